@@ -1,0 +1,1 @@
+"""The feature database: frames, features, the transition graph and their file."""

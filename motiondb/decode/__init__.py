@@ -1,0 +1,1 @@
+"""Queries: constraints, and the decoders that meet them."""

@@ -1,0 +1,1 @@
+"""Measures and plots that explain a database, a plan or a motion."""

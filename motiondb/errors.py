@@ -1,0 +1,48 @@
+"""The one error and the one warning that motiondb raises."""
+
+from __future__ import annotations
+
+import difflib
+import math
+import os
+import warnings
+from collections.abc import Iterable
+
+Where = str | os.PathLike[str] | None
+
+
+class MotiondbError(Exception):
+    """Bad input. The message is one line: the file and line, the cause, and the remedy."""
+
+    def __init__(self, message: str, file: Where = None, line: int | None = None) -> None:
+        super().__init__(_located(message, file, line))
+
+
+class MotiondbWarning(UserWarning):
+    """The work went on, but a guess was made or a request was not met in full."""
+
+
+def warn(message: str, file: Where = None, line: int | None = None) -> None:
+    warnings.warn(_located(message, file, line), MotiondbWarning, stacklevel=3)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The remedy for a misspelt `word`: the nearest known one, or else a list of them."""
+    by_lower = {name.lower(): name for name in known}
+    if near := difflib.get_close_matches(word.lower(), by_lower, n=1, cutoff=0.7):
+        return f"Did you mean '{by_lower[near[0]]}'?"
+    names = list(by_lower.values())
+    return f"Use one of: {', '.join(names[:24])}{', ...' if len(names) > 24 else ''}."
+
+
+def require_between(name: str, value: float, least: float, most: float, unit: str = "") -> None:
+    """Refuse a setting that is out of range or no number."""
+    if math.isnan(value) or not least <= value <= most:
+        limits = f"from {least:g} to {most:g} {unit}".rstrip()
+        raise MotiondbError(f"{name} is {value:g}. Give a value {limits}.")
+
+
+def _located(message: str, file: Where, line: int | None) -> str:
+    if file is None:
+        return message
+    return f"{os.fspath(file)}{f':{line}' if line else ''}: {message}"

@@ -1,0 +1,53 @@
+"""The rig file: TOML that overrules what is detected."""
+
+from __future__ import annotations
+
+import tomllib
+from dataclasses import replace
+from typing import Any
+
+from motiondb.errors import MotiondbError, suggestion
+from motiondb.files import PathLike, read_text
+from motiondb.motion.rig import Rig
+from motiondb.motion.skeleton import ROLES
+from motiondb.motion.space import metres_per_unit
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        remedy = "Correct it. Text needs quotes, and single ones if it holds backslashes."
+        raise MotiondbError(f"this is not valid TOML: {error}. {remedy}", path) from None
+
+
+def given_rig(units: str | float | None, up: str | None, file: PathLike | None) -> Rig:
+    """What a rig file says, overruled by the units and up axis where those are given."""
+    rig = Rig() if file is None else _read_rig(file)
+    if units is not None:
+        rig = replace(rig, metres=metres_per_unit(units))
+    if up is not None:
+        rig = replace(rig, up=up.strip().lower().removeprefix("+"))
+    return rig
+
+
+def _read_rig(path: PathLike) -> Rig:
+    table = {key.lower(): value for key, value in read_toml(path).items()}
+    roles = table.get("roles", {})
+    try:
+        if not isinstance(roles, dict):
+            raise MotiondbError(
+                'roles must be a table. Write [roles], then lines like head = "Head".'
+            )
+        roles = {role.lower(): str(name) for role, name in roles.items()}
+        for kind, given, known in (
+            ("key", table, ("units", "up", "roles")),
+            ("role", roles, ROLES),
+        ):
+            for name in given:
+                if name not in known:
+                    raise MotiondbError(f"no {kind} '{name}'. {suggestion(name, known)}")
+        up = str(table["up"]) if "up" in table else None
+        return replace(given_rig(table.get("units"), up, None), roles=roles)
+    except MotiondbError as error:
+        raise MotiondbError(str(error), path) from None

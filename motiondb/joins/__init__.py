@@ -1,0 +1,1 @@
+"""The stitcher: bands, seams, bending onto a path and foot planting."""

@@ -1,0 +1,91 @@
+"""Motion: a skeleton and arrays over frames."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from motiondb.errors import MotiondbError, require_between
+from motiondb.kernels import Floats, Ints, dense
+from motiondb.motion import kinematics
+from motiondb.motion import rotations as rot
+from motiondb.motion.skeleton import Skeleton
+
+FPS_RANGE = (0.01, 100_000)
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """Poses at an even rate, in metres with Y up. The arrays are read-only.
+
+    `rotations` (frames, joints, 4) and `translations` (frames, joints, 3) are relative to each
+    joint's parent. `motion[a:b]` is a range of frames.
+    """
+
+    skeleton: Skeleton
+    rotations: Floats
+    translations: Floats
+    fps: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rotations", dense(self.rotations))
+        object.__setattr__(self, "translations", dense(self.translations))
+        shape = len(self.rotations), len(self.skeleton)
+        if self.rotations.shape != (*shape, 4) or self.translations.shape != (*shape, 3):
+            raise MotiondbError(
+                f"rotations {self.rotations.shape} and translations {self.translations.shape} "
+                f"do not fit the skeleton. Give (frames, {shape[1]}, 4) and (frames, {shape[1]}, 3)."
+            )
+        if not shape[0]:
+            raise MotiondbError("the motion has no frames. Give at least one.")
+        require_between("the frame rate", self.fps, *FPS_RANGE, "frames/s")
+
+    def __len__(self) -> int:
+        return len(self.rotations)
+
+    def __getitem__(self, frames: slice) -> Motion:
+        return replace(self.at(frames), fps=self.fps / abs(frames.step or 1))
+
+    def __repr__(self) -> str:
+        return f"<Motion: {len(self)} frames at {self.fps:g}/s, {len(self.skeleton)} joints>"
+
+    def at(self, frames: slice | Ints) -> Motion:
+        """These frames, in this order, at the same rate."""
+        return Motion(self.skeleton, self.rotations[frames], self.translations[frames], self.fps)
+
+    def sampled(self, most: int) -> Motion:
+        """At most this many frames, evenly spread, for statistics."""
+        return self[:: -(-len(self) // most)]
+
+    @property
+    def seconds(self) -> float:
+        return len(self) / self.fps
+
+    @cached_property
+    def world_positions(self) -> Floats:
+        """(frames, joints, 3)"""
+        return dense(kinematics.positions(self.skeleton.parents, self.rotations, self.translations))
+
+    @cached_property
+    def world_rotations(self) -> Floats:
+        """(frames, joints, 4)"""
+        turns, _ = kinematics.forward(self.skeleton.parents, self.rotations, self.translations)
+        return dense(turns)
+
+
+def turned(motion: Motion, turn: Floats) -> Motion:
+    """The motion with the whole world rotated about its origin."""
+    if np.array_equal(np.abs(turn), rot.IDENTITY):
+        return motion
+    roots = motion.skeleton.parents < 0
+    rotations, translations = motion.rotations.copy(), motion.translations.copy()
+    rotations[:, roots] = rot.multiply(turn, rotations[:, roots])
+    translations[:, roots] = rot.rotate(turn, translations[:, roots])
+    return replace(motion, rotations=rotations, translations=translations)
+
+
+def in_source_axes(motion: Motion) -> Motion:
+    """Still in metres, but with the up axis that the skeleton came with. For writers."""
+    return turned(motion, rot.inverse(motion.skeleton.space.turn))

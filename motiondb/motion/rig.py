@@ -1,0 +1,109 @@
+"""What a file does not say about itself: its joints' roles, its units and its up axis."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from motiondb.motion import rotations as rot
+from motiondb.motion.motion import Motion
+from motiondb.motion.roles import find_roles
+from motiondb.motion.skeleton import ARM, LEG, SIDES, Skeleton
+from motiondb.motion.space import UNITS, Space
+
+ADULT_LEG = 0.84  # metres from hip to ankle
+PLAUSIBLE = (0.55, 1.3)  # the size of a body that a known unit may give, with an adult as 1
+_ADULT_ARM = 0.52
+_ADULT_CHAIN = 1.1  # the longest run of bones, for skeletons with no limbs that we know
+
+
+@dataclass(frozen=True)
+class Rig:
+    """What the user says about a file. Whatever is left out is detected."""
+
+    metres: float | None = None
+    up: str | None = None
+    roles: Mapping[str, str] = field(default_factory=dict)  # role to joint name; "" for none
+
+    def __post_init__(self) -> None:
+        Space(1.0 if self.metres is None else self.metres, self.up or "y")
+
+
+@dataclass(frozen=True)
+class Detection:
+    """The roles and space of a file, with what each rests on and what is in doubt."""
+
+    roles: Mapping[str, int]
+    space: Space
+    basis: Mapping[str, str]
+    doubts: tuple[str, ...]
+
+
+def detect(sample: Motion, rig: Rig) -> Detection:
+    """`sample` is a few poses spread over a file, still in that file's units and axes."""
+    roles, told = find_roles(sample)
+    if rig.roles:
+        given = {role: sample.skeleton.joint(name) for role, name in rig.roles.items() if name}
+        roles = {role: j for role, j in roles.items() if role not in rig.roles} | given
+        told = "the rig file"
+    skeleton = replace(sample.skeleton, roles=roles)
+    size = body_size(skeleton, sample)
+    metres, units_basis = (rig.metres, "given") if rig.metres else _unit(size)
+    up, up_basis = (rig.up, "given") if rig.up else _up(skeleton, sample, size)
+    doubts = []
+    if units_basis == "assumed":
+        doubts.append(
+            f"no usual unit gives a plausible body, so an adult's size is assumed "
+            f"({metres:.4g} m for each unit). Give --units if that is wrong."
+        )
+    if up_basis == "assumed":
+        doubts.append(f"the up axis is unclear, so {up} is assumed. Give --up if that is wrong.")
+    basis = {"roles": told, "units": units_basis, "up": up_basis}
+    return Detection(roles, Space(metres, up), basis, tuple(doubts))
+
+
+def body_size(skeleton: Skeleton, motion: Motion) -> float:
+    """The body's size with an adult as 1, if `motion` is in metres."""
+    pose = motion.world_positions[-1]
+    for parts, adult in ((LEG, ADULT_LEG), (ARM, _ADULT_ARM)):
+        limbs = [pose[limb].tolist() for side in SIDES if (limb := skeleton.limb(side, parts))]
+        if total := sum(math.dist(a, b) + math.dist(b, c) for a, b, c in limbs):
+            return total / len(limbs) / adult
+    reach = rot.length(motion.translations[-1]) * (skeleton.parents >= 0)
+    for joint, parent in enumerate(skeleton.parents):
+        reach[joint] += reach[parent] if parent >= 0 else 0
+    return float(reach.max()) / _ADULT_CHAIN or 1.0
+
+
+def _unit(size: float) -> tuple[float, str]:
+    fitting = [unit for unit in UNITS.values() if PLAUSIBLE[0] <= unit * size <= PLAUSIBLE[1]]
+    if fitting:
+        return min(fitting, key=lambda unit: abs(math.log(unit * size))), "the body's size"
+    return min(max(1 / size, 1e-9), 1e6), "assumed"
+
+
+def _up(skeleton: Skeleton, sample: Motion, size: float) -> tuple[str, str]:
+    top = skeleton.having("chest") or skeleton.having("head")
+    bottom = skeleton.having("left_ankle", "right_ankle") or skeleton.having("pelvis")
+    if not top or not bottom:
+        return "y", "assumed"
+    places = sample.world_positions
+    rise = places[:, top[0]] - (places[:, bottom[0]] + places[:, bottom[-1]]) / 2
+    upright = rot.normalized(rise).mean(axis=0)
+    if upright[1] > 0.5:
+        return "y", "the posture"
+    # A body along another axis either stands on that axis or lies on the ground.
+    axis = int(np.abs(upright).argmax())
+    sign = 1 if upright[axis] > 0 else -1
+    name = ("" if sign > 0 else "-") + "xyz"[axis]
+    body = places[:, list(skeleton.roles.values())]
+    stands, lies = (
+        abs(np.median(heights.min(axis=1))) < 0.25 * size
+        for heights in (sign * body[..., axis], body[..., 1])
+    )
+    if abs(upright[axis]) > 0.5 and stands and (name == "z" or not lies):
+        return name, "the posture"
+    return ("z" if name == "z" and not lies else "y"), "assumed"

@@ -1,0 +1,92 @@
+"""A hierarchy of joints, as parallel arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from motiondb.errors import MotiondbError, suggestion
+from motiondb.kernels import Floats, Ints, dense
+from motiondb.motion.space import Space
+
+SIDES = ("left", "right")
+TRUNK = ("pelvis", "spine", "chest", "neck", "head")
+LEG = ("hip", "knee", "ankle")
+ARM = ("shoulder", "elbow", "wrist")
+ROLES = (*TRUNK, *(f"{side}_{part}" for side in SIDES for part in (*LEG, "toe", *ARM)))
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """Joints with parents before children, and what is needed to write them as they came.
+
+    `offsets` are (joints, 3), in metres. `channels` holds each joint's BVH labels; left empty, a
+    writer chooses them. `end_sites` are pairs of a joint and an offset from it. `roles` maps the
+    names in ROLES to joints.
+    """
+
+    names: tuple[str, ...]
+    parents: Ints
+    offsets: Floats
+    channels: tuple[tuple[str, ...], ...] = ()
+    end_sites: tuple[tuple[int, tuple[float, ...]], ...] = ()
+    roles: Mapping[str, int] = field(default_factory=dict)
+    space: Space = field(default_factory=Space)
+
+    def __post_init__(self) -> None:
+        count = len(self.names)
+        object.__setattr__(self, "parents", dense(self.parents, np.int64))
+        object.__setattr__(self, "offsets", dense(self.offsets))
+        object.__setattr__(self, "channels", self.channels or ((),) * count)
+        shapes = self.parents.shape, self.offsets.shape, len(self.channels)
+        if not count or shapes != ((count,), (count, 3), count):
+            raise MotiondbError("a skeleton needs one parent and one offset for each joint's name.")
+        if ((self.parents < -1) | (self.parents >= np.arange(count))).any():
+            raise MotiondbError("a skeleton lists parents before children, and -1 for a root.")
+        named = [*self.roles.values(), *(joint for joint, _ in self.end_sites)]
+        if not all(0 <= joint < count for joint in named):
+            raise MotiondbError("a role or an end site names a joint that the skeleton lacks.")
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def joint(self, name: str) -> int:
+        """The joint with this role or, failing that, this name in any letter case."""
+        if name in self.roles:
+            return self.roles[name]
+        if name in self.names:
+            return self.names.index(name)
+        known = {other.lower(): joint for joint, other in enumerate(self.names)} | {**self.roles}
+        if name.lower() in known:
+            return known[name.lower()]
+        remedy = suggestion(name, [*self.roles, *self.names])
+        raise MotiondbError(f"no joint or role '{name}'. {remedy}")
+
+    def having(self, *roles: str) -> list[int]:
+        """The joints of these roles, or none if any is missing."""
+        return [self.roles[role] for role in roles] if set(roles) <= self.roles.keys() else []
+
+    def limb(self, side: str, parts: Sequence[str]) -> list[int]:
+        return self.having(*(f"{side}_{part}" for part in parts))
+
+    def children(self, joint: int) -> list[int]:
+        return np.flatnonzero(self.parents == joint).tolist()
+
+    @property
+    def pelvis(self) -> int:
+        """The pelvis, or the first root where no roles are known."""
+        return self.roles.get("pelvis", 0)
+
+    def same_joints(self, other: Skeleton) -> bool:
+        return self.names == other.names and np.array_equal(self.parents, other.parents)
+
+
+def lineage(parents: Sequence[int] | Ints, joint: int) -> list[int]:
+    """The joints from the root down to `joint`, inclusive."""
+    chain = []
+    while joint >= 0:
+        chain.append(joint)
+        joint = int(parents[joint])
+    return chain[::-1]

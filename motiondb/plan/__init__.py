@@ -1,0 +1,1 @@
+"""Edit lists: which frames play when, and what they should hit."""
