@@ -106,4 +106,5 @@ def _up(skeleton: Skeleton, sample: Motion, size: float) -> tuple[str, str]:
     )
     if abs(upright[axis]) > 0.5 and stands and (name == "z" or not lies):
         return name, "the posture"
-    return ("z" if name == "z" and not lies else "y"), "assumed"
+    level = np.abs(places[:, skeleton.pelvis]).max() > 0 and lies  # a zeroed root tells nothing
+    return ("z" if name == "z" and not level else "y"), "assumed"

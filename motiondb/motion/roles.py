@@ -131,7 +131,7 @@ class _Tree:
             return None
         # A collar bone can be as long as a forearm, but a hand or a foot never is.
         most = max(size.prod() for size in sizes)
-        best = max(i for i, size in enumerate(sizes) if size.prod() >= 0.7 * most)
+        best = max(i for i, size in enumerate(sizes) if size.prod() >= 0.55 * most)
         return (sizes[best], chain[best : best + 3]) if sizes[best].all() else None
 
     def _forks_into(

@@ -1,0 +1,147 @@
+"""Database: every frame of a library in flat arrays, with its features and transition graph."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from motiondb.database.features import feature_joints
+from motiondb.database.graph import Graph
+from motiondb.errors import MotiondbError, suggestion
+from motiondb.kernels import Bools, Floats, Ints
+from motiondb.motion import ground
+from motiondb.motion import rotations as rot
+from motiondb.motion.motion import Motion
+from motiondb.motion.skeleton import Skeleton
+from motiondb.motion.take import Take
+
+TRAVELLING = 0.3  # m/s; anything slower is standing about
+
+
+@dataclass(frozen=True)
+class Clip:
+    """One source file, or its mirror image, as the frames `start` to `stop` of a database."""
+
+    source: str  # the file's path below the source folder
+    sha256: str
+    mirrored: bool
+    start: int
+    stop: int
+    first_second: float  # the time in the source of frame `start`
+    source_fps: float
+    source_frames: int
+
+    @property
+    def label(self) -> str:
+        return self.source.rpartition(".")[0] + (" (mirrored)" if self.mirrored else "")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Database:
+    """Made by `motiondb_preprocessing.build`, and never changed. Poses are from the ground root."""
+
+    skeleton: Skeleton
+    fps: float
+    floor: float
+    carried: tuple[int, ...]
+    clips: tuple[Clip, ...]
+    graph: Graph
+    rotations: Floats  # (frames, joints, 4)
+    bones: Floats  # (joints, 3), the translations of the joints that are not `moving`
+    moving: Ints
+    translations: Floats  # (frames, moving joints, 3)
+    track: Floats  # (frames, 3), the ground root
+    contacts: Floats  # (frames, 4)
+    sound: Bools  # (frames,), false on glitches
+    positions: Floats  # (frames, feature joints, 3)
+    velocities: Floats  # (frames, feature joints, 3)
+    matching: Floats  # (frames, 27)
+    notes: tuple[str, ...] = ()  # what the build guessed, skipped or changed
+    path: Path | None = None
+
+    def __post_init__(self) -> None:
+        frames, joints = len(self.graph), len(self.skeleton)
+        features = frames, len(feature_joints(self.skeleton)), 3
+        shapes = {
+            "rotations": (frames, joints, 4),
+            "bones": (joints, 3),
+            "translations": (frames, len(self.moving), 3),
+            "track": (frames, 3),
+            "contacts": (frames, 4),
+            "sound": (frames,),
+            "positions": features,
+            "velocities": features,
+        }
+        edges = [0, *(edge for clip in self.clips for edge in (clip.start, clip.stop)), frames]
+        if not (
+            all(getattr(self, name).shape == shape for name, shape in shapes.items())
+            and edges[::2] == edges[1::2]
+            and all(clip.start < clip.stop for clip in self.clips)
+            and all(0 <= joint < joints for joint in (*self.moving, *self.carried))
+            and np.isfinite(self.track).all()
+            and self.fps >= 1
+        ):
+            raise MotiondbError("its arrays do not fit together.")
+        for owner in (self, self.graph):
+            for field in fields(owner):
+                if isinstance(array := getattr(owner, field.name), np.ndarray):
+                    array.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.graph)
+
+    def __repr__(self) -> str:
+        return f"<Database: {len(self.clips)} clips, {len(self)} frames at {self.fps:g}/s>"
+
+    @cached_property
+    def clip_numbers(self) -> Ints:
+        """The clip of each frame."""
+        return np.repeat(np.arange(len(self.clips)), [c.stop - c.start for c in self.clips])
+
+    @cached_property
+    def pace(self) -> Floats:
+        """(frames, 3): the ground root's leftward and forward speed and its turn rate."""
+        return np.vstack([ground.velocities(self.track[c.start : c.stop], self.fps) for c in self.clips])
+
+    @cached_property
+    def speeds(self) -> Floats:
+        return rot.length(self.pace[:, :2])
+
+    @cached_property
+    def usual_speed(self) -> float:
+        """The median speed while travelling, or 0 if the capture hardly does."""
+        travelling = self.speeds[self.sound & (self.speeds > TRAVELLING)]
+        return float(np.median(travelling)) if len(travelling) >= self.fps / 2 else 0.0
+
+    def take(self, start: int, stop: int) -> Take:
+        rotations = rot.normalized(self.rotations[start:stop].astype(float))
+        translations = np.tile(self.bones, (len(rotations), 1, 1))
+        translations[:, self.moving] = self.translations[start:stop]
+        poses = Motion(self.skeleton, rotations, translations, self.fps)
+        contacts = self.contacts[start:stop].astype(float)
+        return Take(poses, self.track[start:stop], contacts, self.floor, self.carried)
+
+    def places(self, joint: int) -> Floats:
+        """A joint's positions from the ground root in every frame."""
+        if joint in (joints := feature_joints(self.skeleton)):
+            return self.positions[:, joints.index(joint)].astype(float)
+        poses = (self.take(clip.start, clip.stop).poses for clip in self.clips)
+        return np.vstack([ground.world_transform(pose, joint)[1] for pose in poses])
+
+    def clip(self, source: str, *, mirrored: bool = False, sha256: str | None = None) -> Clip:
+        """The clip of this file. With its hash, it is also found after a move or a renaming."""
+        named = [c for c in self.clips if source in (c.source, c.source.rpartition(".")[0])]
+        found = named or [c for c in self.clips if c.sha256 == sha256]
+        if not found:
+            remedy = suggestion(source, [clip.source for clip in self.clips])
+            raise MotiondbError(f"the database has no clip '{source}'. {remedy}")
+        if sha256 not in (None, found[0].sha256):
+            cause = f"'{source}' is not the file that the plan was made from."
+            raise MotiondbError(f"{cause} Remove the piece's sha256 to use it all the same.")
+        for clip in found:
+            if clip.mirrored == mirrored:
+                return clip
+        raise MotiondbError(f"the database has no mirror of '{source}'. Build it with --mirror.")

@@ -1,0 +1,64 @@
+"""What frames are compared by."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from motiondb.kernels import Floats
+from motiondb.motion import ground, signals
+from motiondb.motion import rotations as rot
+from motiondb.motion.skeleton import Skeleton
+from motiondb.motion.take import Take
+
+VELOCITY_SECONDS = 0.12  # a velocity counts as the distance that it covers in this time
+FUTURE_SECONDS = (1 / 3, 2 / 3, 1.0)
+MOST_JOINTS = 24
+_BLUR_SECONDS = 0.02  # keeps capture noise out of velocities
+# A mismatch in the legs shows as sliding, and one in the arms only as a gesture.
+_WEIGHTS = {"ankle": 2.0, "toe": 1.0, "knee": 1.5, "wrist": 0.6, "elbow": 0.6}
+
+
+def feature_joints(skeleton: Skeleton) -> list[int]:
+    """The joints with roles or, on a body with few of those, the ends of its longest bones."""
+    if len(skeleton.roles) >= 9:
+        return sorted(set(skeleton.roles.values()))
+    longest = np.argsort(-rot.length(skeleton.offsets), kind="stable")[:MOST_JOINTS]
+    return sorted({*longest.tolist(), *skeleton.roles.values(), skeleton.pelvis})
+
+
+def pose_features(take: Take) -> tuple[Floats, Floats]:
+    """Positions and world velocities of the feature joints, both as the ground root sees them."""
+    positions = take.poses.world_positions[:, feature_joints(take.poses.skeleton)]
+    turn, fps = rot.yaw(take.track[:, 2, None]), take.poses.fps
+    world = rot.rotate(turn, positions)
+    world[..., ::2] += take.track[:, None, :2]
+    velocities = signals.rate(signals.smooth(world, _BLUR_SECONDS * fps), fps)
+    return positions, rot.rotate(rot.inverse(turn), velocities)
+
+
+def states(skeleton: Skeleton, positions: Floats, velocities: Floats) -> Floats:
+    """(frames, values), scaled so that a distance is a weighted RMS over joints, in metres."""
+    parts = {joint: role.rpartition("_")[2] for role, joint in skeleton.roles.items()}
+    weights = np.array([_WEIGHTS.get(parts.get(j, ""), 1.0) for j in feature_joints(skeleton)])
+    both = np.concatenate([positions, velocities * VELOCITY_SECONDS], axis=-1)
+    return (both * np.sqrt(weights / weights.sum())[:, None]).reshape(len(both), -1)
+
+
+def matching_features(take: Take, positions: Floats, velocities: Floats) -> Floats:
+    """(frames, 27): the feet's positions and velocities, the pelvis's velocity, and the root's
+    places and directions at FUTURE_SECONDS. Past a clip's end, its last velocity is held."""
+    skeleton, fps = take.poses.skeleton, take.poses.fps
+    joints = feature_joints(skeleton)
+    feet = [joints.index(j) for j in skeleton.having("left_ankle", "right_ankle") or joints[-1:] * 2]
+    steps = ground.steps_of(take.track)
+    last = steps[-1:] if len(steps) else np.zeros((1, 3))
+    ahead = [round(seconds * fps) for seconds in FUTURE_SECONDS]
+    track = ground.integrate(np.vstack([steps, last.repeat(ahead[-1], axis=0)]), take.track[0])
+    now, later = track[: len(take), None], track[np.arange(len(take))[:, None] + ahead]
+    places = (ground.planar(later) - ground.planar(now)) * np.exp(-1j * now[..., 2])
+    directions = np.exp(1j * (later[..., 2] - now[..., 2]))
+    groups = (
+        *(positions[:, feet], velocities[:, feet], velocities[:, joints.index(skeleton.pelvis)]),
+        *(ground.points_of(places), ground.points_of(directions)),
+    )
+    return np.hstack([group.reshape(len(take), -1) for group in groups])

@@ -1,0 +1,95 @@
+"""Frames that are no part of the motion: calibration poses and glitches."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from motiondb.kernels import Bools, Floats
+from motiondb.motion import rotations as rot
+from motiondb.motion import signals
+from motiondb.motion.motion import Motion
+from motiondb.motion.rig import body_size
+from motiondb.motion.skeleton import ARM, LEG, SIDES
+
+JUMP_METRES = 0.05  # a calibration pose is at least this far from the motion, on average
+JUMP_RATIO = 5  # and this many times as far as the frames after it are from each other
+SPIKE_METRES = 0.04  # a joint that leaves its course by less in one frame is only noisy
+SPIKE_ACCELERATION = 400  # m/s², beyond any kick or landing
+MENDED_SECONDS = 0.05  # a longer glitch is left, and kept out of queries
+SHORTEST_SECONDS = 0.25  # less sound motion than this beside a glitch is not trusted either
+
+
+def performed(motion: Motion) -> slice:
+    """The frames that are left without a calibration pose at either end."""
+    places = _watched(motion)
+    start = _held_then_jumps(places)
+    return slice(start, len(motion) - _held_then_jumps(places[start:][::-1]))
+
+
+def mended(motion: Motion) -> Motion:
+    """With spikes of a frame or two bridged, where the motion returns to its course after them."""
+    places = _watched(motion)
+    rotations, translations = rot.continuous(motion.rotations), motion.translations.copy()
+    for start, stop in signals.runs(signals.widened(_spikes(places, motion.fps), 1)):
+        if start < 2 or stop > len(motion) - 2 or stop - start - 2 > MENDED_SECONDS * motion.fps:
+            continue
+        a, b = start - 1, stop
+        course = (places[a] - places[a - 1] + places[b + 1] - places[b]) / 2 * (b - a)
+        if rot.length(places[b] - places[a] - course).max() < SPIKE_METRES:
+            share = (np.arange(1, b - a) / (b - a))[:, None, None]
+            for values in (rotations, translations):
+                values[start:stop] = values[a] + share * (values[b] - values[a])
+            rotations[start:stop] = rot.normalized(rotations[start:stop])
+    return replace(motion, rotations=rotations, translations=translations)
+
+
+def sound_frames(motion: Motion) -> Bools:
+    """False on calibration poses, spikes and zeroed limbs."""
+    sound = np.zeros(len(motion), bool)
+    frames = performed(motion)
+    bad = _zeroed(motion)[frames] | _spikes(_watched(motion)[frames], motion.fps)
+    if bad.any():
+        for start, stop in signals.runs(~bad):
+            bad[start:stop] = stop - start < SHORTEST_SECONDS * motion.fps
+    sound[frames] = ~bad
+    return sound
+
+
+def _watched(motion: Motion) -> Floats:
+    """The joints that matter, on a body of an adult's size."""
+    skeleton = motion.skeleton
+    joints = [joint for role, joint in skeleton.roles.items() if not role.endswith("toe")]
+    places = motion.world_positions[:, joints] if joints else motion.world_positions
+    return places / body_size(skeleton, motion)
+
+
+def _spikes(places: Floats, fps: float) -> Bools:
+    spikes = np.zeros(len(places), bool)
+    limit = max(SPIKE_METRES, SPIKE_ACCELERATION / fps**2)
+    spikes[1:-1] = rot.length(np.diff(places, 2, axis=0)).max(axis=1) > limit
+    return spikes
+
+
+def _held_then_jumps(places: Floats) -> int:
+    held = 1
+    while held < len(places) and np.abs(places[held] - places[0]).max() < 1e-5:
+        held += 1
+    moves = rot.length(np.diff(places[held - 1 : held + 8], axis=0)).mean(axis=1)
+    if len(moves) < 3:
+        return 0
+    return held if moves[0] > max(JUMP_METRES, JUMP_RATIO * float(np.median(moves[1:]))) else 0
+
+
+def _zeroed(motion: Motion) -> Bools:
+    """Where a limb that is otherwise captured has no rotation at all."""
+    zeroed = np.zeros(len(motion), bool)
+    for limb in (motion.skeleton.limb(side, parts) for side in SIDES for parts in (LEG, ARM)):
+        if limb:
+            blank = ~motion.rotations[:, limb[:2], :3].any(axis=(1, 2))
+            # Keyframed limbs ease out of their rest pose, and a lost one snaps.
+            for start, stop in signals.runs(blank):
+                beside = motion.rotations[max(start - 1, 0) : stop + 1, limb[0], :3]
+                zeroed[start:stop] |= np.abs(beside).max() > 0.1
+    return zeroed

@@ -1,0 +1,148 @@
+"""The ground root: a smooth place and heading on the floor that the body moves with.
+
+A track is (frames, 3): x, z and the heading, which is 0 along +Z and is not wrapped. Ground
+vectors are turned as complex numbers, z + ix, so that a heading is an argument.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from motiondb.kernels import Floats
+from motiondb.motion import kinematics, signals
+from motiondb.motion import rotations as rot
+from motiondb.motion.motion import Motion
+from motiondb.motion.skeleton import Skeleton, lineage
+
+# More smoothing leaves more of the body's sway in the pose, and rounds real turns more.
+PLACE_SECONDS = 0.15
+HEADING_SECONDS = 0.15
+
+Planar = NDArray[np.complexfloating[Any, Any]]
+
+
+def planar(points: Floats) -> Planar:
+    """(..., 2) as x and z, or a track's first two columns."""
+    return points[..., 1] + 1j * points[..., 0]
+
+
+def points_of(vectors: Planar) -> Floats:
+    return np.stack([vectors.imag, vectors.real], axis=-1)
+
+
+def find_track(motion: Motion) -> Floats:
+    skeleton, places = motion.skeleton, motion.world_positions
+    lines = [skeleton.having(f"left_{part}", f"right_{part}") for part in ("hip", "shoulder")]
+    across = [rot.normalized(places[:, a] - places[:, b]) for a, b in filter(None, lines)]
+    left = np.sum(across, axis=0) if across else _level_axis(motion)
+    ahead = points_of(planar(left[:, ::2]) * -1j)
+    # Smoothing the direction first lets frames where the line is upright count for less.
+    sigma = HEADING_SECONDS * motion.fps / np.sqrt(2)
+    heading = np.unwrap(np.angle(planar(signals.smooth(ahead, sigma, level_ends=True))))
+    place = signals.smooth(places[:, skeleton.pelvis, ::2], PLACE_SECONDS * motion.fps)
+    return np.column_stack([place, signals.smooth(heading, sigma)])
+
+
+def _level_axis(motion: Motion) -> Floats:
+    """For a body with no hips or shoulders: the root's first axis that stays about level."""
+    axes = rot.rotate(motion.world_rotations[:, motion.skeleton.pelvis, None], np.eye(3))
+    return axes[:, int(np.argmax(np.abs(axes[..., 1]).mean(axis=0) < 0.7))]
+
+
+def steps_of(track: Floats) -> Floats:
+    """(frames - 1, 3): each move to the next frame as x, z and turn, seen from the frame before."""
+    moves = np.diff(planar(track)) * np.exp(-1j * track[:-1, 2])
+    return np.column_stack([points_of(moves), np.diff(track[:, 2])])
+
+
+def integrate(steps: Floats, start: Floats) -> Floats:
+    """The track of `steps`, which is one frame longer."""
+    heading = start[2] + np.concatenate([[0], np.cumsum(steps[:, 2])])
+    moves = planar(steps) * np.exp(1j * heading[:-1])
+    place = planar(start) + np.concatenate([[0], np.cumsum(moves)])
+    return np.column_stack([points_of(place), heading])
+
+
+def velocities(track: Floats, fps: float) -> Floats:
+    """(frames, 3): leftward and forward speed and turn rate, in the root's own frame."""
+    change = signals.rate(track, fps)
+    return np.column_stack([points_of(planar(change) * np.exp(-1j * track[:, 2])), change[:, 2]])
+
+
+def body_joint(skeleton: Skeleton) -> int:
+    """The lowest joint that the whole body hangs from."""
+    lines = [lineage(skeleton.parents, joint) for joint in skeleton.roles.values()]
+    own = lineage(skeleton.parents, skeleton.pelvis)
+    related = [line for line in lines if line[0] == own[0]]
+    return next(joint for joint in reversed(own) if all(joint in line for line in related))
+
+
+def above_body(skeleton: Skeleton) -> list[int]:
+    return lineage(skeleton.parents, body_joint(skeleton))[:-1]
+
+
+def carried_joints(motion: Motion) -> tuple[int, ...]:
+    """The joints that go with the ground root: the body, and any root that is not still."""
+    skeleton = motion.skeleton
+    others = {*above_body(skeleton), *np.flatnonzero(skeleton.parents < 0).tolist()}
+    body = body_joint(skeleton)
+    moving = (
+        joint
+        for joint in others - {body}
+        if np.ptp(motion.world_positions[:, joint], axis=0).max() > 1e-5
+        or np.ptp(motion.world_rotations[:, joint], axis=0).max() > 1e-5
+    )
+    return tuple(sorted({body, *moving}))
+
+
+def in_place(motion: Motion, track: Floats, floor: float, carried: Collection[int]) -> Motion:
+    """The poses as seen from the ground root."""
+    turn = rot.yaw(-track[:, 2])
+    return moved(motion, turn, -rot.rotate(turn, _on_floor(track, floor)), carried)
+
+
+def placed(poses: Motion, track: Floats, floor: float, carried: Collection[int]) -> Motion:
+    """The inverse of `in_place`."""
+    return moved(poses, rot.yaw(track[:, 2]), _on_floor(track, floor), carried)
+
+
+def _on_floor(track: Floats, floor: float) -> Floats:
+    return np.column_stack([track[:, 0], np.full(len(track), floor), track[:, 1]])
+
+
+def moved(motion: Motion, turn: Floats, shift: Floats, carried: Collection[int]) -> Motion:
+    """With the `carried` joints turned about the world's origin and then shifted."""
+    changed = {}
+    for joint in carried:
+        turns, places = world_transform(motion, joint)
+        changed[joint] = rot.multiply(turn, turns), rot.rotate(turn, places) + shift
+    return with_world_transforms(motion, changed)
+
+
+def world_transform(motion: Motion, joint: int) -> tuple[Floats, Floats]:
+    """One joint's world rotations and positions, without working out the others'."""
+    return _along(motion.rotations, motion.translations, lineage(motion.skeleton.parents, joint))
+
+
+def with_world_transforms(motion: Motion, wanted: Mapping[int, tuple[Floats, Floats]]) -> Motion:
+    """With some joints at given world rotations and positions. Their children follow."""
+    rotations, translations = motion.rotations.copy(), motion.translations.copy()
+    for joint in sorted(wanted):
+        turns, places = wanted[joint]
+        if above := lineage(motion.skeleton.parents, joint)[:-1]:
+            parent_turns, parent_places = _along(rotations, translations, above)
+            undo = rot.inverse(parent_turns)
+            turns, places = rot.multiply(undo, turns), rot.rotate(undo, places - parent_places)
+        rotations[:, joint], translations[:, joint] = turns, places
+    return replace(motion, rotations=rotations, translations=translations)
+
+
+def _along(rotations: Floats, translations: Floats, chain: list[int]) -> tuple[Floats, Floats]:
+    parents = np.arange(len(chain)) - 1
+    turns, places = kinematics.forward(parents, rotations[:, chain], translations[:, chain])
+    return turns[:, -1], places[:, -1]

@@ -1,0 +1,86 @@
+"""Two-bone inverse kinematics about a limb's own hinge."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from motiondb.kernels import Floats
+from motiondb.motion import rotations as rot
+from motiondb.motion.motion import Motion
+
+STRAIGHTEST = np.radians(4)  # a limb is not stretched past this bend, where it would snap
+_SEEN_BEND = 0.05  # radians; a limb that never bends further does not show its hinge
+
+
+def find_hinge(motion: Motion, limb: Sequence[int]) -> Floats | None:
+    """The axis that the middle joint bends about, in the top joint's frame."""
+    top, middle, end = motion.world_positions[:, limb].swapaxes(0, 1)
+    upper, lower = rot.normalized(middle - top), rot.normalized(end - middle)
+    axes = rot.rotate(rot.inverse(motion.world_rotations[:, limb[0]]), np.cross(upper, lower))
+    bends = rot.length(axes)
+    if bends.max() < _SEEN_BEND:
+        return None
+    return rot.normalized((axes * bends[:, None]).sum(axis=0))
+
+
+class Limb:
+    """A limb over all the frames of a motion, and the ways in which it can reach."""
+
+    def __init__(self, motion: Motion, joints: Sequence[int]) -> None:
+        self.motion, self.joints = motion, list(joints)
+        self.top, middle, self.end = motion.world_positions[:, self.joints].swapaxes(0, 1)
+        self.upper, self.lower = middle - self.top, self.end - middle
+        if (hinge := find_hinge(motion, joints)) is None:
+            self.hinge = self._across()
+        else:
+            self.hinge = rot.rotate(motion.world_rotations[:, joints[0]], hinge)
+        # The squared span is `self._level + self._swing * cos(bend)`, also if the hinge is askew.
+        along = rot.dot(self.upper, self.hinge) * rot.dot(self.lower, self.hinge)
+        cosine = rot.dot(self.upper, self.lower) - along
+        sine = rot.dot(np.cross(self.upper, self.lower), self.hinge)
+        self.bend = np.arctan2(sine, cosine)
+        self._swing = np.maximum(2 * np.hypot(sine, cosine), 1e-12)
+        self._level = rot.dot(self.upper, self.upper) + rot.dot(self.lower, self.lower) + 2 * along
+
+    def _across(self) -> Floats:
+        """For a limb that stays straight: the line to the body's left, square to the limb."""
+        hips = self.motion.skeleton.having("left_hip", "right_hip")
+        places = self.motion.world_positions
+        left = places[:, hips[0]] - places[:, hips[1]] if hips else np.array([1.0, 0, 0])
+        return rot.normalized(np.cross(np.cross(self.upper, left), self.upper))
+
+    @property
+    def span(self) -> Floats:
+        return rot.length(self.end - self.top)
+
+    @property
+    def longest(self) -> Floats:
+        """The span that the limb may be stretched to."""
+        return np.maximum(np.sqrt(self._level + self._swing * np.cos(STRAIGHTEST)), self.span)
+
+    def reach(self, offset: Floats, twist: Floats, rotations: Floats) -> None:
+        """Move the end by `offset` (frames, 3) and turn it by `twist` about the up axis.
+
+        The three joints' local rotations are written into `rotations`. The stretch eases off
+        before the limb is straight. A frame with no offset or twist is not touched.
+        """
+        goal = self.end + offset - self.top
+        stretch, room = rot.length(goal) - self.span, self.longest - self.span + 1e-12
+        span = self.span + stretch / (1 + (np.maximum(stretch, 0) / room) ** 4) ** 0.25
+        bend = np.arccos(np.clip((span**2 - self._level) / self._swing, -1, 1))
+        bending = rot.about(self.hinge, bend - np.abs(self.bend))
+        # The knee turns with the foot, so that the twist falls to the hip and not the ankle.
+        turning = rot.yaw(twist)
+        reached = rot.rotate(turning, self.upper + rot.rotate(bending, self.lower))
+        swing = rot.multiply(rot.between(reached, goal), turning)
+        changes = [swing, rot.multiply(swing, bending), turning]
+
+        active = offset.any(axis=1) | (twist != 0)
+        world, parents = self.motion.world_rotations, self.motion.skeleton.parents
+        for index, joint in enumerate(self.joints):
+            parent = world[:, parents[joint]]
+            parent = rot.multiply(changes[index - 1], parent) if index else parent
+            local = rot.multiply(rot.inverse(parent), changes[index], world[:, joint])
+            rotations[active, joint] = local[active]

@@ -1,0 +1,117 @@
+"""Mirror images of motion, on the same skeleton."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from itertools import permutations, product
+
+import numpy as np
+
+from motiondb.kernels import Floats, Ints
+from motiondb.motion import ground, posture
+from motiondb.motion import rotations as rot
+from motiondb.motion.motion import Motion
+from motiondb.motion.roles import words
+from motiondb.motion.skeleton import SIDES, Skeleton, lineage
+
+_FLIP_VECTOR = np.array([-1.0, 1, 1])
+_FLIP_QUATERNION = np.array([1.0, -1, -1, 1])
+_SNAP = np.radians(25)  # riggers mirror whole axes, and an estimate this near to that means it
+
+
+def mirror(motion: Motion) -> Motion:
+    """Left and right exchanged, and the world reflected in its X axis."""
+    return Symmetry.of(motion).apply(motion)
+
+
+@dataclass(frozen=True, eq=False)
+class Symmetry:
+    """Each joint's partner, and the turn from the partner's reflected frame to its own."""
+
+    partners: Ints
+    turns: Floats  # (joints, 4)
+    bones: Floats  # (joints, 3), the translations that stay with a joint
+
+    @classmethod
+    def of(cls, motion: Motion) -> Symmetry:
+        skeleton, partners = motion.skeleton, find_partners(motion.skeleton)
+        rest = posture.rest_pose(motion)
+        if posture.rest_is_a_body(motion):
+            turns = np.tile(_rest_turn(rest, partners), (len(skeleton), 1))
+        else:
+            turns = _estimated_turns(posture.t_pose(motion), partners)
+        above = ground.above_body(skeleton)
+        for joint in set(above) - set(ground.carried_joints(motion)):  # a still root stays still
+            world = motion.world_rotations[0, joint]
+            turns[joint] = rot.multiply(rot.inverse(world * _FLIP_QUATERNION), world)
+        bones = rest.translations[0].copy()
+        bones[[*above, ground.body_joint(skeleton)]] = 0
+        bones[skeleton.parents < 0] = 0
+        return cls(partners, turns, bones)
+
+    def apply(self, motion: Motion) -> Motion:
+        parents, partners = motion.skeleton.parents, self.partners
+        undo = rot.inverse(np.vstack([self.turns, rot.IDENTITY])[parents])
+        rotations = rot.multiply(undo, motion.rotations[:, partners] * _FLIP_QUATERNION, self.turns)
+        shifts = (motion.translations - self.bones)[:, partners] * _FLIP_VECTOR
+        translations = self.bones + rot.rotate(undo, shifts)
+        # A joint on one side only, such as a prop, keeps its own motion.
+        alone = (parents >= 0) & (partners[parents] != parents[partners])
+        rotations[:, alone] = motion.rotations[:, alone]
+        translations[:, alone] = motion.translations[:, alone]
+        return replace(motion, rotations=rotations, translations=translations)
+
+
+def find_partners(skeleton: Skeleton) -> Ints:
+    """The joint on the other side of each, or itself: by roles, then names, then order."""
+    partners = np.arange(len(skeleton))
+
+    def pair(one: int, other: int) -> None:
+        if partners[one] == one and partners[other] == other:
+            partners[[one, other]] = other, one
+
+    for role, joint in skeleton.roles.items():
+        if role.startswith("left") and (other := skeleton.having(role.replace("left", "right"))):
+            lines = [lineage(skeleton.parents, end)[::-1] for end in (joint, *other)]
+            for joints in zip(*lines, strict=False) if len(lines[0]) == len(lines[1]) else ():
+                pair(*joints)
+    swap = dict(zip(SIDES, SIDES[::-1], strict=True))
+    named = {words(name): joint for joint, name in enumerate(skeleton.names)}
+    for own, joint in named.items():
+        pair(joint, named.get(tuple(swap.get(word, word) for word in own), joint))
+    for joint in range(len(skeleton)):
+        if partners[joint] > joint:
+            sides = (skeleton.children(parent) for parent in (joint, int(partners[joint])))
+            left, right = ([child for child in side if partners[child] == child] for side in sides)
+            for joints in zip(left, right, strict=True) if len(left) == len(right) else ():
+                pair(*joints)
+    return partners
+
+
+def _rest_turn(rest: Motion, partners: Ints) -> Floats:
+    """For a zero pose that is its own mirror image: one turn serves every joint."""
+    apart = rest.world_positions[0] - rest.world_positions[0, partners]
+    normal = np.linalg.eigh(apart.T @ apart)[1][:, -1] if apart.any() else posture.LEFT
+    if np.abs(normal).max() > np.cos(_SNAP / 2):
+        normal = np.eye(3)[np.abs(normal).argmax()]
+    return rot.from_matrix(_FLIP_VECTOR[:, None] * (np.eye(3) - 2 * np.outer(normal, normal)))
+
+
+def _estimated_turns(pose: Motion, partners: Ints) -> Floats:
+    """From a T-pose, corrected so that each bone falls on its partner's."""
+    (world,), parents = pose.world_rotations, pose.skeleton.parents
+    guess = rot.multiply(rot.inverse(world[partners] * _FLIP_QUATERNION), world)
+    bones = rot.normalized(pose.translations[0])
+    evidence = 0.01 * rot.to_matrix(guess)
+    children = np.flatnonzero((parents >= 0) & (partners[parents] == parents[partners]))
+    pairs = np.einsum("ja,jb->jab", bones[partners] * _FLIP_VECTOR, bones)
+    np.add.at(evidence, parents[children], pairs[children])
+    turns = rot.from_matrix(evidence)
+
+    matrices = np.array(
+        [np.diag(signs)[list(order)] for order in permutations(range(3)) for signs in product((1.0, -1.0), repeat=3)]
+    )
+    square = rot.from_matrix(matrices[np.linalg.det(matrices) > 0])
+    nearest = square[np.abs(turns @ square.T).argmax(axis=1)]
+    near = rot.angle_between(turns, nearest) < _SNAP
+    return np.where(near[:, None], nearest, turns) if near.mean() > 0.8 else turns

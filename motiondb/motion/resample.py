@@ -1,0 +1,47 @@
+"""Changing a motion's frame rate."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from motiondb.errors import MotiondbError, require_between
+from motiondb.kernels import Floats
+from motiondb.motion import rotations as rot
+from motiondb.motion import signals
+from motiondb.motion.motion import Motion
+
+MAX_JOINT_FRAMES = 200_000_000  # about 11 GB of poses
+
+
+def require_room(frames: float, joints: int) -> None:
+    if frames * joints > MAX_JOINT_FRAMES:
+        raise MotiondbError(
+            f"the result would have {frames:,.0f} frames, and the limit with {joints} joints is "
+            f"{MAX_JOINT_FRAMES // joints:,}. Ask for less time or a lower rate."
+        )
+
+
+def resample(motion: Motion, fps: float) -> Motion:
+    """The motion at another rate, from the same first instant. Going down, it is low-passed."""
+    require_between("the frame rate", fps, 1, 10_000, "frames/s")
+    if math.isclose(fps, motion.fps, rel_tol=1e-9):
+        return motion
+    share = fps / motion.fps
+    count = math.floor((len(motion) - 1) * share + 0.499) + 1
+    require_room(count, len(motion.skeleton))
+    frames = np.arange(count) / share
+
+    def at_new_rate(values: Floats) -> Floats:
+        out = np.repeat(values[:1], count, axis=0)
+        moving = (values != values[0]).any(axis=(0, 2))
+        if moving.any():
+            part = values[:, moving]
+            out[:, moving] = signals.interpolate(
+                signals.low_pass(part, share) if share < 0.99 else part, frames
+            )
+        return out
+
+    rotations = rot.normalized(at_new_rate(rot.continuous(motion.rotations)))
+    return Motion(motion.skeleton, rotations, at_new_rate(motion.translations), fps)
