@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 import numpy as np
 
 from motiondb.motion.skeleton import Skeleton
 from motiondb.motion.space import Space
 
-# The sign of X on the left and on the right.
+# The start of a joint's name, and the sign of X, on each side.
+SIDES = ("Left", "Right")
 SIGNS = (1.0, -1.0)
 
 THIGH = 0.43
@@ -22,17 +25,19 @@ HEEL = (0.0, -ANKLE_HEIGHT, -0.055)
 # Name, parent, offset and role.
 _TRUNK = (
     ("Hips", "", (0.0, ANKLE_HEIGHT + SHIN + THIGH - HIP[1], 0.0), "pelvis"),
-    ("Spine", "Hips", (0.0, 0.10, -0.01), "spine"),
-    ("Spine1", "Spine", (0.0, 0.12, 0.0), ""),
+    ("Spine", "Hips", (0.0, 0.10, -0.01), ""),
+    ("Spine1", "Spine", (0.0, 0.12, 0.0), "spine"),
     ("Spine2", "Spine1", (0.0, 0.12, 0.0), "chest"),
     ("Neck", "Spine2", (0.0, 0.16, 0.0), "neck"),
     ("Head", "Neck", (0.0, 0.10, 0.02), "head"),
 )
-_LEFT = (
+_LEFT_ARM = (
     ("Shoulder", "Spine2", (0.03, 0.11, 0.01), ""),
     ("Arm", "Shoulder", (0.15, 0.0, -0.01), "shoulder"),
     ("ForeArm", "Arm", (0.29, 0.0, 0.0), "elbow"),
     ("Hand", "ForeArm", (0.255, 0.0, 0.0), "wrist"),
+)
+_LEFT_LEG = (
     ("UpLeg", "Hips", HIP, "hip"),
     ("Leg", "UpLeg", (0.0, -THIGH, 0.0), "knee"),
     ("Foot", "Leg", (0.0, -SHIN, 0.0), "ankle"),
@@ -55,8 +60,9 @@ def leg_length(knee: float) -> float:
 def skeleton(size: float = 1.0) -> Skeleton:
     rows = list(_TRUNK)
     trunk = {name for name, *_ in _TRUNK}
-    for side, sign in zip(("Left", "Right"), SIGNS, strict=True):
-        for name, parent, (x, y, z), role in _LEFT:
+    # Depth first, as in a BVH file, so that a joint keeps its number when saved and loaded.
+    for limb, (side, sign) in product((_LEFT_ARM, _LEFT_LEG), zip(SIDES, SIGNS, strict=True)):
+        for name, parent, (x, y, z), role in limb:
             above = parent if parent in trunk else side + parent
             rows.append((side + name, above, (sign * x, y, z), role and f"{side.lower()}_{role}"))
     names = tuple(name for name, *_ in rows)

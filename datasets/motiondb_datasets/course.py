@@ -14,9 +14,13 @@ from motiondb_datasets.styles import style_at
 
 GRAVITY = 9.81
 # Metres that a foot lands to the right and behind, for each radian of lean to the left and ahead.
-BRACING = np.array([0.75, 0.35])
+BRACING = np.array([0.65, 0.2])
 # A footprint this near to where the body stands is taken there, since nobody steps so little.
 LEAST_STEP = 0.1
+# The rise in cadence for each rad/s of turning, which keeps the outer foot's step in reach.
+TURN_HASTE = 0.1
+# The body takes about this long to change its lean or its gait, however fast the speed changes.
+ADAPTING_SECONDS = 0.1
 
 
 class Course:
@@ -38,10 +42,10 @@ class Course:
         acceleration = np.column_stack(
             [self.speed * turn_rate, np.gradient(self.speed) * PLAN_RATE]
         )
-        self.lean = blurred(np.arctan(acceleration / GRAVITY), 0.1)
-        # The body takes about a step to change its gait, however fast the speed changes.
-        self.style = {name: blurred(row, 0.1) for name, row in style_at(self.speed).items()}
-        self.phase = phase + integral(1 / self.style["cycle"])
+        self.lean = blurred(np.arctan(acceleration / GRAVITY), ADAPTING_SECONDS)
+        self.style = style_at(blurred(self.speed, ADAPTING_SECONDS))
+        haste = 1 + TURN_HASTE * blurred(np.abs(turn_rate), 3 * ADAPTING_SECONDS)
+        self.phase = phase + integral(haste / self.style["cycle"])
 
     def foot(self, sign: float) -> Foot:
         """The foot on the side with this sign of X."""
@@ -62,9 +66,12 @@ class Course:
 
     def _footprint(self, cycle: float, sign: float) -> Footprint:
         def when(event: str) -> float:
-            return float(np.interp(cycle, self.phase - self.style[event], self.times))
+            # While the gait changes, a stance keeps to the quicker of its first and last style.
+            share = np.minimum(self.style[event], self._at(land, self.style[event]))
+            return float(np.interp(cycle, self.phase - share, self.times))
 
-        land, lift = float(np.interp(cycle, self.phase, self.times)), when("lift")
+        land = float(np.interp(cycle, self.phase, self.times))
+        lift = when("lift")
         over = self._or_standstill(when("over"))
         left, ahead = self._at(over, self.left), self._at(over, self.ahead)
         stand = feet.standing(sign)

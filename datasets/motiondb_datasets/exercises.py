@@ -19,15 +19,16 @@ REST = 0.7
 HOP_SECONDS = 0.52
 # A hop's seconds in the air, and those that a heel takes to come down or to rise.
 HOP_FLIGHT, HOP_ROLL = 0.2, 0.13
-HOP_PITCH = np.radians(26)
+HOP_PITCH = np.radians(29)
 HOP_SWING = Swing(
     progress=np.array([0.12, 0.5, 0.88]),
-    rise=np.array([0.088, 0.108, 0.088]),
-    pitch=np.radians([35, 37, 35]),
+    rise=np.array([0.092, 0.104, 0.092]),
+    pitch=np.radians([38, 39, 38]),
 )
 # The pelvis's metres above standing at the top of a hop, and below it at the bottom.
-HOP_RISE, HOP_SINK = 0.09, 0.075
-JACK_HALF_WIDTH = 0.33
+HOP_RISE, HOP_SINK = 0.087, 0.075
+# With the feet apart: metres from the middle to each, and those that the pelvis loses by it.
+JACK_HALF_WIDTH, JACK_DROP = 0.31, 0.025
 
 
 def idle() -> Performance:
@@ -99,7 +100,7 @@ def jumping_jacks() -> Performance:
     flying = keyed(times, [(first - 0.05, 0), (first + 0.1, 1), (last - 0.1, 1), (last + 0.05, 0)])
     beats = [(first + hop * HOP_SECONDS, hop % 2) for hop in range(hops + 1)]
     apart = blurred(keyed(times, beats), 0.07)
-    posture.pelvis[:, 1] += HOP_RISE * flying * up - HOP_SINK * low - 0.025 * apart
+    posture.pelvis[:, 1] += HOP_RISE * flying * up - HOP_SINK * low - JACK_DROP * apart
     posture.pelvis[:, 2] += 0.03 * hopping - 0.02 * low
     _bend(posture, PITCH, low, hips=7, chest=6, head=2)
     _move_arms(posture, apart, (6, 155, -90, 16))

@@ -17,6 +17,10 @@ from motiondb_datasets.curves import Curve, ease
 WAYPOINTS = (0.25, 0.5, 0.75)
 # The share of a swing in which the toes straighten. Sooner would drive their tips into the floor.
 TOE_RELEASE = 0.45
+# At 0 a heel speeds up ever more until the foot lifts, and at 1 it has stopped speeding up.
+PUSH_EASE = 0.6
+# Of the foot's pitch, in rad/s². More would point the toes at the floor just before a landing.
+HEEL_STRIKE_ACCELERATION = 130.0
 # Longer than any clip: when a foot that stands from the start landed, or one that stays will lift.
 FOREVER = 1e6
 
@@ -62,14 +66,21 @@ class Footprint:
         """(times, 5): the ankle's position, and the foot's yaw and pitch."""
         falling = np.maximum((self.flat - times) / (self.flat - self.land), 0)
         rising = np.maximum((times - self.heel_off) / (self.lift - self.heel_off), 0)
-        # A heel lands as the foot stops tipping up, but a ball lands with the ankle still sinking.
-        settling = 4 - 3 * falling if self.strike < 0 else 2 - falling
-        pitch = self.strike * falling**3 * settling + self.push * rising**3 * (2 - rising)
+        pitch = self._landing_pitch(falling) + self.push * _heel_rise(rising)
         _, y, z = np.where(pitch[:, None] < 0, body.HEEL, body.BALL).T
         height = body.ANKLE_HEIGHT + y - y * np.cos(pitch) + z * np.sin(pitch)
         ahead = z - z * np.cos(pitch) - y * np.sin(pitch)
         x, z = self.place[0] + ahead * np.sin(self.yaw), self.place[1] + ahead * np.cos(self.yaw)
         return np.column_stack([x, height, z, np.full_like(x, self.yaw), pitch])
+
+    def _landing_pitch(self, falling: Floats) -> Floats:
+        """`falling` goes from 1 at touchdown to 0 when the foot is flat."""
+        if self.strike >= 0:
+            return self.strike * _heel_rise(falling)
+        # A heel lands just as the foot stops tipping up and starts to tip down.
+        tipping = min(HEEL_STRIKE_ACCELERATION * (self.flat - self.land) ** 2 / 2, -6 * self.strike)
+        eased = falling**3 * (10 - 15 * falling + 6 * falling**2)
+        return self.strike * eased + tipping * falling**3 * (1 - falling) ** 2
 
 
 @dataclass(frozen=True)
@@ -115,6 +126,11 @@ class Foot:
 def standing(sign: float) -> Footprint:
     """The footprint of the idle stance at the origin, on the side with this sign of X."""
     return Footprint(np.array([sign * STANCE_HALF_WIDTH, -0.03]), sign * TOE_OUT)
+
+
+def _heel_rise(share: Floats) -> Floats:
+    """From rest at 0, through 1 at its fastest."""
+    return share**3 * (1 + PUSH_EASE * (1 - share))
 
 
 def _swing(before: Footprint, after: Footprint) -> Curve:

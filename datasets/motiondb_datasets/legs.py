@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.linalg import solveh_banded
+from scipy.ndimage import maximum_filter1d
 
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 from motiondb_datasets import body
-from motiondb_datasets.curves import PLAN_RATE
+from motiondb_datasets.curves import PLAN_RATE, blurred
 from motiondb_datasets.feet import FootPoses
 
 X, Y, Z = np.eye(3)
@@ -21,6 +22,8 @@ STRAIGHTEST_KNEE = np.radians(8)
 KNEE_FOLLOWS_FOOT = 0.7
 # The time over which a dip of the pelvis spreads. Longer is smoother, but bends the knees more.
 DIP_SECONDS = 0.04
+# The share of a dip that is taken as a slow crouch, and how long that lasts.
+CROUCH_SHARE, CROUCH_SECONDS = 0.9, 0.5
 
 _REACH_WEIGHT = 300.0
 _MOST_PASSES = 60
@@ -31,13 +34,20 @@ def hip_position(pelvis: Floats, turn: Floats, sign: float) -> Floats:
 
 
 def dip(pelvis: Floats, turn: Floats, ankles: Sequence[Floats]) -> Floats:
-    """The least smooth lowering of the pelvis, at PLAN_RATE, that keeps both ankles in reach."""
+    """A small, smooth lowering of the pelvis, at PLAN_RATE, that keeps both ankles in reach."""
     needed = np.full(len(pelvis), -np.inf)
     for sign, ankle in zip(body.SIGNS, ankles, strict=True):
         x, y, z = (hip_position(pelvis, turn, sign) - ankle).T
         tallest = np.sqrt(body.leg_length(STRAIGHTEST_KNEE) ** 2 - x**2 - z**2)
         needed = np.maximum(needed, y - tallest)
-    # Least squares on the dip and its acceleration, pulled hard to `needed` where it falls short.
+    # A person sinks for the whole of a hard turn or stop, and not just for each long step.
+    deepest = maximum_filter1d(np.maximum(needed, 0), round(CROUCH_SECONDS * PLAN_RATE))
+    crouch = CROUCH_SHARE * blurred(deepest, CROUCH_SECONDS / 3)
+    return crouch + _cover(needed - crouch)
+
+
+def _cover(needed: Floats) -> Floats:
+    """Least squares on a signal and its acceleration, pulled hard to `needed` where it is less."""
     stiffness = (DIP_SECONDS * PLAN_RATE) ** 4
     bands = np.outer([1 + 6 * stiffness, -4 * stiffness, stiffness], np.ones(len(needed)))
     short = needed > 0

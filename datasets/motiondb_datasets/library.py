@@ -38,7 +38,7 @@ _CURVES = (
     ("run_tight", 2.6, 1.0, 3.5),
 )
 # Name, m/s before and after, m/s at the apex, and the seconds that the right angle takes.
-_CORNERS = (("walk_corner", WALK, 0.8, 1.3), ("run_corner", RUN, 2.4, 1.7))
+_CORNERS = (("walk_corner", WALK, 0.85, 1.5), ("run_corner", RUN, 2.5, 2.2))
 # Name, seconds, keys of speed, the phase that gives a natural first or last step, and tags.
 _CHANGES = (
     ("start", 4.5, ((0.7, 0.0), (2.2, WALK)), 0.8, "walk start"),
@@ -92,7 +92,7 @@ def gait(
     """Steady walking or running from the origin along +Z, in m/s and rad/s to the left.
 
     `size` scales the body, and `detail` the noise on its upper half. Any `fps` samples the same
-    motion. At size 1 the speed may be 0.2 to 5 m/s, and it is a run from 2.1.
+    motion. At size 1 the speed may be 0.2 to 5 m/s, and it is a run from 2.
     """
     require_between("the size", size, 0.1, 10)
     require_between("the length", seconds, 0.001, 3600, "seconds")

@@ -22,8 +22,14 @@ from motiondb_datasets.performance import (
 
 STRAIGHT = ((0.0, 0.0),)
 
-# The shares of the balancing lean that the trunk takes, and of the trunk's that the head keeps.
-TRUNK_LEAN, HEAD_LEAN = 0.8, 0.35
+# The share of the balancing lean that the chest takes, and the hips' and head's shares of that.
+TRUNK_LEAN, HIP_LEAN, HEAD_LEAN = 0.8, 0.55, 0.35
+# The chest tips against the pelvis's list, and the head turns a little with the chest.
+CHEST_LIST, HEAD_TWIST = 0.3, 0.15
+# Seconds of smoothing: the body's weight moves slowly, and its parts more quickly.
+SWAY_SECONDS, PART_SECONDS = 0.16, 0.06
+# Seconds by which the forearm trails the upper arm.
+FOREARM_LAG = 0.04
 # The head and chest turn this many seconds before the pelvis.
 HEAD_LEAD, CHEST_LEAD = 0.22, 0.07
 # The trunk's nod in radians for each metre that the pelvis bobs down.
@@ -52,8 +58,8 @@ def locomotion(
 def _carry_trunk(posture: Posture, course: Course, load: Floats, stride: Floats) -> None:
     """`load` is 1 on the left foot alone and -1 on the right. `stride` is the left foot's lead."""
     style = course.style
-    bob = style["bob"] * np.cos(4 * np.pi * (course.phase - style["lift"] / 2))
-    sway = style["sway"] * blurred(load, 0.16)
+    bob = style["bob"] * np.cos(4 * np.pi * (course.phase - style["bob_peak"]))
+    sway = style["sway"] * blurred(load, SWAY_SECONDS)
     # A leaning body is a shorter one.
     sag = posture.pelvis[:, 1] * (1 - np.cos(TRUNK_LEAN * course.lean[:, 0]))
     posture.heading += course.heading
@@ -62,23 +68,24 @@ def _carry_trunk(posture: Posture, course: Course, load: Floats, stride: Floats)
 
     pitch = style["lean"] + TRUNK_LEAN * course.lean[:, 1]
     roll = -TRUNK_LEAN * course.lean[:, 0]
-    # The free side of the pelvis drops just after the other foot takes the weight.
-    tilt = style["list"] * blurred(load, 0.07)
-    twist = blurred(stride, 0.05)
-    posture.hips[:, PITCH] += 0.7 * pitch
+    # The free side of the pelvis drops as the other foot takes the weight.
+    tilt = style["list"] * blurred(load, PART_SECONDS)
+    twist = blurred(stride, PART_SECONDS)
+    posture.hips[:, PITCH] += HIP_LEAN * pitch
     posture.hips[:, YAW] -= style["hip_yaw"] * twist
-    posture.hips[:, ROLL] += roll + tilt
+    posture.hips[:, ROLL] += HIP_LEAN * roll + tilt
     posture.chest[:, PITCH] += pitch - NOD * bob
     posture.chest[:, YAW] += style["chest_yaw"] * twist + _lead(course, CHEST_LEAD)
-    posture.chest[:, ROLL] += roll - 0.3 * tilt
+    posture.chest[:, ROLL] += roll - CHEST_LIST * tilt
     posture.head[:, PITCH] += HEAD_LEAN * pitch
-    posture.head[:, YAW] += 0.15 * style["chest_yaw"] * twist + _lead(course, HEAD_LEAD)
+    posture.head[:, YAW] += HEAD_TWIST * style["chest_yaw"] * twist + _lead(course, HEAD_LEAD)
     posture.head[:, ROLL] += HEAD_LEAN * roll
 
 
 def _swing_arms(posture: Posture, course: Course, stride: Floats) -> None:
     style = course.style
-    upper, lower = blurred(stride, 0.06), blurred(stride, 0.06, delay=0.04)
+    upper = blurred(stride, PART_SECONDS)
+    lower = blurred(stride, PART_SECONDS, delay=FOREARM_LAG)
     for arm, sign in zip(posture.arms.swapaxes(0, 1), body.SIGNS, strict=True):
         arm[:, SWING] += style["arm_ahead"] - sign * style["arm_swing"] * upper
         arm[:, RAISE] += style["arm_raise"]
@@ -87,4 +94,4 @@ def _swing_arms(posture: Posture, course: Course, stride: Floats) -> None:
 
 
 def _lead(course: Course, seconds: float) -> Floats:
-    return blurred(course.heading, 0.08, delay=-seconds) - course.heading
+    return blurred(course.heading, PART_SECONDS, delay=-seconds) - course.heading

@@ -95,7 +95,7 @@ class Performance:
         upper = _trunk(hips, chest, head, breath)
         joints = {"Hips": turn}
         feet = [foot.at(times) for foot in self.feet]
-        for index, (side, sign) in enumerate(zip(("Left", "Right"), body.SIGNS, strict=True)):
+        for index, (side, sign) in enumerate(zip(body.SIDES, body.SIGNS, strict=True)):
             for name, left in _left_arm(arms[:, index], breath).items():
                 upper[side + name] = left * np.array([1, sign, sign, 1])
             leg = legs.leg_rotations(
