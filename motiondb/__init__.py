@@ -6,19 +6,68 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from motiondb.database.database import Database
+    from motiondb.database.store import open_database, save_database
+    from motiondb.decode.constraint import Constraint
+    from motiondb.decode.follow_curves import FollowCurves
+    from motiondb.decode.follow_path import FollowPath
+    from motiondb.decode.querying import query
     from motiondb.errors import MotiondbError, MotiondbWarning
     from motiondb.formats.motion_files import load, save
+    from motiondb.joins.excerpts import Excerpt
+    from motiondb.joins.stitcher import stitch
+    from motiondb.motion.mirror import mirror
     from motiondb.motion.motion import Motion
+    from motiondb.motion.resample import resample
+    from motiondb.motion.retarget import retarget
     from motiondb.motion.skeleton import Skeleton
+    from motiondb.plan.plan import Piece, Plan
+    from motiondb.plan.plan_file import load_plan, save_plan
 
-__all__ = ["Motion", "MotiondbError", "MotiondbWarning", "Skeleton", "load", "save"]
+__all__ = [
+    "Constraint",
+    "Database",
+    "Excerpt",
+    "FollowCurves",
+    "FollowPath",
+    "Motion",
+    "MotiondbError",
+    "MotiondbWarning",
+    "Piece",
+    "Plan",
+    "Skeleton",
+    "load",
+    "load_plan",
+    "mirror",
+    "open_database",
+    "query",
+    "resample",
+    "retarget",
+    "save",
+    "save_database",
+    "save_plan",
+    "stitch",
+]
 
 # Names are imported on first use, so that `motiondb --help` does not wait for numba.
 _HOMES = {
+    "database.database": ("Database",),
+    "database.store": ("open_database", "save_database"),
+    "decode.constraint": ("Constraint",),
+    "decode.follow_curves": ("FollowCurves",),
+    "decode.follow_path": ("FollowPath",),
+    "decode.querying": ("query",),
     "errors": ("MotiondbError", "MotiondbWarning"),
     "formats.motion_files": ("load", "save"),
+    "joins.excerpts": ("Excerpt",),
+    "joins.stitcher": ("stitch",),
+    "motion.mirror": ("mirror",),
     "motion.motion": ("Motion",),
+    "motion.resample": ("resample",),
+    "motion.retarget": ("retarget",),
     "motion.skeleton": ("Skeleton",),
+    "plan.plan": ("Piece", "Plan"),
+    "plan.plan_file": ("load_plan", "save_plan"),
 }
 
 

@@ -104,7 +104,9 @@ class Database:
     @cached_property
     def pace(self) -> Floats:
         """(frames, 3): the ground root's leftward and forward speed and its turn rate."""
-        return np.vstack([ground.velocities(self.track[c.start : c.stop], self.fps) for c in self.clips])
+        return np.vstack(
+            [ground.velocities(self.track[c.start : c.stop], self.fps) for c in self.clips]
+        )
 
     @cached_property
     def speeds(self) -> Floats:

@@ -49,7 +49,9 @@ def matching_features(take: Take, positions: Floats, velocities: Floats) -> Floa
     places and directions at FUTURE_SECONDS. Past a clip's end, its last velocity is held."""
     skeleton, fps = take.poses.skeleton, take.poses.fps
     joints = feature_joints(skeleton)
-    feet = [joints.index(j) for j in skeleton.having("left_ankle", "right_ankle") or joints[-1:] * 2]
+    feet = [
+        joints.index(j) for j in skeleton.having("left_ankle", "right_ankle") or joints[-1:] * 2
+    ]
     steps = ground.steps_of(take.track)
     last = steps[-1:] if len(steps) else np.zeros((1, 3))
     ahead = [round(seconds * fps) for seconds in FUTURE_SECONDS]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import io
-import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ import numpy as np
 
 from motiondb.errors import MotiondbError, suggestion
 from motiondb.files import PathLike, read_text, write_text
-from motiondb.kernels import Floats
+from motiondb.kernels import Floats, Ints
 
 _DELIMITERS = ",;\t|"
 _EMPTY = {"", "nan", "na", "n/a", "#n/a", "null", "none"}
@@ -43,7 +42,9 @@ class Table:
         index = [name.lower() for name in self.header].index(column.lower())
         return [row[index] for row in self.rows]
 
-    def numbers(self, column: str, *, required: bool = False) -> Floats:
+    def numbers(
+        self, column: str, *, required: bool = False, limits: tuple[float, float] = (-1e9, 1e9)
+    ) -> Floats:
         """A column's values, with NaN for an empty cell."""
         values = np.full(len(self.rows), np.nan)
         for row, cell in enumerate(self.texts(column)):
@@ -52,19 +53,36 @@ class Table:
                     raise self.error(f"'{column}' is empty. Fill it in or remove the row.", row)
                 continue
             plain = cell.replace(",", ".").replace("\N{MINUS SIGN}", "-").removeprefix("'")
-            if not _NUMBER.fullmatch(plain) or not math.isfinite(float(plain)):
+            if not _NUMBER.fullmatch(plain):
                 cause = f"{cell[:40]!r} in column '{column}' is no number."
                 raise self.error(f"{cause} Write it like 1.25, with no unit or grouping.", row)
             values[row] = float(plain)
+            if not limits[0] <= values[row] <= limits[1]:
+                remedy = "Give a value from {:g} to {:g}.".format(*limits)
+                raise self.error(f"'{column}' is {values[row]:g}. {remedy}", row)
         return values
+
+    def times(self) -> tuple[Ints, Floats]:
+        """The rows in order of their `time`, and those times. Exact repeats of a row are dropped."""
+        times = self.numbers("time", required=True, limits=(0, 1e9))
+        order = np.argsort(times, kind="stable")
+        repeats = np.flatnonzero(np.diff(times[order]) == 0)
+        for first, second in zip(order[repeats], order[repeats + 1], strict=True):
+            if self.rows[first] != self.rows[second]:
+                cause = f"the time {times[first]:g} is on line {self.lines[first]} too."
+                raise self.error(f"{cause} Give each row its own time.", second)
+        order = np.delete(order, repeats)
+        return order, times[order]
 
     def error(self, message: str, row: int | None = None) -> MotiondbError:
         """An error at a row, or else at the header."""
-        return MotiondbError(message, self.path, self.header_line if row is None else self.lines[row])
+        return MotiondbError(
+            message, self.path, self.header_line if row is None else self.lines[row]
+        )
 
 
-def read_table(path: PathLike, required: Sequence[str]) -> Table:
-    """The table under the first line that names the `required` columns."""
+def read_table(path: PathLike, required: Sequence[Sequence[str]]) -> Table:
+    """The table under the first line that names all the columns of any set in `required`."""
     path = Path(path)
     lines = read_text(path).replace("\0", "").split("\n")
     start, delimiter = _find_header(lines, required, path)
@@ -96,14 +114,17 @@ def read_table(path: PathLike, required: Sequence[str]) -> Table:
     return Table(path, tuple(header[i] for i in named), start + 1, tuple(rows), tuple(numbers))
 
 
-def _find_header(lines: list[str], required: Sequence[str], path: Path) -> tuple[int, str]:
+def _find_header(
+    lines: list[str], required: Sequence[Sequence[str]], path: Path
+) -> tuple[int, str]:
     for index, line in enumerate(lines[:_HEADER_WITHIN]):
         for delimiter in _DELIMITERS:
-            if set(required) <= {cell.strip().strip('#" ').lower() for cell in line.split(delimiter)}:
+            cells = {cell.strip().strip('#" ').lower() for cell in line.split(delimiter)}
+            if any(cells.issuperset(columns) for columns in required):
                 return index, delimiter
     first = next((line.strip() for line in lines if line.strip()), None)
     found = "the file is empty." if first is None else f"the file begins {first[:40]!r}."
-    wanted = " and ".join(f"'{name}'" for name in required)
+    wanted = " and ".join(f"'{name}'" for name in required[0])
     raise MotiondbError(f"no header names {wanted}: {found} Add such a header line.", path)
 
 

@@ -17,19 +17,19 @@ Places = Callable[[int], Floats]  # a joint's positions (frames, 3) from the gro
 
 @dataclass(frozen=True)
 class Quantity:
-    """`noticeable` is a miss that shows on screen. `power` is how it grows with the tempo."""
+    """`noticeable` is a miss that shows on screen. A rate grows with the tempo."""
 
     unit: str
     noticeable: float
     limits: tuple[float, float]
-    power: int = 0
+    is_rate: bool = False
 
 
 _PLACE = Quantity("m", 0.06, (-100, 100))
 OF_JOINTS = {"angle": Quantity("degrees", 10, (-180, 360)), "x": _PLACE, "y": _PLACE, "z": _PLACE}
 OF_ROOT = {
-    "speed": Quantity("m/s", 0.15, (0, 100), 1),
-    "turn_rate": Quantity("degrees/s", 20, (-3600, 3600), 1),
+    "speed": Quantity("m/s", 0.15, (0, 100), True),
+    "turn_rate": Quantity("degrees/s", 20, (-3600, 3600), True),
 }
 
 
@@ -50,7 +50,9 @@ def usual_channels(skeleton: Skeleton) -> list[str]:
     joints = [f"{side}_{parts[1]}" for side, parts in limbs]
     if _trunk(skeleton):
         joints += [f"{side}_{parts[0]}" for side, parts in limbs]
-    joints = joints or [name for joint, name in enumerate(skeleton.names) if _bones(skeleton, joint)]
+    joints = joints or [
+        name for joint, name in enumerate(skeleton.names) if _bones(skeleton, joint)
+    ]
     return [*(f"{joint}.angle" for joint in joints), *OF_ROOT]
 
 

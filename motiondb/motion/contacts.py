@@ -61,7 +61,9 @@ def find_contacts(motion: Motion) -> Floats:
     standing = [ANKLE_HEIGHT if joint in feet[::2] else TOE_HEIGHT for joint in feet]
     heights = places[..., 1] - standing
     # Captured floors tilt and drift by centimetres, so measure from the lowest foot nearby.
-    heights -= signals.lower_envelope(heights.min(axis=1), round(_NEARBY_SECONDS * motion.fps))[:, None]
+    heights -= signals.lower_envelope(heights.min(axis=1), round(_NEARBY_SECONDS * motion.fps))[
+        :, None
+    ]
     return _below(speeds, *RESTING_SPEED) * _below(heights, *RESTING_HEIGHT)
 
 

@@ -109,7 +109,11 @@ def _estimated_turns(pose: Motion, partners: Ints) -> Floats:
     turns = rot.from_matrix(evidence)
 
     matrices = np.array(
-        [np.diag(signs)[list(order)] for order in permutations(range(3)) for signs in product((1.0, -1.0), repeat=3)]
+        [
+            np.diag(signs)[list(order)]
+            for order in permutations(range(3))
+            for signs in product((1.0, -1.0), repeat=3)
+        ]
     )
     square = rot.from_matrix(matrices[np.linalg.det(matrices) > 0])
     nearest = square[np.abs(turns @ square.T).argmax(axis=1)]

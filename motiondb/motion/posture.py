@@ -58,7 +58,9 @@ def t_pose(motion: Motion) -> Motion:
 
 def _upright(pose: Motion) -> Motion:
     skeleton, (places,) = pose.skeleton, pose.world_positions
-    pair = skeleton.having("left_hip", "right_hip") or skeleton.having("left_shoulder", "right_shoulder")
+    pair = skeleton.having("left_hip", "right_hip") or skeleton.having(
+        "left_shoulder", "right_shoulder"
+    )
     top = skeleton.having("left_shoulder", "right_shoulder") or skeleton.having("chest")
     if not pair or not top:
         return pose
@@ -76,7 +78,9 @@ def _straightened(
         if index or own_hinge is None:
             turn = rot.between(bone, along)
         else:
-            turn = _aligning(bone, rot.rotate(pose.world_rotations[0, joint], own_hinge), along, hinge)
+            turn = _aligning(
+                bone, rot.rotate(pose.world_rotations[0, joint], own_hinge), along, hinge
+            )
         pose = _turned_at(pose, joint, turn)
     return pose
 

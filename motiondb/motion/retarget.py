@@ -66,11 +66,16 @@ def _through_roles(motion: Motion, onto: Motion) -> Motion:
     rotations = np.repeat(target.rotations, len(motion), axis=0)
     translations = np.repeat(target.translations, len(motion), axis=0)
     above = ground.above_body(skeleton)
-    rotations[:, above], translations[:, above] = onto.rotations[0, above], onto.translations[0, above]
+    rotations[:, above], translations[:, above] = (
+        onto.rotations[0, above],
+        onto.translations[0, above],
+    )
     world = np.tile(rot.IDENTITY, (len(motion), len(skeleton) + 1, 1))  # the last is the world's
     for joint, parent in enumerate(skeleton.parents):
         if (driver := drivers.get(joint)) is not None:
-            change = rot.multiply(rot.inverse(own.world_rotations[0, driver]), target.world_rotations[0, joint])
+            change = rot.multiply(
+                rot.inverse(own.world_rotations[0, driver]), target.world_rotations[0, joint]
+            )
             undo = rot.inverse(world[:, parent])
             rotations[:, joint] = rot.multiply(undo, motion.world_rotations[:, driver], change)
         world[:, joint] = rot.multiply(world[:, parent], rotations[:, joint])

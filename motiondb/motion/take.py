@@ -55,7 +55,9 @@ class Take:
         contacts = signals.interpolate(part.contacts, np.clip(frames, 0, len(part) - 1))
         return replace(
             self,
-            poses=replace(self.poses, rotations=rot.normalized(rotations), translations=translations),
+            poses=replace(
+                self.poses, rotations=rot.normalized(rotations), translations=translations
+            ),
             track=signals.interpolate(part.track, frames),
             contacts=np.clip(contacts, 0, 1),
         )

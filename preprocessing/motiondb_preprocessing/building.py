@@ -58,7 +58,9 @@ def build(
         skeleton, _ = parse(read_bytes(skeleton), skeleton, Rig(), None)
     run = _Stages(jobs or os.cpu_count() or 1, strict, progress or (lambda *_: None))
 
-    read = run.each("Reading", lambda name: read_source(name, files[name], given, source_fps), files)
+    read = run.each(
+        "Reading", lambda name: read_source(name, files[name], given, source_fps), files
+    )
     doubts = {doubt: source.path for source in reversed(read) for doubt in source.found.doubts}
     for doubt, path in doubts.items():
         run.note(f"{path}: {doubt}")
@@ -67,7 +69,9 @@ def build(
     body = body.sampled(posture.SAMPLE_FRAMES)
     symmetry = Symmetry.of(body) if mirror else None
     least = segment_frames(rate) + 1
-    groups = run.each("Preparing", lambda source: prepare(source, body, rate, symmetry, least), read)
+    groups = run.each(
+        "Preparing", lambda source: prepare(source, body, rate, symmetry, least), read
+    )
     run.progress("Linking", 0, 1)
     db = _assemble([clip for group in groups for clip in group], body, rate, run.notes)
     run.progress("Linking", 1, 1)

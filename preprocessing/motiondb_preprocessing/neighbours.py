@@ -18,7 +18,9 @@ STILL_METRES = 0.01  # keys this alike would fill a search with one long pause
 FLAT_KEYS = 20_000  # above this an inverted file is quicker than comparing all pairs
 
 
-def find_neighbours(states: Floats, clips: Ints, playable: Bools, fps: float) -> tuple[Ints, Floats]:
+def find_neighbours(
+    states: Floats, clips: Ints, playable: Bools, fps: float
+) -> tuple[Ints, Floats]:
     """Targets and distances, (frames, NEIGHBOURS), nearest first and padded with -1."""
     states, clips = dense(states, np.float32), dense(clips, np.int64)
     frames = np.arange(len(states))
@@ -109,7 +111,9 @@ def _descend(
     """Slide along a clip to where it is most like `frame`."""
     start, best = at, _squared(states, frame, at)
     for step in (1, -1):
-        while 0 <= at + step < len(states) and playable[at + step] and clips[at + step] == clips[at]:
+        while (
+            0 <= at + step < len(states) and playable[at + step] and clips[at + step] == clips[at]
+        ):
             distance = _squared(states, frame, at + step)
             if distance >= best:
                 break
@@ -127,7 +131,11 @@ def _insert(
     """Keep the row sorted, with only the nearer of two targets that are close in time."""
     hole = len(targets) - 1
     for slot in range(len(targets)):
-        if targets[slot] >= 0 and abs(targets[slot] - at) < apart and clips[targets[slot]] == clips[at]:
+        if (
+            targets[slot] >= 0
+            and abs(targets[slot] - at) < apart
+            and clips[targets[slot]] == clips[at]
+        ):
             hole = slot
             break
     if distance >= distances[hole]:

@@ -32,7 +32,9 @@ def estimate_graph(states: Floats, clips: Ints, sound: Bools, fps: float, size: 
 
     near, apart = find_neighbours(states, clips, playable, fps)
     typical = apart[sound, :4][near[sound, :4] >= 0]
-    sigma = float(np.clip(np.median(typical) if len(typical) else 0, *np.multiply(SIGMA_RANGE, size)))
+    sigma = float(
+        np.clip(np.median(typical) if len(typical) else 0, *np.multiply(SIGMA_RANGE, size))
+    )
     keep = (near >= 0) & ((apart < FARTHEST_SIGMAS * sigma) | ~playable[:, None])
     jumps = _with_returns(near, apart, keep, playable)
     stuck = np.flatnonzero(~playable & ~keep.any(axis=1))
@@ -78,13 +80,21 @@ def _with_returns(
     back = back[(np.abs(near[targets[back]] - rows[back, None]) > 2).all(axis=1)]
     rank = np.arange(len(back)) - np.searchsorted(targets[back], targets[back])
     back = back[rank < MOST_RETURNED]
-    return np.append(rows, targets[back]), np.append(targets, rows[back]), np.append(distances, distances[back])
+    return (
+        np.append(rows, targets[back]),
+        np.append(targets, rows[back]),
+        np.append(distances, distances[back]),
+    )
 
 
-def _escapes(states: Floats, stuck: Ints, playable: Bools, limits: Ints) -> tuple[Ints, Ints, Floats]:
+def _escapes(
+    states: Floats, stuck: Ints, playable: Bools, limits: Ints
+) -> tuple[Ints, Ints, Floats]:
     """For frames that have no way on: the start of the most similar stretch of motion."""
     firsts = np.flatnonzero(playable & (np.diff(limits, prepend=-1) != 0))
-    targets = np.array([firsts[rot.length(states[firsts] - states[f]).argmin()] for f in stuck], int)
+    targets = np.array(
+        [firsts[rot.length(states[firsts] - states[f]).argmin()] for f in stuck], int
+    )
     return stuck, targets, rot.length(states[stuck] - states[targets])
 
 

@@ -1,0 +1,65 @@
+"""What every kind of request has in common. The decoders see only its Demands."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from motiondb.database.database import Database
+from motiondb.decode.route import Route
+from motiondb.joins.stitcher import Stitched
+from motiondb.kernels import Floats
+from motiondb.plan.plan import Fit, Plan
+
+Wanted = Callable[[Floats], Floats]  # values at times, with NaN where anything will do
+
+
+@dataclass(frozen=True, eq=False)
+class Tracked:
+    """A number that every frame of the database has, and what it should be over time.
+
+    A miss of `scale` for a whole segment costs 1, in the units of a log-probability. If `is_rate`,
+    the number grows with the tempo.
+    """
+
+    values: Floats
+    wanted: Wanted
+    scale: float
+    is_rate: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Demands:
+    """`seconds` is how long the request is, unless that follows from a `route`.
+
+    `speed` (m/s) paces a route, and `turn_rate` (radians/s) steers where there is none.
+    """
+
+    seconds: float = 0.0
+    tracked: tuple[Tracked, ...] = ()
+    route: Route | None = None
+    speed: Wanted | None = None
+    turn_rate: Wanted | None = None
+
+
+class Constraint(ABC):
+    """One thing that a user can ask for."""
+
+    @abstractmethod
+    def demands(self, db: Database) -> Demands:
+        """What this costs the decoder."""
+
+    @abstractmethod
+    def assess(self, result: Stitched, db: Database) -> list[Fit]:
+        """How well `result` meets it, with where and why it does not."""
+
+    def recorded(self, plan: Plan) -> Plan:
+        """`plan` with this request among its targets, for plots and later checks."""
+        return plan
+
+
+def time_ranges(ranges: Iterable[tuple[int, int]], fps: float, most: int = 4) -> str:
+    """Ranges of frames in words, like "1.2-3.0 s, 4.1-4.5 s and 2 more"."""
+    texts = [f"{start / fps:.1f}-{stop / fps:.1f} s" for start, stop in ranges]
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")

@@ -1,0 +1,178 @@
+"""The constraint that joints, speed or turning follow curves over time."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from motiondb.database.database import Database
+from motiondb.decode.constraint import Constraint, Demands, Tracked, time_ranges
+from motiondb.decode.problem import TEMPO_RANGE
+from motiondb.errors import MotiondbError
+from motiondb.files import PathLike, check_output
+from motiondb.formats.tables import Table, read_table, write_table
+from motiondb.joins.stitcher import Stitched
+from motiondb.kernels import Bools, Floats
+from motiondb.motion import channels, faults, ground, signals
+from motiondb.motion.motion import Motion
+from motiondb.motion.take import Take
+from motiondb.plan.plan import Fit, Plan
+from motiondb.plan.targets import CurveTarget
+
+STIFFNESS = 8.0  # the cost of a step in which every curve is noticeably off
+KEY_SECONDS = 0.06  # a lone value is held this long to each side, so that it counts
+MISS_RATIO = 2.0  # times a noticeable error
+MISS_SECONDS = 0.2
+STRIDE_SECONDS = 0.25  # speed and turn rate swing with every step, so they are judged blurred
+
+
+class FollowCurves(Constraint):
+    """Follow `curves`: for each channel, a value for each of `times`, or NaN to leave it free.
+
+    A channel is JOINT.angle (degrees), JOINT.x, .y or .z (metres from the ground below the
+    pelvis), speed (m/s) or turn_rate (degrees/s). A joint is a role or its own name.
+    """
+
+    def __init__(self, times: ArrayLike, curves: Mapping[str, ArrayLike]) -> None:
+        if not curves:
+            raise MotiondbError("there are no curves. Give one, like left_knee.angle or speed.")
+        clock = tuple(np.asarray(times, float).tolist())
+        self.targets = tuple(
+            CurveTarget(
+                name,
+                clock,
+                tuple(None if np.isnan(v) else v for v in np.asarray(values, float).tolist()),
+            )
+            for name, values in curves.items()
+        )
+        self._table: Table | None = None
+
+    @classmethod
+    def read(cls, path: PathLike) -> FollowCurves:
+        """From a CSV file with a time column. An empty cell is no constraint."""
+        table = read_table(path, [("time",)])
+        order, times = table.times()
+        curves = {}
+        for name in (name for name in table.header if name.lower() != "time"):
+            try:
+                limits = channels.quantity(name).limits
+            except MotiondbError as error:
+                raise table.error(str(error)) from None
+            if np.isfinite(values := table.numbers(name, limits=limits)).any():
+                curves[name] = values[order]
+        try:
+            constraint = cls(times, curves)
+        except MotiondbError as error:
+            raise table.error(str(error)) from None
+        constraint._table = table
+        return constraint
+
+    @classmethod
+    def of(cls, motion: Motion, names: Sequence[str] | None = None) -> FollowCurves:
+        """The curves of a motion without its calibration frames: the limbs' angles, speed and
+        turn rate, or else the channels in `names`."""
+        motion = motion[faults.performed(motion)]
+        names = names or channels.usual_channels(motion.skeleton)
+        columns = measure_curves(motion, names).T
+        return cls(np.arange(len(motion)) / motion.fps, dict(zip(names, columns, strict=True)))
+
+    def write(self, path: PathLike) -> None:
+        """As a CSV file that `read` takes."""
+        check_output(path, (".csv",))
+        rows = zip(self.targets[0].times, *(target.values for target in self.targets), strict=True)
+        cells = [["" if value is None else f"{value:z.4f}" for value in row] for row in rows]
+        write_table(path, ["time", *(target.channel for target in self.targets)], cells)
+
+    def demands(self, db: Database) -> Demands:
+        weight = STIFFNESS / min(len(self.targets), 8) ** 0.5
+        tracked = {}
+        for target, values in zip(self.targets, self._captured(db).T, strict=True):
+            quantity = channels.quantity(target.channel)
+            wanted = partial(target.at, hold=KEY_SECONDS)
+            scale = quantity.noticeable / weight**0.5
+            tracked[target.channel.lower()] = Tracked(values, wanted, scale, quantity.is_rate)
+        speed, turn = (tracked.get(name) for name in ("speed", "turn_rate"))
+        return Demands(
+            self.targets[0].times[-1] + 1 / db.fps,
+            tuple(tracked.values()),
+            speed=speed.wanted if speed else None,
+            turn_rate=(lambda times: np.radians(turn.wanted(times))) if turn else None,
+        )
+
+    def recorded(self, plan: Plan) -> Plan:
+        return replace(plan, curves=(*plan.curves, *self.targets))
+
+    def assess(self, result: Stitched, db: Database) -> list[Fit]:
+        motion, known = result.motion, self._captured(db)[db.sound]
+        times = np.arange(len(motion)) / motion.fps
+        wanted = np.column_stack([target.at(times) for target in self.targets])
+        errors = measure_curves(motion, [target.channel for target in self.targets]) - wanted
+        quantities = [channels.quantity(target.channel) for target in self.targets]
+        scales = np.array([quantity.noticeable for quantity in quantities])
+        fits = []
+        for column, (target, quantity) in enumerate(zip(self.targets, quantities, strict=True)):
+            asked = np.isfinite(errors[:, column])
+            if not asked.any():
+                continue
+            error = _blurred(errors[:, column], STRIDE_SECONDS * motion.fps * quantity.is_rate)
+            ranges = _lasting(np.abs(error) > MISS_RATIO * quantity.noticeable, asked, motion.fps)
+            worst, misses = float(np.abs(error).max()), []
+            if ranges:
+                frame = max(
+                    (a + int(np.abs(error[a:b]).argmax()) for a, b in ranges),
+                    key=lambda f: abs(error[f]),
+                )
+                misses.append(
+                    f"{target.channel} is off by up to {abs(error[frame]):.3g} {quantity.unit} at "
+                    f"{time_ranges(ranges, motion.fps)}: "
+                    f"{_reason(wanted[frame], known, scales, column, quantity)}."
+                )
+            rms = float(np.sqrt(np.mean(error[asked] ** 2)))
+            fits.append(Fit(target.channel, quantity.unit, rms, worst, tuple(misses)))
+        return fits
+
+    def _captured(self, db: Database) -> Floats:
+        names = [target.channel for target in self.targets]
+        try:
+            return channels.measure(names, db.skeleton, db.places, db.pace)
+        except MotiondbError as error:
+            raise self._table.error(str(error)) if self._table else error from None
+
+
+def measure_curves(motion: Motion, names: Sequence[str]) -> Floats:
+    """(frames, channels), in the channels' own units."""
+    take = Take.of(motion)
+    places = take.poses.world_positions
+    pace = ground.velocities(take.track, motion.fps)
+    return channels.measure(names, motion.skeleton, lambda joint: places[:, joint], pace)
+
+
+def _blurred(errors: Floats, sigma: float) -> Floats:
+    """Over the frames that were asked for, and 0 on the others."""
+    asked = np.isfinite(errors)
+    both = signals.smooth(np.column_stack([np.nan_to_num(errors), asked]), sigma, level_ends=True)
+    return both[:, 0] / np.maximum(both[:, 1], 1e-9) * asked
+
+
+def _lasting(missed: Bools, asked: Bools, fps: float) -> list[tuple[int, int]]:
+    """The misses that are more than a flicker, or that cover all that was asked around them."""
+    whole = signals.runs(asked)
+    return [
+        run for run in signals.runs(missed) if run[1] - run[0] >= MISS_SECONDS * fps or run in whole
+    ]
+
+
+def _reason(
+    wanted: Floats, known: Floats, scales: Floats, column: int, quantity: channels.Quantity
+) -> str:
+    reach = TEMPO_RANGE[1] if quantity.is_rate else 1
+    low, high = known[:, column].min() * reach, known[:, column].max() * reach
+    if not low - quantity.noticeable <= wanted[column] <= high + quantity.noticeable:
+        return f"the capture spans only {low:.3g} to {high:.3g}"
+    if np.nanmax(np.abs(known - wanted) / scales, axis=1).min() > MISS_RATIO / 2:
+        return "no captured pose has this value together with the other curves' values"
+    return "the capture has such a pose, but cannot reach or hold it at that time"

@@ -1,0 +1,172 @@
+"""The constraint that the character walks a path."""
+
+from __future__ import annotations
+
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from motiondb.database.database import Database
+from motiondb.decode.constraint import Constraint, Demands, time_ranges
+from motiondb.decode.problem import TEMPO_RANGE
+from motiondb.decode.route import Route
+from motiondb.errors import MotiondbError, require_between
+from motiondb.files import PathLike
+from motiondb.formats.tables import Table, read_table
+from motiondb.joins.stitcher import Stitched
+from motiondb.kernels import Floats
+from motiondb.motion import ground, signals
+from motiondb.motion import rotations as rot
+from motiondb.motion.motion import Motion
+from motiondb.plan.plan import Fit, Plan
+from motiondb.plan.targets import PathTarget
+
+STROLL = 1.0  # m/s, for a capture that has no pace of its own
+SWAY_SECONDS = 0.2  # blurring the pelvis this much leaves where the body goes
+# Past these a result is said to miss.
+GAP_METRES = 0.3
+SPEED_SHARE = 0.1
+FORCED_TURN = np.radians(120)  # a second, beyond what was captured
+FORCED_SPEED = 0.35  # m/s, likewise
+
+
+class FollowPath(Constraint):
+    """Walk along `points`, (count, 2) in metres on the source's two ground axes.
+
+    `speed` is the mean in m/s, and defaults to the capture's usual pace. `times` instead gives the
+    second at which to be at each point.
+    """
+
+    def __init__(
+        self, points: ArrayLike, *, speed: float | None = None, times: ArrayLike | None = None
+    ) -> None:
+        if speed is not None and times is not None:
+            raise MotiondbError("the path has times, so it takes no speed. Leave one of them out.")
+        rows = tuple(map(tuple, np.atleast_2d(np.asarray(points, float)).tolist()))
+        clock = None if times is None else tuple(np.asarray(times, float).tolist())
+        self.target = PathTarget(rows, speed, clock)
+        self._table: Table | None = None
+
+    @classmethod
+    def read(cls, path: PathLike, *, speed: float | None = None) -> FollowPath:
+        """From a CSV file with two of the columns x, y and z, and perhaps time."""
+        if speed is not None:
+            require_between("the speed", speed, 0.05, 50, "m/s")
+        table = read_table(path, [("x", "z"), ("x", "y"), ("y", "z")])
+        table.only(("x", "y", "z", "time"))
+        axes = [axis for axis in "xyz" if table.has(axis)]
+        if len(axes) > 2:
+            raise table.error("a path has two ground axes. Remove the column of the up axis.")
+        points = np.column_stack([table.numbers(axis, required=True) for axis in axes])
+        order, times = table.times() if table.has("time") else (slice(None), None)
+        try:
+            constraint = cls(points[order], speed=speed, times=times)
+        except MotiondbError as error:
+            raise MotiondbError(str(error), path) from None
+        constraint._table = table
+        return constraint
+
+    def demands(self, db: Database) -> Demands:
+        space, path = db.skeleton.space, self.target
+        if self._table and not all(map(self._table.has, space.ground_axes)):
+            cause = f"this capture has {space.up} up, so its ground axes are {','.join(space.ground_axes)}."
+            raise self._table.error(f"{cause} Name the columns so.")
+        if path.times is not None:
+            pace = path.marks[-1] / (path.times[-1] - path.times[0])
+        else:
+            pace = path.speed or db.usual_speed or STROLL
+            if db.usual_speed:
+                pace = min(pace, _speed_range(db)[1])
+        return Demands(route=Route.along(path, space, pace))
+
+    def assess(self, result: Stitched, db: Database) -> list[Fit]:
+        walked, fps = course_walked(result.motion), result.motion.fps
+        gaps = path_gaps(result.motion, self.target)
+        misses = []
+        line = self.target.line(db.skeleton.space)
+        if (short := float(rot.length(walked[-1] - line[-1]))) > GAP_METRES:
+            misses.append(f"the walk ends {short:.1f} m from the path's end: {_paces(db)}.")
+        if far := signals.runs(gaps > GAP_METRES):
+            where = time_ranges(far, fps)
+            misses.append(f"the walk is up to {gaps.max():.2f} m off the path at {where}.")
+        misses += _forced(result, db)
+        fits = [Fit("path", "cm", 100 * float(gaps.mean()), 100 * float(gaps.max()), tuple(misses))]
+        if self.target.times is not None:
+            fits.append(self._timing(walked, fps, db))
+        elif self.target.speed and result.plan and not _sets_speed(result.plan):
+            fits.append(self._pace(result, db))
+        return fits
+
+    def _timing(self, walked: Floats, fps: float, db: Database) -> Fit:
+        frames = np.minimum(np.rint(np.multiply(self.target.times or (), fps)), len(walked) - 1)
+        points = np.array(self.target.points) @ db.skeleton.space.ground_matrix
+        away = rot.length(walked[frames.astype(int)] - points)
+        worst = int(away.argmax())
+        miss = f"at {frames[worst] / fps:.1f} s the walk is {away[worst]:.1f} m from its mark: {_paces(db)}."
+        misses = (miss,) if away[worst] > 1.5 * GAP_METRES else ()
+        return Fit("timing", "cm", 100 * float(away.mean()), 100 * float(away[worst]), misses)
+
+    def _pace(self, result: Stitched, db: Database) -> Fit:
+        asked, steps = self.target.speed or 0.0, ground.steps_of(result.track)
+        moving = rot.length(steps[:, :2])
+        guide = (result.plan.path if result.plan and result.plan.path else self.target).guide(
+            db.skeleton.space
+        )
+        covered = min(moving.sum() / guide.length, 1) * self.target.marks[-1]
+        arrival = np.searchsorted(np.cumsum(moving), min(guide.length, moving.sum()) - 0.01) + 2
+        reached = covered / (min(arrival, len(result.motion)) / db.fps)
+        miss = f"the mean speed is {reached:.2f} m/s, not {asked:g}: {_paces(db)}."
+        misses = (miss,) if abs(reached / asked - 1) > SPEED_SHARE else ()
+        return Fit("speed", "m/s", abs(reached - asked), abs(reached - asked), misses)
+
+
+def course_walked(motion: Motion) -> Floats:
+    """The pelvis on the ground without its sway, (frames, 2) as inside x and z."""
+    pelvis = motion.world_positions[:, motion.skeleton.pelvis, ::2]
+    return signals.smooth(pelvis, SWAY_SECONDS * motion.fps)
+
+
+def path_gaps(motion: Motion, path: PathTarget) -> Floats:
+    """Metres from each frame to the nearest point of the path."""
+    from scipy.spatial import cKDTree
+
+    line = path.line(motion.skeleton.space, max(0.002, path.marks[-1] / 1e6))
+    return cKDTree(line).query(course_walked(motion))[0]
+
+
+def _sets_speed(plan: Plan) -> bool:
+    return any(curve.channel.lower() == "speed" for curve in plan.curves)
+
+
+def _speed_range(db: Database) -> tuple[float, float]:
+    """The slowest and fastest pace that the capture can keep up."""
+    speeds = db.speeds[db.sound & (db.speeds > min(0.3, db.usual_speed))]
+    low, high = np.percentile(speeds, [8, 99]) * TEMPO_RANGE
+    return float(low), float(high)
+
+
+def _paces(db: Database) -> str:
+    if not db.usual_speed:
+        return "the capture has no travelling in it"
+    return "the capture travels at about {:.1f} to {:.1f} m/s".format(*_speed_range(db))
+
+
+def _forced(result: Stitched, db: Database) -> list[str]:
+    """Where the root had to be bent so far that it shows."""
+    if len(result.track) < 2:
+        return []
+    added = (ground.steps_of(result.track) - result.spliced.steps[:-1]) * db.fps
+    added = signals.smooth(added, 0.15 * db.fps, level_ends=True)
+    misses = []
+    if turned := signals.runs(np.abs(added[:, 2]) > FORCED_TURN):
+        most = np.degrees(np.abs(added[:, 2]).max())
+        misses.append(
+            f"at {time_ranges(turned, db.fps)} the path turns more sharply than the capture does at "
+            f"that pace, so the body is turned by up to {most:.0f} degrees/s more than it stepped."
+        )
+    if pushed := signals.runs(rot.length(added[:, :2]) > FORCED_SPEED):
+        misses.append(
+            f"at {time_ranges(pushed, db.fps)} no captured steps fit the path, so the body is "
+            f"pushed along it and the feet may slide: {_paces(db)}."
+        )
+    return misses

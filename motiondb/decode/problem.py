@@ -1,0 +1,124 @@
+"""A request as plain arrays: what the compiled decoders read, and what they give back.
+
+Time moves in steps of one segment. In each step the decoder picks a transition, and then how many
+frames of the source to play in that step, which sets the tempo. A sequence costs the negative
+log-probability of its transitions, plus what it misses.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from motiondb.database.graph import Graph
+from motiondb.decode.constraint import Tracked
+from motiondb.kernels import Bools, Floats, Ints, dense, inline
+
+TEMPO_RANGE = (0.75, 4 / 3)
+TEMPO_SCALE = 0.2  # a log-tempo this far from 0 costs 1 for each step
+SAMPLES = 4  # instants in a step at which tracked values are compared
+MIRROR_COST = 1e-3  # settles a tie between a clip and its mirror image, which rounding would
+
+
+class Lattice(NamedTuple):
+    """Where a sequence may go, and at what cost."""
+
+    starts: Ints
+    targets: Ints
+    costs: Floats  # for each transition, rising along each row
+    limits: Ints
+    priors: Floats  # for each frame, of a segment that starts there
+    advances: Ints  # the source frames that a step may play, rising by one
+    tempos: Floats
+    tempo_costs: Floats
+    usual: int  # the index of the advance that keeps the captured tempo
+
+
+class Tracking(NamedTuple):
+    """Numbers to follow, already divided by their scales. Those that are rates come last."""
+
+    values: Floats  # (frames, columns)
+    wanted: Floats  # (steps, samples, columns)
+    weights: Floats  # likewise
+    offsets: Ints  # (advances, samples): how far into the segment each sample falls
+    rates: int  # how many of the columns grow with the tempo
+
+
+@dataclass(frozen=True, eq=False)
+class Decoded:
+    """For each step: its first frame, the frames it plays, and on a route its steering and place."""
+
+    frames: Ints
+    advances: Ints
+    cost: float
+    steers: Floats | None = None  # radians
+    along: Floats | None = None  # metres at the end of each step
+    heading: float = 0.0  # at the start
+
+    @property
+    def jumps(self) -> Ints:
+        """The steps that do not play on from the one before."""
+        return 1 + np.flatnonzero(self.frames[1:] != (self.frames + self.advances)[:-1])
+
+
+def lattice_of(
+    graph: Graph, mirrored: Bools, surcharges: Floats, tempo_range: tuple[float, float]
+) -> Lattice:
+    """`surcharges` are added to the transitions' costs."""
+    segment = graph.segment_frames
+    # Where playing on is impossible, a row's probabilities hide how rough its best jump is.
+    forced = ~graph.playable[graph.sources]
+    roughness = (graph.distances[graph.starts[:-1]] / graph.sigma)[graph.sources] ** 2
+    costs = -graph.log_probabilities + forced * (roughness + 3) + surcharges
+    order = np.lexsort((costs, graph.sources)) if surcharges.any() else slice(None)
+    least, most = (share * segment for share in tempo_range)
+    advances = np.arange(math.ceil(least - 1e-9), math.floor(most + 1e-9) + 1)
+    return Lattice(
+        dense(graph.starts, np.int64),
+        dense(graph.targets[order], np.int32),
+        dense(costs[order]),
+        dense(graph.limits, np.int32),
+        dense(np.where(graph.playable, MIRROR_COST * mirrored, np.inf)),
+        dense(advances, np.int64),
+        dense(advances / segment),
+        dense((np.log(advances / segment) / TEMPO_SCALE) ** 2),
+        int(segment - advances[0]),
+    )
+
+
+def tracking_of(tracked: Sequence[Tracked], lattice: Lattice, frames: int, fps: float) -> Tracking:
+    """For a result of `frames` frames."""
+    segment = int(lattice.advances[lattice.usual])
+    steps, samples = -(-frames // segment), min(SAMPLES, segment)
+    shares = (np.arange(samples) + 0.5) / samples - 0.5 / segment
+    times = ((np.arange(steps)[:, None] + shares) * segment / fps).ravel()
+    tracked = sorted(tracked, key=lambda one: one.is_rate)
+    values = np.empty((len(lattice.limits), len(tracked)), np.float32)
+    wanted = np.empty((steps, samples, len(tracked)), np.float32)
+    for column, one in enumerate(tracked):
+        values[:, column] = one.values / one.scale
+        wanted[..., column] = one.wanted(times).reshape(steps, samples) / one.scale
+    return Tracking(
+        dense(values, np.float32),
+        dense(np.nan_to_num(wanted), np.float32),
+        dense(np.isfinite(wanted) / samples, np.float32),
+        dense(np.rint(np.outer(lattice.advances, shares)), np.int64),
+        sum(one.is_rate for one in tracked),
+    )
+
+
+@inline
+def tracking_cost(tracking: Tracking, step: int, frame: int, choice: int, tempo: float) -> float:
+    """Of playing the segment at `frame` in this step, with this choice of advance."""
+    total, columns = 0.0, tracking.values.shape[1]
+    for sample in range(tracking.offsets.shape[1]):
+        row = frame + tracking.offsets[choice, sample]
+        for column in range(columns):
+            factor = tempo if column >= columns - tracking.rates else 1.0
+            miss = factor * tracking.values[row, column] - tracking.wanted[step, sample, column]
+            total += tracking.weights[step, sample, column] * miss * miss
+    return total

@@ -1,0 +1,198 @@
+"""`query`: from constraints to a plan."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from motiondb.database.database import Database
+from motiondb.decode.constraint import Constraint, Demands, time_ranges
+from motiondb.decode.problem import Decoded
+from motiondb.decode.route import Route
+from motiondb.decode.search import search
+from motiondb.errors import MotiondbError, require_between, warn
+from motiondb.joins.stitcher import Stitched, stitch_explained
+from motiondb.kernels import Floats
+from motiondb.motion import signals
+from motiondb.plan.plan import Fit, JoinSettings, Piece, Plan
+from motiondb.plan.targets import MAX_SECONDS
+
+PLANTING = 0.8  # the share of the capture's own foot slide that a query takes out
+ARRIVAL_METRES, ARRIVAL_SHARE = 0.25, 0.02  # a walk that ends this near is stretched to the end
+RETIMINGS = 3
+MOST_STEER = np.radians(45)  # a second, towards an asked turn rate
+ROUGH_SIGMAS = 4.0
+
+
+def query(
+    db: Database, *constraints: Constraint, seconds: float | None = None, greedy: bool = False
+) -> Plan:
+    """The most probable sequence of captured motion that meets the constraints.
+
+    The result lasts as long as they do, or else `seconds`. With `greedy`, each segment is simply
+    the best next one. What cannot be met is warned of, and `plan.fits` has the figures.
+    """
+    return query_explained(db, constraints, seconds=seconds, greedy=greedy)[0]
+
+
+def query_explained(
+    db: Database, constraints: Sequence[Constraint], *, seconds: float | None, greedy: bool
+) -> tuple[Plan, Stitched]:
+    """As `query`, with the stitched result that the fits were measured on."""
+    if seconds is not None:
+        require_between("the length", seconds, 1 / db.fps, MAX_SECONDS, "seconds")
+    elif not constraints:
+        raise MotiondbError("nothing is asked for. Give --path, --curves or --seconds.")
+    demands = _merged([constraint.demands(db) for constraint in constraints])
+    route = demands.route
+    if route and seconds and not route.path.speed and not demands.speed:
+        route = Route.along(route.path, route.space, route.path.marks[-1] / seconds)
+    decoded, frames, route = _decode(db, demands, route, seconds, greedy)
+    plan = _plan(db, decoded, frames, route, demands)
+    for constraint in constraints:
+        plan = constraint.recorded(plan)
+    result = stitch_explained([plan])
+    plan = replace(plan, fits=assess(result, db, constraints))
+    return plan, replace(result, plan=plan)
+
+
+def assess(result: Stitched, db: Database, constraints: Sequence[Constraint]) -> tuple[Fit, ...]:
+    """How well `result` meets each constraint. Every miss is warned of."""
+    fits = [fit for constraint in constraints for fit in constraint.assess(result, db)]
+    fits += _seam_fits(result, db)
+    for miss in (miss for fit in fits for miss in fit.misses):
+        warn(miss)
+    return tuple(fits)
+
+
+def _merged(all_demands: Sequence[Demands]) -> Demands:
+    routes = [one.route for one in all_demands if one.route]
+    if len(routes) > 1:
+        raise MotiondbError("a query can follow only one path. Join them into one.")
+    return Demands(
+        max((one.seconds for one in all_demands), default=0.0),
+        tuple(tracked for one in all_demands for tracked in one.tracked),
+        routes[0] if routes else None,
+        next((one.speed for one in all_demands if one.speed), None),
+        next((one.turn_rate for one in all_demands if one.turn_rate), None),
+    )
+
+
+def _decode(
+    db: Database, demands: Demands, route: Route | None, seconds: float | None, greedy: bool
+) -> tuple[Decoded, int, Route | None]:
+    """Where the capture cannot keep a route's pace, the pace gives way to the path."""
+    segment = db.graph.segment_frames
+    for attempts_left in reversed(range(RETIMINGS)):
+        times, along = route.timetable(demands.speed) if route else (np.zeros(1), np.zeros(1))
+        length = seconds or max(demands.seconds, times[-1] + 1 / db.fps)
+        if length > MAX_SECONDS + 1:
+            cause = f"the request lasts {length:,.0f} s, over the limit of {MAX_SECONDS:,}."
+            raise MotiondbError(f"{cause} Check that it is in metres and seconds, or split it.")
+        frames = max(1, round(length * db.fps))
+        edges = np.arange(-(-frames // segment) + 1) * segment / db.fps
+        timetable = _carried_on(edges, times, along, (frames - 1) / db.fps)
+        guide = route.guide if route else None
+        decoded = search(db, frames, demands.tracked, guide, timetable, greedy=greedy)
+        if route is None or decoded.along is None:
+            break
+        due = float(np.interp((frames - 1) / db.fps, edges, timetable))
+        reached = max(
+            float(np.interp((frames - 1) / db.fps, edges, np.append(0, decoded.along))), 0
+        )
+        arrives = abs(reached - due) <= min(ARRIVAL_METRES + ARRIVAL_SHARE * due, 0.3 * due)
+        fixed = seconds or demands.speed or route.path.times
+        if arrives or fixed or not attempts_left or reached < 0.3 * due:
+            end = due if arrives else reached
+            reach = None if abs(end - route.guide.length) < 0.02 else round(end, 4)
+            return decoded, frames, replace(route, path=replace(route.path, reach=reach))
+        route = Route.along(route.path, route.space, route.pace * reached / due)
+    return decoded, frames, route
+
+
+def _carried_on(edges: Floats, times: Floats, along: Floats, last: float) -> Floats:
+    """The timetable at the edges of steps. The last step runs past the result, at its own pace."""
+    timetable = np.interp(edges, times, along)
+    ends = np.interp([last - 0.05, last], times, along)
+    timetable[-1] = ends[1] + (edges[-1] - last) * (ends[1] - ends[0]) / 0.05
+    return timetable
+
+
+def _plan(
+    db: Database, decoded: Decoded, frames: int, route: Route | None, demands: Demands
+) -> Plan:
+    graph, segment = db.graph, db.graph.segment_frames
+    step_seconds = segment / db.fps
+    steers = _turning(db, decoded, demands) if decoded.steers is None else decoded.steers
+    shares = np.ones(len(steers))
+    shares[-1] = frames / segment - len(steers) + 1
+    edges = [0, *decoded.jumps.tolist(), len(steers)]
+    pieces = []
+    for first, stop in zip(edges, edges[1:], strict=False):
+        frame, own = int(decoded.frames[first]), slice(first, stop)
+        clip = db.clips[db.clip_numbers[frame]]
+        start = clip.first_second + (frame - clip.start) / db.fps
+        piece = Piece(
+            clip.source,
+            round(start, 6),
+            round(start + float(decoded.advances[own] @ shares[own]) / db.fps, 6),
+            clip.mirrored,
+            clip.sha256,
+            _shortened(decoded.advances[own] / segment, 6),
+            _shortened(np.degrees(steers[own]) / step_seconds, 1),
+        )
+        if first:
+            edge = graph.edge(int(decoded.frames[first - 1] + decoded.advances[first - 1]), frame)
+            piece = replace(
+                piece,
+                along=None if decoded.along is None else round(float(decoded.along[first - 1]), 3),
+                probability=float(f"{np.exp(float(graph.log_probabilities[edge])):.3g}"),
+                distance_cm=round(100 * float(graph.distances[edge]), 1),
+            )
+        pieces.append(piece)
+    return Plan(
+        db,
+        tuple(pieces),
+        db.fps,
+        db.floor,
+        step_seconds,
+        route.path.points[0] if route else (0.0, 0.0),
+        round(float(np.degrees(decoded.heading)), 2),
+        JoinSettings(planting=PLANTING),
+        route.path if route else None,
+    )
+
+
+def _shortened(values: Floats, decimals: int) -> tuple[float, ...]:
+    """Rounded, and without the repeats at the end, since a piece's last value holds on."""
+    kept = (values.round(decimals) + 0.0).tolist()
+    while len(kept) > 1 and kept[-1] == kept[-2]:
+        kept.pop()
+    return tuple(kept)
+
+
+def _turning(db: Database, decoded: Decoded, demands: Demands) -> Floats:
+    """Radians for each step that make up, slowly, for what the capture lacks of a turn rate."""
+    steps, seconds = len(decoded.frames), db.graph.segment_frames / db.fps
+    if demands.turn_rate is None:
+        return np.zeros(steps)
+    own = db.track[decoded.frames + decoded.advances, 2] - db.track[decoded.frames, 2]
+    lacking = np.nan_to_num(demands.turn_rate((np.arange(steps) + 0.5) * seconds) * seconds - own)
+    speeds = db.speeds[decoded.frames + decoded.advances // 2]
+    most = MOST_STEER * seconds * signals.ease(speeds / 0.6)  # planted feet cannot be steered
+    return np.clip(signals.smooth(lacking, 0.3 / seconds, level_ends=True), -most, most)
+
+
+def _seam_fits(result: Stitched, db: Database) -> list[Fit]:
+    pieces = result.plan.pieces[1:] if result.plan else ()
+    distances = np.array([piece.distance_cm or 0.0 for piece in pieces])
+    if not distances.any():
+        return []
+    rough = np.array(result.seams)[distances > 100 * ROUGH_SIGMAS * db.graph.sigma]
+    reach = round(0.2 * db.fps)
+    where = time_ranges(((max(seam - reach, 0), seam + reach) for seam in rough), db.fps)
+    miss = f"at {where} unlike poses are joined, as the capture has no smoother way on from there."
+    misses = (miss,) if len(rough) else ()
+    return [Fit("seams", "cm", float(distances.mean()), float(distances.max()), misses)]

@@ -1,0 +1,61 @@
+"""A path to be walked, and when to be where on it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from motiondb.kernels import Floats
+from motiondb.motion import signals
+from motiondb.motion.space import Space
+from motiondb.plan.targets import MAX_SECONDS, Guide, PathTarget
+
+ROUNDING_SECONDS = 0.11  # a corner is rounded over the distance that this much time covers
+ROUNDING_METRES = (0.1, 0.5)
+BRAKING_SECONDS = 0.4  # how long before a corner the pace begins to drop
+BRAKING_TURN_RATE = 2.2  # radians/s; a turn this quick takes the pace down to 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    """`pace` is the mean speed over the path as given, unless the path has times."""
+
+    path: PathTarget
+    space: Space
+    pace: float
+
+    @classmethod
+    def along(cls, path: PathTarget, space: Space, pace: float) -> Route:
+        rounding = float(np.clip(ROUNDING_SECONDS * pace, *ROUNDING_METRES))
+        return cls(replace(path, rounding=round(rounding, 3)), space, pace)
+
+    @cached_property
+    def guide(self) -> Guide:
+        return self.path.guide(self.space)
+
+    def timetable(self, speed: Callable[[Floats], Floats] | None) -> tuple[Floats, Floats]:
+        """Times, and the metres along the guide at each. `speed` sets the pace where it is given."""
+        guide = self.guide
+        if self.path.times is not None:
+            return np.array(self.path.times), guide.marks
+        # People slow down for a corner, and make up for it on the straight.
+        bends = np.gradient(np.unwrap(np.angle(guide.directions))) / guide.spacing
+        sigma = min(BRAKING_SECONDS * self.pace / guide.spacing, len(bends))
+        turning = signals.smooth(bends, sigma, level_ends=True) * self.pace
+        slowness = np.hypot(1, turning / BRAKING_TURN_RATE)
+        times = np.concatenate([[0], np.cumsum(slowness[1:])])
+        times *= self.path.marks[-1] / self.pace / times[-1]
+        along = np.arange(len(times)) * guide.spacing
+        if speed is None:
+            return times, along
+        tick, usual = 0.05, np.gradient(along, times)
+        travelled = [0.0]
+        for asked in speed(np.arange(0, 2 * MAX_SECONDS, tick)).tolist():
+            own = usual[int(travelled[-1] / guide.spacing)]
+            travelled.append(travelled[-1] + tick * (own if np.isnan(asked) else asked))
+            if travelled[-1] >= guide.length:
+                break
+        return np.arange(len(travelled)) * tick, np.minimum(travelled, guide.length)

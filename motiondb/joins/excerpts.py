@@ -1,0 +1,142 @@
+"""Ranges of motion files as pieces, and the best place to cut where an end is left open."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from motiondb.database import features
+from motiondb.errors import MotiondbError
+from motiondb.joins.splice import Span
+from motiondb.kernels import Floats
+from motiondb.motion import faults, signals
+from motiondb.motion.motion import Motion
+from motiondb.motion.resample import resample
+from motiondb.motion.retarget import retarget
+from motiondb.motion.take import Take
+
+_RANGE = re.compile(r"\s*([-+]?\d{1,15})?\s*:\s*([-+]?\d{1,15})?\s*")
+TRIM_COST = 0.02  # metres of mismatch that are worth a second of the user's motion
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """Frames `start` to `stop` of a motion, as in a slice. An end that is None is open."""
+
+    motion: Motion
+    start: int | None = None
+    stop: int | None = None
+    name: str = "motion"
+
+    def __post_init__(self) -> None:
+        frames = len(self.motion)
+        start, stop, _ = slice(self.start, self.stop).indices(frames)
+        if start >= stop or any(abs(end or 0) > frames for end in (self.start, self.stop)):
+            given = ":".join("" if end is None else str(end) for end in (self.start, self.stop))
+            cause = f"the range {given} is {'empty' if start >= stop else 'too long'}."
+            raise MotiondbError(f"{cause} Give START:STOP within 0:{frames}.", self.name)
+
+
+def piece_file(text: str) -> tuple[Path, int | None, int | None]:
+    """The file and range of `FILE` or `FILE@START:STOP`."""
+    name, at, given = text.rpartition("@")
+    if not at or Path(text).exists() or not (Path(name).suffix and Path(given).name == given):
+        return Path(text), None, None
+    if not (ends := _RANGE.fullmatch(given)):
+        raise MotiondbError(
+            f"'{given}' is no range. Write frames as @START:STOP, like @20:240.", name
+        )
+    start, stop = (int(end) if end else None for end in ends.groups())
+    return Path(name), start, stop
+
+
+def read_excerpt(text: str, load: Callable[[Path], Motion]) -> Excerpt:
+    path, start, stop = piece_file(text)
+    return Excerpt(load(path), start, stop, str(path))
+
+
+@dataclass
+class _Cutting:
+    """An excerpt at the result's rate. `start` and `stop` count frames of `take`."""
+
+    excerpt: Excerpt
+    take: Take
+    first: int  # the frame of the file where `take` begins
+    ratio: float  # frames of the take for each frame of the file
+    start: float
+    stop: float
+    glitches: Floats
+
+    def span(self) -> Span:
+        frames = self.start + np.arange(max(1, round(self.stop - self.start)) + 1)
+        # Context stops short of any glitch outside the piece.
+        before = self.glitches[self.glitches < self.start - 0.5]
+        after = self.glitches[self.glitches >= self.stop - 0.5]
+        low = min(int(before.max()) + 2, int(self.start)) if len(before) else 0
+        high = (
+            max(int(after.min()) - 1, round(self.stop), low + 1) if len(after) else len(self.take)
+        )
+        fps = self.excerpt.motion.fps
+        start, stop = ((self.first + end / self.ratio) / fps for end in (self.start, self.stop))
+        return Span(self.take[low:high], frames - low, 0.0, self.excerpt.name, (start, stop))
+
+
+def spans_of(excerpts: Sequence[Excerpt], trim_seconds: float) -> list[Span]:
+    """On the first one's skeleton and at its rate, with open ends moved to the best joins."""
+    lead = excerpts[0].motion
+    body = lead[faults.performed(lead)]
+    cuttings = [_cutting(excerpt, body) for excerpt in excerpts]
+    for first, second in pairwise(cuttings):
+        _trim(first, second, trim_seconds)
+    return [cutting.span() for cutting in cuttings]
+
+
+def _cutting(excerpt: Excerpt, body: Motion) -> _Cutting:
+    motion = excerpt.motion
+    performed, sound = faults.performed(motion), faults.sound_frames(motion)
+    start, stop, _ = slice(excerpt.start, excerpt.stop).indices(len(motion))
+    if excerpt.start is None and performed.start < stop:
+        start = performed.start
+    if excerpt.stop is None and performed.stop > start:
+        stop = performed.stop
+    first = min(start, performed.start)
+    try:
+        own = retarget(resample(motion[first : max(stop, performed.stop)], body.fps), body)
+    except MotiondbError as error:
+        raise MotiondbError(str(error), excerpt.name) from None
+    ratio = body.fps / motion.fps
+    ends = ((frame - first) * ratio for frame in (start, stop))
+    glitches = (np.flatnonzero(~sound[first : max(stop, performed.stop)])) * ratio
+    return _Cutting(excerpt, Take.of(own), first, ratio, *ends, glitches)
+
+
+def _trim(first: _Cutting, second: _Cutting, seconds: float) -> None:
+    fps = first.take.poses.fps
+
+    def options(cutting: _Cutting, end: float, is_open: bool, way: int) -> tuple[Floats, Floats]:
+        reach = min(seconds * fps, (cutting.stop - cutting.start) / 3) if is_open else 0
+        frames = end + way * np.arange(int(reach) + 1)
+        low = max(int(frames.min() - fps / 4), 0)
+        part = cutting.take[low : int(frames.max() + fps / 4) + 1]
+        states = features.states(part.poses.skeleton, *features.pose_features(part))
+        return frames, signals.interpolate(states, frames - low)
+
+    if first.excerpt.stop is not None and second.excerpt.start is not None:
+        return
+    stops, leaving = options(first, first.stop, first.excerpt.stop is None, -1)
+    starts, entering = options(second, second.start, second.excerpt.start is None, 1)
+    squares = (
+        (leaving**2).sum(axis=1)[:, None] + (entering**2).sum(axis=1) - 2 * leaving @ entering.T
+    )
+    lost = np.add.outer(np.arange(len(stops)), np.arange(len(starts))) / fps
+    costs = np.sqrt(np.maximum(squares, 0)) + TRIM_COST * lost
+    # Trimming past a glitch is worth more than any match.
+    costs += (first.glitches[first.glitches >= stops[-1]][:, None] < stops).any(axis=0)[:, None]
+    costs += (second.glitches[second.glitches < starts[-1]][:, None] >= starts).any(axis=0)
+    stop, start = np.unravel_index(costs.argmin(), costs.shape)
+    first.stop, second.start = float(stops[stop]), float(starts[start])

@@ -1,0 +1,143 @@
+"""Plan: an edit list that `stitch` turns into motion."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from motiondb.database.database import Database
+from motiondb.errors import MotiondbError, require_between, suggestion
+from motiondb.kernels import Floats
+from motiondb.motion import signals
+from motiondb.plan.targets import MAX_SECONDS, Checked, CurveTarget, PathTarget
+
+METHODS = ("wavelet", "crossfade", "inertialize", "cut")
+EASING_SECONDS = 0.1  # changes of tempo and steering within a piece are blurred this much
+
+
+@dataclass(frozen=True)
+class JoinSettings(Checked):
+    """How pieces are joined. A join reaches `window_seconds` to each side of its seam.
+
+    `planting` is the share of the capture's own foot slide that is taken out as well.
+    """
+
+    method: str = "wavelet"
+    window_seconds: float = 0.35
+    foot_planting: bool = True
+    planting: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise MotiondbError(f"no method '{self.method}'. {suggestion(self.method, METHODS)}")
+        require_between("the window", self.window_seconds, 0.02, 2, "seconds")
+        require_between("planting", self.planting, 0, 1)
+
+
+@dataclass(frozen=True)
+class Piece(Checked):
+    """The seconds `start` to `stop` of a source file.
+
+    `tempo` (times the captured speed) and `steer` (degrees/s added, to the left) hold a value for
+    each `step_seconds` of the result, and the last one holds on. `along` is how many metres along
+    the plan's path the piece begins. `probability` and `distance_cm` explain the jump into it.
+    """
+
+    source: str
+    start: float
+    stop: float
+    mirrored: bool = False
+    sha256: str | None = None
+    tempo: tuple[float, ...] = (1.0,)
+    steer: tuple[float, ...] = (0.0,)
+    along: float | None = None
+    probability: float | None = None
+    distance_cm: float | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.start < self.stop <= self.start + MAX_SECONDS:
+            cause = f"'{self.source}' is played from {self.start:g} to {self.stop:g} s."
+            raise MotiondbError(
+                f"{cause} Give a start of 0 or more, and a stop within an hour of it."
+            )
+        if not self.tempo or not self.steer:
+            raise MotiondbError("tempo or steer is empty. Give a value, or leave it out.")
+        for tempo in self.tempo:
+            require_between("a tempo", tempo, 0.1, 10)
+        for steer in self.steer:
+            require_between("steering", steer, -3600, 3600, "degrees/s")
+
+    def timing(self, fps: float, step_seconds: float) -> tuple[Floats, Floats]:
+        """For each frame of the result: frames of the source since `start`, and radians steered.
+
+        The first has one more entry, for the frame that would come next.
+        """
+        span = (self.stop - self.start) * fps
+        most = int(span / min(self.tempo)) + 2
+        steps = ((np.arange(most) + 0.5) / (step_seconds * fps)).astype(int)
+        tempo, steer = (np.take(values, steps, mode="clip") for values in (self.tempo, self.steer))
+        count = int(np.abs(np.cumsum(tempo) - span).argmin()) + 1
+        both = np.column_stack([tempo - 1, np.radians(steer) / fps])[:count]
+        both = signals.smooth(both, EASING_SECONDS * fps, level_ends=True)
+        return np.concatenate([[0], np.cumsum(1 + both[:, 0])]), both[:, 1]
+
+
+@dataclass(frozen=True)
+class Fit(Checked):
+    """How well one thing that was asked for was met. `misses` say where and why it was not."""
+
+    name: str
+    unit: str
+    error: float
+    worst: float
+    misses: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan:
+    """Which frames of `database` play, at what tempo, steered how, and why.
+
+    The result starts at `place` (metres, on the source's ground axes) with `facing` (degrees), on
+    a floor at the height `floor`. `fits` tell how well the query was met when the plan was made.
+    """
+
+    database: Database
+    pieces: tuple[Piece, ...]
+    fps: float
+    floor: float
+    step_seconds: float
+    place: tuple[float, float] = (0.0, 0.0)
+    facing: float = 0.0
+    joins: JoinSettings = field(default_factory=JoinSettings)
+    path: PathTarget | None = None
+    curves: tuple[CurveTarget, ...] = ()
+    fits: tuple[Fit, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.pieces:
+            raise MotiondbError("the plan has no pieces. Give at least one.")
+        require_between("the plan's fps", self.fps, 1, 1000)
+        require_between("step_seconds", self.step_seconds, 0.001, MAX_SECONDS)
+        for number, piece in enumerate(self.pieces, 1):
+            try:
+                self.locate(piece)
+            except MotiondbError as error:
+                raise MotiondbError(f"piece {number}: {error}") from None
+
+    def __repr__(self) -> str:
+        return f"<Plan: {len(self.pieces)} pieces>"
+
+    def locate(self, piece: Piece) -> float:
+        """The frame of the database at which `piece` starts, which may be fractional."""
+        db = self.database
+        clip = db.clip(piece.source, mirrored=piece.mirrored, sha256=piece.sha256)
+        last = clip.first_second + (clip.stop - clip.start) / db.fps
+        if piece.start < clip.first_second - 1 / db.fps or piece.stop > last + 1 / db.fps:
+            cause = (
+                f"the database holds '{clip.source}' from {clip.first_second:.3f} to {last:.3f} s."
+            )
+            raise MotiondbError(f"{cause} Keep start and stop within that.")
+        offset = max(piece.start - clip.first_second, 0) * db.fps
+        offset = round(offset) if abs(offset - round(offset)) < 1e-3 else offset
+        return min(clip.start + offset, clip.stop - 1)

@@ -1,0 +1,109 @@
+"""A plan as JSON that a person can edit. docs/formats.md describes it."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from motiondb.database.database import Database
+from motiondb.database.store import open_database
+from motiondb.errors import MotiondbError
+from motiondb.files import PathLike, check_output, read_text, write_text
+from motiondb.plan.plan import Fit, JoinSettings, Piece, Plan
+from motiondb.plan.targets import Checked, CurveTarget, PathTarget
+
+FORMAT, VERSION = "motiondb plan", 1
+
+
+@dataclass(frozen=True)
+class _Document(Checked):
+    format: str
+    version: int
+    database: str | None
+    fps: float
+    floor: float
+    step_seconds: float
+    pieces: tuple[Piece, ...]
+    place: tuple[float, float] = (0.0, 0.0)
+    facing: float = 0.0
+    joins: JoinSettings = field(default_factory=JoinSettings)
+    fits: tuple[Fit, ...] = ()
+    path: PathTarget | None = None
+    curves: tuple[CurveTarget, ...] = ()
+
+
+_OWN = [entry.name for entry in fields(_Document)][3:]  # what a Plan has too
+
+
+def plan_beside(output: PathLike) -> Path:
+    """Where the plan of a query's output is kept."""
+    return Path(output).with_suffix(".plan.json")
+
+
+def save_plan(plan: Plan, path: PathLike) -> None:
+    """Write `plan` as JSON. It names its database relative to itself, if that has been saved."""
+    check_output(path, (".json",))
+    database = plan.database.path
+    if database is not None and database.drive == Path(path).resolve().drive:
+        database = Path(os.path.relpath(database, Path(path).resolve().parent))
+    own = {name: getattr(plan, name) for name in _OWN}
+    document = _Document(FORMAT, VERSION, database.as_posix() if database else None, **own)
+    lines = []
+    for key, value in asdict(document).items():
+        text = json.dumps(value, ensure_ascii=False)
+        if key in ("pieces", "fits", "curves") and value:  # one to a line, for editing
+            text = ",\n".join(f"    {json.dumps(item, ensure_ascii=False)}" for item in value)
+            text = f"[\n{text}\n  ]"
+        lines.append(f'  "{key}": {text}')
+    write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def load_plan(path: PathLike, *, database: Database | None = None) -> Plan:
+    """Read a plan, and open the database that it names unless one is given."""
+    return read_plan(Path(path), (lambda _: database) if database else open_database)
+
+
+def read_plan(path: Path, opener: Callable[[Path], Database]) -> Plan:
+    import pydantic
+
+    content = _content(path)
+    try:
+        document = pydantic.TypeAdapter(_Document).validate_python(content)
+        if document.database is None and opener is open_database:
+            raise MotiondbError('the plan names no database. Set "database" to its .h5 file.')
+        database = opener(path.parent / (document.database or ""))
+        return Plan(database, **{name: getattr(document, name) for name in _OWN})
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        where = " ".join(str(key + 1 if isinstance(key, int) else key) for key in first["loc"])
+        cause = first["msg"].replace("Unexpected keyword argument", "no such key")
+        cause = cause.replace("a valid tuple", "a list in brackets")
+        raise MotiondbError(
+            f"at {where}: {cause[0].lower()}{cause[1:]}. Correct it.", path
+        ) from None
+    except MotiondbError as error:
+        raise MotiondbError(str(error), path) from None
+
+
+def _content(path: Path) -> Any:
+    try:
+        content = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        message = f"this is not valid JSON: {error.msg}. Correct it."
+        raise MotiondbError(message, path, error.lineno) from None
+    except (RecursionError, ValueError):
+        content = None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise MotiondbError("this is no motiondb plan. Give one that `query` wrote.", path)
+    if content.get("version") != VERSION:
+        cause = f"the plan has format version {content.get('version')}, and this release reads {VERSION}."
+        raise MotiondbError(f"{cause} Upgrade motiondb.", path)
+    for piece in content["pieces"] if isinstance(content.get("pieces"), list) else ():
+        for key in ("tempo", "steer") if isinstance(piece, dict) else ():
+            if isinstance(piece.get(key), int | float):
+                piece[key] = [piece[key]]
+    return content
