@@ -1,4 +1,7 @@
-"""Beam search, for requests whose state includes a place. One wide, it is greedy decoding."""
+"""The forward pass: a beam of hypotheses, ranked by their cost so far plus their outlook.
+
+One wide with the exact outlook it is Viterbi decoding, and one wide with none it is greedy.
+"""
 
 from __future__ import annotations
 
@@ -6,32 +9,50 @@ import math
 
 import numpy as np
 
+from motiondb.decode import viterbi
 from motiondb.decode.problem import Decoded, Lattice, Tracking, tracking_cost
+from motiondb.decode.viterbi import Outlook
 from motiondb.decode.walking import Course, aim, steering, walk
 from motiondb.kernels import Floats, Ints, inline, kernel
 
-WIDTH = 1200
-MOST_CELLS = 20_000_000  # steps times width; a longer request gets a narrower beam
+# A request with more steps times frames than this is decoded in blocks, in bounded memory.
+MOST_CELLS = 60_000_000
+OVERLAP_STEPS = 40  # how far past a block its outlook sees
 # Hypotheses at one frame that are this alike are merged.
 MERGE_METRES = 0.15
 MERGE_RADIANS = 0.15
-MERGE_SECONDS = 0.03
-TEMPO_CHANGE = 0.09  # the most in one step
+TEMPO_CHANGE = 0.09  # the most in one step along a route
 
 # Columns of a hypothesis.
-_COST, _X, _Z, _FACING_X, _FACING_Z, _ALONG, _STEER, _FRAME, _CHOICE, _PARENT, _KEY = range(11)
+_RANK, _COST, _X, _Z, _FACING_X, _FACING_Z, _ALONG, _STEER, _FRAME, _CHOICE, _PARENT, _KEY = range(
+    12
+)
 
 
-def beam_search(
-    lattice: Lattice, tracking: Tracking, course: Course, width: int = WIDTH
+def decode(
+    lattice: Lattice, tracking: Tracking, course: Course, width: int, foresight: Tracking | None
 ) -> Decoded:
+    """`foresight` is what the outlook is worked out from. With none there is no outlook."""
     steps = len(tracking.wanted)
-    if len(course.timetable) != steps + 1:
-        raise ValueError("the timetable and the tracked values must have the same steps")
-    width = max(1, min(width, MOST_CELLS // steps))
+    if len(course.timetable) != steps + 1 or width < 1:
+        raise ValueError("the timetable needs one entry more than the steps, and the beam a width")
     links, figures = np.empty((steps, width, 3), np.int32), np.empty((steps, width, 2), np.float32)
-    cost = _search(lattice, tracking, course, links, figures)
-    slots = np.zeros(steps, int)
+    alive, survivors = np.zeros((width, _KEY + 1)), 1
+    if len(course.guide):
+        place, facing = course.guide[0], course.directions[0]
+        alive[0, _X : _FACING_Z + 1] = place.imag, place.real, facing.imag, facing.real
+    block = max(MOST_CELLS // len(lattice.limits), 2 * OVERLAP_STEPS)
+    block = steps if steps <= block else block - OVERLAP_STEPS
+    for first in range(0, steps, block):
+        stop = min(first + block, steps)
+        outlook = viterbi.no_outlook(lattice)
+        if foresight is not None:
+            outlook = viterbi.outlook(lattice, foresight, first, min(stop + OVERLAP_STEPS, steps))
+        survivors = _advance(
+            lattice, tracking, course, outlook, first, stop, alive, survivors, links, figures
+        )
+
+    slots, cost = np.zeros(steps, int), float(alive[0, _COST])
     for step in range(steps - 1, 0, -1):
         slots[step - 1] = links[step, slots[step], 2]
     frames, choices, _ = links[np.arange(steps), slots].T.astype(np.int64)
@@ -45,101 +66,102 @@ def beam_search(
 
 
 @kernel
-def _search(
-    lattice: Lattice, tracking: Tracking, course: Course, links: Ints, figures: Floats
-) -> float:
-    """Fill each step's survivors, the best first, and give the cost of the best at the end."""
-    steps, width = links.shape[0], links.shape[1]
-    routed, segment = len(course.guide) > 0, lattice.advances[lattice.usual]
-    leeway = max(1, round(TEMPO_CHANGE * segment))
-    grain = max(1, round(MERGE_SECONDS * segment / course.seconds)) if routed else 1
-    alive, pool = np.zeros((width, 11)), np.empty((2 * width + len(lattice.advances), 11))
+def _advance(
+    lattice: Lattice,
+    tracking: Tracking,
+    course: Course,
+    outlook: Outlook,
+    first_step: int,
+    stop_step: int,
+    alive: Floats,
+    survivors: int,
+    links: Ints,
+    figures: Floats,
+) -> int:
+    """Take `alive` through these steps, and record each step's survivors, the best first."""
+    width, routed = len(alive), len(course.guide) > 0
+    leeway = max(1, round(TEMPO_CHANGE * lattice.advances[lattice.usual]))
+    pool = np.empty((2 * width + len(lattice.advances), _KEY + 1))
     table = np.empty(1 << int(math.log2(len(pool)) + 3), np.int32)
-    if routed:
-        alive[0, _X], alive[0, _Z] = course.guide[0].imag, course.guide[0].real
-        alive[0, _FACING_X], alive[0, _FACING_Z] = (
-            course.directions[0].imag,
-            course.directions[0].real,
-        )
-    survivors = 1
-    for step in range(steps):
-        count, bound = _keep_best(pool, 0, width, table)
+    for step in range(first_step, stop_step):
+        view = min(step - first_step, len(outlook.entering) - 1)
+        entering, leaving = outlook.entering[view], outlook.leaving[view]
+        count, bound = _keep_best(pool, survivors * 0, width, table)
         for parent in range(survivors):
             state = alive[parent]
-            place, along = complex(state[_Z], state[_X]), state[_ALONG]
-            before = int(state[_CHOICE])
+            place, along, before = complex(state[_Z], state[_X]), state[_ALONG], int(state[_CHOICE])
             row = int(state[_FRAME]) + lattice.advances[before]
             first, last = (
-                (lattice.starts[row], lattice.starts[row + 1]) if step else (0, len(lattice.limits))
+                (lattice.starts[row], lattice.starts[row + 1]) if step else (0, len(entering))
             )
             for edge in range(first, last):
                 frame = np.int64(lattice.targets[edge]) if step else edge
-                entering = state[_COST] + (lattice.costs[edge] if step else 0.0)
-                if entering >= bound:
-                    break
-                entering += lattice.priors[frame]
-                if entering >= bound:
+                spent = state[_COST] + (lattice.costs[edge] if step else 0.0)
+                if spent + entering[frame] >= bound:
                     continue
+                spent += lattice.priors[frame]
                 limit, steer = lattice.limits[frame], 0.0
                 facing, half = complex(state[_FACING_Z], state[_FACING_X]), complex(1, 0)
+                low, high = 0, min(len(lattice.advances), limit - frame - lattice.advances[0] + 1)
                 if routed:
                     steer = aim(course, frame, limit, place, facing, along)
-                    if step:
-                        steer, cost = steering(course, steer)
-                        entering += cost
-                        if entering >= bound:
-                            continue
-                        half = complex(math.cos(steer / 2), math.sin(steer / 2))
-                    else:  # the first segment may be turned for nothing
-                        facing *= complex(math.cos(steer), math.sin(steer))
-                low, high = 0, min(len(lattice.advances), limit - frame - lattice.advances[0] + 1)
-                if step and routed:
+                if routed and step:
+                    steer, cost = steering(course, steer)
+                    spent, half = spent + cost, complex(math.cos(steer / 2), math.sin(steer / 2))
                     reach = leeway if frame == row else 2 * leeway
                     low, high = (
                         min(max(low, before - reach), high - 1),
                         min(high, before + reach + 1),
                     )
+                elif routed:  # the first segment may be turned for nothing
+                    facing *= complex(math.cos(steer), math.sin(steer))
                 for choice in range(low, high):
-                    total, advance = (
-                        entering + lattice.tempo_costs[choice],
-                        lattice.advances[choice],
-                    )
-                    there, turned, further = place, facing, along
-                    if routed and total < bound:
+                    total, advance = spent + lattice.tempo_costs[choice], lattice.advances[choice]
+                    there, turned, further, ahead = place, facing, along, leaving[frame + advance]
+                    if routed and total + ahead < bound:
                         there, turned, further, cost = walk(
                             course, step, frame, advance, place, facing, along, half
                         )
                         total += cost
-                    if total < bound:
+                    if total + ahead < bound:
                         total += tracking_cost(
                             tracking, step, frame, choice, lattice.tempos[choice]
                         )
-                    if total >= bound:
+                    if total + ahead >= bound:
                         continue
-                    key = (frame + advance) // grain
-                    key = key * 1024 + (int(further / MERGE_METRES) & 1023)
-                    key = key * 1024 + int((turned.real + 1) / MERGE_RADIANS) * 32
-                    key += int((turned.imag + 1) / MERGE_RADIANS)
+                    key = _key(frame + advance, further, turned)
                     slot = _slot(pool, table, key)
                     if table[slot] < 0:
                         table[slot], count = count, count + 1
                     elif pool[table[slot], _COST] <= total:
                         continue
                     new = pool[table[slot]]
-                    new[_COST], new[_X], new[_Z] = total, there.imag, there.real
+                    new[_RANK], new[_COST], new[_KEY] = total + ahead, total, key
+                    new[_X], new[_Z], new[_ALONG], new[_STEER] = (
+                        there.imag,
+                        there.real,
+                        further,
+                        steer,
+                    )
                     new[_FACING_X], new[_FACING_Z] = turned.imag, turned.real
-                    new[_ALONG], new[_STEER], new[_KEY] = further, steer, key
                     new[_FRAME], new[_CHOICE], new[_PARENT] = frame, choice, parent
                 if count >= 2 * width:
                     count, bound = _keep_best(pool, count, width, table)
         survivors, _ = _keep_best(pool, count, width, table)
         for slot in range(survivors):
-            for column in range(11):
+            for column in range(_KEY + 1):
                 alive[slot, column] = pool[slot, column]
             for column in range(3):
                 links[step, slot, column] = pool[slot, _FRAME + column]
             figures[step, slot, 0], figures[step, slot, 1] = pool[slot, _STEER], pool[slot, _ALONG]
-    return alive[0, _COST]
+    return survivors
+
+
+@inline
+def _key(row: int, along: float, facing: complex) -> int:
+    """Equal for hypotheses that are merged."""
+    heading = int((facing.real + 1) / MERGE_RADIANS) * 32 + int((facing.imag + 1) / MERGE_RADIANS)
+    return (row * 1024 + (int(along / MERGE_METRES) & 1023)) * 1024 + heading
 
 
 @inline
@@ -153,12 +175,12 @@ def _slot(pool: Floats, table: Ints, key: int) -> int:
 
 @kernel
 def _keep_best(pool: Floats, count: int, width: int, table: Ints) -> tuple[int, float]:
-    """Sort the pool and cut it to `width`. Gives its size, and the cost that a newcomer must beat."""
-    order, old = np.argsort(pool[:count, _COST].copy()), pool[:count].copy()
+    """Sort the pool and cut it to `width`. Gives its size, and the rank that a newcomer must beat."""
+    order, old = np.argsort(pool[:count, _RANK].copy()), pool[:count].copy()
     for slot in range(len(table)):
         table[slot] = -1
     for rank in range(min(count, width)):
         for column in range(pool.shape[1]):
             pool[rank, column] = old[order[rank], column]
         table[_slot(pool, table, np.int64(pool[rank, _KEY]))] = rank
-    return min(count, width), pool[width - 1, _COST] if count >= width else np.inf
+    return min(count, width), pool[width - 1, _RANK] if count >= width else np.inf

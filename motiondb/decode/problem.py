@@ -21,6 +21,7 @@ from motiondb.kernels import Bools, Floats, Ints, dense, inline
 TEMPO_RANGE = (0.75, 4 / 3)
 TEMPO_SCALE = 0.2  # a log-tempo this far from 0 costs 1 for each step
 SAMPLES = 4  # instants in a step at which tracked values are compared
+FORCED_COST = 3.0  # of a jump at the end of a clip, so that it is no cheaper than one elsewhere
 MIRROR_COST = 1e-3  # settles a tie between a clip and its mirror image, which rounding would
 
 
@@ -29,7 +30,7 @@ class Lattice(NamedTuple):
 
     starts: Ints
     targets: Ints
-    costs: Floats  # for each transition, rising along each row
+    costs: Floats  # for each transition
     limits: Ints
     priors: Floats  # for each frame, of a segment that starts there
     advances: Ints  # the source frames that a step may play, rising by one
@@ -65,24 +66,20 @@ class Decoded:
         return 1 + np.flatnonzero(self.frames[1:] != (self.frames + self.advances)[:-1])
 
 
-def lattice_of(
-    graph: Graph, mirrored: Bools, surcharges: Floats, tempo_range: tuple[float, float]
-) -> Lattice:
-    """`surcharges` are added to the transitions' costs."""
+def lattice_of(graph: Graph, mirrored: Bools, tempo_range: tuple[float, float]) -> Lattice:
     segment = graph.segment_frames
     # Where playing on is impossible, a row's probabilities hide how rough its best jump is.
     forced = ~graph.playable[graph.sources]
     roughness = (graph.distances[graph.starts[:-1]] / graph.sigma)[graph.sources] ** 2
-    costs = -graph.log_probabilities + forced * (roughness + 3) + surcharges
-    order = np.lexsort((costs, graph.sources)) if surcharges.any() else slice(None)
+    costs = -graph.log_probabilities + forced * (roughness + FORCED_COST)
     least, most = (share * segment for share in tempo_range)
     advances = np.arange(math.ceil(least - 1e-9), math.floor(most + 1e-9) + 1)
     return Lattice(
         dense(graph.starts, np.int64),
-        dense(graph.targets[order], np.int32),
-        dense(costs[order]),
+        dense(graph.targets, np.int32),
+        costs.astype(np.float32),
         dense(graph.limits, np.int32),
-        dense(np.where(graph.playable, MIRROR_COST * mirrored, np.inf)),
+        dense(np.where(graph.playable, MIRROR_COST * mirrored, np.inf), np.float32),
         dense(advances, np.int64),
         dense(advances / segment),
         dense((np.log(advances / segment) / TEMPO_SCALE) ** 2),

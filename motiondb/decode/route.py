@@ -13,8 +13,8 @@ from motiondb.motion import signals
 from motiondb.motion.space import Space
 from motiondb.plan.targets import MAX_SECONDS, Guide, PathTarget
 
-ROUNDING_SECONDS = 0.11  # a corner is rounded over the distance that this much time covers
-ROUNDING_METRES = (0.1, 0.5)
+ROUNDING_SECONDS = 0.16  # a corner is rounded over the distance that this much time covers
+ROUNDING_METRES = (0.15, 0.8)
 BRAKING_SECONDS = 0.4  # how long before a corner the pace begins to drop
 BRAKING_TURN_RATE = 2.2  # radians/s; a turn this quick takes the pace down to 0.7
 

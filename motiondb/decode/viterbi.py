@@ -1,75 +1,85 @@
-"""The most probable whole sequence, exactly, for requests that name no place."""
+"""The Viterbi recursion, run backwards: the least cost from every frame to the end of a request.
+
+Following it forwards gives the most probable whole sequence. Where the state includes a place,
+it is run without the place and tells the beam which hypotheses have a future.
+"""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
-from motiondb.decode.problem import Decoded, Lattice, Tracking
-from motiondb.kernels import Floats, Ints, dense, inline, kernel
-
-MOST_CELLS = 200_000_000  # steps times frames, at five bytes each
+from motiondb.decode.problem import Lattice, Tracking
+from motiondb.kernels import Floats, dense, inline, kernel
 
 
-def viterbi(lattice: Lattice, tracking: Tracking) -> Decoded:
-    steps = len(tracking.wanted)
-    frames, choices = np.empty(steps, np.int64), np.empty(steps, np.int64)
-    cost = _viterbi(lattice, tracking, dense(tracking.values.T, np.float32), frames, choices)
-    return Decoded(frames, lattice.advances[choices], cost)
+class Outlook(NamedTuple):
+    """Costs to go, (steps, frames), each step's less a constant. One row serves every step."""
+
+    entering: Floats  # from starting this step's segment at a frame
+    leaving: Floats  # from having ended this step's segment before a frame
+
+
+def no_outlook(lattice: Lattice) -> Outlook:
+    return Outlook(lattice.priors[None].copy(), np.zeros((1, len(lattice.limits)), np.float32))
+
+
+def outlook(lattice: Lattice, tracking: Tracking, first: int, stop: int) -> Outlook:
+    """For the steps `first` to `stop`, as if the request ended there."""
+    if not 0 <= first < stop <= len(tracking.wanted):
+        raise ValueError(f"steps {first} to {stop} are not within the request")
+    result = Outlook(*np.empty((2, stop - first, len(lattice.limits)), np.float32))
+    _backwards(lattice, tracking, dense(tracking.values.T, np.float32), first, result)
+    return result
 
 
 @kernel
-def _viterbi(
-    lattice: Lattice, tracking: Tracking, columns: Floats, frames: Ints, choices: Ints
-) -> float:
-    count, steps = len(lattice.limits), len(frames)
-    came_from = np.empty((steps, count), np.int32)  # for a segment's first frame, the row before
-    chosen = np.empty((steps, count), np.uint8)  # for a row, the advance that led to it
-    entering, ending, trial = np.zeros(count), np.empty(count), np.empty(count)
-    misses = np.empty((tracking.offsets.shape[1], 3, count))
-    for step in range(steps):
-        if step:
-            _transitions(lattice, ending, entering, came_from[step])
-        for frame in range(count):
-            entering[frame] += lattice.priors[frame]
-            ending[frame] = np.inf
-        _misses(tracking, columns, step, misses)
-        for choice in range(len(lattice.advances)):
-            advance, tempo = lattice.advances[choice], lattice.tempos[choice]
-            room = max(count - advance, 0)
-            for frame in range(room):
-                trial[frame] = entering[frame] + lattice.tempo_costs[choice]
-            for sample in range(len(misses) if len(columns) else 0):
-                for power in range(3 if tracking.rates else 1):
-                    part, factor = (
-                        misses[sample, power, tracking.offsets[choice, sample] :],
-                        tempo**power,
-                    )
-                    for frame in range(room):
-                        trial[frame] += factor * part[frame]
-            best, picks = ending[advance:], chosen[step, advance:]
-            for frame in range(room):
-                better = (trial[frame] < best[frame]) & (frame + advance <= lattice.limits[frame])
-                best[frame] = trial[frame] if better else best[frame]
-                picks[frame] = choice if better else picks[frame]
-
-    row = np.argmin(ending)
-    cost = ending[row]
+def _backwards(
+    lattice: Lattice, tracking: Tracking, columns: Floats, first: int, result: Outlook
+) -> None:
+    steps, count = result.entering.shape
+    trial = np.empty(count, np.float32)
+    misses = np.zeros((tracking.offsets.shape[1], 3, count), np.float32)
     for step in range(steps - 1, -1, -1):
-        choices[step] = chosen[step, row]
-        frames[step] = row - lattice.advances[choices[step]]
-        row = came_from[step, frames[step]]
-    return cost
+        entering, leaving = result.entering[step], result.leaving[step]
+        for row in range(count):
+            entering[row], leaving[row] = np.inf, 0
+        if step + 1 < steps:
+            _best_transitions(lattice, result.entering[step + 1], leaving)
+        _misses(tracking, columns, first + step, misses)
+        for choice in range(len(lattice.advances)):
+            advance, tempo = lattice.advances[choice], np.float32(lattice.tempos[choice])
+            room, after = max(count - advance, 0), leaving[advance:]
+            own = np.float32(lattice.tempo_costs[choice])
+            for frame in range(room):
+                trial[frame] = after[frame] + own + lattice.priors[frame]
+            for sample in range(len(misses) if len(columns) else 0):
+                offset = tracking.offsets[choice, sample]
+                constant, linear = misses[sample, 0, offset:], misses[sample, 1, offset:]
+                square = misses[sample, 2, offset:]
+                for frame in range(room):
+                    trial[frame] += constant[frame] + tempo * (
+                        linear[frame] + tempo * square[frame]
+                    )
+            for frame in range(room):
+                better = (trial[frame] < entering[frame]) & (
+                    frame + advance <= lattice.limits[frame]
+                )
+                entering[frame] = trial[frame] if better else entering[frame]
 
 
 @inline
-def _transitions(lattice: Lattice, ending: Floats, entering: Floats, came_from: Ints) -> None:
-    for frame in range(len(entering)):
-        entering[frame] = np.inf
-    for row in range(len(ending)):
+def _best_transitions(lattice: Lattice, entering: Floats, leaving: Floats) -> None:
+    """The least is taken off, so that single precision lasts for any length."""
+    least = np.float32(np.inf)
+    for row in range(len(leaving)):
+        best = np.float32(np.inf)
         for edge in range(np.uint64(lattice.starts[row]), np.uint64(lattice.starts[row + 1])):
-            target, cost = np.uint32(lattice.targets[edge]), ending[row] + lattice.costs[edge]
-            if cost < entering[target]:
-                entering[target], came_from[target] = cost, row
+            best = min(best, lattice.costs[edge] + entering[np.uint32(lattice.targets[edge])])
+        leaving[row], least = best, min(least, best)
+    for row in range(len(leaving)):
+        leaving[row] -= least
 
 
 @inline
@@ -78,15 +88,15 @@ def _misses(tracking: Tracking, columns: Floats, step: int, out: Floats) -> None
     for sample in range(len(out) if len(columns) else 0):
         constant, linear, square = out[sample, 0], out[sample, 1], out[sample, 2]
         for frame in range(len(constant)):
-            constant[frame] = linear[frame] = square[frame] = 0.0
+            constant[frame] = linear[frame] = square[frame] = 0
         for column in range(len(columns)):
-            values, wanted = columns[column], np.float64(tracking.wanted[step, sample, column])
-            weight = np.float64(tracking.weights[step, sample, column])
+            values, wanted = columns[column], tracking.wanted[step, sample, column]
+            weight = tracking.weights[step, sample, column]
             if weight and column < len(columns) - tracking.rates:
                 for frame in range(len(values)):
-                    constant[frame] += weight * (values[frame] - wanted) ** 2
+                    constant[frame] += weight * (values[frame] - wanted) * (values[frame] - wanted)
             elif weight:
                 for frame in range(len(values)):
                     constant[frame] += weight * wanted * wanted
-                    linear[frame] -= 2 * weight * wanted * values[frame]
+                    linear[frame] -= weight * (wanted + wanted) * values[frame]
                     square[frame] += weight * values[frame] * values[frame]

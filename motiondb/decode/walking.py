@@ -8,20 +8,26 @@ from typing import NamedTuple
 import numpy as np
 
 from motiondb.database.database import Database
+from motiondb.decode.constraint import Tracked
 from motiondb.kernels import Floats, dense, inline
-from motiondb.motion import ground
+from motiondb.motion import ground, signals
 from motiondb.plan.targets import Guide
 
 # Each is the amount that costs 1 in a step, where a smooth jump costs about 5.
 STEER_RATE = 0.45  # radians/s added to the capture's own turning
 GAP_METRES = 0.03  # beside the route
+SHORTCUT_METRES = 0.03  # of the route that are skipped by cutting a corner
 PACE_SPEED = 0.2  # m/s off the timetable's pace
 LAG_METRES = (0.35, 0.04)  # off the timetable: on the way, and at the end
 CRAB_RADIANS = 0.3  # between where the body faces and where it goes
 
+FORESIGHT = 1.8  # the outlook is this much more lenient, as it cannot know the exact timing
+FORESIGHT_SECONDS = 0.25  # the body turns over a longer time than its course does
+
 LOOK_SECONDS = 0.6  # steering aims the segment's own future at the route
 STEER_GAIN = 0.7
 MOST_STEER_RATE = 3.0  # radians/s
+SWAY_METRES = 0.05  # in a step, of a body that goes nowhere
 SLIP = 0.5  # the share of a gap that is closed at once, as the stitcher will bend it
 
 
@@ -59,6 +65,36 @@ def course_of(db: Database, guide: Guide | None, timetable: Floats) -> Course:
     )
 
 
+def placeless(db: Database, guide: Guide, course: Course) -> list[Tracked]:
+    """What a route asks for that needs no place: the timetable's speed and turn rate."""
+    middles = (np.arange(len(course.timetable) - 1) + 0.5) * course.seconds
+    headings = np.unwrap(np.angle(guide.directions))
+    headings = np.interp(course.timetable, np.arange(len(headings)) * guide.spacing, headings)
+    blur = FORESIGHT_SECONDS / course.seconds
+    turning = signals.smooth(np.diff(headings) / course.seconds, blur, level_ends=True)
+    speeds = np.diff(course.timetable) / course.seconds
+    return [
+        Tracked(
+            db.pace[:, 1],
+            lambda times: np.interp(times, middles, speeds),
+            FORESIGHT * PACE_SPEED,
+            True,
+        ),
+        Tracked(
+            db.pace[:, 2],
+            lambda times: np.interp(times, middles, turning),
+            FORESIGHT * STEER_RATE,
+            True,
+        ),
+    ]
+
+
+@inline
+def _softened(square: float) -> float:
+    """A squared miss that grows only linearly once it is large, so that none is forbidding."""
+    return square if square < 4 else 4 * math.sqrt(square) - 4
+
+
 @inline
 def _squared(vector: complex) -> float:
     return vector.real * vector.real + vector.imag * vector.imag
@@ -88,7 +124,7 @@ def steering(course: Course, wanted: float) -> tuple[float, float]:
     """The radians steered in a step towards a `wanted` turn, and their cost."""
     most = MOST_STEER_RATE * course.seconds
     steer = STEER_GAIN * wanted
-    return min(max(steer, -most), most), (steer / (STEER_RATE * course.seconds)) ** 2
+    return min(max(steer, -most), most), _softened((steer / (STEER_RATE * course.seconds)) ** 2)
 
 
 @inline
@@ -109,16 +145,18 @@ def walk(
     facing = course.facings[end] * turn * half_steer
     travel = course.travel[end] - course.travel[frame]
     near, direction = _guide_at(course, along + travel)
-    gained = travel + min(
-        max(((place - near) * direction.conjugate()).real, -2 * travel), travel / 2
-    )
+    gained = travel + ((place - near) * direction.conjugate()).real
+    gained = min(
+        max(gained, 0.6 * (travel - SWAY_METRES)), 1.5 * travel
+    )  # a corner cannot stall it
     along += gained
     near, direction = _guide_at(course, along)
     due = course.timetable[step + 1]
     cost = (
-        _squared(place - near) / GAP_METRES**2
+        _softened(_squared(place - near) / GAP_METRES**2)
         + ((travel - due + course.timetable[step]) / (PACE_SPEED * course.seconds)) ** 2
+        + ((gained - travel) / SHORTCUT_METRES) ** 2
         + (along - due) ** 2 * course.lag_weights[step]
-        + _squared(facing - direction) / CRAB_RADIANS**2
+        + _softened(_squared(facing - direction) / CRAB_RADIANS**2)
     )
     return place + SLIP * (near - place), facing, along, cost

@@ -11,12 +11,13 @@ from motiondb.plan.targets import Guide
 
 KNOT_SECONDS = 0.1
 # Each is the amount that costs as much as any of the others.
-GAP_METRES = 0.012  # beside the path; any stiffer and the body's sway is ironed out
+GAP_METRES = 0.008  # beside the path; any stiffer and the body's sway is ironed out
 ALONG_METRES = 0.15  # ahead of or behind where the plan expects to be
 SLIP_SPEED = 0.04  # m/s that the steps do not account for
 SLIP_CHANGE = 0.25  # m/s²
 STEER_RATE = 0.25  # radians/s
 STEER_CHANGE = 1.0  # radians/s²
+TIP_METRES, TIP_RADIUS = 0.006, 0.3  # inside the tip of a corner that is tighter than this
 END_METRES = 0.002
 ROUNDS = 6
 
@@ -98,4 +99,18 @@ def _improvement(
         scales = np.full(count, scale)
         scales[[0, -1]] = END_METRES
         system.add(count, [(0, axis.imag), (1, axis.real)], target, scales**-2, 3)
+    # A walk can stay beside the guide and still cut a corner, so the tips hold a knot each.
+    tips, held = _tips(guide), np.zeros(count)
+    tips = tips[(tips > expected[0]) & (tips < expected[-1])]
+    knots = np.searchsorted((expected[1:] + expected[:-1]) / 2, tips)
+    near[knots], direction[knots] = guide.at(tips)
+    held[knots], axis = TIP_METRES**-2, 1j * direction
+    system.add(count, [(0, axis.imag), (1, axis.real)], ((near - place) / direction).imag, held, 3)
     return system.solve().reshape(count, 3)
+
+
+def _tips(guide: Guide) -> Floats:
+    """Metres along the guide where it turns most sharply."""
+    bends = np.abs(np.gradient(np.unwrap(np.angle(guide.directions)))) / guide.spacing
+    sharp = signals.runs(bends > 1 / TIP_RADIUS)
+    return np.array([start + bends[start:stop].argmax() for start, stop in sharp]) * guide.spacing

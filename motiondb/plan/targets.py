@@ -16,6 +16,7 @@ from motiondb.motion.space import Space
 MAX_SECONDS = 3600
 MAX_PATH_METRES = 10_000
 GUIDE_SPACING = 0.02  # metres
+SWING = 1.5  # times the rounding: how early a walker swings wide of a corner
 
 
 class Checked:
@@ -72,7 +73,14 @@ class PathTarget(Checked):
 
     def guide(self, space: Space) -> Guide:
         line = self.line(space)
-        rounded = ground.planar(signals.smooth(line, self.rounding / GUIDE_SPACING))
+        # Blurring the heading keeps even a reversal walkable, where blurring places leaves a cusp.
+        # The drift that this causes is then taken back, over a longer stretch.
+        sigma = self.rounding / GUIDE_SPACING
+        moves = np.diff(ground.planar(signals.smooth(line, sigma / 5)))
+        headings = signals.smooth(np.unwrap(np.angle(moves)), sigma, level_ends=True)
+        walked = np.concatenate([[0], np.cumsum(np.abs(moves) * np.exp(1j * headings))])
+        drift = signals.smooth(line - ground.points_of(walked), SWING * sigma)
+        rounded = walked + ground.planar(drift)
         travel = np.concatenate([[0], np.cumsum(np.abs(np.diff(rounded)))])
         along = np.linspace(0, travel[-1], max(2, round(travel[-1] / GUIDE_SPACING) + 1))
         places = np.interp(along, travel, rounded)
