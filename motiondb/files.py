@@ -1,19 +1,23 @@
-"""Reading input, and writing output so that a failure leaves what was there."""
+"""Naming and reading input, and writing output so that a failure leaves what was there."""
 
 from __future__ import annotations
 
 import codecs
 import os
+import re
 import secrets
+import tomllib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from motiondb.errors import MotiondbError
 
 PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 2**31
+_RANGE = re.compile(r"\s*([-+]?\d{1,15})?\s*:\s*([-+]?\d{1,15})?\s*")
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -57,6 +61,32 @@ def decoded(data: bytes) -> str:
 
 def read_text(path: PathLike) -> str:
     return decoded(narrowed(read_bytes(path)))
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        remedy = "Correct it. Text needs quotes, and single ones if it holds backslashes."
+        raise MotiondbError(f"this is not valid TOML: {error}. {remedy}", path) from None
+
+
+def piece_file(text: str) -> tuple[Path, int | None, int | None]:
+    """The file and range of `FILE` or `FILE@START:STOP`."""
+    name, at, given = text.rpartition("@")
+    if not at or Path(text).exists() or not (Path(name).suffix and Path(given).name == given):
+        return Path(text), None, None
+    if not (ends := _RANGE.fullmatch(given)):
+        raise MotiondbError(
+            f"'{given}' is no range. Write frames as @START:STOP, like @20:240.", name
+        )
+    start, stop = (int(end) if end else None for end in ends.groups())
+    return Path(name), start, stop
+
+
+def plan_beside(output: PathLike) -> Path:
+    """Where the plan of a query's output is kept."""
+    return Path(output).with_suffix(".plan.json")
 
 
 def check_output(path: PathLike, suffixes: Collection[str], inputs: Iterable[PathLike] = ()) -> str:

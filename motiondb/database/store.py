@@ -25,11 +25,15 @@ SUFFIXES = (".h5", ".hdf5")
 _ARRAYS = {
     "frames": {
         **dict.fromkeys(("rotations", "translations", "contacts"), "<f4"),
-        **{"track": "<f8", "sound": "?"},
+        "track": "<f8",
+        "sound": "?",
     },
     "features": dict.fromkeys(("positions", "velocities", "matching"), "<f4"),
     "graph": {
-        **{"starts": "<i8", "log_probabilities": "<f4", "distances": "<f4", "dead_ends": "?"},
+        "starts": "<i8",
+        "log_probabilities": "<f4",
+        "distances": "<f4",
+        "dead_ends": "?",
         **dict.fromkeys(("targets", "limits", "components"), "<i4"),
     },
 }
@@ -43,14 +47,15 @@ def save_database(db: Database, path: PathLike) -> Database:
         "skeleton": {
             **{name: getattr(skeleton, name) for name in ("names", "channels", "end_sites")},
             **{name: getattr(skeleton, name).tolist() for name in ("parents", "offsets")},
-            **{"roles": dict(skeleton.roles), "space": asdict(skeleton.space)},
+            "roles": dict(skeleton.roles),
+            "space": asdict(skeleton.space),
         },
         **{name: getattr(db, name) for name in ("fps", "floor", "carried", "notes")},
         **{name: getattr(db, name).tolist() for name in ("bones", "moving")},
         **{name: getattr(db.graph, name) for name in ("segment_frames", "sigma")},
         "clips": [asdict(clip) for clip in db.clips],
     }
-    arrays = {"facts": np.frombuffer(json.dumps(facts).encode(), np.uint8)}
+    arrays: dict[str, Any] = {"facts": np.frombuffer(json.dumps(facts).encode(), np.uint8)}
     for group, types in _ARRAYS.items():
         for name, dtype in types.items():
             values = getattr(db.graph if group == "graph" else db, name)

@@ -86,7 +86,8 @@ def _advance(
     for step in range(first_step, stop_step):
         view = min(step - first_step, len(outlook.entering) - 1)
         entering, leaving = outlook.entering[view], outlook.leaving[view]
-        count, bound = _keep_best(pool, survivors * 0, width, table)
+        count, bound = 0, np.inf
+        table.fill(-1)
         for parent in range(survivors):
             state = alive[parent]
             place, along, before = complex(state[_Z], state[_X]), state[_ALONG], int(state[_CHOICE])
@@ -95,7 +96,7 @@ def _advance(
                 (lattice.starts[row], lattice.starts[row + 1]) if step else (0, len(entering))
             )
             for edge in range(first, last):
-                frame = np.int64(lattice.targets[edge]) if step else edge
+                frame = int(lattice.targets[edge]) if step else edge
                 spent = state[_COST] + (lattice.costs[edge] if step else 0.0)
                 if spent + entering[frame] >= bound:
                     continue
@@ -175,12 +176,12 @@ def _slot(pool: Floats, table: Ints, key: int) -> int:
 
 @kernel
 def _keep_best(pool: Floats, count: int, width: int, table: Ints) -> tuple[int, float]:
-    """Sort the pool and cut it to `width`. Gives its size, and the rank that a newcomer must beat."""
+    """Sort the pool and cut it to `width`. Gives its size, and the rank for a newcomer to beat."""
     order, old = np.argsort(pool[:count, _RANK].copy()), pool[:count].copy()
     for slot in range(len(table)):
         table[slot] = -1
     for rank in range(min(count, width)):
         for column in range(pool.shape[1]):
             pool[rank, column] = old[order[rank], column]
-        table[_slot(pool, table, np.int64(pool[rank, _KEY]))] = rank
+        table[_slot(pool, table, int(pool[rank, _KEY]))] = rank
     return min(count, width), pool[width - 1, _RANK] if count >= width else np.inf

@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 from motiondb.database.database import Database
 from motiondb.decode.constraint import Constraint, Demands, Tracked, time_ranges
 from motiondb.decode.problem import TEMPO_RANGE
-from motiondb.errors import MotiondbError
+from motiondb.errors import MotiondbError, require_between
 from motiondb.files import PathLike, check_output
 from motiondb.formats.tables import Table, read_table, write_table
 from motiondb.joins.stitcher import Stitched
 from motiondb.kernels import Bools, Floats
-from motiondb.motion import channels, faults, ground, signals
+from motiondb.motion import channels, ground, signals
 from motiondb.motion.motion import Motion
 from motiondb.motion.take import Take
 from motiondb.plan.plan import Fit, Plan
@@ -72,13 +72,21 @@ class FollowCurves(Constraint):
         return constraint
 
     @classmethod
-    def of(cls, motion: Motion, names: Sequence[str] | None = None) -> FollowCurves:
-        """The curves of a motion without its calibration frames: the limbs' angles, speed and
-        turn rate, or else the channels in `names`."""
-        motion = motion[faults.performed(motion)]
-        names = names or channels.usual_channels(motion.skeleton)
-        columns = measure_curves(motion, names).T
-        return cls(np.arange(len(motion)) / motion.fps, dict(zip(names, columns, strict=True)))
+    def of(
+        cls, motion: Motion, *, columns: Sequence[str] = (), fps: float | None = None
+    ) -> FollowCurves:
+        """The curves of a motion: the limbs' angles, speed and turn rate, or else `columns`.
+
+        There is a row for each frame, or `fps` rows a second.
+        """
+        names = columns or channels.usual_channels(motion.skeleton)
+        if fps is not None:
+            require_between("the rate of rows", fps, 0.1, 1000, "a second")
+        share = (fps or motion.fps) / motion.fps
+        frames = np.arange(int((len(motion) - 1) * share + 1e-6) + 1) / share
+        values = measure_curves(motion, names).T
+        curves = (np.interp(frames, np.arange(len(motion)), column) for column in values)
+        return cls(frames / motion.fps, dict(zip(names, curves, strict=True)))
 
     def write(self, path: PathLike) -> None:
         """As a CSV file that `read` takes."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -69,8 +68,8 @@ class FollowPath(Constraint):
     def demands(self, db: Database) -> Demands:
         space, path = db.skeleton.space, self.target
         if self._table and not all(map(self._table.has, space.ground_axes)):
-            cause = f"this capture has {space.up} up, so its ground axes are {','.join(space.ground_axes)}."
-            raise self._table.error(f"{cause} Name the columns so.")
+            axes = " and ".join(space.ground_axes)
+            raise self._table.error(f"the capture has {space.up} up. Name the columns {axes}.")
         if path.times is not None:
             pace = path.marks[-1] / (path.times[-1] - path.times[0])
         else:
@@ -102,8 +101,8 @@ class FollowPath(Constraint):
         points = np.array(self.target.points) @ db.skeleton.space.ground_matrix
         away = rot.length(walked[frames.astype(int)] - points)
         worst = int(away.argmax())
-        miss = f"at {frames[worst] / fps:.1f} s the walk is {away[worst]:.1f} m from its mark: {_paces(db)}."
-        misses = (miss,) if away[worst] > 1.5 * GAP_METRES else ()
+        miss = f"at {frames[worst] / fps:.1f} s the walk is {away[worst]:.1f} m from its mark"
+        misses = (f"{miss}: {_paces(db)}.",) if away[worst] > 1.5 * GAP_METRES else ()
         return Fit("timing", "cm", 100 * float(away.mean()), 100 * float(away[worst]), misses)
 
     def _pace(self, result: Stitched, db: Database) -> Fit:
@@ -155,13 +154,13 @@ def _forced(result: Stitched, db: Database) -> list[str]:
     """Where the root had to be bent so far that it shows."""
     if len(result.track) < 2:
         return []
-    added = (ground.steps_of(result.track) - result.spliced.steps[:-1]) * db.fps
+    added: Floats = (ground.steps_of(result.track) - result.spliced.steps[:-1]) * db.fps
     added = signals.smooth(added, 0.15 * db.fps, level_ends=True)
     misses = []
     if turned := signals.runs(np.abs(added[:, 2]) > FORCED_TURN):
         most = np.degrees(np.abs(added[:, 2]).max())
         misses.append(
-            f"at {time_ranges(turned, db.fps)} the path turns more sharply than the capture does at "
+            f"at {time_ranges(turned, db.fps)} the path turns more sharply than the capture at "
             f"that pace, so the body is turned by up to {most:.0f} degrees/s more than it stepped."
         )
     if pushed := signals.runs(rot.length(added[:, :2]) > FORCED_SPEED):

@@ -51,7 +51,7 @@ class Tracking(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Decoded:
-    """For each step: its first frame, the frames it plays, and on a route its steering and place."""
+    """For each step: its first frame, how many it plays, and on a route its steering."""
 
     frames: Ints
     advances: Ints

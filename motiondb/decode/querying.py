@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.decode.constraint import Constraint, Demands, time_ranges
+from motiondb.decode.follow_curves import FollowCurves
+from motiondb.decode.follow_path import FollowPath
 from motiondb.decode.problem import Decoded
 from motiondb.decode.route import Route
 from motiondb.decode.search import search
@@ -54,11 +57,23 @@ def query_explained(
     for constraint in constraints:
         plan = constraint.recorded(plan)
     result = stitch_explained([plan])
-    plan = replace(plan, fits=assess(result, db, constraints))
+    plan = replace(plan, fits=_assess(result, db, constraints))
     return plan, replace(result, plan=plan)
 
 
-def assess(result: Stitched, db: Database, constraints: Sequence[Constraint]) -> tuple[Fit, ...]:
+def assess_plan(result: Stitched) -> tuple[Fit, ...]:
+    """How well a stitched plan, which may have been edited, meets the targets that it carries."""
+    if (plan := result.plan) is None:
+        return ()
+    constraints: list[Constraint] = []
+    if (path := plan.path) is not None:
+        constraints.append(FollowPath(path.points, speed=path.speed, times=path.times))
+    for times, same in groupby(plan.curves, lambda curve: curve.times):
+        constraints.append(FollowCurves(times, {curve.channel: curve.numbers for curve in same}))
+    return _assess(result, plan.database, constraints)
+
+
+def _assess(result: Stitched, db: Database, constraints: Sequence[Constraint]) -> tuple[Fit, ...]:
     """How well `result` meets each constraint. Every miss is warned of."""
     fits = [fit for constraint in constraints for fit in constraint.assess(result, db)]
     fits += _seam_fits(result, db)
@@ -130,7 +145,7 @@ def _plan(
     shares[-1] = frames / segment - len(steers) + 1
     edges = [0, *decoded.jumps.tolist(), len(steers)]
     pieces = []
-    for first, stop in zip(edges, edges[1:], strict=False):
+    for first, stop in pairwise(edges):
         frame, own = int(decoded.frames[first]), slice(first, stop)
         clip = db.clips[db.clip_numbers[frame]]
         start = clip.first_second + (frame - clip.start) / db.fps

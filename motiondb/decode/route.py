@@ -37,7 +37,7 @@ class Route:
         return self.path.guide(self.space)
 
     def timetable(self, speed: Callable[[Floats], Floats] | None) -> tuple[Floats, Floats]:
-        """Times, and the metres along the guide at each. `speed` sets the pace where it is given."""
+        """Times, and the metres along the guide at each. `speed` sets the pace where given."""
         guide = self.guide
         if self.path.times is not None:
             return np.array(self.path.times), guide.marks

@@ -31,7 +31,7 @@ def search(
     *,
     greedy: bool,
 ) -> Decoded:
-    """The sequence for a result of `frames` frames. `timetable` has an entry more than its steps."""
+    """The sequence for a result of `frames` frames. `timetable` is at the edges of its steps."""
     graph, course = db.graph, course_of(db, guide, timetable)
     mirrored = np.array([clip.mirrored for clip in db.clips])[db.clip_numbers]
     # With nothing to follow, a change of tempo would only be a way to skip transitions.

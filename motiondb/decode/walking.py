@@ -68,8 +68,8 @@ def course_of(db: Database, guide: Guide | None, timetable: Floats) -> Course:
 def placeless(db: Database, guide: Guide, course: Course) -> list[Tracked]:
     """What a route asks for that needs no place: the timetable's speed and turn rate."""
     middles = (np.arange(len(course.timetable) - 1) + 0.5) * course.seconds
-    headings = np.unwrap(np.angle(guide.directions))
-    headings = np.interp(course.timetable, np.arange(len(headings)) * guide.spacing, headings)
+    along = np.arange(len(guide.places)) * guide.spacing
+    headings = np.interp(course.timetable, along, np.unwrap(np.angle(guide.directions)))
     blur = FORESIGHT_SECONDS / course.seconds
     turning = signals.smooth(np.diff(headings) / course.seconds, blur, level_ends=True)
     speeds = np.diff(course.timetable) / course.seconds

@@ -78,7 +78,7 @@ class _Hierarchy:
     line: int = 0
 
     def read(self, lines: list[str]) -> tuple[Skeleton, int]:
-        for self.line, text in enumerate(lines, 1):  # noqa: B020
+        for self.line, text in enumerate(lines, 1):
             words = text.replace("{", " { ").replace("}", " } ").split()
             while words:
                 keyword = words[0].lower()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from motiondb.kernels import Bytes, Floats, inline, kernel
@@ -25,7 +27,7 @@ def _digits(text: Bytes, at: np.uint64, whole: np.uint64) -> tuple[np.uint64, np
 
 
 @inline
-def parse_row(text: Bytes, start: int, row: Floats) -> tuple[int, int, int]:
+def parse_row(text: Bytes, start: int, row: Floats) -> tuple[Any, int, int]:
     """Read the next line that is not blank. `text` must end in a zero byte.
 
     Gives where it stopped, how many numbers it saw, and why it stopped. Numbers beyond the
@@ -61,7 +63,7 @@ def parse_row(text: Bytes, start: int, row: Floats) -> tuple[int, int, int]:
 
 
 @kernel
-def _unusual_number(text: Bytes, at: int) -> tuple[int, float]:
+def _unusual_number(text: Bytes, at: Any) -> tuple[int, float]:
     """An unsigned number with an exponent or many digits, and where it ends. NaN if it is none."""
     value, power, digits, point = 0.0, 0, 0, False
     while 48 <= text[at] <= 57 or (text[at] | 2 == 46 and not point):
@@ -84,7 +86,7 @@ def _unusual_number(text: Bytes, at: int) -> tuple[int, float]:
 
 
 @kernel
-def format_rows(values: Floats, out: Bytes) -> int:
+def format_rows(values: Floats, out: Bytes) -> np.int64:
     """Write rows with six decimals and no exponent. Gives the number of bytes.
 
     `out` needs BYTES_PER_NUMBER for each value, and no value may exceed MAX_WRITTEN.

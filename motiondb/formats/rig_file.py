@@ -2,23 +2,13 @@
 
 from __future__ import annotations
 
-import tomllib
 from dataclasses import replace
-from typing import Any
 
 from motiondb.errors import MotiondbError, suggestion
-from motiondb.files import PathLike, read_text
+from motiondb.files import PathLike, read_toml
 from motiondb.motion.rig import Rig
 from motiondb.motion.skeleton import ROLES
 from motiondb.motion.space import metres_per_unit
-
-
-def read_toml(path: PathLike) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        remedy = "Correct it. Text needs quotes, and single ones if it holds backslashes."
-        raise MotiondbError(f"this is not valid TOML: {error}. {remedy}", path) from None
 
 
 def given_rig(units: str | float | None, up: str | None, file: PathLike | None) -> Rig:

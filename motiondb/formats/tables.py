@@ -63,7 +63,7 @@ class Table:
         return values
 
     def times(self) -> tuple[Ints, Floats]:
-        """The rows in order of their `time`, and those times. Exact repeats of a row are dropped."""
+        """The rows in order of their `time`, and those times. Repeats of a row are dropped."""
         times = self.numbers("time", required=True, limits=(0, 1e9))
         order = np.argsort(times, kind="stable")
         repeats = np.flatnonzero(np.diff(times[order]) == 0)

@@ -92,20 +92,20 @@ def _improvement(
 
     near, direction = guide.at(progress)
     miss = (near - place) / direction
-    for axis, target, scale in (
+    for way, target, scale in (
         (1j * direction, miss.imag, GAP_METRES),
         (direction, miss.real + expected - progress, ALONG_METRES),
     ):
         scales = np.full(count, scale)
         scales[[0, -1]] = END_METRES
-        system.add(count, [(0, axis.imag), (1, axis.real)], target, scales**-2, 3)
+        system.add(count, [(0, way.imag), (1, way.real)], target, scales**-2, 3)
     # A walk can stay beside the guide and still cut a corner, so the tips hold a knot each.
     tips, held = _tips(guide), np.zeros(count)
     tips = tips[(tips > expected[0]) & (tips < expected[-1])]
     knots = np.searchsorted((expected[1:] + expected[:-1]) / 2, tips)
     near[knots], direction[knots] = guide.at(tips)
-    held[knots], axis = TIP_METRES**-2, 1j * direction
-    system.add(count, [(0, axis.imag), (1, axis.real)], ((near - place) / direction).imag, held, 3)
+    held[knots], way = TIP_METRES**-2, 1j * direction
+    system.add(count, [(0, way.imag), (1, way.real)], ((near - place) / direction).imag, held, 3)
     return system.solve().reshape(count, 3)
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from motiondb.database import features
 from motiondb.errors import MotiondbError
+from motiondb.files import piece_file
 from motiondb.joins.splice import Span
 from motiondb.kernels import Floats
 from motiondb.motion import faults, signals
@@ -20,7 +21,6 @@ from motiondb.motion.resample import resample
 from motiondb.motion.retarget import retarget
 from motiondb.motion.take import Take
 
-_RANGE = re.compile(r"\s*([-+]?\d{1,15})?\s*:\s*([-+]?\d{1,15})?\s*")
 TRIM_COST = 0.02  # metres of mismatch that are worth a second of the user's motion
 
 
@@ -41,18 +41,16 @@ class Excerpt:
             cause = f"the range {given} is {'empty' if start >= stop else 'too long'}."
             raise MotiondbError(f"{cause} Give START:STOP within 0:{frames}.", self.name)
 
-
-def piece_file(text: str) -> tuple[Path, int | None, int | None]:
-    """The file and range of `FILE` or `FILE@START:STOP`."""
-    name, at, given = text.rpartition("@")
-    if not at or Path(text).exists() or not (Path(name).suffix and Path(given).name == given):
-        return Path(text), None, None
-    if not (ends := _RANGE.fullmatch(given)):
-        raise MotiondbError(
-            f"'{given}' is no range. Write frames as @START:STOP, like @20:240.", name
-        )
-    start, stop = (int(end) if end else None for end in ends.groups())
-    return Path(name), start, stop
+    @cached_property
+    def frames(self) -> slice:
+        """The range, without a calibration pose at an open end."""
+        start, stop, _ = slice(self.start, self.stop).indices(len(self.motion))
+        performed = faults.performed(self.motion)
+        if self.start is None and performed.start < stop:
+            start = performed.start
+        if self.stop is None and performed.stop > start:
+            stop = performed.stop
+        return slice(start, stop)
 
 
 def read_excerpt(text: str, load: Callable[[Path], Motion]) -> Excerpt:
@@ -99,18 +97,14 @@ def spans_of(excerpts: Sequence[Excerpt], trim_seconds: float) -> list[Span]:
 def _cutting(excerpt: Excerpt, body: Motion) -> _Cutting:
     motion = excerpt.motion
     performed, sound = faults.performed(motion), faults.sound_frames(motion)
-    start, stop, _ = slice(excerpt.start, excerpt.stop).indices(len(motion))
-    if excerpt.start is None and performed.start < stop:
-        start = performed.start
-    if excerpt.stop is None and performed.stop > start:
-        stop = performed.stop
+    start, stop = excerpt.frames.start, excerpt.frames.stop
     first = min(start, performed.start)
     try:
         own = retarget(resample(motion[first : max(stop, performed.stop)], body.fps), body)
     except MotiondbError as error:
         raise MotiondbError(str(error), excerpt.name) from None
     ratio = body.fps / motion.fps
-    ends = ((frame - first) * ratio for frame in (start, stop))
+    ends = (start - first) * ratio, (stop - first) * ratio
     glitches = (np.flatnonzero(~sound[first : max(stop, performed.stop)])) * ratio
     return _Cutting(excerpt, Take.of(own), first, ratio, *ends, glitches)
 

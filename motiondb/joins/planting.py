@@ -86,7 +86,7 @@ def _captured(
 ) -> _Foot:
     now, after = (poses.world_positions[:, joints] for poses in (spliced.cut, spliced.following))
     step = rot.yaw(spliced.cut_steps[:, 2])
-    moves = rot.rotate(step[:, None], after) - now
+    moves: Floats = rot.rotate(step[:, None], after) - now
     moves[..., ::2] += spliced.cut_steps[:, None, :2]
     moves = rot.rotate(rot.yaw(track[:, 2, None]), moves)
     contacts = spliced.contacts[:, 2 * side : 2 * side + 2]

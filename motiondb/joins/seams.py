@@ -24,7 +24,7 @@ def context_frames(fps: float, window_seconds: float) -> int:
 
 @lru_cache(maxsize=16)
 def correction_matrix(method: str, fps: float, window_seconds: float) -> Floats:
-    """Maps the second piece less the first, over `context_frames` to each side, to what is added."""
+    """From the second piece less the first, over `context_frames` each way, to what is added."""
     reach = context_frames(fps, window_seconds)
     time = (np.arange(-reach, reach) + 0.5) / fps  # the seam lies between two frames
     same = np.eye(2 * reach)

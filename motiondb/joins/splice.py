@@ -55,7 +55,8 @@ def splice(spans: Sequence[Span], settings: JoinSettings) -> Spliced:
     template = spans[0].take.poses
     fps, joints = template.fps, len(template.skeleton)
     reach = seams.context_frames(fps, settings.window_seconds)
-    blocks, contacts = [], []
+    blocks: list[Floats] = []
+    contacts = []
     for span in spans:
         take = span.take.at(_with_context(span.frames, reach))
         rotations = rot.continuous(take.poses.rotations[:-1])

@@ -137,7 +137,7 @@ def _span(plan: Plan, piece: Piece, joins: JoinSettings) -> Span:
     # Context is the sound capture around the piece.
     margin = round(2 * (joins.window_seconds + 0.5) * db.fps)
     low, last = max(int(start) - margin, clip.start), min(int(frames[-2]), clip.stop - 1)
-    low += max(np.flatnonzero(~db.sound[low : int(start)]), default=-1) + 1
+    low += int(np.flatnonzero(~db.sound[low : int(start)]).max(initial=-1)) + 1
     high = min(int(db.graph.limits[last]), last + margin) + 1
     return Span(db.take(low, high), frames - low, steer, clip.label, (piece.start, piece.stop))
 

@@ -42,7 +42,7 @@ def find_floor(motion: Motion) -> float:
     size = body_size(motion.skeleton, motion)
     toes = motion.world_positions[:, feet[1::2]]
     heights, speeds = toes[..., 1].ravel(), _speeds(toes, motion.fps).ravel()
-    slow = heights[speeds <= max(RESTING_SPEED[0] * size, np.percentile(speeds, 10))]
+    slow = heights[speeds <= max(RESTING_SPEED[0] * size, float(np.percentile(speeds, 10)))]
     low = slow[slow <= np.percentile(slow, 5) + RESTING_HEIGHT[0] * size]
     return float(np.median(low)) - size * (ANKLE_HEIGHT if feet[0] == feet[1] else TOE_HEIGHT)
 

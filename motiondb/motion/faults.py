@@ -87,7 +87,7 @@ def _zeroed(motion: Motion) -> Bools:
     zeroed = np.zeros(len(motion), bool)
     for limb in (motion.skeleton.limb(side, parts) for side in SIDES for parts in (LEG, ARM)):
         if limb:
-            blank = ~motion.rotations[:, limb[:2], :3].any(axis=(1, 2))
+            blank = np.abs(motion.rotations[:, limb[:2], :3]).max(axis=(1, 2)) == 0
             # Keyframed limbs ease out of their rest pose, and a lost one snaps.
             for start, stop in signals.runs(blank):
                 beside = motion.rotations[max(start - 1, 0) : stop + 1, limb[0], :3]

@@ -36,7 +36,7 @@ class Motion:
         if self.rotations.shape != (*shape, 4) or self.translations.shape != (*shape, 3):
             raise MotiondbError(
                 f"rotations {self.rotations.shape} and translations {self.translations.shape} "
-                f"do not fit the skeleton. Give (frames, {shape[1]}, 4) and (frames, {shape[1]}, 3)."
+                f"do not fit the joints. Give (frames, {shape[1]}, 4) and (frames, {shape[1]}, 3)."
             )
         if not shape[0]:
             raise MotiondbError("the motion has no frames. Give at least one.")

@@ -12,6 +12,7 @@ from motiondb.motion import rotations as rot
 from motiondb.motion import signals
 from motiondb.motion.motion import Motion
 
+FPS_LIMITS = (1, 10_000)
 MAX_JOINT_FRAMES = 200_000_000  # about 11 GB of poses
 
 
@@ -25,7 +26,7 @@ def require_room(frames: float, joints: int) -> None:
 
 def resample(motion: Motion, fps: float) -> Motion:
     """The motion at another rate, from the same first instant. Going down, it is low-passed."""
-    require_between("the frame rate", fps, 1, 10_000, "frames/s")
+    require_between("the frame rate", fps, *FPS_LIMITS, "frames/s")
     if math.isclose(fps, motion.fps, rel_tol=1e-9):
         return motion
     share = fps / motion.fps

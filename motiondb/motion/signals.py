@@ -43,7 +43,7 @@ def low_pass(values: Floats, share: float) -> Floats:
 
 
 def lower_envelope(values: Floats, reach: int) -> Floats:
-    """A smooth curve that is nowhere above `values` (frames,), and looks `reach` frames each way."""
+    """A smooth curve nowhere above `values` (frames,). It looks `reach` frames each way."""
     reach = max(1, reach)
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(values, reach, "edge"), 2 * reach + 1)
     return filtered(windows.min(axis=1), np.hanning(2 * reach + 3)[1:-1], level_ends=True)

@@ -39,11 +39,6 @@ class _Document(Checked):
 _OWN = [entry.name for entry in fields(_Document)][3:]  # what a Plan has too
 
 
-def plan_beside(output: PathLike) -> Path:
-    """Where the plan of a query's output is kept."""
-    return Path(output).with_suffix(".plan.json")
-
-
 def save_plan(plan: Plan, path: PathLike) -> None:
     """Write `plan` as JSON. It names its database relative to itself, if that has been saved."""
     check_output(path, (".json",))
@@ -100,7 +95,7 @@ def _content(path: Path) -> Any:
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise MotiondbError("this is no motiondb plan. Give one that `query` wrote.", path)
     if content.get("version") != VERSION:
-        cause = f"the plan has format version {content.get('version')}, and this release reads {VERSION}."
+        cause = f"the plan's version is {content.get('version')}, and this release reads {VERSION}."
         raise MotiondbError(f"{cause} Upgrade motiondb.", path)
     for piece in content["pieces"] if isinstance(content.get("pieces"), list) else ():
         for key in ("tempo", "steer") if isinstance(piece, dict) else ():

@@ -126,7 +126,7 @@ class CurveTarget(Checked):
         for time in (self.times[0], self.times[-1]):
             require_between("a curve's time", time, 0, MAX_SECONDS, "seconds")
         for value in (np.nanmin(self.numbers), np.nanmax(self.numbers)):
-            require_between(self.channel, value, *quantity.limits, quantity.unit)
+            require_between(self.channel, float(value), *quantity.limits, quantity.unit)
 
     @cached_property
     def numbers(self) -> Floats:

@@ -26,7 +26,8 @@ from motiondb_preprocessing.sources import find_files, read_source, usual_body, 
 from motiondb_preprocessing.transitions import estimate_graph, segment_frames
 
 Progress = Callable[[str, int, int], None]
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 def build(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from motiondb.kernels import Bools, Floats, Ints, dense, inline, kernel, summing
@@ -42,7 +44,7 @@ def _search(states: Floats, keys: Ints, asking: Ints) -> Ints:
     centre = sample.mean(axis=0)
     axes = np.linalg.eigh((sample - centre).T @ (sample - centre))[1][:, -DIMENSIONS:]
     known, asked = (((states[rows] - centre) @ axes).astype(np.float32) for rows in (keys, asking))
-    index = faiss.IndexFlatL2(axes.shape[1])
+    index: Any = faiss.IndexFlatL2(axes.shape[1])
     if len(keys) > FLAT_KEYS:
         index = faiss.IndexIVFFlat(index, axes.shape[1], round(2 * len(keys) ** 0.5))
         index.train(known)
@@ -53,7 +55,7 @@ def _search(states: Floats, keys: Ints, asking: Ints) -> Ints:
 
 
 @summing
-def _squared(states: Floats, a: int, b: int) -> np.float32:
+def _squared(states: Floats, a: int, b: int) -> Any:
     one, other = states[a], states[b]
     total = np.float32(0)
     for index in range(len(one)):

@@ -44,7 +44,8 @@ def estimate_graph(states: Floats, clips: Ints, sound: Bools, fps: float, size: 
 
     weights = np.where(rows == targets, 0, np.log(JUMP_WEIGHT) - (distances / sigma) ** 2)
     order = np.lexsort((targets, -weights, rows))
-    rows, targets, distances, weights = (a[order] for a in (rows, targets, distances, weights))
+    rows, targets = rows[order], targets[order]
+    distances, weights = distances[order], weights[order]
     starts = np.searchsorted(rows, np.arange(len(frames) + 1))
     weights -= weights[starts[:-1]][rows]
     weights -= np.log(np.add.reduceat(np.exp(weights), starts[:-1]))[rows]

@@ -1,0 +1,84 @@
+"""The commands gathered into one program, and how a failure reaches the user."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from functools import cache
+from typing import Annotated, Any
+
+import typer
+
+from motiondb.errors import MotiondbError
+from motiondb_cli import console
+from motiondb_cli.commands import (
+    batch,
+    build,
+    convert,
+    curves,
+    demo,
+    info,
+    plot,
+    query,
+    render,
+    stitch,
+)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"motiondb {version('motiondb')}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Turn a folder of motion capture into new animation. Start with: motiondb demo"""
+
+
+@cache
+def program() -> Any:
+    app = typer.Typer(
+        callback=_top,
+        add_completion=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for command in (
+        *(demo.demo, build.build, info.info, query.query, stitch.stitch),
+        *(batch.batch, convert.convert, curves.curves, plot.plot, render.render),
+    ):
+        app.command()(command)
+    return typer.main.get_command(app)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """0 on success, 1 for bad input or a failed job, and 2 for bad usage."""
+    try:
+        with console.session():
+            status = program().main(
+                list(arguments or ["--help"]), "motiondb", standalone_mode=False
+            )
+            sys.stdout.flush()
+        return int(status or 0)
+    except MotiondbError as error:
+        console.complain(str(error))
+    except typer.TyperException as error:
+        named = f" {arguments[0]}" if arguments[0] in program().commands else ""
+        cause = getattr(error, "format_message", error.__str__)()
+        stop = "" if cause.endswith((".", "?", ")")) else "."
+        console.complain(f"{cause}{stop} See `motiondb{named} --help`.")
+        return 2
+    except MemoryError:
+        console.complain("there is not enough memory. Ask for less at a time.")
+    except BrokenPipeError:  # as in `motiondb info | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+    return 1

@@ -1,0 +1,64 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from motiondb_cli import options
+
+
+def build(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="SOURCE...", help="BVH files or folders.")
+    ],
+    output: options.Output,
+    mirror: Annotated[bool, typer.Option("--mirror", help="Add each clip's mirror image.")] = False,
+    fps: Annotated[
+        float | None,
+        typer.Option(metavar="RATE", help="[default: the sources' most common rate, at most 60]"),
+    ] = None,
+    skeleton: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Put all clips on this file's skeleton. [default: the one with most frames]",
+        ),
+    ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail on a bad file instead of skipping it.")
+    ] = False,
+    jobs: options.Jobs = None,
+    units: options.Units = None,
+    up: options.Up = None,
+    rig: options.RigFile = None,
+    source_fps: options.SourceFps = None,
+) -> None:
+    """Make a database from motion capture.
+
+    Example: motiondb build mocap/ --mirror -o db.h5
+    """
+    import motiondb_preprocessing
+    from motiondb.database.store import SUFFIXES, save_database
+    from motiondb.diagnostics.summary import describe
+    from motiondb.files import check_output
+    from motiondb_cli import console
+    from motiondb_cli.commands.info import database_lines
+
+    check_output(output, SUFFIXES, sources)
+    with console.progress() as progress:
+        db = motiondb_preprocessing.build(
+            *sources,
+            mirror=mirror,
+            fps=fps,
+            skeleton=skeleton,
+            units=units,
+            up=up,
+            rig=rig,
+            source_fps=source_fps,
+            strict=strict,
+            jobs=jobs,
+            progress=progress,
+        )
+    save_database(db, output)
+    print(f"Wrote {output}", *database_lines(describe(db)), sep="\n  ")

@@ -1,0 +1,91 @@
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+JOBS = """\
+[defaults]
+command = "stitch"
+
+[[job]]
+inputs = ["clips/start.bvh", "clips/walk.bvh", "clips/stop.bvh"]
+output = "joins/start_walk_stop.bvh"
+
+[[job]]
+inputs = ["clips/walk.bvh@0:150", "clips/run.bvh"]
+output = "joins/walk_to_run.bvh"
+
+[[job]]
+inputs = ["clips/squats.bvh", "clips/jumping_jacks.bvh"]
+output = "joins/workout.bvh"
+"""
+
+ROUTE = [(0, 0), (0, 4), (3, 4), (4.2, 4.3), (5, 5.1), (5.2, 6.2), (4.7, 7.2), (3.7, 7.7), (0, 7.7)]
+# Stand, squat twice, then raise both arms. An empty cell leaves that joint free.
+CURVES = [
+    ("time", "left_knee.angle", "right_knee.angle", "left_wrist.y", "right_wrist.y"),
+    *((time, knee, knee, "", "") for time, knee in [(0, 10), (1, 10), (2, 100), (3, 10), (4, 100)]),
+    (5, 10, 10, 0.9, 0.9),
+    (6.2, "", "", 1.9, 1.9),
+    (7.4, "", "", 0.9, 0.9),
+    (8, 10, 10, 0.9, 0.9),
+]
+STEPS = (
+    "build clips --mirror -o db.h5",
+    "query db.h5 --path route.csv --speed 1.2 -o walk.bvh",
+    "query db.h5 --curves curves.csv -o exercise.bvh",
+    "batch jobs.toml",
+    "plot db.h5 -o db.png",
+    "plot walk.plan.json -o walk.png",
+    "plot exercise.plan.json -o exercise.png",
+    "render walk.bvh -o walk.gif",
+)
+MARK = ".motiondb-demo"
+
+
+def demo(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to fill.")
+    ] = Path("demo"),
+) -> None:
+    """Run the main job on generated clips: build, query, stitch, plot and render.
+
+    Example: motiondb demo -o demo
+    """
+    from contextlib import chdir
+
+    from motiondb.errors import MotiondbError
+    from motiondb.files import write_text
+    from motiondb.formats.tables import write_table
+    from motiondb_cli import console, main
+    from motiondb_datasets import write_demo_clips
+
+    if (
+        output.exists()
+        and not (output / MARK).exists()
+        and (output.is_file() or any(output.iterdir()))
+    ):
+        raise MotiondbError("this holds other files. Give -o a new or empty folder.", output)
+    write_text(output / MARK, "`motiondb demo` may overwrite its files in this folder.\n")
+    console.say("The first run compiles motiondb's kernels, which takes about a minute in all.")
+    clips = write_demo_clips(output / "clips")
+    write_table(output / "route.csv", ("x", "z"), ROUTE)
+    write_table(output / "curves.csv", [str(name) for name in CURVES[0]], CURVES[1:])
+    write_text(output / "jobs.toml", JOBS)
+    folder = shlex.quote(str(output))
+    print(
+        f"Wrote {len(clips)} generated clips, route.csv, curves.csv and jobs.toml\n\n$ cd {folder}"
+    )
+    with chdir(output):
+        for step in STEPS:
+            print(f"\n$ motiondb {step}", flush=True)
+            if status := main(step.split()):
+                raise typer.Exit(status)
+    print(
+        f"\nEverything is in {folder}. Open walk.gif, and walk.png to see how it was made. Next:\n"
+        "  - Edit route.csv or curves.csv there, and run its query again.\n"
+        "  - Use your own capture: motiondb build YOUR_FOLDER --mirror -o mine.h5"
+    )

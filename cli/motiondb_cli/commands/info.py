@@ -1,0 +1,93 @@
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from motiondb_cli import options
+from motiondb_cli.console import counted
+
+
+def info(
+    source: Annotated[Path, typer.Argument(metavar="DB.h5|FILE", help="A database or BVH file.")],
+    as_json: options.Json = False,
+    units: options.Units = None,
+    up: options.Up = None,
+    rig: options.RigFile = None,
+    source_fps: options.SourceFps = None,
+) -> None:
+    """Tell what is in a database or file, what was detected, and what is wrong with it.
+
+    Example: motiondb info walk.bvh
+    """
+    from motiondb.diagnostics.summary import describe
+    from motiondb_cli import reading
+
+    if reading.is_database(source):
+        facts = describe(reading.database(source))
+        lines = [*database_lines(facts), *_clip_lines(facts)]
+    else:
+        motion, found = reading.Reader(units, up, rig, source_fps).detected(source)
+        facts = describe(motion) | {"detected_from": found.basis, "notes": found.doubts}
+        lines = _motion_lines(facts)
+    if as_json:
+        print(json.dumps(facts, indent=2))
+        return
+    lines += [f"  {role:15} {name}" for role, name in facts["roles"].items()]
+    print(source, *lines, *(f"note: {note}" for note in facts["notes"]), sep="\n  ")
+
+
+def database_lines(facts: dict[str, Any]) -> list[str]:
+    graph, mirrored = facts["graph"], sum(clip["mirrored"] for clip in facts["clips"])
+    clips = counted(len(facts["clips"]) - mirrored, "clip") + (
+        " and their mirrors" if mirrored else ""
+    )
+    pace = f"{facts['usual_speed']:.2f} m/s" if facts["usual_speed"] else "none: it does not travel"
+    return [
+        f"{clips}: {_length(facts)}",
+        f"{counted(facts['joints'], 'joint')}, {len(facts['roles'])} with roles; "
+        f"unit {facts['units']}, {facts['up']} up, floor at {facts['floor']:z.2f} m",
+        f"usual pace {pace}",
+        f"{counted(graph['jumps'], 'jump')}, sigma {graph['sigma_cm']:.1f} cm; "
+        f"{counted(graph['components'], 'component')}, {graph['in_largest_component']:.0%} of "
+        f"frames in the largest, {graph['dead_end']:.1%} in dead ends",
+    ]
+
+
+def _clip_lines(facts: dict[str, Any]) -> list[str]:
+    lines = []
+    for clip in (clip for clip in facts["clips"] if not clip["mirrored"]):
+        faults = [
+            clip["first_frame"] > 1 and f"starts at frame {clip['first_frame']}",
+            clip["glitches"] and f"glitches at {_ranges(clip['glitches'])}",
+            not clip["in_largest_component"] and "outside the largest component",
+            clip["dead_end"] > 0.5 and "mostly a dead end",
+        ]
+        if any(faults):
+            lines.append(f"{clip['source']}: {'; '.join(str(fault) for fault in faults if fault)}")
+    return [*lines, "roles:" if facts["roles"] else "no roles: name them in a file given to --rig"]
+
+
+def _motion_lines(facts: dict[str, Any]) -> list[str]:
+    basis = facts["detected_from"]
+    return [
+        f"{_length(facts)}, {counted(facts['joints'], 'joint')}",
+        f"unit: {facts['units']} ({basis['units']}), for {facts['body_size']:.0%} of an adult's size",
+        f"up: {facts['up']} ({basis['up']})",
+        f"floor: {facts['floor']:z.2f} m",
+        f"calibration frames: {_ranges(facts['calibration_frames'])}",
+        f"glitches: {_ranges(facts['glitches'])}",
+        f"roles ({basis['roles']}):"
+        if facts["roles"]
+        else "no roles: name them in a file given to --rig",
+    ]
+
+
+def _length(facts: dict[str, Any]) -> str:
+    return f"{facts['seconds']:.1f} s, {counted(facts['frames'], 'frame')} at {facts['fps']:g}/s"
+
+
+def _ranges(ranges: list[tuple[int, int]]) -> str:
+    return ", ".join(f"{start}:{stop}" for start, stop in ranges) or "none"

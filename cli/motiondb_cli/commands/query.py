@@ -1,0 +1,76 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from motiondb_cli import options
+
+
+def query(
+    database: Annotated[Path, typer.Argument(metavar="DB.h5", help="A database from build.")],
+    output: options.Output,
+    path: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="A path to walk: x,z in metres.")
+    ] = None,
+    speed: Annotated[
+        float | None,
+        typer.Option(
+            metavar="M/S", help="The mean along the path. [default: the capture's usual pace]"
+        ),
+    ] = None,
+    curves: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.csv", help="Curves to follow, like those that `curves` writes."),
+    ] = None,
+    seconds: Annotated[
+        float | None,
+        typer.Option(metavar="S", help="The result's length. Alone: the most probable motion."),
+    ] = None,
+    greedy: Annotated[
+        bool,
+        typer.Option(
+            "--greedy", help="Take the best next segment each time, not the best sequence."
+        ),
+    ] = False,
+    fps: options.Fps = None,
+    skeleton: options.SkeletonFile = None,
+    as_json: options.Json = False,
+) -> None:
+    """Make new motion that follows a path, curves or both. Its plan is saved beside it.
+
+    Example: motiondb query db.h5 --path route.csv --speed 1.2 -o walk.bvh
+    """
+    import motiondb
+    from motiondb.decode.querying import query_explained
+    from motiondb.files import check_output, plan_beside
+    from motiondb_cli import console, reading, writing
+
+    if speed is not None and path is None:
+        raise typer.BadParameter(
+            "it needs a --path. For speed alone, give curves with a speed column",
+            param_hint="--speed",
+        )
+    if path is None and curves is None and seconds is None:
+        raise typer.TyperException("Nothing is asked for. Give --path, --curves or --seconds")
+    writer = writing.Writer(
+        output, fps, skeleton, as_json, reading.files_of(database, path, curves)
+    )
+    check_output(plan_beside(output), (".json",))
+    constraints: list[motiondb.Constraint] = []
+    if path is not None:
+        constraints.append(motiondb.FollowPath.read(path, speed=speed))
+    if curves is not None:
+        constraints.append(motiondb.FollowCurves.read(curves))
+    plan, result = query_explained(
+        reading.database(database), constraints, seconds=seconds, greedy=greedy
+    )
+    figures = writer.write(result.motion) | {"plan": str(plan_beside(output))}
+    motiondb.save_plan(plan, plan_beside(output))
+    measured, lines = writing.quality(result, plan.fits)
+    sources = console.counted(len({piece.source for piece in plan.pieces}), "clip")
+    lines.append(
+        f"{console.counted(len(plan.pieces), 'piece')} from {sources}, listed in {figures['plan']}"
+    )
+    writer.report(figures | measured, lines)

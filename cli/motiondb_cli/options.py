@@ -1,0 +1,47 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+Output = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")]
+Json = Annotated[bool, Option("--json", help="Print the figures as JSON.")]
+Jobs = Annotated[
+    int | None, Option(min=1, max=1024, metavar="N", help="Workers. [default: one for each core]")
+]
+
+Units = Annotated[
+    str | None,
+    Option(metavar="UNIT", help="m, cm, mm, in, cmu, or metres per unit. [default: detected]"),
+]
+Up = Annotated[str | None, Option(metavar="AXIS", help="The sources' up axis. [default: detected]")]
+RigFile = Annotated[
+    Path | None, Option("--rig", metavar="FILE", help="A TOML file that names roles, units or up.")
+]
+SourceFps = Annotated[
+    float | None, Option(metavar="RATE", help="The sources' frame rate, if theirs is wrong.")
+]
+
+Fps = Annotated[float | None, Option(metavar="RATE", help="Write at this frame rate.")]
+SkeletonFile = Annotated[
+    Path | None, Option("--skeleton", metavar="FILE", help="Write on this BVH file's skeleton.")
+]
+
+Pieces = Annotated[
+    list[str], Argument(metavar="PIECE...", help="FILE, FILE@START:STOP in frames, or a plan.")
+]
+Method = Annotated[
+    Literal["wavelet", "crossfade", "inertialize", "cut"] | None,
+    Option(help="How pieces are joined. [default: wavelet]"),
+]
+Window = Annotated[
+    float | None,
+    Option(metavar="S", help="A join's reach to each side of its seam. [default: 0.35]"),
+]
+Trim = Annotated[float, Option(metavar="S", help="How far an open end may move to the best join.")]
+NoFootPlanting = Annotated[
+    bool, Option("--no-foot-planting", help="Leave the feet as the join puts them.")
+]

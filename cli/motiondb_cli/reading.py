@@ -1,0 +1,122 @@
+"""Opening a command's inputs. In a batch, a worker reads a file once for all its jobs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from motiondb.database.database import Database
+from motiondb.errors import MotiondbError, require_between, warn
+from motiondb.files import piece_file, plan_beside, read_bytes, unreadable
+from motiondb.formats.motion_files import parse
+from motiondb.formats.rig_file import given_rig
+from motiondb.joins.excerpts import Excerpt, read_excerpt
+from motiondb.joins.stitcher import Stitched, stitch, stitch_explained
+from motiondb.motion.motion import FPS_RANGE, Motion
+from motiondb.motion.rig import Detection
+from motiondb.plan.plan import Plan
+from motiondb.plan.plan_file import read_plan
+
+_Stamp = tuple[object, ...]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """The flags that say how motion files are read."""
+
+    units: str | None = None
+    up: str | None = None
+    rig: Path | None = None
+    source_fps: float | None = None
+
+    def __post_init__(self) -> None:
+        given_rig(self.units, self.up, self.rig)
+        if self.source_fps is not None:
+            require_between("--source-fps", self.source_fps, *FPS_RANGE)
+
+    def detected(self, path: Path) -> tuple[Motion, Detection]:
+        return _parsed(self, path, _stamp(path), self.rig and _stamp(self.rig))
+
+    def load(self, path: Path) -> Motion:
+        motion, found = self.detected(path)
+        for doubt in found.doubts:
+            warn(doubt, path)
+        return motion
+
+    def piece(self, text: str) -> Plan | Excerpt:
+        """A plan, a motion file, or a range of one."""
+        if text.lower().endswith(".json"):
+            return read_plan(Path(text), database)
+        return read_excerpt(text, self.load)
+
+    def motion(self, text: str) -> Motion:
+        """A piece on its own, without calibration frames at its open ends."""
+        piece = self.piece(text)
+        return stitch(piece) if isinstance(piece, Plan) else piece.motion[piece.frames]
+
+
+def stitched(
+    pieces: Sequence[Plan | Excerpt],
+    method: str | None,
+    window: float | None,
+    trim: float,
+    no_foot_planting: bool,
+) -> Stitched:
+    planting = False if no_foot_planting else None
+    return stitch_explained(
+        pieces, trim_seconds=trim, method=method, window_seconds=window, foot_planting=planting
+    )
+
+
+def origin_of(motion: Motion, path: Path) -> Stitched | None:
+    """The plan beside a motion file, stitched again, if it still gives that motion."""
+    if not (beside := plan_beside(path)).exists():
+        return None
+    try:
+        result = stitch_explained([read_plan(beside, database)])
+    except MotiondbError as error:
+        warn(f"{error} The motion is shown without its plan.")
+        return None
+    own, planned = motion.world_positions, result.motion.world_positions
+    if own.shape == planned.shape and np.allclose(own, planned, atol=1e-3):
+        return result
+    warn("this plan gives another motion, so the motion is shown without it.", beside)
+    return None
+
+
+def files_of(*pieces: str | Path | None) -> list[Path]:
+    return [piece_file(str(piece))[0] for piece in pieces if piece]
+
+
+def is_database(path: str | Path) -> bool:
+    return Path(path).suffix.lower() in (".h5", ".hdf5")
+
+
+def database(path: Path) -> Database:
+    return _opened(path, _stamp(path))
+
+
+def _stamp(path: Path) -> _Stamp:
+    """Changes whenever the file does."""
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise unreadable(path, error) from None
+    return path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns
+
+
+@lru_cache(maxsize=16)
+def _parsed(reader: Reader, path: Path, *_: _Stamp | None) -> tuple[Motion, Detection]:
+    rig = given_rig(reader.units, reader.up, reader.rig)
+    return parse(read_bytes(path), path, rig, reader.source_fps)
+
+
+@lru_cache(maxsize=2)
+def _opened(path: Path, _: _Stamp) -> Database:
+    from motiondb.database.store import open_database
+
+    return open_database(path)

@@ -1,0 +1,79 @@
+"""Writing a command's motion, and printing its figures."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from motiondb.errors import require_between
+from motiondb.files import check_output
+from motiondb.formats.motion_files import WRITERS, load, save
+from motiondb.joins.stitcher import Stitched
+from motiondb.motion import faults
+from motiondb.motion.motion import Motion
+from motiondb.motion.resample import FPS_LIMITS, resample
+from motiondb.motion.retarget import retarget
+from motiondb.plan.plan import Fit
+from motiondb_cli.console import counted
+
+
+@dataclass(frozen=True)
+class Writer:
+    """The flags that say how motion is written. They are checked before any work is done."""
+
+    output: Path
+    fps: float | None
+    skeleton: Path | None
+    as_json: bool
+    inputs: Iterable[Path]
+
+    def __post_init__(self) -> None:
+        check_output(self.output, WRITERS, [*self.inputs, *filter(None, [self.skeleton])])
+        if self.fps is not None:
+            require_between("--fps", self.fps, *FPS_LIMITS)
+
+    def write(self, motion: Motion) -> dict[str, Any]:
+        """Gives the figures of what was written."""
+        if self.skeleton is not None:
+            onto = load(self.skeleton)
+            motion = retarget(motion, onto[faults.performed(onto)])
+        if self.fps is not None:
+            motion = resample(motion, self.fps)
+        save(motion, self.output)
+        return {
+            "output": str(self.output),
+            "frames": len(motion),
+            "fps": motion.fps,
+            "seconds": motion.seconds,
+        }
+
+    def report(self, figures: dict[str, Any], lines: Sequence[str] = ()) -> None:
+        if self.as_json:
+            print(json.dumps(figures, indent=2))
+            return
+        size = f"{counted(figures['frames'], 'frame')} at {figures['fps']:g}/s"
+        print(f"Wrote {self.output}: {figures['seconds']:.2f} s, {size}", *lines, sep="\n  ")
+
+
+def quality(result: Stitched, fits: Sequence[Fit]) -> tuple[dict[str, Any], list[str]]:
+    """The figures of a stitched result, and the same as lines to read."""
+    from motiondb.diagnostics import measures
+
+    slide = 100 * float(measures.foot_slide(result.motion).mean())
+    figures = {
+        "pieces": [asdict(played) for played in result.played],
+        "seams": [asdict(seam) for seam in measures.seam_quality(result)],
+        "foot_slide_cm_per_second": slide,
+        "fits": [asdict(fit) for fit in fits],
+    }
+    width = max(len(name) for name in ("foot slide", *(fit.name for fit in fits)))
+    lines = [
+        f"{fit.name:{width}}  off by {fit.error:.2f} {fit.unit}"
+        + (f", at worst {fit.worst:.2f}" if fit.worst > fit.error else "")
+        + ("  NOT MET" if fit.misses else "")
+        for fit in fits
+    ]
+    return figures, [*lines, f"{'foot slide':{width}}  {slide:.1f} cm/s"]

@@ -1,0 +1,37 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import motiondb
+from motiondb_datasets import demo_clips, write_demo_clips
+from motiondb_preprocessing import build
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def clips():
+    return demo_clips()
+
+
+@pytest.fixture(scope="session")
+def library(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("library")
+    write_demo_clips(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def db(library, tmp_path_factory):
+    path = tmp_path_factory.mktemp("database") / "db.h5"
+    return motiondb.save_database(build(library, mirror=True), path)
+
+
+@pytest.fixture(scope="session")
+def mocap():
+    if not os.environ.get("MOTIONDB_MOCAP"):
+        pytest.skip("MOTIONDB_MOCAP does not name a folder of real capture")
+    return Path(os.environ["MOTIONDB_MOCAP"])
