@@ -1,0 +1,117 @@
+"""Physical measures of motion and of its seams."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from motiondb.database.features import feature_joints
+from motiondb.joins.stitcher import Stitched
+from motiondb.kernels import Floats
+from motiondb.motion import rotations as rot
+from motiondb.motion import signals
+from motiondb.motion.contacts import foot_joints
+from motiondb.motion.motion import Motion
+from motiondb.motion.rig import body_size
+
+SPAN_SECONDS = 1 / 30  # differences are taken over this long, so that frame rates compare
+SEAM_SECONDS = 0.3  # to each side of a seam
+
+# For an adult. Looser limits take in more of each landing and push-off, which are not slides.
+TOUCHING_METRES = 0.02
+TOUCHING_RISE = 0.25  # m/s
+LOW_METRES = 0.08
+_NEARBY_SECONDS = 0.6  # to each side: longer than any flight
+
+
+@dataclass(frozen=True)
+class SeamQuality:
+    """The motion within SEAM_SECONDS of the seam before `frame`.
+
+    The peaks are of `acceleration`, in m/s², in the result and in the plain cut. They leave out
+    frames that are nearer to another seam. `slide_cm` includes the capture's own slide.
+    """
+
+    frame: int
+    seconds: float
+    peak_acceleration: float
+    cut_peak_acceleration: float
+    slide_cm: float
+
+
+def foot_slide(motion: Motion) -> Floats:
+    """(frames,): the resting foot's speed over the floor in m/s, and 0 in flight or with no feet.
+
+    Resting is judged by height alone, as a test of speed would excuse the worst slides.
+    """
+    feet = foot_joints(motion.skeleton)
+    if not feet:
+        return np.zeros(len(motion))
+    size, places = body_size(motion.skeleton, motion), motion.world_positions[:, feet]
+    velocities = _velocities(places, motion.fps)
+    heights = places[..., 1] / size
+    # Rigs differ in how high an ankle and a toe stand, and captured floors tilt.
+    lowest = np.minimum(heights[:, :2], heights[:, 2:])
+    heights = heights - np.tile(np.percentile(lowest, 10, axis=0), 2)
+    reach = min(round(_NEARBY_SECONDS * motion.fps), len(motion))
+    heights -= signals.lower_envelope(heights.min(axis=1), reach)[:, None]
+    touching = (heights < TOUCHING_METRES) & (np.abs(velocities[..., 1]) < TOUCHING_RISE * size)
+    # The stillest low joint bears the weight: the others roll over it or swing past.
+    speeds = np.where(heights < LOW_METRES, rot.length(velocities[..., ::2]), np.inf)
+    return np.where(touching.any(axis=1), speeds.min(axis=1), 0.0)
+
+
+def joint_speed(motion: Motion) -> Floats:
+    """(frames,): the speed in the world in m/s, as an RMS over the body's joints."""
+    return _rms(_velocities(body_places(motion), motion.fps))
+
+
+def acceleration(motion: Motion) -> Floats:
+    """(frames,): the acceleration in the world in m/s², as an RMS over the body's joints."""
+    lag = min(_lag(motion.fps), (len(motion) - 1) // 2)
+    if not lag:
+        return np.zeros(len(motion))
+    places = body_places(motion)
+    bends = places[2 * lag :] - 2 * places[lag:-lag] + places[: -2 * lag]
+    return np.pad(_rms(bends) * (motion.fps / lag) ** 2, lag, "edge")
+
+
+def seam_quality(result: Stitched) -> list[SeamQuality]:
+    """How each seam came out, in order of time."""
+    if not result.seams:
+        return []
+    motion, seams = result.motion, result.seams
+    joined, cut, slide = acceleration(motion), acceleration(result.cut), foot_slide(motion)
+    reach = max(1, round(SEAM_SECONDS * motion.fps))
+    borders = [0, *((a + b) // 2 for a, b in pairwise(seams)), len(motion)]
+    qualities = []
+    for seam, low, high in zip(seams, borders, borders[1:], strict=False):
+        start, stop = max(seam - reach, 0), seam + reach
+        own = slice(max(start, low), max(min(stop, high), seam + 1))
+        peaks = float(joined[own].max()), float(cut[own].max())
+        slid = 100 * float(slide[start:stop].sum()) / motion.fps
+        qualities.append(SeamQuality(int(seam), float(seam / motion.fps), *peaks, float(slid)))
+    return qualities
+
+
+def body_places(motion: Motion) -> Floats:
+    """(frames, joints, 3), of the main joints only, so that fingers do not outvote the legs."""
+    return motion.world_positions[:, feature_joints(motion.skeleton)]
+
+
+def _lag(fps: float) -> int:
+    return max(1, round(SPAN_SECONDS * fps))
+
+
+def _velocities(places: Floats, fps: float) -> Floats:
+    lag = min(_lag(fps), len(places) - 1)
+    if not lag:
+        return np.zeros(places.shape)
+    moves = (places[lag:] - places[:-lag]) * (fps / lag)
+    return np.pad(moves, [(lag - lag // 2, lag // 2), (0, 0), (0, 0)], "edge")
+
+
+def _rms(vectors: Floats) -> Floats:
+    return np.sqrt(np.einsum("fjk,fjk->f", vectors, vectors) / vectors.shape[1])

@@ -1,0 +1,62 @@
+"""`plot`: one page of diagnostics for a database, a plan or a motion."""
+
+from __future__ import annotations
+
+import warnings
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from motiondb.database.database import Database
+from motiondb.errors import MotiondbError
+from motiondb.files import PathLike, check_output, replacing
+from motiondb.joins.stitcher import Stitched, stitch_explained
+from motiondb.motion.motion import Motion
+from motiondb.plan.plan import Plan
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PLOT_SUFFIXES = (".png", ".svg")
+
+Subject = Database | Plan | Stitched | Motion
+
+
+def plot(subject: Subject, path: PathLike) -> None:
+    """Write a page of diagnostics as .png or .svg.
+
+    A Database shows its transitions and coverage. A Plan or Stitched shows its sources, its seams
+    and how well it meets what was asked. A Motion shows its pace, smoothness and feet.
+    """
+    import matplotlib
+
+    suffix = check_output(path, PLOT_SUFFIXES)
+    figure = figure_of(subject)
+    # SVG keeps its text as text, and the same subject gives the same bytes.
+    with (
+        replacing(path) as draft,
+        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "motiondb"}),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        metadata = {"Date": None} if suffix == ".svg" else None
+        figure.savefig(draft, format=suffix[1:], dpi="figure", metadata=metadata)
+
+
+def figure_of(subject: Subject) -> Figure:
+    """The page that `plot` writes, as a matplotlib figure."""
+    from motiondb.diagnostics.database_page import database_page
+    from motiondb.diagnostics.motion_page import motion_page, result_page
+
+    if not isinstance(subject, Subject):
+        raise MotiondbError(
+            f"cannot plot a {type(subject).__name__}. Give a Database, Plan, Stitched or Motion."
+        )
+    if isinstance(subject, Database):
+        return database_page(subject)
+    if isinstance(subject, Plan):
+        subject = stitch_explained([subject])
+    motion = subject if isinstance(subject, Motion) else subject.motion
+    if not np.isfinite(motion.world_positions).all():
+        raise MotiondbError("the motion has values that are not finite. Mend or cut those frames.")
+    return motion_page(subject) if isinstance(subject, Motion) else result_page(subject)

@@ -1,0 +1,180 @@
+"""Panels as wide as the page, which share the result's time axis."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+
+from motiondb.database.graph import PLAUSIBLE_SIGMAS
+from motiondb.diagnostics.measures import acceleration, foot_slide
+from motiondb.diagnostics.page import (
+    CUT,
+    MISS,
+    RESULT,
+    SOURCE,
+    Page,
+    clip_name,
+    legend,
+    plain_log,
+    verbatim,
+)
+from motiondb.joins.stitcher import Stitched
+from motiondb.kernels import Floats
+from motiondb.motion import ground, signals
+from motiondb.motion import rotations as rot
+from motiondb.motion.contacts import CONTACT_ROLES, foot_joints
+from motiondb.motion.motion import Motion
+from motiondb.plan.plan import Plan
+from motiondb.render.palette import INK, LEFT, MUTED, PAPER, RIGHT
+
+MOST_SOURCES = 16
+MOST_SEAM_LINES = 80  # more would only grey the panel
+_LETTERS_ACROSS = 200  # of the smallest type, across a panel
+
+
+def over_time(axes: Axes, motion: Motion, seams: Sequence[int]) -> Floats:
+    """Give `axes` the motion's time and its seams. Gives the time of each frame."""
+    axes.set(xlim=(0, motion.seconds), xlabel="time (s)")
+    axes.grid(False, axis="x")
+    if 0 < len(seams) <= MOST_SEAM_LINES:
+        times, across = np.divide(seams, motion.fps), axes.get_xaxis_transform()
+        axes.vlines(times, 0, 1, transform=across, colors=SOURCE, lw=0.6, ls=":", zorder=0.8)
+    return np.arange(len(motion)) / motion.fps
+
+
+def sources(page: Page, result: Stitched) -> None:
+    motion, lengths = result.motion, Counter[str]()
+    for piece in result.played:
+        lengths[piece.source] += piece.stop - piece.start
+    kept = dict(lengths.most_common(MOST_SOURCES - (len(lengths) > MOST_SOURCES)))
+    rows = [source for source in lengths if source in kept]
+    names = [PurePath(source).name for source in rows]
+    names = [clip_name(name) for name in (names if len(set(names)) == len(rows) else rows)]
+    names += [f"{len(lengths) - len(rows)} other clips"] * (len(lengths) > len(rows))
+    hint = "Bars give the seconds of the source where they fit, and (m) is a mirror image. Many short bars mean that the capture lacks what was asked."
+    axes = _panel(page, max(0.45, 0.2 * len(names)), "Which clip plays when", hint)
+    over_time(axes, motion, result.seams)
+    boxes = []
+    for piece in result.played:
+        row = rows.index(piece.source) if piece.source in kept else len(rows)
+        a, b = piece.start / motion.fps, piece.stop / motion.fps
+        boxes.append([(a, row - 0.42), (b, row - 0.42), (b, row + 0.42), (a, row + 0.42)])
+        first, last = piece.source_seconds
+        room = (b - a) / motion.seconds * _LETTERS_ACROSS
+        texts = f"{first:.2f} to {last:.2f} s", f"{first:.1f}-{last:.1f}", f"{first:.1f}-"
+        if text := next((text for text in texts if len(text) < room), ""):
+            axes.text(
+                (a + b) / 2, row, text, size=7, color=PAPER, ha="center", va="center_baseline"
+            )
+    axes.add_collection(PolyCollection(boxes, facecolors=RESULT, edgecolors=PAPER, linewidths=0.4))
+    axes.set_yticks(range(len(names)), names, size=7.5, **verbatim())
+    axes.set_ylim(len(names) - 0.4, -0.6)
+
+
+def tempo(page: Page, result: Stitched, plan: Plan) -> None:
+    fps = result.motion.fps
+    rates = np.concatenate(
+        [np.diff(each.timing(fps, plan.step_seconds)[0]) for each in plan.pieces]
+    )
+    axes = _panel(page, 0.65, "Tempo", "Far from 1, the motion looks hurried or floats.")
+    over_time(axes, result.motion, result.seams)
+    edges = np.arange(len(rates) + 1) / fps
+    axes.stairs(rates, edges, baseline=1, fill=True, color=RESULT, alpha=0.55)
+    axes.axhline(1, color=MUTED, lw=0.7)
+    reach = max(0.25, 1.15 * float(np.abs(rates - 1).max()))
+    axes.set(ylim=(max(0, 1 - reach), 1 + reach), ylabel="times the\ncaptured speed")
+
+
+def jumps(page: Page, result: Stitched, plan: Plan) -> None:
+    motion = result.motion
+    known = [
+        (seam / motion.fps, piece.distance_cm, piece.probability)
+        for seam, piece in zip(result.seams, plan.pieces[1:], strict=True)
+        if piece.distance_cm is not None
+    ]
+    if not known:
+        return
+    hint = "How unlike the two frames are, with the jump's probability where it fits."
+    axes = _panel(page, 0.85, "Distance jumped at each seam", hint)
+    over_time(axes, motion, ())
+    times, distances, chances = np.array(known, float).T
+    limit = 100 * PLAUSIBLE_SIGMAS * plan.database.graph.sigma
+    colours = [MISS if distance > limit else RESULT for distance in distances]
+    axes.vlines(times, 0, distances, colors=colours, lw=1)
+    axes.scatter(times, distances, 14, colours, zorder=3)
+    axes.axhline(limit, color=MISS, lw=0.7, ls="--", label="longest plausible jump")
+    top, labelled = 1.35 * max(limit, distances.max()), list[float]()
+    for index in np.argsort(-distances):
+        time, chance = times[index], 100 * chances[index]
+        clear = all(abs(time - other) > 7 * motion.seconds / _LETTERS_ACROSS for other in labelled)
+        if clear and np.isfinite(chance):
+            text = "<0.01%" if chance < 0.01 else f"{chance:.{2 if chance < 10 else 3}g}%"
+            axes.text(time, distances[index] + 0.08 * top, text, size=7, color=INK, ha="center")
+            labelled.append(time)
+    axes.set(ylim=(0, top), ylabel="cm")
+    legend(axes)
+
+
+def pace(page: Page, motion: Motion, track: Floats, seams: Sequence[int]) -> None:
+    rates = ground.velocities(track, motion.fps)
+    axes = _panel(page, 1.1, "Speed", "Of the body over the ground, without its sway.")
+    speeds = rot.length(rates[:, :2])
+    axes.plot(over_time(axes, motion, seams), speeds, color=RESULT, marker=lone_marker(motion))
+    axes.set(ylim=(0, max(0.5, 1.1 * speeds.max())), ylabel="m/s")
+
+
+def smoothness(page: Page, motion: Motion, cut: Motion | None, seams: Sequence[int]) -> None:
+    hint = "RMS over the joints. Footfalls make regular peaks, and a lone spike is a pop."
+    axes = _panel(page, 1.25, "Acceleration", hint)
+    times, values = over_time(axes, motion, seams), acceleration(motion)
+    highest = values.max()
+    if cut is not None:
+        plain = acceleration(cut)
+        highest = max(highest, plain.max())
+        axes.plot(times, plain, color=CUT, lw=0.9, label="plain cut")
+    axes.plot(times, values, color=RESULT, lw=1.1, label="result", marker=lone_marker(motion))
+    if cut is not None:
+        legend(axes)
+    # One pop would flatten all the rest on an even scale.
+    if highest > 10 * (usual := max(float(np.median(values)), 1.0)):
+        plain_log(axes)
+        axes.set(ylim=(min(usual / 4, 1), 1.4 * highest), ylabel="m/s² (log scale)")
+    else:
+        axes.set(ylim=(0, max(1, 1.08 * highest)), ylabel="m/s²")
+
+
+def feet(page: Page, motion: Motion, contacts: Floats, seams: Sequence[int]) -> None:
+    if not foot_joints(motion.skeleton):
+        page.heading("Feet", "No legs were found in this skeleton, so it has no contacts or slide.")
+        return
+    hint = "Steps should alternate evenly through the seams."
+    axes = _panel(page, 0.7, "Foot contacts", hint)
+    over_time(axes, motion, seams)
+    for row, weights in enumerate(contacts.T):
+        spans = [(a / motion.fps, (b - a) / motion.fps) for a, b in signals.runs(weights > 0.5)]
+        axes.broken_barh(spans, (row - 0.36, 0.72), color=(LEFT, RIGHT)[row // 2], lw=0)
+    axes.set_yticks(range(len(CONTACT_ROLES)), [role.replace("_", " ") for role in CONTACT_ROLES])
+    axes.set_ylim(len(CONTACT_ROLES) - 0.4, -0.6)
+
+    slide = 100 * foot_slide(motion)
+    hint = f"The resting foot's speed over the floor, {slide.mean():.1f} cm/s on average. Brief peaks are landings, and a broad one is a skate."
+    axes = _panel(page, 0.85, "Foot slide", hint)
+    over_time(axes, motion, seams)
+    axes.stairs(slide, np.arange(len(motion) + 1) / motion.fps, fill=True, color=RESULT)
+    axes.set(ylim=(0, max(20, 1.08 * slide.max())), ylabel="cm/s")
+
+
+def lone_marker(motion: Motion) -> str:
+    """A line through one frame draws nothing."""
+    return "o" if len(motion) == 1 else ""
+
+
+def _panel(page: Page, height: float, title: str, hint: str) -> Axes:
+    (axes,) = page.row(height, (title, hint), below=0.32)
+    axes.xaxis.labelpad = 1
+    return axes

@@ -1,0 +1,104 @@
+"""A body of tapered capsules for any skeleton."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from motiondb.kernels import Floats, Ints
+from motiondb.motion import ground
+from motiondb.motion import rotations as rot
+from motiondb.motion.motion import Motion
+from motiondb.motion.rig import body_size
+from motiondb.motion.skeleton import SIDES, Skeleton, lineage
+
+# Metres on an adult, at the joint with this role and at those below it.
+_RADII = {
+    "pelvis": 0.042,
+    "spine": 0.046,
+    "chest": 0.046,
+    "neck": 0.028,
+    "head": 0.026,
+    "hip": 0.052,
+    "knee": 0.039,
+    "ankle": 0.029,
+    "toe": 0.022,
+    "shoulder": 0.038,
+    "elbow": 0.03,
+    "wrist": 0.022,
+}
+_PLAIN, _FINGER, _TIP = 0.024, 0.011, 0.7
+_SKULL = (0.07, 0.088)  # the radii at the jaw and at the crown
+_SKULL_HEIGHTS = (0.045, 0.1)  # above the head joint
+
+
+@dataclass(frozen=True, eq=False)
+class Mannequin:
+    """`ends` is (frames, capsules, 2, 3) and `radii` (capsules, 2), in metres.
+
+    `sides` is 0 for the trunk, 1 for the left and 2 for the right. `size` has an adult as 1.
+    """
+
+    ends: Floats
+    radii: Floats
+    sides: Ints
+    size: float
+
+    @classmethod
+    def of(cls, motion: Motion) -> Mannequin:
+        skeleton, places = motion.skeleton, motion.world_positions
+        size, head = body_size(skeleton, motion), skeleton.roles.get("head", -1)
+        lines = [lineage(skeleton.parents, joint) for joint in range(len(skeleton))]
+        radii, sides = zip(*(_look(skeleton, line) for line in lines), strict=True)
+        # A root that stays behind on the floor is no bone, and the skull hides what is in it.
+        hidden = {*ground.above_body(skeleton), *(line[-1] for line in lines if head in line)}
+        capsules = [
+            (places[:, parent], places[:, joint], radii[parent], radii[joint], sides[parent])
+            for joint, parent in enumerate(skeleton.parents.tolist())
+            if parent >= 0 and parent not in hidden
+        ]
+        for joint, offset in skeleton.end_sites:
+            if joint not in hidden:
+                tip = places[:, joint] + rot.rotate(motion.world_rotations[:, joint], offset)
+                radius = radii[joint]
+                capsules.append((places[:, joint], tip, radius, _TIP * radius, sides[joint]))
+        if head >= 0:
+            up = _crown(motion, head) * size
+            jaw, crown = (places[:, head] + height * up for height in _SKULL_HEIGHTS)
+            capsules.append((jaw, crown, *_SKULL, 0))
+        lone = [(places[:, 0], places[:, 0], _SKULL[0], _SKULL[0], 0)]
+        capsules = [each for each in capsules if np.abs(each[0] - each[1]).max() > 1e-6] or lone
+        return cls(
+            np.stack([np.stack(each[:2], axis=1) for each in capsules], axis=1),
+            np.array([each[2:4] for each in capsules]) * size,
+            np.array([each[4] for each in capsules]),
+            size,
+        )
+
+
+def _look(skeleton: Skeleton, line: list[int]) -> tuple[float, int]:
+    """The radius and side of the last joint of `line`, from the nearest role above it."""
+    roles = {joint: role for role, joint in skeleton.roles.items()}
+    nearest = next((joint for joint in reversed(line) if joint in roles), None)
+    if nearest is None:
+        return _PLAIN, 0
+    side, _, part = roles[nearest].rpartition("_")
+    radius = _FINGER if part == "wrist" and nearest != line[-1] else _RADII.get(part, _PLAIN)
+    return radius, SIDES.index(side) + 1 if side in SIDES else 0
+
+
+def _crown(motion: Motion, head: int) -> Floats:
+    """(frames, 3): the way from the head joint to the top of the skull."""
+    skeleton, places = motion.skeleton, motion.world_positions
+    line = lineage(skeleton.parents, head)
+    necks = (places[:, head] - places[:, joint] for joint in reversed(line))
+    neck = next((way for way in necks if rot.length(way).min() > 1e-6), None)
+    if neck is None:
+        return np.tile([0.0, 1.0, 0.0], (len(motion), 1))
+    for joint, offset in skeleton.end_sites:
+        if joint == head and any(offset):
+            way = rot.normalized(rot.rotate(motion.world_rotations[:, head], offset))
+            if rot.dot(way, rot.normalized(neck)).mean() > 0.5:  # some rigs point it at the nose
+                return way
+    return rot.normalized(neck)
