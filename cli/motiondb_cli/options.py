@@ -39,7 +39,7 @@ Method = Annotated[
 ]
 Window = Annotated[
     float | None,
-    Option(metavar="S", help="A join's reach to each side of its seam. [default: 0.35]"),
+    Option(metavar="S", help="A join's reach to each side of its seam. [default: 0.4]"),
 ]
 Trim = Annotated[float, Option(metavar="S", help="How far an open end may move to the best join.")]
 NoFootPlanting = Annotated[

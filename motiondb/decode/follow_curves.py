@@ -24,6 +24,7 @@ from motiondb.plan.plan import Fit, Plan
 from motiondb.plan.targets import CurveTarget
 
 STIFFNESS = 8.0  # the cost of a step in which every curve is noticeably off
+NUDGE_DEGREES = 5.0  # how far the stitcher may ease an arm towards its curve
 KEY_SECONDS = 0.06  # a lone value is held this long to each side, so that it counts
 MISS_RATIO = 2.0  # times a noticeable error
 MISS_SECONDS = 0.2
@@ -112,7 +113,7 @@ class FollowCurves(Constraint):
         )
 
     def recorded(self, plan: Plan) -> Plan:
-        return replace(plan, curves=(*plan.curves, *self.targets))
+        return replace(plan, curves=(*plan.curves, *self.targets), nudge_degrees=NUDGE_DEGREES)
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
         motion, known = result.motion, self._captured(db)[db.sound]
@@ -154,9 +155,8 @@ class FollowCurves(Constraint):
 def measure_curves(motion: Motion, names: Sequence[str]) -> Floats:
     """(frames, channels), in the channels' own units."""
     take = Take.of(motion)
-    places = take.poses.world_positions
     pace = ground.velocities(take.track, motion.fps)
-    return channels.measure(names, motion.skeleton, lambda joint: places[:, joint], pace)
+    return channels.measure(names, motion.skeleton, channels.places_in(take.poses), pace)
 
 
 def _blurred(errors: Floats, sigma: float) -> Floats:

@@ -20,6 +20,9 @@ from motiondb.kernels import Bools, Floats, Ints, dense, inline
 
 TEMPO_RANGE = (0.75, 4 / 3)
 TEMPO_SCALE = 0.2  # a log-tempo this far from 0 costs 1 for each step
+# Where even the best frame costs more than this, misses count for less. Otherwise a request that
+# the capture lacks is chased with one jump after another.
+LENIENCE = 2.0
 SAMPLES = 4  # instants in a step at which tracked values are compared
 FORCED_COST = 3.0  # of a jump at the end of a clip, so that it is no cheaper than one elsewhere
 MIRROR_COST = 1e-3  # settles a tie between a clip and its mirror image, which rounding would
@@ -99,13 +102,26 @@ def tracking_of(tracked: Sequence[Tracked], lattice: Lattice, frames: int, fps: 
     for column, one in enumerate(tracked):
         values[:, column] = one.values / one.scale
         wanted[..., column] = one.wanted(times).reshape(steps, samples) / one.scale
+    weights, wanted = np.isfinite(wanted).astype(np.float32), np.nan_to_num(wanted)
+    weights /= samples * np.sqrt(1 + _least_misses(values, wanted, weights) / LENIENCE)[..., None]
     return Tracking(
         dense(values, np.float32),
-        dense(np.nan_to_num(wanted), np.float32),
-        dense(np.isfinite(wanted) / samples, np.float32),
+        dense(wanted, np.float32),
+        dense(weights, np.float32),
         dense(np.rint(np.outer(lattice.advances, shares)), np.int64),
         sum(one.is_rate for one in tracked),
     )
+
+
+def _least_misses(values: Floats, wanted: Floats, weights: Floats) -> Floats:
+    """(steps, samples): about the cost that even the best frame would have."""
+    some = values[:: -(-len(values) // 4000)].astype(float)
+    terms = np.hstack([some**2, -2 * some]).T
+    middle = wanted.shape[1] // 2
+    aims, counts = wanted[:, middle].astype(float), weights[:, middle]
+    factors = np.hstack([counts, counts * aims])
+    least = [(block @ terms).min(axis=1) for block in np.array_split(factors, len(aims) // 500 + 1)]
+    return np.maximum(np.concatenate(least) + (counts * aims**2).sum(axis=1), 0)[:, None]
 
 
 @inline

@@ -10,7 +10,7 @@ from motiondb.kernels import Floats
 from motiondb.motion import signals
 
 WAVELET = "db2"  # short, so a band's ringing stays near the seam
-BASE_HZ = 2.5  # about where the base ends: gait and gesture lie below, texture above
+BASE_HZ = 4.0  # about where the base ends: gait and gesture lie below, texture above
 
 
 def band_count(fps: float) -> int:

@@ -6,157 +6,103 @@ it swings. No threshold switches it, so nothing pops, and the roll from heel to 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from motiondb.joins.banded import Banded
-from motiondb.joins.splice import Spliced
+from motiondb.joins.footing import Foot, yaws
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
-from motiondb.motion.contacts import foot_joints
 from motiondb.motion.ik import Limb
 from motiondb.motion.motion import Motion
-from motiondb.motion.skeleton import LEG, SIDES
 
 # Beside a weight of 1 on a resting foot's slide, as times. A longer SMOOTH gives a gentler offset
 # and more slide. A shorter RETURN keeps the feet nearer to the joined pose and slides more.
 SMOOTH_SECONDS = 0.03
-RETURN_SECONDS = 1.5
+TWIST_SMOOTH_SECONDS = 0.08
+RETURN_SECONDS = 1.0
 SWING_RETURN_SECONDS = 0.6
-HEIGHT_SECONDS = 0.03
+HEIGHT_SECONDS = 0.06
 DIP_METRES = 0.05  # the most that the pelvis gives way, for a leg that could not reach
 DIP_SECONDS = 0.2
-CLEARANCE_METRES = 0.03  # a foot that was this high above where it rests may be lower than it was
+CLEARANCE_METRES = 0.01  # a swinging foot is kept this far above where it rests, if it was before
 _FIXED = 1e9
 
 
-@dataclass(frozen=True)
-class _Foot:
-    """What one foot did in the capture, turned to the result's heading."""
-
-    moves: Floats  # (frames, 2, 3): the ankle's and the toe's, to the next frame
-    turns: Floats  # (frames,) about the up axis, likewise
-    heights: Floats  # (frames, 2)
-    contacts: Floats  # (frames, 2)
-
-
 def plant(
-    motion: Motion,
-    spliced: Spliced,
-    track: Floats,
-    floor: float,
-    free: Bools,
-    strength: float,
+    motion: Motion, feet: list[Foot], track: Floats, floor: float, free: Bools, strength: float
 ) -> Motion:
-    """`motion` is `spliced` placed on `track`. Only the frames that are `free` may change."""
-    skeleton, fps = motion.skeleton, motion.fps
-    legs = [skeleton.limb(side, LEG) for side in SIDES]
-    if not all(legs) or len(motion) < 3 or not free.any():
+    """`motion` stands on `track`. Only the frames that are `free` may change.
+
+    `strength` is the share of the capture's own slide that is taken out as well.
+    """
+    if not feet or not free.any():
         return motion
-    feet = np.reshape(foot_joints(skeleton), (2, 2))
-    plans = []
-    for side, joints in enumerate(feet):
-        foot = _captured(spliced, joints.tolist(), side, track, floor, strength)
-        plans.append(_offsets(motion, joints.tolist(), foot, free))
-
-    limbs = [Limb(motion, leg) for leg in legs]
-    short = [
-        (rot.length(limb.end + offset - limb.top) - (limb.span + limb.longest) / 2) * contact
-        for limb, (offset, _, contact) in zip(limbs, plans, strict=True)
-    ]
-    rise = -np.clip(np.max(short, axis=0), 0, DIP_METRES)
-    rise = signals.lower_envelope(rise, round(DIP_SECONDS * fps))
-    edge = round(DIP_SECONDS * fps / 2)
-    rise *= signals.filtered(
-        1.0 - signals.widened(~free, edge), np.hanning(2 * edge + 3)[1:-1], level_ends=True
-    )
-    lift = np.outer(rise, [0, 1, 0])
-    motion = ground.moved(motion, rot.IDENTITY, lift, [ground.body_joint(skeleton)])
-
+    changes = [_changes(motion, foot, track, floor, free, strength) for foot in feet]
+    lift = np.outer(_dip(motion, feet, [offset for offset, _ in changes], free), [0, 1, 0])
+    motion = ground.moved(motion, rot.IDENTITY, lift, [ground.body_joint(motion.skeleton)])
     rotations = motion.rotations.copy()
-    for leg, (offset, twist, _) in zip(legs, plans, strict=True):
-        Limb(motion, leg).reach(offset - lift, twist, rotations)
+    for foot, (offset, twist) in zip(feet, changes, strict=True):
+        Limb(motion, foot.leg).reach(offset - lift, twist, rotations)
     return replace(motion, rotations=rotations)
 
 
-def _captured(
-    spliced: Spliced, joints: list[int], side: int, track: Floats, floor: float, strength: float
-) -> _Foot:
-    now, after = (poses.world_positions[:, joints] for poses in (spliced.cut, spliced.following))
-    step = rot.yaw(spliced.cut_steps[:, 2])
-    moves: Floats = rot.rotate(step[:, None], after) - now
-    moves[..., ::2] += spliced.cut_steps[:, None, :2]
-    moves = rot.rotate(rot.yaw(track[:, 2, None]), moves)
-    contacts = spliced.contacts[:, 2 * side : 2 * side + 2]
-    # What the stiller end of the foot does while it rests is the capture's own slide.
-    own = (moves * _stillness(moves, contacts, spliced.cut.fps)[..., None]).sum(axis=1) * [1, 0, 1]
-    moves -= (strength * contacts.max(axis=1) ** 2)[:, None, None] * own[:, None]
-    turns = (poses.world_rotations[:, joints[0]] for poses in (spliced.cut, spliced.following))
-    return _Foot(
-        moves, _yaws(next(turns), rot.multiply(step, next(turns))), now[..., 1] + floor, contacts
-    )
+def _changes(
+    motion: Motion, foot: Foot, track: Floats, floor: float, free: Bools, strength: float
+) -> tuple[Floats, Floats]:
+    """The ankle's offset (frames, 3), and the foot's twist about the up axis."""
+    fps, world = motion.fps, motion.world_rotations[:, foot.joints[0]]
+    added = yaws(world[:-1], world[1:]) - foot.turns[:-1]
+    twist = _cancelling(added[:, None], foot.contact, free, fps, TWIST_SMOOTH_SECONDS)[:, 0]
 
-
-def _stillness(moves: Floats, contacts: Floats, fps: float) -> Floats:
-    """Shares for the ankle and the toe that add up to 1."""
-    speeds = signals.smooth(rot.length(moves[..., ::2]) * fps, 0.02 * fps, level_ends=True)
-    shares = (contacts + 1e-3) / (speeds + 0.03) ** 3
-    return shares / shares.sum(axis=1, keepdims=True)
-
-
-def _yaws(before: Floats, after: Floats) -> Floats:
-    change = rot.multiply(after, rot.inverse(before))
-    return 2 * np.arctan2(change[:, 1] * np.sign(change[:, 3]), np.abs(change[:, 3]))
-
-
-def _offsets(
-    motion: Motion, joints: list[int], foot: _Foot, free: Bools
-) -> tuple[Floats, Floats, Floats]:
-    """The ankle's offset (frames, 3), the foot's twist, and how surely the foot rests."""
-    fps, contact = motion.fps, foot.contacts.max(axis=1)
-    world = motion.world_rotations[:, joints[0]]
-    added = _yaws(world[:-1], world[1:]) - foot.turns[:-1]
-    twist = _cancelling(added[:, None], contact, free, fps)[:, 0]
-
-    places = motion.world_positions[:, joints]
+    places = motion.world_positions[:, foot.joints]
     places = places[:, :1] + rot.rotate(rot.yaw(twist[:, None]), places - places[:, :1])
-    shares = _stillness(foot.moves, foot.contacts, fps)
-    added = ((np.diff(places, axis=0) - foot.moves[:-1]) * shares[:-1, :, None]).sum(axis=1)
-    across = _cancelling(added[:, ::2], contact, free, fps)
+    kept = foot.pivot(foot.moves) * (1 - strength * foot.contact**2)[:, None]
+    added = foot.pivot(np.diff(places, axis=0)) - rot.rotate(rot.yaw(track[:, 2]), kept)[:-1]
+    across = _cancelling(added[:, ::2], foot.contact, free, fps, SMOOTH_SECONDS)
 
-    sunk = foot.heights - places[..., 1]
-    wanted, weight = (sunk * shares).sum(axis=1), contact**2
+    heights = places[..., 1] - floor
+    wanted, weight = ((foot.heights - heights) * foot.shares).sum(axis=1), foot.contact**2
     up = _holding(wanted, weight, free, fps)
-    # A swinging foot may go lower than it was captured, but not into the floor.
-    rests = [np.percentile(heights, 10) for heights in foot.heights.T]
-    least = (np.minimum(foot.heights, np.add(rests, CLEARANCE_METRES / 3)) - places[..., 1]).max(
-        axis=1
-    )
-    under = (up < least - 0.002) & (contact < 0.5)
-    if under.any():
-        up = _holding(np.where(under, least, wanted), np.maximum(weight, under), free, fps)
-    return np.column_stack([across[:, 0], up, across[:, 1]]), twist, contact
+    clear = np.percentile(foot.heights, 10, axis=0) + CLEARANCE_METRES
+    least = (np.minimum(foot.heights, clear) - heights).max(axis=1)
+    if (under := signals.ease((least - up) / CLEARANCE_METRES) * (1 - weight)).any():
+        blend = (weight * wanted + under * least) / (weight + under + 1e-12)
+        up = _holding(blend, weight + under, free, fps)
+    return np.column_stack([across[:, 0], up, across[:, 1]]), twist
 
 
-def _gentle(contact: Floats, free: Bools, fps: float, columns: int) -> Banded:
+def _dip(motion: Motion, feet: list[Foot], offsets: list[Floats], free: Bools) -> Floats:
+    """How far the pelvis sinks so that resting feet stay within reach, as a height below 0."""
+    short = np.zeros(len(motion))
+    for foot, offset in zip(feet, offsets, strict=True):
+        leg = Limb(motion, foot.leg)
+        needed = rot.length(leg.end + offset - leg.top) - (leg.span + leg.longest) / 2
+        short = np.maximum(short, needed * foot.contact)
+    reach = max(2, round(DIP_SECONDS * motion.fps))
+    inside = signals.lower_envelope(free.astype(float), reach // 2)
+    return signals.lower_envelope(-np.minimum(short, DIP_METRES), reach) * inside
+
+
+def _gentle(hold: Floats, free: Bools, fps: float, smooth: float, columns: int) -> Banded:
     """Equations for an offset that is smooth and small."""
     frames = len(free)
     system = Banded(frames, 3, columns)
-    system.add(frames - 2, [(0, 1), (1, -2), (2, 1)], 0.0, (SMOOTH_SECONDS * fps) ** 2)
-    pull = contact / RETURN_SECONDS**2 + (1 - contact) / SWING_RETURN_SECONDS**2
+    system.add(frames - 2, [(0, 1), (1, -2), (2, 1)], 0.0, (smooth * fps) ** 2)
+    pull = hold / RETURN_SECONDS**2 + (1 - hold) / SWING_RETURN_SECONDS**2
     system.add(frames, [(0, 1)], 0.0, np.where(free, pull / fps**2, _FIXED))
     return system
 
 
-def _cancelling(added: Floats, contact: Floats, free: Bools, fps: float) -> Floats:
-    system = _gentle(contact, free, fps, added.shape[1])
-    system.add(len(added), [(0, -1), (1, 1)], -added, np.minimum(contact[:-1], contact[1:]))
+def _cancelling(added: Floats, hold: Floats, free: Bools, fps: float, smooth: float) -> Floats:
+    system = _gentle(hold, free, fps, smooth, added.shape[1])
+    system.add(len(added), [(0, -1), (1, 1)], -added, np.minimum(hold[:-1], hold[1:]))
     return system.solve() * free[:, None]
 
 
 def _holding(wanted: Floats, weight: Floats, free: Bools, fps: float) -> Floats:
-    system = _gentle(weight, free, fps, 1)
+    system = _gentle(weight, free, fps, SMOOTH_SECONDS, 1)
     system.add(len(wanted), [(0, 1)], wanted, weight / (HEIGHT_SECONDS * fps) ** 2)
     return system.solve()[:, 0] * free

@@ -14,7 +14,7 @@ from motiondb.joins import bands
 from motiondb.kernels import Floats
 from motiondb.motion import signals
 
-DETAIL_PERIODS = 0.5  # a band is cross-faded over this many of its own periods to each side
+DETAIL_PERIODS = 0.8  # a band is cross-faded over this many of its own periods to each side
 CONTEXT_SECONDS = 0.4  # how far beyond a seam the bands at the seam can see
 
 

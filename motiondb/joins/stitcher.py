@@ -13,6 +13,8 @@ from motiondb.errors import MotiondbError, require_between
 from motiondb.formats.motion_files import load
 from motiondb.joins.bending import bend
 from motiondb.joins.excerpts import Excerpt, read_excerpt, spans_of
+from motiondb.joins.footing import Foot, captured_feet, followed
+from motiondb.joins.nudging import nudge
 from motiondb.joins.planting import plant
 from motiondb.joins.splice import Span, Spliced, splice
 from motiondb.kernels import Floats
@@ -23,7 +25,7 @@ from motiondb.motion.resample import require_room
 from motiondb.plan.plan import JoinSettings, Piece, Plan
 from motiondb.plan.plan_file import load_plan
 
-PLANTING_SECONDS = 0.4  # how far beyond a join's window the feet may still be settling
+PLANTING_SECONDS = 0.35  # how far beyond a join's window the feet may still be settling
 
 Stitchable = Plan | Excerpt | Motion | str | os.PathLike[str]
 
@@ -74,7 +76,7 @@ def stitch(
     A piece is a Plan, a Motion (kept whole), an Excerpt, or the name of a plan, of a motion file or
     of a range like "walk.bvh@20:240". An open end may move by `trim_seconds` to the best join.
     `method` is wavelet, crossfade, inertialize or cut. A join reaches `window_seconds` to each
-    side of its seam. What is not given is as the plan says, or else wavelet, 0.35 s and planting.
+    side of its seam. What is not given is as the plan says, or else wavelet, 0.4 s and planting.
     """
     given = {"method": method, "window_seconds": window_seconds, "foot_planting": foot_planting}
     return stitch_explained(pieces, trim_seconds=trim_seconds, **given).motion
@@ -101,9 +103,9 @@ def stitch_explained(
             piece = Excerpt(piece, 0, len(piece), f"piece {number}")
         excerpts.append(piece)
     spans = spans_of(excerpts, trim_seconds)
-    spliced, first = splice(spans, joins), spans[0].take
+    (spliced, feet), first = _spliced(spans, joins), spans[0].take
     track = ground.integrate(spliced.steps[:-1], first.at(spans[0].frames[:1]).track[0])
-    return _finished(spans, spliced, track, first.floor, joins, everywhere=False)
+    return _finished(spans, spliced, feet, track, first.floor, joins, everywhere=False)
 
 
 def _opened(piece: Stitchable) -> Plan | Excerpt | Motion:
@@ -118,7 +120,8 @@ def _stitch_plan(plan: Plan, joins: JoinSettings) -> Stitched:
     seconds = sum((piece.stop - piece.start) / np.mean(piece.tempo) for piece in plan.pieces)
     require_room(seconds * db.fps, len(db.skeleton))
     spans = [_span(plan, piece, joins) for piece in plan.pieces]
-    spliced, space = splice(spans, joins), db.skeleton.space
+    (spliced, feet), space = _spliced(spans, joins), db.skeleton.space
+    spliced = replace(spliced, poses=nudge(spliced.poses, plan.curves, plan.nudge_degrees))
     start = np.append(np.array(plan.place) @ space.ground_matrix, np.radians(plan.facing))
     steered = spliced.steps + np.outer(spliced.steer, [0, 0, 1])
     track = ground.integrate(steered[:-1], start)
@@ -126,7 +129,7 @@ def _stitch_plan(plan: Plan, joins: JoinSettings) -> Stitched:
         guide = plan.path.guide(space)
         end = guide.length if plan.path.reach is None else plan.path.reach
         track = bend(spliced.steps, track, guide, _along(plan, spliced, end), db.fps)
-    result = _finished(spans, spliced, track, plan.floor, joins, everywhere=True)
+    result = _finished(spans, spliced, feet, track, plan.floor, joins, everywhere=True)
     return replace(result, plan=plan)
 
 
@@ -151,9 +154,17 @@ def _along(plan: Plan, spliced: Spliced, end: float) -> Floats:
     return np.interp(walked, marks, np.minimum(np.maximum.accumulate(values), end))
 
 
+def _spliced(spans: Sequence[Span], joins: JoinSettings) -> tuple[Spliced, list[Foot]]:
+    """The joined spans, and the feet that are to be planted."""
+    spliced = splice(spans, joins)
+    feet = captured_feet(spliced) if joins.foot_planting and joins.method != "cut" else []
+    return replace(spliced, steps=followed(spliced, feet)), feet
+
+
 def _finished(
     spans: Sequence[Span],
     spliced: Spliced,
+    feet: list[Foot],
     track: Floats,
     floor: float,
     joins: JoinSettings,
@@ -162,10 +173,9 @@ def _finished(
 ) -> Stitched:
     carried = tuple(sorted({joint for span in spans for joint in span.take.carried}))
     motion = ground.placed(spliced.poses, track, floor, carried)
-    if joins.foot_planting and joins.method != "cut":
-        reach = round((joins.window_seconds + PLANTING_SECONDS) * motion.fps)
-        free = signals.widened(np.isin(np.arange(len(motion)), spliced.seams), reach) | everywhere
-        motion = plant(motion, spliced, track, floor, free, joins.planting)
+    reach = round((joins.window_seconds + PLANTING_SECONDS) * motion.fps)
+    free = signals.widened(np.isin(np.arange(len(motion)), spliced.seams), reach) | everywhere
+    motion = plant(motion, feet, track, floor, free, joins.planting)
     edges = [0, *spliced.seams, len(motion)]
     played = tuple(
         Played(span.label, start, stop, span.seconds)

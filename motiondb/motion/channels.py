@@ -10,6 +10,7 @@ import numpy as np
 from motiondb.errors import MotiondbError, suggestion
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
+from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import ARM, LEG, SIDES, Skeleton
 
 Places = Callable[[int], Floats]  # a joint's positions (frames, 3) from the ground root
@@ -68,22 +69,27 @@ def measure(names: Sequence[str], skeleton: Skeleton, places: Places, pace: Floa
         elif kind == "turn_rate":
             columns.append(np.degrees(pace[:, 2]))
         elif kind == "angle":
-            columns.append(np.degrees(_angle(skeleton, joint, places)))
+            columns.append(np.degrees(rot.vector_angle(*angle_sides(skeleton, joint, places))))
         else:
             columns.append(places(skeleton.joint(joint))[:, "xyz".index(kind)])
     return np.column_stack(columns)
 
 
-def _angle(skeleton: Skeleton, name: str, places: Places) -> Floats:
+def places_in(poses: Motion) -> Places:
+    return lambda joint: poses.world_positions[:, joint]
+
+
+def angle_sides(skeleton: Skeleton, name: str, places: Places) -> tuple[Floats, Floats]:
+    """The direction that a joint's angle is measured from, and the bone that the joint turns."""
     joint, trunk = skeleton.joint(name), _trunk(skeleton)
     for limb in (skeleton.limb(side, parts) for side in SIDES for parts in (LEG, ARM)):
         if limb and joint == limb[0] and trunk:
             down = places(trunk[0]) + places(trunk[1]) - places(trunk[2]) - places(trunk[3])
-            return rot.vector_angle(down, places(limb[1]) - places(joint))
+            return down, places(limb[1]) - places(joint)
     if not (ends := _bones(skeleton, joint)):
         cause = f"'{name}' is not between two bones, so it has no angle."
         raise MotiondbError(f"{cause} Use {name}.x, .y or .z.")
-    return rot.vector_angle(places(joint) - places(ends[0]), places(ends[1]) - places(joint))
+    return places(joint) - places(ends[0]), places(ends[1]) - places(joint)
 
 
 def _trunk(skeleton: Skeleton) -> list[int]:

@@ -8,9 +8,11 @@ import numpy as np
 
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
+from motiondb.motion import signals
 from motiondb.motion.motion import Motion
 
 STRAIGHTEST = np.radians(4)  # a limb is not stretched past this bend, where it would snap
+BEND_SECONDS = 0.035  # a nearly straight joint flicks for a small change of span, so blur that
 _SEEN_BEND = 0.05  # radians; a limb that never bends further does not show its hinge
 
 
@@ -70,7 +72,8 @@ class Limb:
         stretch, room = rot.length(goal) - self.span, self.longest - self.span + 1e-12
         span = self.span + stretch / (1 + (np.maximum(stretch, 0) / room) ** 4) ** 0.25
         bend = np.arccos(np.clip((span**2 - self._level) / self._swing, -1, 1))
-        bending = rot.about(self.hinge, bend - np.abs(self.bend))
+        change = signals.smooth(bend - np.abs(self.bend), BEND_SECONDS * self.motion.fps)
+        bending = rot.about(self.hinge, change)
         # The knee turns with the foot, so that the twist falls to the hip and not the ankle.
         turning = rot.yaw(twist)
         reached = rot.rotate(turning, self.upper + rot.rotate(bending, self.lower))

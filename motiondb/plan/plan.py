@@ -24,7 +24,7 @@ class JoinSettings(Checked):
     """
 
     method: str = "wavelet"
-    window_seconds: float = 0.35
+    window_seconds: float = 0.4
     foot_planting: bool = True
     planting: float = 0.0
 
@@ -99,7 +99,8 @@ class Plan:
     """Which frames of `database` play, at what tempo, steered how, and why.
 
     The result starts at `place` (metres, on the source's ground axes) with `facing` (degrees), on
-    a floor at the height `floor`. `fits` tell how well the query was met when the plan was made.
+    a floor at the height `floor`. The root is bent onto `path`, and the arms may be eased by
+    `nudge_degrees` towards `curves`. `fits` tell how well the query was met when the plan was made.
     """
 
     database: Database
@@ -112,6 +113,7 @@ class Plan:
     joins: JoinSettings = field(default_factory=JoinSettings)
     path: PathTarget | None = None
     curves: tuple[CurveTarget, ...] = ()
+    nudge_degrees: float = 0.0
     fits: tuple[Fit, ...] = ()
 
     def __post_init__(self) -> None:
@@ -119,6 +121,7 @@ class Plan:
             raise MotiondbError("the plan has no pieces. Give at least one.")
         require_between("the plan's fps", self.fps, 1, 1000)
         require_between("step_seconds", self.step_seconds, 0.001, MAX_SECONDS)
+        require_between("nudge_degrees", self.nudge_degrees, 0, 45)
         for number, piece in enumerate(self.pieces, 1):
             try:
                 self.locate(piece)

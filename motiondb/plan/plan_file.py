@@ -31,6 +31,7 @@ class _Document(Checked):
     place: tuple[float, float] = (0.0, 0.0)
     facing: float = 0.0
     joins: JoinSettings = field(default_factory=JoinSettings)
+    nudge_degrees: float = 0.0
     fits: tuple[Fit, ...] = ()
     path: PathTarget | None = None
     curves: tuple[CurveTarget, ...] = ()

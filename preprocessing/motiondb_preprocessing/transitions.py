@@ -40,7 +40,8 @@ def estimate_graph(states: Floats, clips: Ints, sound: Bools, fps: float, size: 
     stuck = np.flatnonzero(~playable & ~keep.any(axis=1))
     escapes = _escapes(states, stuck, playable, limits)
     own = frames[playable], frames[playable], np.zeros(playable.sum())
-    rows, targets, distances = map(np.concatenate, zip(own, jumps, escapes, strict=True))
+    rows, targets = (np.concatenate([own[i], jumps[i], escapes[i]]).astype(int) for i in (0, 1))
+    distances = np.concatenate([own[2], jumps[2], escapes[2]])
 
     weights = np.where(rows == targets, 0, np.log(JUMP_WEIGHT) - (distances / sigma) ** 2)
     order = np.lexsort((targets, -weights, rows))

@@ -74,7 +74,7 @@ def _motion_lines(facts: dict[str, Any]) -> list[str]:
     basis = facts["detected_from"]
     return [
         f"{_length(facts)}, {counted(facts['joints'], 'joint')}",
-        f"unit: {facts['units']} ({basis['units']}), for {facts['body_size']:.0%} of an adult's size",
+        f"unit: {facts['units']} ({basis['units']}), for {facts['body_size']:.0%} of adult size",
         f"up: {facts['up']} ({basis['up']})",
         f"floor: {facts['floor']:z.2f} m",
         f"calibration frames: {_ranges(facts['calibration_frames'])}",

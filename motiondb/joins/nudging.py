@@ -1,0 +1,49 @@
+"""Easing the arms a few degrees towards asked angles, as a path's root is eased onto its line.
+
+Choosing clips alone leaves small lasting offsets, which more jumps would only turn into fidgeting.
+Legs are left alone, since they carry the body.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from motiondb.motion import channels, signals
+from motiondb.motion import rotations as rot
+from motiondb.motion.motion import Motion
+from motiondb.motion.skeleton import ARM, SIDES
+from motiondb.plan.targets import CurveTarget
+
+SMOOTH_SECONDS = 0.1  # keeps the change in the base band, so that detail is untouched
+# Nearer to straight or to folded than this, an angle has no clear plane to open in.
+_CLEAR_RADIANS = np.radians(15)
+
+
+def nudge(poses: Motion, curves: Sequence[CurveTarget], most_degrees: float) -> Motion:
+    """No angle changes by more than `most_degrees`. One that is far off is left as captured."""
+    skeleton, times = poses.skeleton, np.arange(len(poses)) / poses.fps
+    arms = {joint for side in SIDES for joint in skeleton.limb(side, ARM)[:2]}
+    for curve in curves if most_degrees else ():
+        name, _, kind = curve.channel.rpartition(".")
+        if kind.lower() != "angle" or (joint := skeleton.joint(name)) not in arms:
+            continue
+        fixed, bone = channels.angle_sides(skeleton, name, channels.places_in(poses))
+        angle = rot.vector_angle(fixed, bone)
+        miss = np.nan_to_num(curve.at(times, SMOOTH_SECONDS) - np.degrees(angle)) / most_degrees
+        change = miss * np.exp(-(miss**2) / (2 * np.e))  # slope 1 at 0, and a peak of 1
+        change = signals.smooth(change, SMOOTH_SECONDS * poses.fps, level_ends=True)
+        change *= np.radians(most_degrees) * signals.ease(np.sin(angle) / np.sin(_CLEAR_RADIANS))
+        undo = rot.inverse(poses.world_rotations[:, joint])
+        axis = rot.rotate(undo, np.cross(rot.normalized(fixed), rot.normalized(bone)))
+        turn = signals.smooth(
+            rot.normalized(axis) * change[:, None], SMOOTH_SECONDS * poses.fps / 2
+        )
+        rotations = poses.rotations.copy()
+        rotations[:, joint] = rot.multiply(
+            rotations[:, joint], rot.about(rot.normalized(turn), rot.length(turn))
+        )
+        poses = replace(poses, rotations=rotations)
+    return poses
