@@ -18,14 +18,15 @@ from motiondb.diagnostics.page import (
     RESULT,
     SOURCE,
     Page,
-    clip_name,
+    clip_names,
     counted,
     legend,
+    say,
     shortened,
     verbatim,
 )
 from motiondb.kernels import Bools, Floats, Ints
-from motiondb.render.palette import INK, MUTED
+from motiondb.render.palette import INK, PAPER
 
 # What a frame is to the graph, in the order of `frame_kinds`.
 KINDS = {
@@ -40,36 +41,36 @@ KINDS = {
 _COLOURS = to_rgba_array(list(KINDS.values()))
 # More of any of these only costs time, as the page cannot show them apart.
 MOST_CELLS, MOST_STEPS, MOST_JUMPS = 400, 12_000, 400
-MOST_NAMES, MOST_STRIP_NAMES = 32, 45
+MOST_NAMES, MOST_STRIP_NAMES, MOST_NUMBERED = 26, 45, 10
 
 
 def database_page(db: Database) -> Figure:
-    graph, kinds = db.graph, frame_kinds(db)
+    kinds, names = frame_kinds(db), clip_names([clip.label for clip in db.clips])
     mirrored = sum(clip.mirrored for clip in db.clips)
     page = Page(
         f"Database {shortened(db.path.name, 60)}" if db.path else "Database",
         f"{counted(len(db.clips), 'clip')}{f' ({mirrored} mirrored, marked m)' * bool(mirrored)}"
         f"  ·  {len(db) / db.fps:,.1f} s at {db.fps:g} frames/s"
         f"  ·  {counted(int(_jumps(db).sum()), 'plausible jump')}"
-        f"  ·  {np.mean(kinds == 0):.0%} of frames in the largest component"
-        f"  ·  {graph.dead_ends.mean():.1%} dead ends",
+        f"  ·  {np.mean(kinds == 0):.1%} of frames in the largest component"
+        f"  ·  {_percent(float(np.mean(kinds == 5)))} dead ends",
     )
     matrix, layout = page.row(
         4.7,
         (
             "Clip-to-clip transitions",
-            "A blank row cannot be left, and a blank column cannot be entered.",
+            "From row to column. A blank row has no way out, a blank column no way in.",
         ),
         (
             "The graph, by pose and velocity",
             "Loops are cycles such as a gait. Islands are hard to reach.",
         ),
         shares=(5.5, 4.9),
-        below=0.3 + 0.045 * max(len(clip_name(clip.label)) for clip in db.clips) + 0.25,
+        below=0.45 + 0.045 * max(map(len, names)),
     )
-    _matrix(page, matrix, db)
+    _matrix(page, matrix, db, names)
     _layout(layout, db, kinds)
-    _strips(page, db, kinds)
+    _strips(page, db, kinds, names)
     coverage, speeds, distances = page.row(
         2.6,
         ("Speed and turning", "Requests in the blank areas must be met by bending or retiming."),
@@ -94,7 +95,7 @@ def _jumps(db: Database) -> Bools:
     return db.graph.plausible & (db.graph.sources != db.graph.targets)
 
 
-def _matrix(page: Page, axes: Axes, db: Database) -> None:
+def _matrix(page: Page, axes: Axes, db: Database, names: list[str]) -> None:
     # With mirror images in a block of their own, the matrix is not a chequerboard.
     order = np.argsort([clip.mirrored for clip in db.clips], kind="stable")
     graph, jumps, count = db.graph, _jumps(db), len(order)
@@ -113,16 +114,21 @@ def _matrix(page: Page, axes: Axes, db: Database) -> None:
     )
     page.colour_bar(axes, image, "chance of this jump after a segment (%)", format="{x:g}")
     ticks = range(0, count, -(-count // MOST_NAMES))
-    names = [clip_name(db.clips[order[tick]].label) for tick in ticks]
+    names = [names[order[tick]] for tick in ticks]
     axes.set_yticks(ticks, names, size=7, **verbatim())
     axes.set_xticks(
         ticks, names, size=7, rotation=55, ha="right", rotation_mode="anchor", **verbatim()
     )
-    axes.set(xlabel="to clip", ylabel="from clip")
     axes.grid(False)
     axes.spines[:].set_visible(True)
+    if count <= MOST_NUMBERED:
+        for row, column in np.argwhere(chances):
+            chance = chances[row, column]
+            text = f"{chance:.{1 if chance < 1 else 0}f}%" if chance >= 0.1 else "<0.1%"
+            ink = PAPER if chance > 0.7 else INK
+            axes.text(column, row, text, size=8, color=ink, ha="center", va="center")
     if not jumps.any():
-        _say(axes, "No two frames are alike enough to jump between.")
+        say(axes, "No two frames are alike enough to jump between.")
 
 
 def _principal_places(db: Database, frames: Ints) -> Floats:
@@ -152,7 +158,7 @@ def _layout(axes: Axes, db: Database, kinds: Ints) -> None:
     )
     played, jumped = np.split(_principal_places(db, pairs.ravel()).reshape(-1, 2, 2), [len(starts)])
     colours = _COLOURS[kinds[starts]].tolist()
-    axes.add_collection(LineCollection(list(played), colors=colours, lw=0.7, rasterized=True))
+    axes.add_collection(LineCollection(list(played), colors=colours, lw=0.5, rasterized=True))
     axes.add_collection(LineCollection(list(jumped), colors=INK, lw=0.6, alpha=0.7))
     dead = played[kinds[starts] == 5, 0]
     axes.plot(dead[:, 0], dead[:, 1], ".", color=MISS, ms=3, rasterized=True)
@@ -163,17 +169,18 @@ def _layout(axes: Axes, db: Database, kinds: Ints) -> None:
     legend(axes, [Line2D([], [], color=ink, label=name) for name, ink in keys.items()], inside=True)
 
 
-def _strips(page: Page, db: Database, kinds: Ints) -> None:
+def _strips(page: Page, db: Database, kinds: Ints, names: list[str]) -> None:
     page.heading(
         "Strongly connected components, clip by clip",
-        "Frames of one component can all reach each other. From a dead end, only a rough jump leads on.",
+        "Frames of one component can all reach each other. From a dead end, only a rough jump "
+        "leads on. A clip's first moments are always one way.",
+        room=0.22,
     )
     columns = int(np.clip(-(-len(db.clips) // 12), 1, 4))
     rows = -(-len(db.clips) // columns)
-    names = [clip_name(clip.label) for clip in db.clips]
     panels = page.row(
         max(0.5, min(rows, MOST_STRIP_NAMES) * (0.125 if rows > 12 else 0.2)),
-        *[("", " ")] * columns,
+        *[("", "")] * columns,
         gap=0.35 + 0.055 * max(map(len, names)),
     )
     longest = max(clip.first_second + (clip.stop - clip.start) / db.fps for clip in db.clips)
@@ -198,7 +205,11 @@ def _strips(page: Page, db: Database, kinds: Ints) -> None:
     keys = zip(KINDS.items(), shares, strict=True)
     legend(
         panels[-1],
-        [Patch(color=ink, label=f"{name} {share:.1%}") for (name, ink), share in keys if share],
+        [
+            Patch(color=ink, label=f"{name} {_percent(share)}")
+            for (name, ink), share in keys
+            if share
+        ],
     )
 
 
@@ -216,7 +227,9 @@ def _coverage(page: Page, both: Axes, alone: Axes, db: Database) -> None:
     alone.stairs(np.histogram(speeds, bins[0])[0] / db.fps, bins[0], fill=True, color=SOURCE)
     alone.set(xlabel="speed (m/s)", ylabel="capture (s)", xlim=(0, fastest))
     if db.usual_speed:
-        alone.axvline(db.usual_speed, color=RESULT, label=f"usual pace, {db.usual_speed:.2f} m/s")
+        alone.axvline(
+            db.usual_speed, ymax=0.88, color=RESULT, label=f"usual pace, {db.usual_speed:.2f} m/s"
+        )
         alone.margins(y=0.2)
         legend(alone, inside=True)
 
@@ -227,11 +240,11 @@ def _distances(axes: Axes, db: Database) -> None:
     best = np.minimum(np.minimum.reduceat(lengths, graph.starts[:-1]), 1.5 * limit)
     counts, edges = np.histogram(best, 36, (0, 1.501 * limit))
     axes.stairs(counts / db.fps, edges, fill=True, color=SOURCE)
-    axes.axvline(limit, color=MISS, label=f"plausible up to {limit:.0f} cm")
+    axes.axvline(limit, ymax=0.88, color=MISS, label=f"plausible up to {limit:.0f} cm")
     axes.set(xlabel="shortest jump (cm; the last bar is all longer)", ylabel="capture (s)")
     axes.margins(0.01, 0.2)
     legend(axes, inside=True)
 
 
-def _say(axes: Axes, text: str) -> None:
-    axes.text(0.5, 0.5, text, transform=axes.transAxes, ha="center", size=9, color=MUTED)
+def _percent(share: float) -> str:
+    return "<0.1%" if 0 < share < 0.001 else f"{share:.1%}"

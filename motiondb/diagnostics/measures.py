@@ -20,7 +20,7 @@ SPAN_SECONDS = 1 / 30  # differences are taken over this long, so that frame rat
 SEAM_SECONDS = 0.3  # to each side of a seam
 
 # For an adult. Looser limits take in more of each landing and push-off, which are not slides.
-TOUCHING_METRES = 0.02
+TOUCHING_METRES = 0.025
 TOUCHING_RISE = 0.25  # m/s
 LOW_METRES = 0.08
 _NEARBY_SECONDS = 0.6  # to each side: longer than any flight
@@ -55,12 +55,13 @@ def foot_slide(motion: Motion) -> Floats:
     # Rigs differ in how high an ankle and a toe stand, and captured floors tilt.
     lowest = np.minimum(heights[:, :2], heights[:, 2:])
     heights = heights - np.tile(np.percentile(lowest, 10, axis=0), 2)
-    reach = min(round(_NEARBY_SECONDS * motion.fps), len(motion))
-    heights -= signals.lower_envelope(heights.min(axis=1), reach)[:, None]
+    heights -= _local_floor(heights.min(axis=1), motion.fps)[:, None]
     touching = (heights < TOUCHING_METRES) & (np.abs(velocities[..., 1]) < TOUCHING_RISE * size)
     # The stillest low joint bears the weight: the others roll over it or swing past.
     speeds = np.where(heights < LOW_METRES, rot.length(velocities[..., ::2]), np.inf)
-    return np.where(touching.any(axis=1), speeds.min(axis=1), 0.0)
+    # A speed that is taken partly in the air belongs to the landing or the push-off.
+    flying = signals.widened(~touching.any(axis=1), (_lag(motion.fps) + 1) // 2)
+    return np.where(flying, 0.0, speeds.min(axis=1))
 
 
 def joint_speed(motion: Motion) -> Floats:
@@ -99,6 +100,16 @@ def seam_quality(result: Stitched) -> list[SeamQuality]:
 def body_places(motion: Motion) -> Floats:
     """(frames, joints, 3), of the main joints only, so that fingers do not outvote the legs."""
     return motion.world_positions[:, feature_joints(motion.skeleton)]
+
+
+def _local_floor(lowest: Floats, fps: float) -> Floats:
+    """A low percentile of the nearby heights, as one glitch would drag down their minimum."""
+    lag = _lag(fps)
+    samples = lowest[::lag]
+    reach = min(round(_NEARBY_SECONDS * fps / lag), (len(samples) - 1) // 2)
+    windows = np.lib.stride_tricks.sliding_window_view(samples, 2 * reach + 1)
+    floor = np.pad(np.sort(windows, axis=1)[:, reach // 3], reach, "edge")
+    return np.repeat(floor, lag)[: len(lowest)]
 
 
 def _lag(fps: float) -> int:

@@ -14,14 +14,17 @@ from motiondb.motion.motion import Motion
 from motiondb.motion.take import Take
 
 MOST_MISSES = 6
+FEWEST_FRAMES = 3  # that have an acceleration
 _DOT = "  ·  "
 
 
 def motion_page(motion: Motion) -> Figure:
     page = Page("Motion", _DOT.join([_length(motion), counted(len(motion.skeleton), "joint")]))
     take = Take.of(motion)
+    if len(motion) < FEWEST_FRAMES:
+        return _still(page, motion, take)
     _track_and_bands(page, motion, take)
-    timelines.pace(page, motion, take.track, ())
+    timelines.pace(page, motion, take.track)
     timelines.smoothness(page, motion, None, ())
     timelines.feet(page, motion, take.contacts, ())
     return page.finished()
@@ -37,8 +40,12 @@ def result_page(result: Stitched) -> Figure:
     if qualities:
         joined = np.median([quality.peak_acceleration for quality in qualities])
         cut = np.median([quality.cut_peak_acceleration for quality in qualities])
-        facts.append(f"a typical seam peaks at {joined:.0f} m/s², and as a plain cut at {cut:.0f}")
+        facts.append(
+            f"a typical seam peaks at {joined:.0f} m/s², and as a plain cut at {cut:.0f} m/s²"
+        )
     page = Page("Stitched motion", _DOT.join(facts if qualities else [*facts, "no seams"]))
+    if len(motion) < FEWEST_FRAMES:
+        return _still(page, motion, Take.of(motion))
     misses = [miss for fit in (plan.fits if plan else ()) for miss in fit.misses]
     for miss in misses[:MOST_MISSES]:
         page.note(f"Missed: {miss}", MISS)
@@ -66,6 +73,15 @@ def result_page(result: Stitched) -> Figure:
 
 def _length(motion: Motion) -> str:
     return f"{motion.seconds:.2f} s{_DOT}{counted(len(motion), 'frame')} at {motion.fps:g}/s"
+
+
+def _still(page: Page, motion: Motion, take: Take) -> Figure:
+    page.note(
+        "This is too short to have a pace, an acceleration or bands. Render it to see the pose."
+    )
+    (axes,) = page.row(3.0, ("Ground track", "Where it stands, seen from above."))
+    request_panels.top_view(axes, motion, take.contacts, ())
+    return page.finished()
 
 
 def _track_and_bands(page: Page, motion: Motion, take: Take) -> None:

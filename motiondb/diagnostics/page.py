@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -12,7 +13,13 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
-from matplotlib.transforms import Affine2D, Bbox, ScaledTranslation, TransformedBbox
+from matplotlib.transforms import (
+    Affine2D,
+    Bbox,
+    BboxTransformTo,
+    ScaledTranslation,
+    TransformedBbox,
+)
 
 from motiondb.render.palette import FAINT, INK, MUTED, PAPER
 
@@ -21,7 +28,7 @@ RESULT, CUT, SOURCE, MISS = "#0f8b7e", "#b07aa8", "#8d99a8", "#d6334a"
 WIDTH, DPI = 14.0, 110
 MARGIN, RIGHT_MARGIN, GAP = 1.75, 0.45, 0.9  # the left margin has room for clips' names
 SMALL = 8.5  # points
-NAME_LETTERS = 24
+NAME_LETTERS = 22
 _LINE = 0.17
 _LETTERS_PER_INCH = 14.5
 _WIDER_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Yu Gothic")
@@ -33,7 +40,7 @@ class Page:
     def __init__(self, title: str, summary: str) -> None:
         self._figure = Figure((WIDTH, 1), DPI, facecolor=PAPER)
         # Inches from the top left corner, which hold whatever the page's height turns out to be.
-        corner = ScaledTranslation(0, 1, self._figure.transFigure)
+        corner = ScaledTranslation(0, 1, BboxTransformTo(self._figure.bbox))
         self._inches = Affine2D().scale(1, -1) + self._figure.dpi_scale_trans + corner
         self._boxes: list[tuple[Axes, Bbox]] = []
         self._write(MARGIN, 0.3, title, size=17, weight="bold")
@@ -41,7 +48,7 @@ class Page:
         self._top = 0.95
 
     def note(self, text: str, colour: str = MUTED) -> None:
-        for line in _wrapped(text, WIDTH - MARGIN - RIGHT_MARGIN - 0.5):
+        for line in _wrapped(text, WIDTH - MARGIN - RIGHT_MARGIN):
             self._write(MARGIN, self._top, line, size=9, color=colour)
             self._top += _LINE
 
@@ -73,12 +80,12 @@ class Page:
         self._top = top + height + below
         return panels
 
-    def heading(self, title: str, hint: str) -> None:
-        """For several rows that belong together."""
+    def heading(self, title: str, hint: str, room: float = 0) -> None:
+        """For several rows that belong together, with `room` inches below it for their key."""
         self._write(MARGIN, self._top + 0.12, title, size=11, weight="bold")
         self._top += 0.34
         self.note(hint)
-        self._top -= 0.08
+        self._top += room - 0.08
 
     def colour_bar(self, axes: Axes, colours: ScalarMappable, label: str, **options: Any) -> None:
         """At the right of `axes`, which gives up the room."""
@@ -115,13 +122,22 @@ def printable(text: str) -> str:
 
 def shortened(name: str, most: int = NAME_LETTERS) -> str:
     """Without its middle, and with more of its end, which is where takes of one kind differ."""
-    name, head = printable(name), most // 4
+    name, head = printable(name), most // 5
     return name if len(name) <= most else f"{name[:head]}…{name[head + 1 - most :]}"
 
 
-def clip_name(label: str) -> str:
-    mirrored = label.endswith(" (mirrored)")
-    return shortened(label.removesuffix(" (mirrored)") + " (m)" * mirrored)
+def clip_names(labels: Sequence[str]) -> list[str]:
+    """Short enough for a margin. Long names first lose the beginning that they all share."""
+    stems = [label.removesuffix(" (mirrored)") for label in labels]
+    for separators in ("/\\", "_- "):
+        if max(map(len, stems)) > NAME_LETTERS:
+            columns = zip(*(stem[:-1] for stem in stems), strict=False)
+            shared = "".join(each[0] for each in takewhile(lambda c: len(set(c)) == 1, columns))
+            stems = [stem[max(map(shared.rfind, separators)) + 1 :] for stem in stems]
+        if len(set(stems)) == 1:
+            break
+    marks = (" (m)" * label.endswith(" (mirrored)") for label in labels)
+    return [shortened(stem) + mark for stem, mark in zip(stems, marks, strict=True)]
 
 
 def counted(count: int, noun: str) -> str:
@@ -131,11 +147,12 @@ def counted(count: int, noun: str) -> str:
 def legend(
     axes: Axes, handles: Sequence[Artist] = (), *, inside: bool = False, lift: float = 0
 ) -> None:
-    """In a line `lift` inches above the panel's right end, or in its top right corner."""
+    """In a line `lift` inches above the panel's right end, or inside its top."""
     handles = handles or axes.get_legend_handles_labels()[0]
     style: dict[str, Any] = {"fontsize": SMALL, "labelcolor": INK, "handlelength": 1.4}
     if inside:
         style |= {"loc": "upper right", "edgecolor": "none", "framealpha": 0.85}
+        style |= {"ncols": len(handles), "columnspacing": 1.0, "borderaxespad": 0.1}
     else:
         style |= {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": len(handles)}
         raised = axes.transAxes + ScaledTranslation(0, lift, axes.figure.dpi_scale_trans)
@@ -146,6 +163,11 @@ def legend(
             "columnspacing": 1.2,
         }
     axes.legend(handles=handles, **style)
+
+
+def say(axes: Axes, text: str) -> None:
+    """Why a panel has nothing in it."""
+    axes.text(0.5, 0.5, text, transform=axes.transAxes, ha="center", size=9, color=MUTED)
 
 
 def plain_log(axes: Axes) -> None:

@@ -10,10 +10,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from motiondb.decode.follow_curves import MISS_RATIO, STRIDE_SECONDS, measure_curves
+from motiondb.decode.follow_curves import MISS_RATIO, MISS_SECONDS, STRIDE_SECONDS, measure_curves
 from motiondb.decode.follow_path import GAP_METRES, course_walked, path_gaps
 from motiondb.diagnostics.page import MISS, RESULT, Page, legend, shortened
-from motiondb.diagnostics.timelines import lone_marker, over_time
+from motiondb.diagnostics.timelines import over_time
 from motiondb.joins.stitcher import Stitched
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import channels, ground, signals
@@ -37,14 +37,15 @@ def top_view(axes: Axes, motion: Motion, contacts: Floats, seams: Sequence[int])
     axes.plot(*course[0], "o", color=RESULT, ms=8, mec=PAPER, label="start", zorder=6)
     if feet := foot_joints(motion.skeleton):
         soles = (motion.world_positions[:, feet, ::2] @ to_source).reshape(-1, 2, 2, 2)
-        width = float(np.clip(25 / max(np.ptp(course, axis=0).max(), 1), 1.5, 4))
+        width = float(np.clip(55 / max(np.ptp(course, axis=0).max(), 1), 1.5, 5))
         for side, colour in enumerate((LEFT, RIGHT)):
             weights = contacts[:, 2 * side : 2 * side + 2].max(axis=1)
             # Three moments of each step are enough for a slide to smear it.
             steps = [np.linspace(a, b - 1, 5)[1:4] for a, b in signals.runs(weights > 0.5)]
             prints = soles[np.array(steps, int).ravel(), side] + np.array([[0, 0], [0, 1e-4]])
-            style = {"colors": colour, "capstyle": "round", "label": f"{SIDES[side]} foot"}
-            axes.add_collection(LineCollection(list(prints), lw=width, alpha=0.5, **style))
+            marks = LineCollection(list(prints), colors=colour, lw=width, alpha=0.6, zorder=3.5)
+            marks.set(capstyle="round", label=f"{SIDES[side]} foot")
+            axes.add_collection(marks)
     if seams:
         size = 4.5 if len(seams) < 60 else 2.5
         places = course[list(seams)].T
@@ -60,7 +61,8 @@ def top_view(axes: Axes, motion: Motion, contacts: Floats, seams: Sequence[int])
 
 def path(page: Page, result: Stitched, target: PathTarget) -> None:
     motion, gaps = result.motion, path_gaps(result.motion, target)
-    hint = f"Seen from above. The gap is {100 * gaps.mean():.1f} cm on average, and {100 * gaps.max():.0f} cm at most."
+    mean, most = 100 * gaps.mean(), 100 * gaps.max()
+    hint = f"Seen from above. The gap is {mean:.1f} cm on average, and {most:.0f} cm at most."
     points = np.array(target.points)
     across, along = np.ptp(points, axis=0) + 1.5
     (axes,) = page.row(
@@ -118,15 +120,15 @@ def curves(page: Page, result: Stitched, plan: Plan) -> None:
         row, captions = shown[first : first + columns], []
         for index in row:
             name = plan.curves[index].channel
-            error = f": off by {fits[name].error:.3g} RMS" if name in fits else ""
-            captions.append(("", shortened(name, 30) + error))
+            error = f": off by {fit.error:.3g} {fit.unit} RMS" if (fit := fits.get(name)) else ""
+            captions.append(("", shortened(name, 26) + error))
         last = first + columns >= len(shown)
         panels = page.row(
             0.9, *captions, shares=[1] * columns, gap=0.75, below=0.45 if last else 0.17
         )
         for axes, index in zip(panels, row, strict=True):
             _curve(axes, result, plan.curves[index], achieved[index])
-            _mark(axes, offs[index] > MISS_RATIO, motion.fps)
+            _mark(axes, _lasting(offs[index], np.isfinite(errors[index]), motion.fps), motion.fps)
             if not last:
                 axes.set_xlabel("")
         if not first:
@@ -140,7 +142,7 @@ def curves(page: Page, result: Stitched, plan: Plan) -> None:
 def _curve(axes: Axes, result: Stitched, target: CurveTarget, achieved: Floats) -> None:
     quantity, motion = channels.quantity(target.channel), result.motion
     times = over_time(axes, motion, ())
-    axes.plot(times, achieved, color=RESULT, lw=1.4, marker=lone_marker(motion))
+    axes.plot(times, achieved, color=RESULT, lw=1.4)
     axes.plot(target.times, target.numbers, color=INK, lw=0.9, ls="--")
     given = np.pad(np.isfinite(target.numbers), 1)
     if (lone := given[1:-1] & ~given[:-2] & ~given[2:]).any():
@@ -157,6 +159,14 @@ def _off(target: CurveTarget, errors: Floats, fps: float) -> Floats:
     both = np.column_stack([np.nan_to_num(errors), asked])
     sums, counts = signals.smooth(both, STRIDE_SECONDS * fps * quantity.is_rate, level_ends=True).T
     return np.abs(sums) / np.maximum(counts, 1e-9) * asked / quantity.noticeable
+
+
+def _lasting(off: Floats, asked: Bools, fps: float) -> Bools:
+    """The misses without their flickers, as the plan's fits count them."""
+    missed, whole = off > MISS_RATIO, signals.runs(asked)
+    for start, stop in signals.runs(missed):
+        missed[start:stop] = stop - start >= MISS_SECONDS * fps or (start, stop) in whole
+    return missed
 
 
 def _mark(axes: Axes, missed: Bools, fps: float) -> None:

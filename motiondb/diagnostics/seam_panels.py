@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from motiondb.diagnostics.band_energy import seam_band_levels
 from motiondb.diagnostics.measures import SeamQuality, acceleration, joint_speed
-from motiondb.diagnostics.page import CUT, RESULT, SOURCE, Page, counted, legend, plain_log
+from motiondb.diagnostics.page import CUT, RESULT, SOURCE, Page, counted, legend, plain_log, say
 from motiondb.joins import bands
 from motiondb.joins.stitcher import Stitched
 from motiondb.kernels import Floats
@@ -27,7 +27,7 @@ def overview(page: Page, result: Stitched) -> None:
         2.1,
         (
             "Velocity across seams",
-            f"The result should pass through 0 s with no step or spike.{many}",
+            f"The result should have no step or spike at 0.{many}",
         ),
         (
             "Acceleration across seams",
@@ -45,11 +45,11 @@ def overview(page: Page, result: Stitched) -> None:
             ("result", RESULT, result.motion),
         ):
             times, values = _around(measure(motion), result.seams, motion.fps)
-            low, middle, high = np.percentile(values, [0, 50, 100], axis=0)
-            axes.fill_between(times, low, high, color=colour, alpha=0.16, lw=0)
+            low, middle, high = np.nanpercentile(values, [0, 50, 100], axis=0)
+            axes.fill_between(times, low, high, color=colour, alpha=0.14, lw=0)
             axes.plot(times, middle, color=colour, lw=1.6, label=name)
         _about_seam(axes)
-        axes.set(xlabel=_SINCE, ylabel=label, ylim=(0, 1.15 * axes.get_ylim()[1]))
+        axes.set(xlabel=_SINCE, ylabel=label, ylim=(0, 1.12 * axes.get_ylim()[1]))
         legend(axes, inside=True)
     names, colours = ("sources", "plain cut", "result"), (SOURCE, CUT, RESULT)
     levels = list(zip(names, colours, seam_band_levels(result), strict=True))
@@ -91,20 +91,24 @@ def band_bars(axes: Axes, fps: float, levels: Sequence[tuple[str, str, Floats]])
     every = 100 * np.concatenate([values for _, _, values in levels])
     plain_log(axes)
     bottom = 10 ** np.floor(np.log10(max(0.7 * every.min(), 0.01)))
-    axes.set_ylim(bottom, max(1.5 * every.max(), 10 * bottom))
+    axes.set_ylim(bottom, max((2 + len(levels)) * every.max(), 10 * bottom))
     names = ["-".join(f"{hz:.{2 if hz < 99 else 5}g}" for hz in edge) for edge in edges]
     axes.set_xticks(places, names, rotation=30 * (len(edges) > 6))
     axes.set(xlabel="band (Hz)", ylabel="RMS joint speed (cm/s, log scale)")
     axes.grid(False, axis="x")
+    if every.max() < bottom:
+        say(axes, "The pose does not change.")
     if len(levels) > 1:
         legend(axes, inside=True)
 
 
 def _around(values: Floats, seams: Sequence[int], fps: float) -> tuple[Floats, Floats]:
-    """Seconds from a seam, and (seams, times) of `values`."""
+    """Seconds from a seam, and (seams, times) of `values` with NaN past the motion's ends."""
     reach = max(1, round(SHOWN_SECONDS * fps))
     offsets = np.arange(-reach, reach + 1)
-    return offsets / fps, np.take(values, np.add.outer(seams, offsets), mode="clip")
+    around = np.pad(values, reach, constant_values=np.nan)[np.add.outer(seams, offsets + reach)]
+    known = np.isfinite(around).any(axis=0)
+    return offsets[known] / fps, around[:, known]
 
 
 def _about_seam(axes: Axes) -> None:

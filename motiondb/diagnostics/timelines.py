@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import PurePath
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,7 +17,7 @@ from motiondb.diagnostics.page import (
     RESULT,
     SOURCE,
     Page,
-    clip_name,
+    clip_names,
     legend,
     plain_log,
     verbatim,
@@ -34,6 +33,7 @@ from motiondb.render.palette import INK, LEFT, MUTED, PAPER, RIGHT
 
 MOST_SOURCES = 16
 MOST_SEAM_LINES = 80  # more would only grey the panel
+_BACKING = {"facecolor": PAPER, "edgecolor": "none", "pad": 0.5}
 _LETTERS_ACROSS = 200  # of the smallest type, across a panel
 
 
@@ -53,10 +53,12 @@ def sources(page: Page, result: Stitched) -> None:
         lengths[piece.source] += piece.stop - piece.start
     kept = dict(lengths.most_common(MOST_SOURCES - (len(lengths) > MOST_SOURCES)))
     rows = [source for source in lengths if source in kept]
-    names = [PurePath(source).name for source in rows]
-    names = [clip_name(name) for name in (names if len(set(names)) == len(rows) else rows)]
+    names = clip_names(rows)
     names += [f"{len(lengths) - len(rows)} other clips"] * (len(lengths) > len(rows))
-    hint = "Bars give the seconds of the source where they fit, and (m) is a mirror image. Many short bars mean that the capture lacks what was asked."
+    hint = (
+        "Bars give the seconds of the source, and (m) marks a mirror image. "
+        "A run of short ones may look restless."
+    )
     axes = _panel(page, max(0.45, 0.2 * len(names)), "Which clip plays when", hint)
     over_time(axes, motion, result.seams)
     boxes = []
@@ -72,7 +74,7 @@ def sources(page: Page, result: Stitched) -> None:
                 (a + b) / 2, row, text, size=7, color=PAPER, ha="center", va="center_baseline"
             )
     axes.add_collection(PolyCollection(boxes, facecolors=RESULT, edgecolors=PAPER, linewidths=0.4))
-    axes.set_yticks(range(len(names)), names, size=7.5, **verbatim())
+    axes.set_yticks(range(len(names)), names, size=7, **verbatim())
     axes.set_ylim(len(names) - 0.4, -0.6)
 
 
@@ -81,6 +83,9 @@ def tempo(page: Page, result: Stitched, plan: Plan) -> None:
     rates = np.concatenate(
         [np.diff(each.timing(fps, plan.step_seconds)[0]) for each in plan.pieces]
     )
+    if np.allclose(rates, 1):
+        page.heading("Tempo", "Every piece plays at its captured speed.")
+        return
     axes = _panel(page, 0.65, "Tempo", "Far from 1, the motion looks hurried or floats.")
     over_time(axes, result.motion, result.seams)
     edges = np.arange(len(rates) + 1) / fps
@@ -109,22 +114,32 @@ def jumps(page: Page, result: Stitched, plan: Plan) -> None:
     axes.scatter(times, distances, 14, colours, zorder=3)
     axes.axhline(limit, color=MISS, lw=0.7, ls="--", label="longest plausible jump")
     top, labelled = 1.35 * max(limit, distances.max()), list[float]()
+    width = 7 * motion.seconds / _LETTERS_ACROSS
     for index in np.argsort(-distances):
         time, chance = times[index], 100 * chances[index]
-        clear = all(abs(time - other) > 7 * motion.seconds / _LETTERS_ACROSS for other in labelled)
+        clear = all(abs(time - other) > width for other in labelled)
+        clear &= bool(distances[np.abs(times - time) < width / 2].max() <= distances[index])
         if clear and np.isfinite(chance):
             text = "<0.01%" if chance < 0.01 else f"{chance:.{2 if chance < 10 else 3}g}%"
-            axes.text(time, distances[index] + 0.08 * top, text, size=7, color=INK, ha="center")
+            axes.text(
+                time,
+                distances[index] + 0.1 * top,
+                text,
+                size=7,
+                color=INK,
+                ha="center",
+                bbox=_BACKING,
+            )
             labelled.append(time)
     axes.set(ylim=(0, top), ylabel="cm")
     legend(axes)
 
 
-def pace(page: Page, motion: Motion, track: Floats, seams: Sequence[int]) -> None:
+def pace(page: Page, motion: Motion, track: Floats) -> None:
     rates = ground.velocities(track, motion.fps)
     axes = _panel(page, 1.1, "Speed", "Of the body over the ground, without its sway.")
     speeds = rot.length(rates[:, :2])
-    axes.plot(over_time(axes, motion, seams), speeds, color=RESULT, marker=lone_marker(motion))
+    axes.plot(over_time(axes, motion, ()), speeds, color=RESULT)
     axes.set(ylim=(0, max(0.5, 1.1 * speeds.max())), ylabel="m/s")
 
 
@@ -137,7 +152,7 @@ def smoothness(page: Page, motion: Motion, cut: Motion | None, seams: Sequence[i
         plain = acceleration(cut)
         highest = max(highest, plain.max())
         axes.plot(times, plain, color=CUT, lw=0.9, label="plain cut")
-    axes.plot(times, values, color=RESULT, lw=1.1, label="result", marker=lone_marker(motion))
+    axes.plot(times, values, color=RESULT, lw=1.1, label="result")
     if cut is not None:
         legend(axes)
     # One pop would flatten all the rest on an even scale.
@@ -152,7 +167,7 @@ def feet(page: Page, motion: Motion, contacts: Floats, seams: Sequence[int]) -> 
     if not foot_joints(motion.skeleton):
         page.heading("Feet", "No legs were found in this skeleton, so it has no contacts or slide.")
         return
-    hint = "Steps should alternate evenly through the seams."
+    hint = "A gait should keep its rhythm. A blip or a doubled step is a stumble."
     axes = _panel(page, 0.7, "Foot contacts", hint)
     over_time(axes, motion, seams)
     for row, weights in enumerate(contacts.T):
@@ -162,19 +177,17 @@ def feet(page: Page, motion: Motion, contacts: Floats, seams: Sequence[int]) -> 
     axes.set_ylim(len(CONTACT_ROLES) - 0.4, -0.6)
 
     slide = 100 * foot_slide(motion)
-    hint = f"The resting foot's speed over the floor, {slide.mean():.1f} cm/s on average. Brief peaks are landings, and a broad one is a skate."
+    hint = (
+        f"The resting foot's speed over the floor, {slide.mean():.1f} cm/s on average. "
+        "Brief peaks are landings, and a broad one is a skate."
+    )
     axes = _panel(page, 0.85, "Foot slide", hint)
     over_time(axes, motion, seams)
     axes.stairs(slide, np.arange(len(motion) + 1) / motion.fps, fill=True, color=RESULT)
     axes.set(ylim=(0, max(20, 1.08 * slide.max())), ylabel="cm/s")
 
 
-def lone_marker(motion: Motion) -> str:
-    """A line through one frame draws nothing."""
-    return "o" if len(motion) == 1 else ""
-
-
 def _panel(page: Page, height: float, title: str, hint: str) -> Axes:
-    (axes,) = page.row(height, (title, hint), below=0.32)
+    (axes,) = page.row(height, (title, hint), below=0.36)
     axes.xaxis.labelpad = 1
     return axes

@@ -19,9 +19,13 @@ PITCH = np.radians(15)
 DISTANCE = 6.0
 TILE = 0.5
 _PARTS = 4  # of a tile's edge, each with its own fade
-_SLANT = (0.35, -0.3)  # a shadow's reach to the right and towards the camera, for each metre up
+_SLANT = (0.22, -0.3)  # a shadow's reach to the right and towards the camera, for each metre up
+# Beside the trunk, legs count as farther and arms as nearer, so that neither pops through it.
+_LEAD = np.array([0, -0.15, -0.15, 0.04, 0.04])
 _RULE = "#9aa6b4"
 _COLOURS = np.array([to_rgb(colour) for colour in (palette.BODY, palette.LEFT, palette.RIGHT)])
+# Arms are paler than legs, so that a hand shows against its own thigh.
+_COLOURS = np.vstack([_COLOURS, 0.7 * _COLOURS[1:] + 0.3])
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +65,16 @@ class FlatView:
     def show(self, frame: int, camera: Camera) -> None:
         ends, radii = self._body.ends[frame], self._body.radii
         flat, scale = camera.project(ends)
-        order = np.argsort(scale.mean(axis=1), kind="stable")
+        # The trunk is drawn as one, or its capsules would flicker in front of the limbs' roots.
+        nearness, trunk = scale.mean(axis=1), self._body.parts == 0
+        middle = np.median(nearness[trunk] if trunk.any() else nearness)
+        lead = _LEAD[self._body.parts] * self._body.size / camera.distance
+        order = np.lexsort((nearness, np.sign(nearness + lead - middle) * ~trunk))
         self.limbs.set_verts(list(_outlines(flat, radii * scale)[order]))
         # Far limbs are paler, which tells a flat picture's depth.
-        behind = (np.median(scale) - scale.mean(axis=1)) * camera.distance / self._body.size
-        haze = np.clip(0.8 * behind, 0, 0.3)[:, None] * (self._body.sides[:, None] > 0)
-        colours = _COLOURS[self._body.sides] * (1 - haze) + haze
+        behind = (middle - nearness) * camera.distance / self._body.size
+        haze = (np.clip(0.4 * behind, 0, 0.15) * ~trunk)[:, None]
+        colours = _COLOURS[self._body.parts] * (1 - haze) + haze
         self.limbs.set_facecolor(colours[order].tolist())
 
         right = camera.axes[0, ::2]

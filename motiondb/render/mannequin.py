@@ -11,14 +11,14 @@ from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
-from motiondb.motion.skeleton import SIDES, Skeleton, lineage
+from motiondb.motion.skeleton import ARM, SIDES, Skeleton, lineage
 
 # Metres on an adult, at the joint with this role and at those below it.
 _RADII = {
-    "pelvis": 0.042,
-    "spine": 0.046,
-    "chest": 0.046,
-    "neck": 0.028,
+    "pelvis": 0.062,
+    "spine": 0.058,
+    "chest": 0.06,
+    "neck": 0.032,
     "head": 0.026,
     "hip": 0.052,
     "knee": 0.039,
@@ -37,12 +37,13 @@ _SKULL_HEIGHTS = (0.045, 0.1)  # above the head joint
 class Mannequin:
     """`ends` is (frames, capsules, 2, 3) and `radii` (capsules, 2), in metres.
 
-    `sides` is 0 for the trunk, 1 for the left and 2 for the right. `size` has an adult as 1.
+    `parts` is 0 for the trunk, then the left and right leg, and the left and right arm.
+    `size` has an adult as 1.
     """
 
     ends: Floats
     radii: Floats
-    sides: Ints
+    parts: Ints
     size: float
 
     @classmethod
@@ -50,11 +51,14 @@ class Mannequin:
         skeleton, places = motion.skeleton, motion.world_positions
         size, head = body_size(skeleton, motion), skeleton.roles.get("head", -1)
         lines = [lineage(skeleton.parents, joint) for joint in range(len(skeleton))]
-        radii, sides = zip(*(_look(skeleton, line) for line in lines), strict=True)
+        radii, parts = zip(*(_look(skeleton, line) for line in lines), strict=True)
         # A root that stays behind on the floor is no bone, and the skull hides what is in it.
         hidden = {*ground.above_body(skeleton), *(line[-1] for line in lines if head in line)}
+        # Where no limb is known, bones narrow towards their ends so that the joints show.
+        tips = radii if any(parts) else [_PLAIN * _TIP / 2] * len(radii)
+        radii = radii if any(parts) else (_PLAIN,) * len(radii)
         capsules = [
-            (places[:, parent], places[:, joint], radii[parent], radii[joint], sides[parent])
+            (places[:, parent], places[:, joint], radii[parent], tips[joint], parts[parent])
             for joint, parent in enumerate(skeleton.parents.tolist())
             if parent >= 0 and parent not in hidden
         ]
@@ -62,7 +66,9 @@ class Mannequin:
             if joint not in hidden:
                 tip = places[:, joint] + rot.rotate(motion.world_rotations[:, joint], offset)
                 radius = radii[joint]
-                capsules.append((places[:, joint], tip, radius, _TIP * radius, sides[joint]))
+                capsules.append((places[:, joint], tip, radius, _TIP * tips[joint], parts[joint]))
+        if corners := skeleton.having("left_shoulder", "right_shoulder", "left_hip", "right_hip"):
+            capsules += _torso(places[:, corners])
         if head >= 0:
             up = _crown(motion, head) * size
             jaw, crown = (places[:, head] + height * up for height in _SKULL_HEIGHTS)
@@ -78,14 +84,26 @@ class Mannequin:
 
 
 def _look(skeleton: Skeleton, line: list[int]) -> tuple[float, int]:
-    """The radius and side of the last joint of `line`, from the nearest role above it."""
+    """The radius and part of the last joint of `line`, from the nearest role above it."""
     roles = {joint: role for role, joint in skeleton.roles.items()}
     nearest = next((joint for joint in reversed(line) if joint in roles), None)
     if nearest is None:
         return _PLAIN, 0
     side, _, part = roles[nearest].rpartition("_")
     radius = _FINGER if part == "wrist" and nearest != line[-1] else _RADII.get(part, _PLAIN)
-    return radius, SIDES.index(side) + 1 if side in SIDES else 0
+    return radius, 1 + SIDES.index(side) + 2 * (part in ARM) if side in SIDES else 0
+
+
+def _torso(corners: Floats) -> list[tuple[Floats, Floats, float, float, int]]:
+    """Capsules that fill out the trunk between the shoulders and the hips, (frames, 4, 3)."""
+    left, right = corners[:, 0], corners[:, 1]
+    top, bottom = (left + right) / 2, corners[:, 2:].mean(axis=1)
+    waist = bottom + 0.4 * (top - bottom)
+    ribs = [(waist, top + 0.85 * (shoulder - top), 0.07, 0.04, 0) for shoulder in (left, right)]
+    breast = top + 0.22 * (bottom - top)
+    flanks = [(waist, corners[:, hip], 0.066, 0.056, 0) for hip in (2, 3)]
+    seat = (corners[:, 2], corners[:, 3], 0.056, 0.056, 0)
+    return [*ribs, *flanks, seat, (left, right, 0.036, 0.036, 0), (waist, breast, 0.07, 0.088, 0)]
 
 
 def _crown(motion: Motion, head: int) -> Floats:

@@ -75,7 +75,7 @@ def pose_strip(motion: Motion, count: int) -> Figure:
     middles = (body.ends.min(axis=(1, 2)) + body.ends.max(axis=(1, 2)))[:, ::2] / 2
     cameras = _cameras(motion, body, middles)
     half, low, high = _extent(body, cameras)
-    half, low = max(half, 0.5 * body.size), min(low, -0.22 * body.size)
+    half, low = max(half, 0.58 * body.size), min(low, -0.22 * body.size)
     rows = -(-len(frames) // _POSES_IN_ROW)
     columns = -(-len(frames) // rows)
     inches, caption = 2.6 / max(high - low, 2 * half), 0.35
@@ -179,7 +179,7 @@ def _extent(body: Mannequin, cameras: list[Camera]) -> tuple[float, float, float
     flat = np.array(
         [camera.project(ends)[0] for camera, ends in zip(cameras, body.ends, strict=True)]
     )
-    across, up, margin = flat[..., 0], flat[..., 1], 0.16 * body.size
+    across, up, margin = flat[..., 0], flat[..., 1], 0.2 * body.size
     return np.abs(across).max() + margin / 2, min(up.min(), 0) - margin, up.max() + margin
 
 
