@@ -18,7 +18,8 @@ from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import Skeleton
 from motiondb.motion.take import Take
 
-TRAVELLING = 0.3  # m/s; anything slower is standing about
+TRAVEL_SECONDS = 1.0  # longer than a sway or a lunge
+TRAVELLING = 0.45  # m/s; anything slower is standing about
 
 
 @dataclass(frozen=True)
@@ -113,10 +114,22 @@ class Database:
         return rot.length(self.pace[:, :2])
 
     @cached_property
+    def travel_speeds(self) -> Floats:
+        """The net speed over every TRAVEL_SECONDS in which the body gets somewhere."""
+        frames = np.flatnonzero(self.graph.playable)
+        ends = np.minimum(frames + round(TRAVEL_SECONDS * self.fps), self.graph.limits[frames])
+        whole = ends - frames >= min(
+            0.6 * TRAVEL_SECONDS * self.fps, float(np.median(ends - frames))
+        )
+        speeds = (
+            rot.length(self.track[ends, :2] - self.track[frames, :2]) * self.fps / (ends - frames)
+        )
+        return speeds[whole & (speeds > TRAVELLING)]
+
+    @property
     def usual_speed(self) -> float:
-        """The median speed while travelling, or 0 if the capture hardly does."""
-        travelling = self.speeds[self.sound & (self.speeds > TRAVELLING)]
-        return float(np.median(travelling)) if len(travelling) >= self.fps / 2 else 0.0
+        """The median speed while travelling, or 0 if the capture does not."""
+        return float(np.median(self.travel_speeds)) if len(self.travel_speeds) else 0.0
 
     def take(self, start: int, stop: int) -> Take:
         rotations = rot.normalized(self.rotations[start:stop].astype(float))

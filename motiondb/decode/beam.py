@@ -12,7 +12,7 @@ import numpy as np
 from motiondb.decode import viterbi
 from motiondb.decode.problem import Decoded, Lattice, Tracking, tracking_cost
 from motiondb.decode.viterbi import Outlook
-from motiondb.decode.walking import Course, aim, steering, walk
+from motiondb.decode.walking import Course, aim, lag_to_come, steering, walk
 from motiondb.kernels import Floats, Ints, inline, kernel
 
 # A request with more steps times frames than this is decoded in blocks, in bounded memory.
@@ -34,8 +34,8 @@ def decode(
 ) -> Decoded:
     """`foresight` is what the outlook is worked out from. With none there is no outlook."""
     steps = len(tracking.wanted)
-    if len(course.timetable) != steps + 1 or width < 1:
-        raise ValueError("the timetable needs one entry more than the steps, and the beam a width")
+    if (len(course.timetable), len(lattice.tolls)) != (steps + 1, steps) or width < 1:
+        raise ValueError("the parts of the problem must have the same steps, and the beam a width")
     links, figures = np.empty((steps, width, 3), np.int32), np.empty((steps, width, 2), np.float32)
     alive, survivors = np.zeros((width, _KEY + 1)), 1
     if len(course.guide):
@@ -97,7 +97,9 @@ def _advance(
             )
             for edge in range(first, last):
                 frame = int(lattice.targets[edge]) if step else edge
-                spent = state[_COST] + (lattice.costs[edge] if step else 0.0)
+                spent = state[_COST]
+                if step:
+                    spent += lattice.costs[edge] + (lattice.tolls[step] if frame != row else 0.0)
                 if spent + entering[frame] >= bound:
                     continue
                 spent += lattice.priors[frame]
@@ -107,7 +109,7 @@ def _advance(
                 if routed:
                     steer = aim(course, frame, limit, place, facing, along)
                 if routed and step:
-                    steer, cost = steering(course, steer)
+                    steer, cost = steering(course, steer, along)
                     spent, half = spent + cost, complex(math.cos(steer / 2), math.sin(steer / 2))
                     reach = leeway if frame == row else 2 * leeway
                     low, high = (
@@ -123,7 +125,7 @@ def _advance(
                         there, turned, further, cost = walk(
                             course, step, frame, advance, place, facing, along, half
                         )
-                        total += cost
+                        total, ahead = total + cost, ahead + lag_to_come(course, step, further)
                     if total + ahead < bound:
                         total += tracking_cost(
                             tracking, step, frame, choice, lattice.tempos[choice]
@@ -134,7 +136,7 @@ def _advance(
                     slot = _slot(pool, table, key)
                     if table[slot] < 0:
                         table[slot], count = count, count + 1
-                    elif pool[table[slot], _COST] <= total:
+                    elif pool[table[slot], _RANK] <= total + ahead:
                         continue
                     new = pool[table[slot]]
                     new[_RANK], new[_COST], new[_KEY] = total + ahead, total, key

@@ -16,7 +16,7 @@ from motiondb.errors import MotiondbError, require_between
 from motiondb.files import PathLike, check_output
 from motiondb.formats.tables import Table, read_table, write_table
 from motiondb.joins.stitcher import Stitched
-from motiondb.kernels import Bools, Floats
+from motiondb.kernels import Floats
 from motiondb.motion import channels, ground, signals
 from motiondb.motion.motion import Motion
 from motiondb.motion.take import Take
@@ -127,8 +127,7 @@ class FollowCurves(Constraint):
             asked = np.isfinite(errors[:, column])
             if not asked.any():
                 continue
-            error = _blurred(errors[:, column], STRIDE_SECONDS * motion.fps * quantity.is_rate)
-            ranges = _lasting(np.abs(error) > MISS_RATIO * quantity.noticeable, asked, motion.fps)
+            error, ranges = judged(target, errors[:, column], motion.fps)
             worst, misses = float(np.abs(error).max()), []
             if ranges:
                 frame = max(
@@ -159,19 +158,17 @@ def measure_curves(motion: Motion, names: Sequence[str]) -> Floats:
     return channels.measure(names, motion.skeleton, channels.places_in(take.poses), pace)
 
 
-def _blurred(errors: Floats, sigma: float) -> Floats:
-    """Over the frames that were asked for, and 0 on the others."""
-    asked = np.isfinite(errors)
-    both = signals.smooth(np.column_stack([np.nan_to_num(errors), asked]), sigma, level_ends=True)
-    return both[:, 0] / np.maximum(both[:, 1], 1e-9) * asked
+def judged(target: CurveTarget, errors: Floats, fps: float) -> tuple[Floats, list[tuple[int, int]]]:
+    """The errors as they count, 0 where nothing was asked, and the ranges of frames that miss.
 
-
-def _lasting(missed: Bools, asked: Bools, fps: float) -> list[tuple[int, int]]:
-    """The misses that are more than a flicker, or that cover all that was asked around them."""
-    whole = signals.runs(asked)
-    return [
-        run for run in signals.runs(missed) if run[1] - run[0] >= MISS_SECONDS * fps or run in whole
-    ]
+    A miss is more than a flicker, or covers all that was asked around it.
+    """
+    quantity, asked = channels.quantity(target.channel), np.isfinite(errors)
+    both = np.column_stack([np.nan_to_num(errors), asked])
+    sums, counts = signals.smooth(both, STRIDE_SECONDS * fps * quantity.is_rate, level_ends=True).T
+    errors, whole = sums / np.maximum(counts, 1e-9) * asked, signals.runs(asked)
+    missed = signals.runs(np.abs(errors) > MISS_RATIO * quantity.noticeable)
+    return errors, [run for run in missed if run[1] - run[0] >= MISS_SECONDS * fps or run in whole]
 
 
 def _reason(

@@ -18,7 +18,7 @@ from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Fit, Plan
-from motiondb.plan.targets import PathTarget
+from motiondb.plan.targets import Guide, PathTarget
 
 STROLL = 1.0  # m/s, for a capture that has no pace of its own
 SWAY_SECONDS = 0.2  # blurring the pelvis this much leaves where the body goes
@@ -75,16 +75,25 @@ class FollowPath(Constraint):
         else:
             pace = path.speed or db.usual_speed or STROLL
             if db.usual_speed:
-                pace = min(pace, _speed_range(db)[1])
+                pace = float(np.clip(pace, *_speed_range(db)))
         return Demands(route=Route.along(path, space, pace))
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
         walked, fps = course_walked(result.motion), result.motion.fps
         gaps = path_gaps(result.motion, self.target)
         misses = []
-        line = self.target.line(db.skeleton.space)
+        space = db.skeleton.space
+        line = self.target.line(space)
+        skipped = _nearest(line, walked)
         if (short := float(rot.length(walked[-1] - line[-1]))) > GAP_METRES:
-            misses.append(f"the walk ends {short:.1f} m from the path's end: {_paces(db)}.")
+            misses.append(
+                f"the walk ends {short:.1f} m from the path's end, after {result.motion.seconds:.1f} s: {_paces(db)}."
+            )
+        elif skipped.max() > GAP_METRES:
+            where = "({:.1f}, {:.1f})".format(*line[skipped.argmax()] @ space.ground_matrix.T)
+            misses.append(
+                f"the walk cuts the corner at {where} by {skipped.max():.2f} m. A lower speed turns tighter."
+            )
         if far := signals.runs(gaps > GAP_METRES):
             where = time_ranges(far, fps)
             misses.append(f"the walk is up to {gaps.max():.2f} m off the path at {where}.")
@@ -93,7 +102,7 @@ class FollowPath(Constraint):
         if self.target.times is not None:
             fits.append(self._timing(walked, fps, db))
         elif self.target.speed and result.plan and not _sets_speed(result.plan):
-            fits.append(self._pace(result, db))
+            fits.append(self._pace(result, (result.plan.path or self.target).guide(space), db))
         return fits
 
     def _timing(self, walked: Floats, fps: float, db: Database) -> Fit:
@@ -105,17 +114,15 @@ class FollowPath(Constraint):
         misses = (f"{miss}: {_paces(db)}.",) if away[worst] > 1.5 * GAP_METRES else ()
         return Fit("timing", "cm", 100 * float(away.mean()), 100 * float(away[worst]), misses)
 
-    def _pace(self, result: Stitched, db: Database) -> Fit:
-        asked, steps = self.target.speed or 0.0, ground.steps_of(result.track)
-        moving = rot.length(steps[:, :2])
-        guide = (result.plan.path if result.plan and result.plan.path else self.target).guide(
-            db.skeleton.space
-        )
-        covered = min(moving.sum() / guide.length, 1) * self.target.marks[-1]
-        arrival = np.searchsorted(np.cumsum(moving), min(guide.length, moving.sum()) - 0.01) + 2
-        reached = covered / (min(arrival, len(result.motion)) / db.fps)
+    def _pace(self, result: Stitched, guide: Guide, db: Database) -> Fit:
+        """The mean speed until the walk ends, which may be before the result does."""
+        asked = self.target.speed or 0.0
+        walked = np.cumsum(np.append(0, rot.length(np.diff(result.track[:, :2], axis=0))))
+        covered = min(walked[-1], guide.length)
+        arrival = min(max(int(np.searchsorted(walked, covered - 0.01)), 1), len(walked))
+        reached = float(covered / guide.length * guide.nominal_length * db.fps / arrival)
         miss = f"the mean speed is {reached:.2f} m/s, not {asked:g}: {_paces(db)}."
-        misses = (miss,) if abs(reached / asked - 1) > SPEED_SHARE else ()
+        misses = (miss,) if abs(reached / asked - 1) > SPEED_SHARE and arrival > db.fps / 2 else ()
         return Fit("speed", "m/s", abs(reached - asked), abs(reached - asked), misses)
 
 
@@ -127,10 +134,14 @@ def course_walked(motion: Motion) -> Floats:
 
 def path_gaps(motion: Motion, path: PathTarget) -> Floats:
     """Metres from each frame to the nearest point of the path."""
+    line = path.line(motion.skeleton.space, max(0.002, path.marks[-1] / 1e6))
+    return _nearest(course_walked(motion), line)
+
+
+def _nearest(points: Floats, others: Floats) -> Floats:
     from scipy.spatial import cKDTree
 
-    line = path.line(motion.skeleton.space, max(0.002, path.marks[-1] / 1e6))
-    return cKDTree(line).query(course_walked(motion))[0]
+    return cKDTree(others).query(points)[0]
 
 
 def _sets_speed(plan: Plan) -> bool:
@@ -139,8 +150,7 @@ def _sets_speed(plan: Plan) -> bool:
 
 def _speed_range(db: Database) -> tuple[float, float]:
     """The slowest and fastest pace that the capture can keep up."""
-    speeds = db.speeds[db.sound & (db.speeds > min(0.3, db.usual_speed))]
-    low, high = np.percentile(speeds, [8, 99]) * TEMPO_RANGE
+    low, high = np.percentile(db.travel_speeds, [4, 99]) * TEMPO_RANGE
     return float(low), float(high)
 
 

@@ -34,6 +34,7 @@ class Lattice(NamedTuple):
     starts: Ints
     targets: Ints
     costs: Floats  # for each transition
+    tolls: Floats  # for each step, added to every transition but playing on
     limits: Ints
     priors: Floats  # for each frame, of a segment that starts there
     advances: Ints  # the source frames that a step may play, rising by one
@@ -69,7 +70,9 @@ class Decoded:
         return 1 + np.flatnonzero(self.frames[1:] != (self.frames + self.advances)[:-1])
 
 
-def lattice_of(graph: Graph, mirrored: Bools, tempo_range: tuple[float, float]) -> Lattice:
+def lattice_of(
+    graph: Graph, mirrored: Bools, steps: int, tempo_range: tuple[float, float]
+) -> Lattice:
     segment = graph.segment_frames
     # Where playing on is impossible, a row's probabilities hide how rough its best jump is.
     forced = ~graph.playable[graph.sources]
@@ -81,6 +84,7 @@ def lattice_of(graph: Graph, mirrored: Bools, tempo_range: tuple[float, float]) 
         dense(graph.starts, np.int64),
         dense(graph.targets, np.int32),
         costs.astype(np.float32),
+        np.zeros(steps, np.float32),
         dense(graph.limits, np.int32),
         dense(np.where(graph.playable, MIRROR_COST * mirrored, np.inf), np.float32),
         dense(advances, np.int64),
@@ -103,7 +107,8 @@ def tracking_of(tracked: Sequence[Tracked], lattice: Lattice, frames: int, fps: 
         values[:, column] = one.values / one.scale
         wanted[..., column] = one.wanted(times).reshape(steps, samples) / one.scale
     weights, wanted = np.isfinite(wanted).astype(np.float32), np.nan_to_num(wanted)
-    weights /= samples * np.sqrt(1 + _least_misses(values, wanted, weights) / LENIENCE)[..., None]
+    least = _least_misses(values, wanted, weights)[..., None]
+    weights /= samples * np.sqrt(1 + least / LENIENCE)
     return Tracking(
         dense(values, np.float32),
         dense(wanted, np.float32),

@@ -22,11 +22,11 @@ from motiondb.motion import signals
 from motiondb.plan.plan import Fit, JoinSettings, Piece, Plan
 from motiondb.plan.targets import MAX_SECONDS
 
-PLANTING = 0.8  # the share of the capture's own foot slide that a query takes out
+PLANTING = 0.9  # the share of the capture's own foot slide that a query takes out
 ARRIVAL_METRES, ARRIVAL_SHARE = 0.25, 0.02  # a walk that ends this near is stretched to the end
 RETIMINGS = 3
 MOST_STEER = np.radians(45)  # a second, towards an asked turn rate
-ROUGH_SIGMAS = 4.0
+ROUGH_SIGMAS = 4.5
 
 
 def query(
@@ -51,7 +51,7 @@ def query_explained(
     demands = _merged([constraint.demands(db) for constraint in constraints])
     route = demands.route
     if route and seconds and not route.path.speed and not demands.speed:
-        route = Route.along(route.path, route.space, route.path.marks[-1] / seconds)
+        route = Route.along(route.path, route.space, route.guide.nominal_length / seconds)
     decoded, frames, route = _decode(db, demands, route, seconds, greedy)
     plan = _plan(db, decoded, frames, route, demands)
     for constraint in constraints:
@@ -205,9 +205,9 @@ def _seam_fits(result: Stitched, db: Database) -> list[Fit]:
     distances = np.array([piece.distance_cm or 0.0 for piece in pieces])
     if not distances.any():
         return []
-    rough = np.array(result.seams)[distances > 100 * ROUGH_SIGMAS * db.graph.sigma]
-    reach = round(0.2 * db.fps)
-    where = time_ranges(((max(seam - reach, 0), seam + reach) for seam in rough), db.fps)
-    miss = f"at {where} unlike poses are joined, as the capture has no smoother way on from there."
-    misses = (miss,) if len(rough) else ()
+    seams = np.array(result.seams)[distances > 100 * ROUGH_SIGMAS * db.graph.sigma]
+    rough = signals.widened(np.isin(np.arange(len(result.motion)), seams), round(0.2 * db.fps))
+    where = time_ranges(signals.runs(rough), db.fps)
+    miss = f"at {where} unlike poses are joined, as the capture has no smoother way between them."
+    misses = (miss,) if len(seams) else ()
     return [Fit("seams", "cm", float(distances.mean()), float(distances.max()), misses)]

@@ -47,7 +47,7 @@ class Route:
         turning = signals.smooth(bends, sigma, level_ends=True) * self.pace
         slowness = np.hypot(1, turning / BRAKING_TURN_RATE)
         times = np.concatenate([[0], np.cumsum(slowness[1:])])
-        times *= self.path.marks[-1] / self.pace / times[-1]
+        times *= guide.nominal_length / self.pace / times[-1]
         along = np.arange(len(times)) * guide.spacing
         if speed is None:
             return times, along

@@ -27,7 +27,7 @@ def no_outlook(lattice: Lattice) -> Outlook:
 
 def outlook(lattice: Lattice, tracking: Tracking, first: int, stop: int) -> Outlook:
     """For the steps `first` to `stop`, as if the request ended there."""
-    if not 0 <= first < stop <= len(tracking.wanted):
+    if not 0 <= first < stop <= len(tracking.wanted) == len(lattice.tolls):
         raise ValueError(f"steps {first} to {stop} are not within the request")
     result = Outlook(*np.empty((2, stop - first, len(lattice.limits)), np.float32))
     _backwards(lattice, tracking, dense(tracking.values.T, np.float32), first, result)
@@ -46,7 +46,8 @@ def _backwards(
         for row in range(count):
             entering[row], leaving[row] = np.inf, 0
         if step + 1 < steps:
-            _best_transitions(lattice, result.entering[step + 1], leaving)
+            toll = lattice.tolls[first + step + 1]
+            _best_transitions(lattice, toll, result.entering[step + 1], leaving)
         _misses(tracking, columns, first + step, misses)
         for choice in range(len(lattice.advances)):
             advance, tempo = lattice.advances[choice], np.float32(lattice.tempos[choice])
@@ -70,13 +71,17 @@ def _backwards(
 
 
 @inline
-def _best_transitions(lattice: Lattice, entering: Floats, leaving: Floats) -> None:
+def _best_transitions(lattice: Lattice, toll: float, entering: Floats, leaving: Floats) -> None:
     """The least is taken off, so that single precision lasts for any length."""
     least = np.float32(np.inf)
     for row in range(len(leaving)):
         best = np.float32(np.inf)
         for edge in range(np.uint64(lattice.starts[row]), np.uint64(lattice.starts[row + 1])):
             best = min(best, lattice.costs[edge] + entering[np.uint32(lattice.targets[edge])])
+        best += toll
+        likeliest = lattice.starts[row]
+        if lattice.targets[likeliest] == row:  # playing on pays no toll
+            best = min(best, lattice.costs[likeliest] + entering[row])
         leaving[row], least = best, min(least, best)
     for row in range(len(leaving)):
         leaving[row] -= least

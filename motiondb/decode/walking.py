@@ -21,9 +21,11 @@ PACE_SPEED = 0.2  # m/s off the timetable's pace
 LAG_METRES = (0.35, 0.04)  # off the timetable: on the way, and at the end
 CRAB_RADIANS = 0.3  # between where the body faces and where it goes
 
+HAIRPIN_METRES, HAIRPIN_RADIANS = 0.8, 0.7  # this far past a right angle, costs are halved
 FORESIGHT = 1.8  # the outlook is this much more lenient, as it cannot know the exact timing
 FORESIGHT_SECONDS = 0.25  # the body turns over a longer time than its course does
 
+CATCH_UP_STEPS = 8
 LOOK_SECONDS = 0.6  # steering aims the segment's own future at the route
 STEER_GAIN = 0.7
 MOST_STEER_RATE = 3.0  # radians/s
@@ -39,6 +41,7 @@ class Course(NamedTuple):
     travel: Floats  # metres walked up to each frame
     guide: ground.Planar
     directions: ground.Planar
+    firmness: Floats  # at each point of the guide, how much steering and gaps count
     spacing: float
     timetable: Floats  # metres along the guide before each step, and after the last
     lag_weights: Floats  # for each step
@@ -57,12 +60,22 @@ def course_of(db: Database, guide: Guide | None, timetable: Floats) -> Course:
         dense(np.cumsum(np.abs(np.diff(places, prepend=places[0])))),
         dense(guide.places if guide else [], complex),
         dense(guide.directions if guide else [], complex),
+        dense(_firmness(guide) if guide else []),
         guide.spacing if guide else 1.0,
         dense(timetable),
         dense(lag**-2),
         round(LOOK_SECONDS * db.fps),
         seconds,
     )
+
+
+def _firmness(guide: Guide) -> Floats:
+    """Less than 1 around a hairpin. No capture fits one, and standing still must not look better."""
+    headings, reach = np.unwrap(np.angle(guide.directions)), round(HAIRPIN_METRES / guide.spacing)
+    reach = min(reach, len(headings))
+    padded = np.pad(headings, reach, "edge")
+    turns = np.abs(padded[2 * reach :] - padded[: len(headings)])
+    return 1 / (1 + (np.maximum(turns - np.pi / 2, 0) / HAIRPIN_RADIANS) ** 2)
 
 
 def placeless(db: Database, guide: Guide, course: Course) -> list[Tracked]:
@@ -101,8 +114,13 @@ def _squared(vector: complex) -> float:
 
 
 @inline
+def _index(course: Course, along: float) -> int:
+    return min(max(int(along / course.spacing + 0.5), 0), len(course.guide) - 1)
+
+
+@inline
 def _guide_at(course: Course, along: float) -> tuple[complex, complex]:
-    index = min(max(int(along / course.spacing + 0.5), 0), len(course.guide) - 1)
+    index = _index(course, along)
     direction = course.directions[index]
     return course.guide[index] + direction * (along - index * course.spacing), direction
 
@@ -120,11 +138,19 @@ def aim(
 
 
 @inline
-def steering(course: Course, wanted: float) -> tuple[float, float]:
+def steering(course: Course, wanted: float, along: float) -> tuple[float, float]:
     """The radians steered in a step towards a `wanted` turn, and their cost."""
     most = MOST_STEER_RATE * course.seconds
-    steer = STEER_GAIN * wanted
-    return min(max(steer, -most), most), _softened((steer / (STEER_RATE * course.seconds)) ** 2)
+    steer = min(max(STEER_GAIN * wanted, -most), most)
+    cost = _softened((steer / (STEER_RATE * course.seconds)) ** 2)
+    return steer, cost * course.firmness[_index(course, along)]
+
+
+@inline
+def lag_to_come(course: Course, step: int, along: float) -> float:
+    """What being off the timetable will still cost, which a placeless outlook cannot know."""
+    steps = min(CATCH_UP_STEPS, len(course.lag_weights) - 1 - step)
+    return steps * (along - course.timetable[step + 1]) ** 2 * course.lag_weights[step]
 
 
 @inline
@@ -152,11 +178,11 @@ def walk(
     along += gained
     near, direction = _guide_at(course, along)
     due = course.timetable[step + 1]
-    cost = (
+    cost = course.firmness[_index(course, along)] * (
         _softened(_squared(place - near) / GAP_METRES**2)
-        + ((travel - due + course.timetable[step]) / (PACE_SPEED * course.seconds)) ** 2
-        + ((gained - travel) / SHORTCUT_METRES) ** 2
-        + (along - due) ** 2 * course.lag_weights[step]
         + _softened(_squared(facing - direction) / CRAB_RADIANS**2)
+        + ((gained - travel) / SHORTCUT_METRES) ** 2
     )
+    cost += ((travel - due + course.timetable[step]) / (PACE_SPEED * course.seconds)) ** 2
+    cost += (along - due) ** 2 * course.lag_weights[step]
     return place + SLIP * (near - place), facing, along, cost

@@ -10,12 +10,12 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from motiondb.decode.follow_curves import MISS_RATIO, MISS_SECONDS, STRIDE_SECONDS, measure_curves
+from motiondb.decode.follow_curves import judged, measure_curves
 from motiondb.decode.follow_path import GAP_METRES, course_walked, path_gaps
 from motiondb.diagnostics.page import MISS, RESULT, Page, legend, shortened
 from motiondb.diagnostics.timelines import over_time
 from motiondb.joins.stitcher import Stitched
-from motiondb.kernels import Bools, Floats
+from motiondb.kernels import Floats
 from motiondb.motion import channels, ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import foot_joints
@@ -84,7 +84,7 @@ def path(page: Page, result: Stitched, target: PathTarget) -> None:
     )
     times = over_time(gap, motion, result.seams)
     gap.plot(times, 100 * gaps, color=RESULT, lw=1.2)
-    _mark(gap, gaps > GAP_METRES, motion.fps)
+    _mark(gap, signals.runs(gaps > GAP_METRES), motion.fps)
     gap.set(ylim=(0, max(10, 110 * gaps.max())), ylabel="cm")
     over_time(pace, motion, result.seams)
     speeds = rot.length(ground.velocities(result.track, motion.fps)[:, :2])
@@ -104,13 +104,13 @@ def curves(page: Page, result: Stitched, plan: Plan) -> None:
     motion, fits = result.motion, {fit.name: fit for fit in plan.fits}
     achieved = measure_curves(motion, [target.channel for target in plan.curves]).T
     times = np.arange(len(motion)) / motion.fps
-    errors = [
-        values - target.at(times) for target, values in zip(plan.curves, achieved, strict=True)
-    ]
+    pairs = zip(plan.curves, achieved, strict=True)
+    verdicts = [judged(target, values - target.at(times), motion.fps) for target, values in pairs]
     offs = [
-        _off(target, error, motion.fps) for target, error in zip(plan.curves, errors, strict=True)
+        np.abs(errors).max() / channels.quantity(target.channel).noticeable
+        for target, (errors, _) in zip(plan.curves, verdicts, strict=True)
     ]
-    shown = sorted(np.argsort([-off.max() for off in offs], kind="stable")[:MOST_CURVES])
+    shown = sorted(np.argsort(np.negative(offs), kind="stable")[:MOST_CURVES])
     part = f" These are the worst {len(shown)} of {len(offs)}." * (len(shown) < len(offs))
     page.heading(
         "Curves: asked and achieved", f"Shading marks a miss that would show on screen.{part}"
@@ -128,7 +128,7 @@ def curves(page: Page, result: Stitched, plan: Plan) -> None:
         )
         for axes, index in zip(panels, row, strict=True):
             _curve(axes, result, plan.curves[index], achieved[index])
-            _mark(axes, _lasting(offs[index], np.isfinite(errors[index]), motion.fps), motion.fps)
+            _mark(axes, verdicts[index][1], motion.fps)
             if not last:
                 axes.set_xlabel("")
         if not first:
@@ -153,24 +153,8 @@ def _curve(axes: Axes, result: Stitched, target: CurveTarget, achieved: Floats) 
     axes.set(ylim=(low - spare, high + spare), ylabel=quantity.unit)
 
 
-def _off(target: CurveTarget, errors: Floats, fps: float) -> Floats:
-    """How many times a noticeable error each frame is off, and 0 where nothing was asked."""
-    quantity, asked = channels.quantity(target.channel), np.isfinite(errors)
-    both = np.column_stack([np.nan_to_num(errors), asked])
-    sums, counts = signals.smooth(both, STRIDE_SECONDS * fps * quantity.is_rate, level_ends=True).T
-    return np.abs(sums) / np.maximum(counts, 1e-9) * asked / quantity.noticeable
-
-
-def _lasting(off: Floats, asked: Bools, fps: float) -> Bools:
-    """The misses without their flickers, as the plan's fits count them."""
-    missed, whole = off > MISS_RATIO, signals.runs(asked)
-    for start, stop in signals.runs(missed):
-        missed[start:stop] = stop - start >= MISS_SECONDS * fps or (start, stop) in whole
-    return missed
-
-
-def _mark(axes: Axes, missed: Bools, fps: float) -> None:
-    if spans := [(a / fps, (b - a) / fps) for a, b in signals.runs(missed)]:
+def _mark(axes: Axes, missed: Sequence[tuple[int, int]], fps: float) -> None:
+    if spans := [(a / fps, (b - a) / fps) for a, b in missed]:
         limits, across = axes.get_ylim(), axes.get_xaxis_transform()
         axes.broken_barh(
             spans, (0, 1), transform=across, color=MISS, alpha=0.18, lw=0, label="missed"

@@ -73,7 +73,7 @@ def followed(spliced: Spliced, feet: list[Foot]) -> Floats:
     """
     if not feet or not spliced.seams:
         return spliced.steps
-    totals = np.zeros((len(spliced.steps), 3))
+    totals: Floats = np.zeros((len(spliced.steps), 3))
     for foot in feet:
         places = spliced.poses.world_positions[:, foot.joints]
         added = foot.pivot(_moves(places[:-1], places[1:], spliced.steps[:-1]) - foot.moves[:-1])

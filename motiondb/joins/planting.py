@@ -20,10 +20,11 @@ from motiondb.motion.motion import Motion
 
 # Beside a weight of 1 on a resting foot's slide, as times. A longer SMOOTH gives a gentler offset
 # and more slide. A shorter RETURN keeps the feet nearer to the joined pose and slides more.
-SMOOTH_SECONDS = 0.03
+SMOOTH_SECONDS = 0.025
 TWIST_SMOOTH_SECONDS = 0.08
 RETURN_SECONDS = 1.0
-SWING_RETURN_SECONDS = 0.6
+SWING_RETURN_SECONDS = 0.8
+STANCE_SECONDS = 0.6
 HEIGHT_SECONDS = 0.06
 DIP_METRES = 0.05  # the most that the pelvis gives way, for a leg that could not reach
 DIP_SECONDS = 0.2
@@ -91,7 +92,8 @@ def _gentle(hold: Floats, free: Bools, fps: float, smooth: float, columns: int) 
     frames = len(free)
     system = Banded(frames, 3, columns)
     system.add(frames - 2, [(0, 1), (1, -2), (2, 1)], 0.0, (smooth * fps) ** 2)
-    pull = hold / RETURN_SECONDS**2 + (1 - hold) / SWING_RETURN_SECONDS**2
+    standing = signals.lower_envelope(hold, round(STANCE_SECONDS * fps))  # no swing will release it
+    pull = (standing + 0.02) / RETURN_SECONDS**2 + (1 - hold) / SWING_RETURN_SECONDS**2
     system.add(frames, [(0, 1)], 0.0, np.where(free, pull / fps**2, _FIXED))
     return system
 

@@ -16,6 +16,7 @@ from motiondb.motion.skeleton import SIDES, Skeleton, lineage
 
 _FLIP_VECTOR = np.array([-1.0, 1, 1])
 _FLIP_QUATERNION = np.array([1.0, -1, -1, 1])
+_UNEVEN = np.radians(60)
 _SNAP = np.radians(25)  # riggers mirror whole axes, and an estimate this near to that means it
 
 
@@ -37,9 +38,11 @@ class Symmetry:
         skeleton, partners = motion.skeleton, find_partners(motion.skeleton)
         rest = posture.rest_pose(motion)
         if posture.rest_is_a_body(motion):
-            turns = np.tile(_rest_turn(rest, partners), (len(skeleton), 1))
+            turns = _aligned(_rest_turn(rest, partners), rest, partners)
         else:
-            turns = _estimated_turns(posture.t_pose(motion), partners)
+            (world,) = posture.t_pose(motion).world_rotations
+            guess = rot.multiply(rot.inverse(world[partners] * _FLIP_QUATERNION), world)
+            turns = _snapped(_aligned(guess, rest, partners))
         above = ground.above_body(skeleton)
         for joint in set(above) - set(ground.carried_joints(motion)):  # a still root stays still
             world = motion.world_rotations[0, joint]
@@ -97,17 +100,23 @@ def _rest_turn(rest: Motion, partners: Ints) -> Floats:
     return rot.from_matrix(_FLIP_VECTOR[:, None] * (np.eye(3) - 2 * np.outer(normal, normal)))
 
 
-def _estimated_turns(pose: Motion, partners: Ints) -> Floats:
-    """From a T-pose, corrected so that each bone falls on its partner's."""
-    (world,), parents = pose.world_rotations, pose.skeleton.parents
-    guess = rot.multiply(rot.inverse(world[partners] * _FLIP_QUATERNION), world)
-    bones = rot.normalized(pose.translations[0])
-    evidence = 0.01 * rot.to_matrix(guess)
+def _aligned(guess: Floats, rest: Motion, partners: Ints) -> Floats:
+    """`guess` corrected so that each bone falls on its partner's, as no captured body is even."""
+    parents, bones = rest.skeleton.parents, rot.normalized(rest.translations[0])
+    evidence = np.broadcast_to(0.01 * rot.to_matrix(guess), (len(parents), 3, 3)).copy()
     children = np.flatnonzero((parents >= 0) & (partners[parents] == parents[partners]))
+    children = np.setdiff1d(
+        children, [*ground.above_body(rest.skeleton), ground.body_joint(rest.skeleton)]
+    )
     pairs = np.einsum("ja,jb->jab", bones[partners] * _FLIP_VECTOR, bones)
+    # Two sides that are far apart are not meant to be alike.
+    alike = np.einsum("jab,jab->j", pairs, evidence[parents]) > 0.01 * np.cos(_UNEVEN)
+    children = children[alike[children]]
     np.add.at(evidence, parents[children], pairs[children])
-    turns = rot.from_matrix(evidence)
+    return rot.from_matrix(evidence)
 
+
+def _snapped(turns: Floats) -> Floats:
     matrices = np.array(
         [
             np.diag(signs)[list(order)]

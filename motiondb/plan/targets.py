@@ -16,6 +16,7 @@ from motiondb.motion.space import Space
 MAX_SECONDS = 3600
 MAX_PATH_METRES = 10_000
 GUIDE_SPACING = 0.02  # metres
+ROUNDING_LOSS = 1.06  # a path longer than this beside its guide is jittery, and that is not walked
 SWING = 1.5  # times the rounding: how early a walker swings wide of a corner
 
 
@@ -86,7 +87,10 @@ class PathTarget(Checked):
         places = np.interp(along, travel, rounded)
         ahead = np.gradient(places)
         marks = np.interp(self.marks, np.linspace(0, self.marks[-1], len(line)), travel)
-        return Guide(places, np.exp(1j * np.angle(ahead)), max(float(along[1]), 1e-6), marks)
+        nominal = min(float(self.marks[-1]), ROUNDING_LOSS * float(travel[-1]))
+        return Guide(
+            places, np.exp(1j * np.angle(ahead)), max(float(along[1]), 1e-6), marks, nominal
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +101,7 @@ class Guide:
     directions: ground.Planar
     spacing: float
     marks: Floats  # metres along it where it passes each of the path's points
+    nominal_length: float  # the path's own, which a speed refers to
 
     @property
     def length(self) -> float:

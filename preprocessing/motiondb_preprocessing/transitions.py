@@ -15,7 +15,7 @@ SIGMA_RANGE = (0.04, 0.08)  # metres, for an adult
 # about as likely to play on as rare ones, and a decoder has no reason to seek out the rare.
 JUMP_WEIGHT = 0.5 / NEIGHBOURS
 FARTHEST_SIGMAS = 5.0  # a longer jump is kept only where there is no other way on
-RETURNED, MOST_RETURNED = 3, 8  # a frame's nearest few also lead back to it
+RETURNED, MOST_RETURNED = 8, 8  # a frame's nearest few also lead back to it
 
 
 def segment_frames(fps: float) -> int:
@@ -58,6 +58,16 @@ def estimate_graph(states: Floats, clips: Ints, sound: Bools, fps: float, size: 
         np.concatenate([onward + 1, targets[plausible] + segment]),
         len(frames),
     )
+    # A jump within a component also plays the frames that its segment passes over.
+    inside = (
+        plausible & (components[rows] >= 0) & (components[rows] == components[targets + segment])
+    )
+    entries = np.unique(targets[inside])
+    for passed in (entries + offset for offset in range(segment)):
+        own_component = components[passed]
+        components[passed] = np.where(
+            own_component < 0, components[entries + segment], own_component
+        )
     return Graph(
         starts,
         targets.astype(np.int32),
