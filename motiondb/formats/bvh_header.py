@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,14 @@ from motiondb.motion.skeleton import Skeleton
 
 MAX_JOINTS = 4096
 MAX_HEADER_BYTES = 2**22
+REMEMBERED_HIERARCHIES = 16  # the takes of one performer share theirs, letter for letter
 
 LABELS = tuple(f"{axis}{kind}" for kind in ("position", "rotation", "scale") for axis in "XYZ")
 _LABELS = {label.lower(): label for label in LABELS}
 _KEYWORDS = {"root", "joint", "end", "offset", "channels", "{", "}", "hierarchy", "motion"}
 _FRAME_TIME = re.compile(rb"frame[ \t_]*time[ \t]*:?[ \t]*(\S*)[^\r\n]*", re.IGNORECASE)
+_START = re.compile(r"^[^\S\n]*(hierarchy|root)\b", re.IGNORECASE | re.MULTILINE)
+_MOTION = re.compile(r"\nMOTION *(?=\n)")
 _FRAMES = re.compile(r"frames\s*:?\s*(\S*)", re.IGNORECASE)
 _EXPORT_AGAIN = "Export the file again."
 
@@ -38,16 +42,28 @@ def read_header(data: bytes, path: Path) -> Header:
         raise MotiondbError(f"the file is empty. {_EXPORT_AGAIN}", path)
     timing = _frame_time(data)
     text = decoded(data[: timing.start() if timing else MAX_HEADER_BYTES])
-    if not re.search(r"^\s*(hierarchy|root)\b", text, re.IGNORECASE | re.MULTILINE):
+    if not (start := _START.search(text)):
         raise MotiondbError("this is no BVH file: it has no HIERARCHY. Give a BVH file.", path)
-    lines = text.split("\n")
-    skeleton, used = _Hierarchy(path).read(lines)
+    motion = _MOTION.search(text, start.end())
+    try:
+        skeleton, line, used = read_hierarchy(text[: motion.end()] if motion else text)
+    except _HierarchyError as error:
+        raise MotiondbError(error.args[0], path, error.args[1]) from None
     if timing is None:
         message = f"there is no 'Frame Time:' after the hierarchy. {_EXPORT_AGAIN}"
-        raise MotiondbError(message, path, used)
-    count = _FRAMES.search("\n".join(lines[used - 1 :]))
+        raise MotiondbError(message, path, line)
+    count = _FRAMES.search(text, used)
     frames = int(count[1]) if count and re.fullmatch("[0-9]{1,18}", count[1]) else None
-    return Header(skeleton, frames, timing[1].decode("latin-1"), len(lines), timing.end())
+    lines = line + text.count("\n", used)
+    return Header(skeleton, frames, timing[1].decode("latin-1"), lines, timing.end())
+
+
+@lru_cache(maxsize=REMEMBERED_HIERARCHIES)
+def read_hierarchy(text: str) -> tuple[Skeleton, int, int]:
+    """The skeleton, the number of the MOTION line, and where in `text` that line begins."""
+    lines = text.split("\n")
+    skeleton, line = _Hierarchy().read(lines)
+    return skeleton, line, sum(map(len, lines[: line - 1])) + line - 1
 
 
 def _frame_time(data: bytes) -> re.Match[bytes] | None:
@@ -64,11 +80,14 @@ def number(word: str) -> float:
     return value if abs(value) < 1e30 else math.nan
 
 
+class _HierarchyError(Exception):
+    """A message and a line. It has no file, since many files share what is remembered."""
+
+
 @dataclass
 class _Hierarchy:
     """Reads joints word by word, so that braces and keywords may share a line or not."""
 
-    path: Path
     names: list[str] = field(default_factory=list)
     parents: list[int] = field(default_factory=list)
     offsets: list[tuple[float, ...]] = field(default_factory=list)
@@ -122,7 +141,7 @@ class _Hierarchy:
             return
         if len(self.names) == MAX_JOINTS:
             message = f"there are more than {MAX_JOINTS} joints. Export fewer."
-            raise MotiondbError(message, self.path, self.line)
+            raise _HierarchyError(message, self.line)
         self.open.append(len(self.names))
         self.names.append(name or f"joint{len(self.names)}")
         self.parents.append(parent)
@@ -164,5 +183,5 @@ class _Hierarchy:
             tuple(self.end_sites),
         )
 
-    def _error(self, cause: str) -> MotiondbError:
-        return MotiondbError(f"{cause} Correct it, or export the file again.", self.path, self.line)
+    def _error(self, cause: str) -> _HierarchyError:
+        return _HierarchyError(f"{cause} Correct it, or export the file again.", self.line)

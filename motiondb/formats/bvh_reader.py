@@ -4,21 +4,29 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from motiondb.errors import MotiondbError, warn
 from motiondb.files import narrowed
-from motiondb.formats.bvh_header import Header, number, read_header
-from motiondb.formats.euler import half_sines
-from motiondb.formats.numbers import ROW_END, parse_row
-from motiondb.kernels import Bytes, Floats, Ints, kernel
+from motiondb.formats.bvh_header import REMEMBERED_HIERARCHIES, Header, number, read_header
+from motiondb.formats.euler import from_half_sines, half_sines
+from motiondb.formats.numbers import ROW_END, parse_row, parse_usual_row, word_room
+from motiondb.kernels import Bytes, Floats, kernel
 from motiondb.motion.motion import FPS_RANGE, Motion, turned
 from motiondb.motion.rig import Detection, Rig, detect
+from motiondb.motion.rotations import product, quat_at
 from motiondb.motion.skeleton import Skeleton
 
+Unsigned = NDArray[np.uint64]  # as indices, these spare kernels the test for a negative one
+
+MAX_POSES = 2**27  # frames times joints, which take 7 GiB
+USUAL_FPS = (24, 25, 30, 48, 50, 60, 90, 100, 120, 240)
 PLAUSIBLE_FPS = (5, 1000)
 SAMPLE_FRAMES = 15  # enough to tell the up axis
 
@@ -30,19 +38,17 @@ def read_bvh(
     data = narrowed(data)
     header = read_header(data, path)
     fps = _frame_rate(header, path) if fps is None else fps
-    layout = _Layout.of(header.skeleton)
-    rotations, positions = _rows(data, header, layout, path)
+    layout = _layout(header.skeleton)
+    rotations, translations, positions = _rows(data, header, layout, path)
 
-    def posed(skeleton: Skeleton, frames: slice) -> Motion:
-        moving = positions[frames] * skeleton.space.metres
-        translations = np.empty((len(moving), skeleton.offsets.size))
-        translations[:] = skeleton.offsets.ravel()
-        translations[:, layout.position_slots] = moving
-        return Motion(skeleton, rotations[frames], translations.reshape(len(moving), -1, 3), fps)
+    def posed(skeleton: Skeleton, every: int) -> Motion:
+        own, offsets = rotations[::every], skeleton.offsets.ravel()
+        out = translations[: len(own)]  # the sample is done with before the whole is filled in
+        _place(offsets, layout.positions, positions, every, skeleton.space.metres, out)
+        return Motion(skeleton, own, out.reshape(len(out), -1, 3), fps)
 
     try:
-        every = -(-len(rotations) // SAMPLE_FRAMES)
-        found = detect(posed(header.skeleton, slice(None, None, every)), rig)
+        found = detect(posed(header.skeleton, -(-len(rotations) // SAMPLE_FRAMES)), rig)
     except MotiondbError as error:
         raise MotiondbError(str(error), path) from None
     metres = found.space.metres
@@ -56,7 +62,7 @@ def read_bvh(
         roles=found.roles,
         space=found.space,
     )
-    return turned(posed(skeleton, slice(None)), found.space.turn), found
+    return turned(posed(skeleton, 1), found.space.turn), found
 
 
 def _frame_rate(header: Header, path: Path) -> float:
@@ -71,14 +77,10 @@ def _frame_rate(header: Header, path: Path) -> float:
     # A frame time is written rounded or cut short, so take a usual rate that agrees with it.
     decimals = re.fullmatch(r"\d*[.,](\d{3,})", header.frame_time)
     slack = max(10.0 ** -len(decimals[1]) if decimals else 0, 2e-5 * seconds)
-    whole = max(round(fps), 1)
-    for rate in (
-        min((24, 25, 30, 48, 50, 60, 90, 100, 120, 240), key=lambda r: abs(r - fps)),
-        whole,
-    ):
+    for rate in (min(USUAL_FPS, key=lambda usual: abs(usual - fps)), max(round(fps), 1)):
         if abs(1 / rate - seconds) < slack:
             return float(rate)
-    television = max(round(fps * 1.001), 1) / 1.001
+    television = max(round(fps * 1.001), 1) * 1000 / 1001
     return television if math.isclose(1 / television, seconds, abs_tol=slack) else fps
 
 
@@ -87,41 +89,54 @@ class _Layout:
     """What each column of a row holds."""
 
     width: int
-    turns: Ints  # (rotation channels, 3): joint, axis and column, in the file's order
-    position_columns: Ints
-    position_slots: Ints  # 3 * joint + axis
-
-    @classmethod
-    def of(cls, skeleton: Skeleton) -> _Layout:
-        turns, columns, slots, column = [], [], [], 0
-        for joint, labels in enumerate(skeleton.channels):
-            for label in labels:
-                axis = ord(label[0]) - ord("X")
-                if label[1] == "r":
-                    turns += [joint, axis, column]
-                elif label[1] == "p":
-                    columns.append(column)
-                    slots.append(3 * joint + axis)
-                column += 1
-        arrays = (np.array(values, np.int64) for values in (columns, slots))
-        return cls(column, np.array(turns, np.int64).reshape(-1, 3), *arrays)
+    turns: Unsigned  # (joints, 6): three columns, then their different axes. Column `width` is 0.
+    hands: Floats  # (joints,): as for `from_half_sines`
+    further_turns: (
+        Unsigned  # (count, 3): joint, axis and column, from where a joint repeats an axis
+    )
+    positions: Unsigned  # (count, 2): column, and 3 * joint + axis
 
 
-def _rows(data: bytes, header: Header, layout: _Layout, path: Path) -> tuple[Floats, Floats]:
-    text = _with_terminator(data)
-    most = (len(data) - header.end) // (2 * layout.width) + 1
-    for room in (min((header.frames or 0) + 1, most), most):  # the header's count may be wrong
-        rotations = np.empty((room, len(header.skeleton), 4))
-        positions = np.empty((room, len(layout.position_columns)))
-        frames, at, count, status = _parse(
-            text,
-            header.end,
-            layout.width,
-            layout.turns,
-            layout.position_columns,
-            rotations,
-            positions,
-        )
+@lru_cache(maxsize=REMEMBERED_HIERARCHIES)
+def _layout(skeleton: Skeleton) -> _Layout:
+    width, column = sum(map(len, skeleton.channels)), 0
+    turns, hands, further, positions = [], [], [], []
+    for joint, labels in enumerate(skeleton.channels):
+        columns: dict[int, int] = {}
+        repeats = False
+        for label in labels:
+            axis = ord(label[0]) - ord("X")
+            if label[1] == "p":
+                positions.append((column, 3 * joint + axis))
+            elif label[1] == "r" and (repeats := repeats or axis in columns):
+                further.append((joint, axis, column))
+            elif label[1] == "r":
+                columns[axis] = column
+            column += 1
+        axes = [*columns, *(axis for axis in range(3) if axis not in columns)]
+        turns.append([columns.get(axis, width) for axis in axes] + axes)
+        hands.append(1.0 if (axes[1] - axes[0]) % 3 == 1 else -1.0)
+    return _Layout(
+        width,
+        np.array(turns, np.uint64),
+        np.array(hands),
+        np.array(further, np.uint64).reshape(-1, 3),
+        np.array(positions, np.uint64).reshape(-1, 2),
+    )
+
+
+def _rows(
+    data: bytes, header: Header, layout: _Layout, path: Path
+) -> tuple[Floats, Floats, Floats]:
+    """The rotations, unfilled room for the translations, and the position channels."""
+    text, joints = np.frombuffer(data, np.uint8), len(header.skeleton)
+    tables = layout.width, layout.turns, layout.hands, layout.further_turns, layout.positions
+    for room in _room_for_rows(data, header, layout.width, path):
+        # As one block, the allocator keeps this for the next file, and no pages are mapped afresh.
+        block = np.empty(room * joints * 7)
+        rotations = block[: room * joints * 4].reshape(room, joints, 4)
+        positions = np.empty((room, len(layout.positions)))
+        frames, at, count, status = _parse(text, header.end, *tables, rotations, positions)
         if frames < room:
             break
     if count or status != ROW_END:
@@ -131,18 +146,30 @@ def _rows(data: bytes, header: Header, layout: _Layout, path: Path) -> tuple[Flo
         warn(f"the header gives {claim} but there are {frames} rows, which are used.", path)
     if not frames:
         raise MotiondbError("there are no frames. Export the file with its animation.", path)
-    return rotations[:frames], positions[:frames]
+    translations = block[rotations.size :].reshape(room, joints * 3)
+    return rotations[:frames], translations[:frames], positions[:frames]
 
 
-def _with_terminator(data: bytes) -> Bytes:
-    """A view that takes in the zero byte that Python keeps after every bytes object."""
-    view = np.frombuffer(data, np.uint8)
-    return np.lib.stride_tricks.as_strided(view, (len(data) + 1,), writeable=False)
+def _room_for_rows(data: bytes, header: Header, width: int, path: Path) -> Iterator[int]:
+    """One more than the header's count, which may be wrong, and then more than there can be."""
+    most, allowed = (len(data) - header.end) // (2 * width), MAX_POSES // len(header.skeleton)
+    if header.frames and header.frames <= min(most, allowed):
+        yield header.frames + 1
+    most = min(most, _line_ends(data, header.end, len(data)))
+    if most > allowed + 1:
+        cause = f"there are over {allowed} frames, the limit for {len(header.skeleton)} joints."
+        raise MotiondbError(f"{cause} Split the file.", path)
+    yield most + 1
+
+
+def _line_ends(data: bytes, start: int, stop: int) -> int:
+    feeds, returns, both = (data.count(end, start, stop) for end in (b"\n", b"\r", b"\r\n"))
+    return feeds + returns - both
 
 
 def _report_row(data: bytes, at: int, count: int, status: int, width: int, path: Path) -> None:
     """Raise for the row that stopped the parser, unless it is the last one cut short."""
-    line = 1 + data.count(b"\n", 0, at) + data.count(b"\r", 0, at) - data.count(b"\r\n", 0, at)
+    line = 1 + _line_ends(data, 0, at)
     rest = data[at : at + 4096].strip(b" \t\r\n\0\x1a")
     if count < width and len(data) - at < 4096 and re.fullmatch(rb"[-+]?[\d.,]*([eE][-+]?)?", rest):
         warn("the last row is cut short, and is dropped.", path, line)
@@ -160,33 +187,53 @@ def _parse(
     text: Bytes,
     at: int,
     width: int,
-    turns: Ints,
-    position_columns: Ints,
+    turns: Unsigned,
+    hands: Floats,
+    further_turns: Unsigned,
+    position_table: Unsigned,
     rotations: Floats,
     positions: Floats,
 ) -> tuple[int, int, int, int]:
     """Fill frames until the text or the room ends, or a row is bad. Gives that row's fault."""
-    row, sines, cosines = np.empty(width), np.empty(width), np.empty(width)
+    row, sines, cosines = np.empty(width), np.zeros(width + 1), np.ones(width + 1)
+    words = word_room(width)
     for frame in range(len(rotations)):
-        at, count, status = parse_row(text, at, row)
-        if count != width or status != ROW_END:
-            return frame, at, count, status
-        for slot in range(len(position_columns)):
-            positions[frame, slot] = row[position_columns[slot]]
+        end = parse_usual_row(text, at, words, row)
+        if end < 0:
+            end, count, status = parse_row(text, at, row)
+            if count != width or status != ROW_END:
+                return frame, end, count, status
+        at, q = end, rotations[frame]
+        for slot in range(len(position_table)):
+            positions[frame, slot] = row[position_table[slot, 0]]
         half_sines(row, sines, cosines)
-        turn = 0
-        for joint in range(rotations.shape[1]):
-            x, y, z, w = 0.0, 0.0, 0.0, 1.0
-            while turn < len(turns) and turns[turn, 0] == joint:
-                axis, column = turns[turn, 1], np.uint64(turns[turn, 2])
-                s, c = sines[column], cosines[column]
-                if axis == 0:
-                    x, y, z, w = c * x + s * w, c * y + s * z, c * z - s * y, c * w - s * x
-                elif axis == 1:
-                    x, y, z, w = c * x - s * z, c * y + s * w, c * z + s * x, c * w - s * y
-                else:
-                    x, y, z, w = c * x + s * y, c * y - s * x, c * z + s * w, c * w - s * z
-                turn += 1
-            rotations[frame, joint, 0], rotations[frame, joint, 1] = x, y
-            rotations[frame, joint, 2], rotations[frame, joint, 3] = z, w
+        for joint in range(len(turns)):
+            a, b, c = turns[joint, 0], turns[joint, 1], turns[joint, 2]
+            i, j, k = turns[joint, 3], turns[joint, 4], turns[joint, 5]
+            q[joint, i], q[joint, j], q[joint, k], q[joint, 3] = from_half_sines(
+                (sines[a], sines[b], sines[c]), (cosines[a], cosines[b], cosines[c]), hands[joint]
+            )
+        for turn in range(len(further_turns)):
+            own, axis, a = further_turns[turn, 0], further_turns[turn, 1], further_turns[turn, 2]
+            s = sines[a]
+            q[own, 0], q[own, 1], q[own, 2], q[own, 3] = product(
+                quat_at(q, own), (s * (axis == 0), s * (axis == 1), s * (axis == 2), cosines[a])
+            )
     return len(rotations), at, 0, ROW_END
+
+
+@kernel
+def _place(
+    offsets: Floats,
+    position_table: Unsigned,
+    positions: Floats,
+    every: int,
+    metres: float,
+    out: Floats,
+) -> None:
+    """Fill `out` (frames, 3 * joints) with the offsets, except where a channel overrules one."""
+    for frame in range(len(out)):
+        for slot in range(len(offsets)):
+            out[frame, slot] = offsets[slot]
+        for slot in range(len(position_table)):
+            out[frame, position_table[slot, 1]] = positions[frame * every, slot] * metres

@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from motiondb.kernels import Floats, Ints, inline, kernel
+from motiondb.motion.rotations import Quat, Vector
 
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in reversed(range(9)))
 _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in reversed(range(9)))
@@ -33,6 +34,22 @@ def half_sines(degrees: Floats, sines: Floats, cosines: Floats) -> None:
         x = (degrees[index] - 360 * np.rint(degrees[index] * (1 / 360))) * (math.pi / 360)
         sines[index] = x * _polynomial(_SINE, x * x)
         cosines[index] = _polynomial(_COSINE, x * x)
+
+
+@inline
+def from_half_sines(sines: Vector, cosines: Vector, hand: float) -> Quat:
+    """Three turns as one: the parts along their own axes, in their order, and then w.
+
+    `hand` is 1 where the axes run as in XYZ, YZX and ZXY, and else -1.
+    """
+    (s1, s2, s3), (c1, c2, c3) = sines, cosines
+    cc, sc, cs, ss = c1 * c2, s1 * c2, c1 * s2, hand * s1 * s2
+    return (
+        sc * c3 + cs * (hand * s3),
+        cs * c3 - sc * (hand * s3),
+        cc * s3 + ss * c3,
+        cc * c3 - ss * s3,
+    )
 
 
 @inline

@@ -1,12 +1,19 @@
-"""Kernels that read and write rows of decimal numbers."""
+"""Kernels that read and write rows of decimal numbers.
+
+`parse_row` takes any row. `parse_usual_row` gives the same values several times as fast, but only
+for rows of plain decimals, so a reader tries it first.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import extending, types
 
-from motiondb.kernels import Bytes, Floats, inline, kernel
+from motiondb.kernels import Bytes, Floats, Ints, inline, kernel
 
 # What stopped `parse_row`.
 ROW_END, NO_NUMBER = 0, 1
@@ -17,27 +24,162 @@ _TENS = 10.0 ** np.arange(23)  # exact
 _TRIPLES = np.frombuffer("".join(f"{n:03}" for n in range(1000)).encode(), np.uint8)
 _ONE, _TEN, _ZERO = np.uint64(1), np.uint64(10), np.uint64(48)
 
+_BLOCK = 64  # bytes that are searched at once: one for each bit of a mask
+_BATCH = 12  # words taken from a block without asking if it has them, which saves a missed branch
+_I64 = ir.IntType(64)
+_EACH_BYTE = 0x0101010101010101
+
+
+# Single instructions that numba has no words for. LLVM spells them out where a processor lacks one.
+intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any, kind: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    return builder.bitcast(builder.gep(data, [values[1]]), kind.as_pointer())
+
+
+@intrinsic
+def _eight_bytes(typing: Any, text: Any, at: Any) -> Any:
+    """`text[at : at + 8]` as one integer, with the first byte lowest."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature, values, _I64), align=1)
+
+    return types.int64(text, types.int64), emit
+
+
+@intrinsic
+def _bytes_below(typing: Any, text: Any, at: Any, limit: Any) -> Any:
+    """A bit for each of `text[at : at + 64]`, set where the byte is less than `limit`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.VectorType(ir.IntType(8), _BLOCK)
+        block = builder.load(_address(context, builder, signature, values, kind), align=1)
+        below = builder.icmp_unsigned("<", block, kind([limit.literal_value] * _BLOCK))
+        return builder.bitcast(below, _I64)
+
+    if not isinstance(limit, types.Literal):
+        return None  # numba then asks again, with the limit as a constant
+    return types.int64(text, types.int64, limit), emit
+
+
+@intrinsic
+def _lowest_bit(typing: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set, or 64."""
+    return types.int64(types.int64), lambda _, b, __, values: b.cttz(values[0], ir.IntType(1)(0))
+
+
+@intrinsic
+def _bit_count(typing: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+@inline
+def _one_less(bits: int) -> Any:
+    return np.int64(np.uint64(bits) - _ONE)  # signed overflow is undefined in compiled code
+
+
+@inline
+def word_room(width: int) -> Ints:
+    """The working space that `parse_usual_row` needs for rows of this many numbers."""
+    return np.empty((2, width + _BLOCK), np.int64)
+
+
+@inline
+def parse_usual_row(text: Bytes, at: int, words: Ints, row: Floats) -> int:
+    """Fill `row` from the next line and give where that ends, or else give -1.
+
+    It declines a line of another length, one at the very end of `text`, and one with any number
+    that has a plus sign, an exponent, or over seven places on either side of its point.
+    """
+    while at < len(text) and text[at] <= 32:
+        at += 1
+    count, after_blank, line_end = 0, 1, 0
+    while not line_end:
+        if at + _BLOCK + 16 > len(text) or count > len(row):
+            return -1
+        blank = _bytes_below(text, at, 33)
+        line_end = _bytes_below(text, at, 11) ^ _bytes_below(text, at, 10)
+        line_end |= _bytes_below(text, at, 14) ^ _bytes_below(text, at, 13)
+        starts = ~blank & (blank << 1 | after_blank) & (line_end ^ _one_less(line_end))
+        slot = np.uint64(count)
+        count, after_blank = count + _bit_count(starts), blank >> 63 & 1
+        while starts:
+            for _ in range(_BATCH):
+                start = at + _lowest_bit(starts)
+                words[0, slot] = _eight_bytes(text, start)
+                words[1, slot] = _eight_bytes(text, start + 8)
+                slot, starts = slot + _ONE, starts & _one_less(starts)
+        at += _lowest_bit(line_end)
+    usual = count == len(row)
+    for column in range(len(row)):  # free of branches, so that it runs on vector units
+        row[column], plain = _decimal(words[0, column], words[1, column])
+        usual &= plain
+    return at if usual else -1
+
+
+@inline
+def _decimal(head: int, tail: int) -> tuple[float, bool]:
+    """The number that these sixteen bytes begin with, and whether it is a plain decimal."""
+    negative = head & 255 == 45
+    head += 3 * negative  # the minus sign becomes a leading zero
+    before = _digit_bits(head)
+    mark = head >> before & 255
+    rest = (head >> 8 & (1 << 56) - 1) >> before | tail << (56 - before)
+    rest = rest if mark | 2 == 46 else 255 * (mark > 32)  # any other mark is the end, or a fault
+    after = _digit_bits(rest)
+    whole, fraction = (
+        _eight_digits(head << (56 - before) << 8),
+        _eight_digits(rest & ~(-1 << after)),
+    )
+    value = (whole * 1e8 + fraction) / 1e8  # exact until the division, so rounded only once
+    return -value if negative else value, (before > 8 * negative) & (rest >> after & 255 <= 32)
+
+
+@inline
+def _digit_bits(chars: int) -> int:
+    """Eight times the number of digits that `chars` begins with, counting at most seven."""
+    values = chars ^ 48 * _EACH_BYTE
+    others = (values | (values & 15 * _EACH_BYTE) + 6 * _EACH_BYTE) & ~(15 * _EACH_BYTE)
+    return _lowest_bit(others | 1 << 56) & 56
+
+
+@inline
+def _eight_digits(chars: int) -> int:
+    """Their value, by joining neighbours three times over. A zero byte is the digit 0."""
+    digits = chars & 15 * _EACH_BYTE
+    pairs = digits * 10 + (digits >> 8) & 0x00FF00FF00FF00FF
+    fours = pairs * 100 + (pairs >> 16) & 0x0000FFFF0000FFFF
+    return (fours & 0xFFFF) * 10_000 + (fours >> 32)
+
+
+@inline
+def _byte(text: Bytes, at: Any) -> Any:
+    """Zero past the end, which ends any number."""
+    return text[np.uint64(at)] if np.uint64(at) < np.uint64(len(text)) else np.uint8(0)
+
 
 @inline
 def _digits(text: Bytes, at: np.uint64, whole: np.uint64) -> tuple[np.uint64, np.uint64]:
-    while np.uint64(text[at]) - _ZERO < _TEN:
-        whole = whole * _TEN + (np.uint64(text[at]) - _ZERO)
+    while np.uint64(_byte(text, at)) - _ZERO < _TEN:
+        whole = whole * _TEN + (np.uint64(_byte(text, at)) - _ZERO)
         at += _ONE
     return at, whole
 
 
 @inline
 def parse_row(text: Bytes, start: int, row: Floats) -> tuple[Any, int, int]:
-    """Read the next line that is not blank. `text` must end in a zero byte.
+    """Read the next line that is not blank.
 
     Gives where it stopped, how many numbers it saw, and why it stopped. Numbers beyond the
     length of `row` are counted and dropped.
     """
-    at, count, last = np.uint64(start), 0, np.uint64(len(text) - 1)
+    at, count, last = np.uint64(start), 0, np.uint64(len(text))
     while True:
-        byte = text[at]
+        byte = _byte(text, at)
         if byte <= 32:
-            if at == last or (count and (byte == 10 or byte == 13)):
+            if at >= last or (count and (byte == 10 or byte == 13)):
                 return np.int64(at), count, ROW_END
             at += _ONE
             continue
@@ -46,11 +188,11 @@ def parse_row(text: Bytes, start: int, row: Floats) -> tuple[Any, int, int]:
         first, places = at, np.uint64(0)
         at, whole = _digits(text, at, np.uint64(0))
         digits = at - first
-        if text[at] | 2 == 46:  # a point or a comma
+        if _byte(text, at) | 2 == 46:  # a point or a comma
             point = at + _ONE
             at, whole = _digits(text, point, whole)
             places = at - point
-        if text[at] <= 32 and digits + places - _ONE < 18:
+        if _byte(text, at) <= 32 and digits + places - _ONE < 18:
             value = np.int64(whole) / _TENS[places]
         else:
             stop, value = _unusual_number(text, np.int64(first))
@@ -66,23 +208,27 @@ def parse_row(text: Bytes, start: int, row: Floats) -> tuple[Any, int, int]:
 def _unusual_number(text: Bytes, at: Any) -> tuple[int, float]:
     """An unsigned number with an exponent or many digits, and where it ends. NaN if it is none."""
     value, power, digits, point = 0.0, 0, 0, False
-    while 48 <= text[at] <= 57 or (text[at] | 2 == 46 and not point):
-        if text[at] < 48:
+    while 48 <= _byte(text, at) <= 57 or (_byte(text, at) | 2 == 46 and not point):
+        if _byte(text, at) < 48:
             point = True
         elif value < 1e17:
-            value, power, digits = value * 10 + (text[at] - 48), power - point, digits + 1
+            value, power, digits = value * 10 + (_byte(text, at) - 48), power - point, digits + 1
         else:
             power += not point
         at += 1
-    if digits and text[at] | 32 == 101:
-        sign = -1 if text[at + 1] == 45 else 1
-        at += 1 + (text[at + 1] == 45 or text[at + 1] == 43)
+    if digits and _byte(text, at) | 32 == 101:
+        sign = -1 if _byte(text, at + 1) == 45 else 1
+        at += 1 + (_byte(text, at + 1) == 45 or _byte(text, at + 1) == 43)
         exponent, digits = 0, 0
-        while 48 <= text[at] <= 57:
-            exponent, digits, at = min(exponent * 10 + (text[at] - 48), 999), digits + 1, at + 1
+        while 48 <= _byte(text, at) <= 57:
+            exponent, digits, at = (
+                min(exponent * 10 + (_byte(text, at) - 48), 999),
+                digits + 1,
+                at + 1,
+            )
         power += sign * exponent
     value = value / 10.0**-power if power < 0 else value * 10.0 ** min(power, 99)
-    return at, value if digits and text[at] <= 32 and value < 1e30 else np.nan
+    return at, value if digits and _byte(text, at) <= 32 and value < 1e30 else np.nan
 
 
 @kernel
