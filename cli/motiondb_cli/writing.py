@@ -70,8 +70,9 @@ def quality(result: Stitched, fits: Sequence[Fit]) -> tuple[dict[str, Any], list
         "fits": [asdict(fit) for fit in fits],
     }
     width = max(len(name) for name in ("foot slide", *(fit.name for fit in fits)))
+    verbs = {"seams": "jump"}
     lines = [
-        f"{fit.name:{width}}  off by {fit.error:.2f} {fit.unit}"
+        f"{fit.name:{width}}  {verbs.get(fit.name, 'off by')} {fit.error:.2f} {fit.unit}"
         + (f", at worst {fit.worst:.2f}" if fit.worst > fit.error else "")
         + ("  NOT MET" if fit.misses else "")
         for fit in fits

@@ -24,7 +24,7 @@ from motiondb.plan.plan import Fit, Plan
 from motiondb.plan.targets import CurveTarget
 
 STIFFNESS = 8.0  # the cost of a step in which every curve is noticeably off
-NUDGE_DEGREES = 5.0  # how far the stitcher may ease an arm towards its curve
+NUDGE_DEGREES = 6.0  # how far the stitcher may ease an arm towards its curve
 KEY_SECONDS = 0.06  # a lone value is held this long to each side, so that it counts
 MISS_RATIO = 2.0  # times a noticeable error
 MISS_SECONDS = 0.2

@@ -87,12 +87,14 @@ class FollowPath(Constraint):
         skipped = _nearest(line, walked)
         if (short := float(rot.length(walked[-1] - line[-1]))) > GAP_METRES:
             misses.append(
-                f"the walk ends {short:.1f} m from the path's end, after {result.motion.seconds:.1f} s: {_paces(db)}."
+                f"the walk ends {short:.1f} m from the path's end, "
+                f"after {result.motion.seconds:.1f} s: {_paces(db)}."
             )
         elif skipped.max() > GAP_METRES:
             where = "({:.1f}, {:.1f})".format(*line[skipped.argmax()] @ space.ground_matrix.T)
             misses.append(
-                f"the walk cuts the corner at {where} by {skipped.max():.2f} m. A lower speed turns tighter."
+                f"the walk cuts the corner at {where} by {skipped.max():.2f} m, "
+                "as it is too sharp for that pace."
             )
         if far := signals.runs(gaps > GAP_METRES):
             where = time_ranges(far, fps)

@@ -70,7 +70,7 @@ def course_of(db: Database, guide: Guide | None, timetable: Floats) -> Course:
 
 
 def _firmness(guide: Guide) -> Floats:
-    """Less than 1 around a hairpin. No capture fits one, and standing still must not look better."""
+    """Less than 1 around a hairpin. No capture fits one, and standing must not look better."""
     headings, reach = np.unwrap(np.angle(guide.directions)), round(HAIRPIN_METRES / guide.spacing)
     reach = min(reach, len(headings))
     padded = np.pad(headings, reach, "edge")

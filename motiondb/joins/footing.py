@@ -8,11 +8,12 @@ import numpy as np
 
 from motiondb.joins.splice import Spliced
 from motiondb.kernels import Floats
+from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
-from motiondb.motion import signals
 from motiondb.motion.contacts import foot_joints
 from motiondb.motion.skeleton import LEG, SIDES
 
+STANCE_SECONDS = 0.5  # to each side
 FOLLOWING_SECONDS = 0.08  # shorter moves the body more abruptly, and leaves less to the legs
 
 
@@ -73,17 +74,29 @@ def followed(spliced: Spliced, feet: list[Foot]) -> Floats:
     """
     if not feet or not spliced.seams:
         return spliced.steps
-    totals: Floats = np.zeros((len(spliced.steps), 3))
-    for foot in feet:
-        places = spliced.poses.world_positions[:, foot.joints]
-        added = foot.pivot(_moves(places[:-1], places[1:], spliced.steps[:-1]) - foot.moves[:-1])
-        totals[:-1] += (
-            np.column_stack([added[:, ::2], np.ones(len(added))]) * foot.contact[:-1, None]
-        )
-    totals = signals.smooth(totals, FOLLOWING_SECONDS * spliced.cut.fps, level_ends=True)
-    steps = spliced.steps.copy()
-    steps[:, :2] -= totals[:, :2] / (totals[:, 2:] + 0.1)
+    fps, steps = spliced.cut.fps, spliced.steps.copy()
+    places = [spliced.poses.world_positions[:, foot.joints] for foot in feet]
+
+    def added(side: int) -> ground.Planar:
+        moves = _moves(places[side][:-1], places[side][1:], steps[:-1]) - feet[side].moves[:-1]
+        return ground.planar(feet[side].pivot(moves)[:, ::2])
+
+    def blurred(values: Floats) -> Floats:
+        return signals.smooth(values, FOLLOWING_SECONDS * fps, level_ends=True)
+
+    # A body that stands on both feet takes its heading from them. A walking one keeps its own.
+    across = ground.planar((feet[0].pivot(places[0]) - feet[1].pivot(places[1]))[:-1, ::2])
+    turn = ((added(0) - added(1)) * across.conj()).imag / (np.abs(across) ** 2 + 0.05**2)
+    steps[:-1, 2] -= blurred(turn * standing(feet[0].contact * feet[1].contact, fps)[:-1])
+    contacts = np.array([foot.contact[:-1] for foot in feet])
+    slide = ground.points_of(contacts[0] * added(0) + contacts[1] * added(1))
+    steps[:-1, :2] -= blurred(slide) / (blurred(contacts.sum(axis=0))[:, None] + 0.1)
     return steps
+
+
+def standing(contact: Floats, fps: float) -> Floats:
+    """`contact` where it lasts longer than a walking step does, and near 0 elsewhere."""
+    return signals.lower_envelope(contact, round(STANCE_SECONDS * fps))
 
 
 def yaws(before: Floats, after: Floats) -> Floats:

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from motiondb.joins.banded import Banded
-from motiondb.joins.footing import Foot, yaws
+from motiondb.joins.footing import Foot, standing, yaws
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
@@ -24,7 +24,6 @@ SMOOTH_SECONDS = 0.025
 TWIST_SMOOTH_SECONDS = 0.08
 RETURN_SECONDS = 1.0
 SWING_RETURN_SECONDS = 0.8
-STANCE_SECONDS = 0.6
 HEIGHT_SECONDS = 0.06
 DIP_METRES = 0.05  # the most that the pelvis gives way, for a leg that could not reach
 DIP_SECONDS = 0.2
@@ -92,8 +91,8 @@ def _gentle(hold: Floats, free: Bools, fps: float, smooth: float, columns: int) 
     frames = len(free)
     system = Banded(frames, 3, columns)
     system.add(frames - 2, [(0, 1), (1, -2), (2, 1)], 0.0, (smooth * fps) ** 2)
-    standing = signals.lower_envelope(hold, round(STANCE_SECONDS * fps))  # no swing will release it
-    pull = (standing + 0.02) / RETURN_SECONDS**2 + (1 - hold) / SWING_RETURN_SECONDS**2
+    # A swing releases the offset. A foot that stands has none coming, so it creeps back.
+    pull = (standing(hold, fps) + 0.02) / RETURN_SECONDS**2 + (1 - hold) / SWING_RETURN_SECONDS**2
     system.add(frames, [(0, 1)], 0.0, np.where(free, pull / fps**2, _FIXED))
     return system
 

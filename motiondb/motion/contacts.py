@@ -16,6 +16,7 @@ CONTACT_ROLES = ("left_ankle", "left_toe", "right_ankle", "right_toe")
 # For an adult, in metres and seconds. Each pair runs from surely resting to surely not.
 RESTING_SPEED = (0.2, 0.55)
 RESTING_HEIGHT = (0.04, 0.09)
+TOE_STRICTNESS = 1.6  # a toe is slow for a moment while the heel lands, but still up
 SPEED_ALLOWANCE = 0.12  # of the body's speed, as a runner's planted foot moves more in capture
 TOE_HEIGHT, ANKLE_HEIGHT = 0.03, 0.08  # above the floor, when standing
 _BLUR_SECONDS = 0.015
@@ -64,6 +65,7 @@ def find_contacts(motion: Motion) -> Floats:
     heights -= signals.lower_envelope(heights.min(axis=1), round(_NEARBY_SECONDS * motion.fps))[
         :, None
     ]
+    heights[:, 1::2] *= TOE_STRICTNESS if feet[0] != feet[1] else 1
     return _below(speeds, *RESTING_SPEED) * _below(heights, *RESTING_HEIGHT)
 
 

@@ -27,11 +27,14 @@ ROUTE = [(0, 0), (0, 4), (3, 4), (4.2, 4.3), (5, 5.1), (5.2, 6.2), (4.7, 7.2), (
 # Stand, squat twice, then raise both arms. An empty cell leaves that joint free.
 CURVES = [
     ("time", "left_knee.angle", "right_knee.angle", "left_wrist.y", "right_wrist.y"),
-    *((time, knee, knee, "", "") for time, knee in [(0, 10), (1, 10), (2, 100), (3, 10), (4, 100)]),
+    (0, 10, 10, 0.9, 0.9),
+    *((time, knee, knee, "", "") for time, knee in [(1, 10), (2, 105), (3, 10), (4, 105)]),
     (5, 10, 10, 0.9, 0.9),
-    (6.2, "", "", 1.9, 1.9),
-    (7.4, "", "", 0.9, 0.9),
-    (8, 10, 10, 0.9, 0.9),
+    (5.5, "", "", 0.95, 0.95),
+    (6.2, "", "", 1.95, 1.95),
+    (6.9, "", "", 1.95, 1.95),
+    (7.6, "", "", 0.95, 0.95),
+    (8.5, 10, 10, 0.9, 0.9),
 ]
 STEPS = (
     "build clips --mirror -o db.h5",
