@@ -22,6 +22,7 @@ LABELS = tuple(f"{axis}{kind}" for kind in ("position", "rotation", "scale") for
 _LABELS = {label.lower(): label for label in LABELS}
 _KEYWORDS = {"root", "joint", "end", "offset", "channels", "{", "}", "hierarchy", "motion"}
 _FRAME_TIME = re.compile(rb"frame[ \t_]*time[ \t]*:?[ \t]*(\S*)[^\r\n]*", re.IGNORECASE)
+_NAME_OR_COMMENT = re.compile(rb"\b(root|joint)\s[^{}]*$|^\s*(#|//)", re.IGNORECASE)
 _START = re.compile(r"^[^\S\n]*(hierarchy|root)\b", re.IGNORECASE | re.MULTILINE)
 _MOTION = re.compile(r"\nMOTION *(?=\n)")
 _FRAMES = re.compile(r"frames\s*:?\s*(\S*)", re.IGNORECASE)
@@ -68,7 +69,11 @@ def read_hierarchy(text: str) -> tuple[Skeleton, int, int]:
 
 def _frame_time(data: bytes) -> re.Match[bytes] | None:
     usual = data.find(b"Frame Time", 0, 2**16)  # far quicker than a search in any letter case
-    return _FRAME_TIME.search(data, max(usual, 0), MAX_HEADER_BYTES)
+    for found in _FRAME_TIME.finditer(data, max(usual, 0), MAX_HEADER_BYTES):
+        before = data[max(found.start() - 200, 0) : found.start() + 1].splitlines()[-1]
+        if not _NAME_OR_COMMENT.search(before):
+            return found
+    return None
 
 
 def number(word: str) -> float:

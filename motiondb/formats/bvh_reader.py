@@ -171,7 +171,8 @@ def _report_row(data: bytes, at: int, count: int, status: int, width: int, path:
     """Raise for the row that stopped the parser, unless it is the last one cut short."""
     line = 1 + _line_ends(data, 0, at)
     rest = data[at : at + 4096].strip(b" \t\r\n\0\x1a")
-    if count < width and len(data) - at < 4096 and re.fullmatch(rb"[-+]?[\d.,]*([eE][-+]?)?", rest):
+    stub = rb"" if status == ROW_END else rb"[-+]?[\d.,]*([eE][-+]?)?"  # a number that broke off
+    if count < width and len(data) - at < 4096 and re.fullmatch(stub, rest):
         warn("the last row is cut short, and is dropped.", path, line)
         return
     if status == ROW_END:

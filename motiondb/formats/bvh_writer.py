@@ -10,13 +10,16 @@ import numpy as np
 from motiondb.errors import MotiondbError
 from motiondb.formats.euler import continuous_angles
 from motiondb.formats.numbers import BYTES_PER_NUMBER, MAX_WRITTEN, format_rows
-from motiondb.kernels import Floats, dense
+from motiondb.kernels import Bools, Floats, Ints, dense, kernel
 from motiondb.motion.motion import Motion, in_source_axes
 from motiondb.motion.skeleton import Skeleton
 
 BLOCK_NUMBERS = 2**14  # written at a time, so that they stay in the processor's cache
 STILL_METRES = 1e-6  # less movement than this needs no channel
 STILL_QUATERNION = 1e-7
+
+_AXES = {"X": 0, "Y": 1, "Z": 2}
+_POSITIONS = ("Xposition", "Yposition", "Zposition")
 
 
 def write_bvh(motion: Motion, stream: BinaryIO) -> None:
@@ -27,58 +30,87 @@ def write_bvh(motion: Motion, stream: BinaryIO) -> None:
     lines += ["MOTION", f"Frames: {len(motion)}", f"Frame Time: {1 / motion.fps:.8f}", ""]
     stream.write("\n".join(lines).encode())
 
-    labels = [(joint, label) for joint in order for label in channels[joint]]
-    orders = [_euler_order(own) for own in channels]
-    moving = [i for i, (_, label) in enumerate(labels) if label.endswith("position")]
-    slots = [3 * labels[i][0] + "XYZ".index(labels[i][1][0]) for i in moving]
-    columns = np.array([3 * joint + orders[joint].index(label[0]) for joint, label in labels])
-    axes = dense([["XYZ".index(axis) for axis in own] for own in orders], np.int64)
+    orders = {own: [_AXES[axis] for axis in _euler_order(own)] for own in set(channels)}
+    places = {own: _places(own, axes, 3 * count) for own, axes in orders.items()}
+    sources = dense([3 * j + place for j in order for place in places[channels[j]]], np.int64)
+    axes = dense([orders[own] for own in channels], np.int64)
 
-    block = max(1, BLOCK_NUMBERS // len(labels))
+    block = max(1, BLOCK_NUMBERS // max(len(sources), count))
     last, angles = np.zeros((count, 3)), np.empty((block, count, 3))
-    text = np.empty(block * len(labels) * BYTES_PER_NUMBER, np.uint8)
-    translations = motion.translations.reshape(len(motion), -1)
+    values = np.empty((block, len(sources)))
+    text = np.empty(values.size * BYTES_PER_NUMBER, np.uint8)
+    translations, metres = motion.translations.reshape(len(motion), -1), skeleton.space.metres
     for start in range(0, len(motion), block):
-        rotations = motion.rotations[start : start + block]
+        rotations, moves = motion.rotations[start : start + block], translations[start:][:block]
         continuous_angles(rotations, axes, last, angles)
-        values = angles[: len(rotations)].reshape(len(rotations), -1).take(columns, axis=1)
-        values[:, moving] = translations[start : start + block, slots] / skeleton.space.metres
-        if not -MAX_WRITTEN < values.min() <= values.max() < MAX_WRITTEN:
+        if not _gather(angles.reshape(block, -1), moves, float(metres), sources, values):
             raise MotiondbError("the motion holds numbers that are not finite. Check its source.")
-        stream.write(text[: format_rows(values, text)].data)
+        stream.write(text[: format_rows(values[: len(moves)], text)].data)
+
+
+def _places(labels: Sequence[str], axes: list[int], width: int) -> list[int]:
+    """Where the first joint would find these channels: in `width` angles, then translations."""
+    return [
+        width + _AXES[label[0]] if label in _POSITIONS else axes.index(_AXES[label[0]])
+        for label in labels
+    ]
+
+
+@kernel
+def _gather(
+    angles: Floats, translations: Floats, metres: float, sources: Ints, out: Floats
+) -> bool:
+    """Fill a row of `out` for each of `translations`. Gives whether all of it can be written."""
+    width, writable = angles.shape[1], True
+    for frame in range(len(translations)):
+        for column in range(len(sources)):
+            source = sources[column]
+            if source < width:
+                value = angles[frame, np.uint64(source)]
+            else:
+                value = translations[frame, np.uint64(source - width)] / metres
+            out[frame, column] = value
+            writable &= abs(value) < MAX_WRITTEN
+    return writable
 
 
 def _channels(motion: Motion) -> list[tuple[str, ...]]:
     """Each joint's own channels, with more where they cannot hold what the joint does."""
     skeleton = motion.skeleton
-    shifted = _any_frame(motion.translations, skeleton.offsets, STILL_METRES)
-    chosen = not any(skeleton.channels)
+    moved = np.zeros(skeleton.offsets.shape, np.bool_)
+    _mark_moved(
+        motion.translations.reshape(len(motion), -1), skeleton.offsets.ravel(), moved.ravel()
+    )
+    shifted = moved.tolist()
+    # A file needs at least one channel, and scales are not kept.
+    chosen = all(label[1] == "s" for own in skeleton.channels for label in own)
     channels = []
     for joint, own in enumerate(skeleton.channels):
-        labels = [label for label in own if not label.endswith("scale")]
-        turns = [label for label in labels if label.endswith("rotation")]
+        labels = [label for label in own if label[1] != "s"]
+        turns = [label for label in labels if label[1] == "r"]
         if len(set(turns)) < max(3, len(turns)) and (chosen or not _fits(motion, joint, turns)):
             labels = [label for label in labels if label not in turns]
             labels += [f"{axis}rotation" for axis in _euler_order(turns)]
-        missing = [f"{axis}position" for axis in "XYZ" if f"{axis}position" not in labels]
-        if (chosen and skeleton.parents[joint] < 0) or any(
-            shifted[joint]["XYZ".index(label[0])] for label in missing
-        ):
-            labels = missing + labels
+        if (placed := chosen and skeleton.parents[joint] < 0) or any(shifted[joint]):
+            missing = [label for label in _POSITIONS if label not in labels]
+            if placed or any(shifted[joint][_AXES[label[0]]] for label in missing):
+                labels = missing + labels
         channels.append(tuple(labels))
     return channels
 
 
-def _any_frame(values: Floats, usual: Floats, tolerance: float) -> list[list[bool]]:
-    low, high = values.min(axis=0), values.max(axis=0)
-    return (~(np.maximum(usual - low, high - usual) <= tolerance)).tolist()
+@kernel
+def _mark_moved(translations: Floats, offsets: Floats, moved: Bools) -> None:
+    for frame in range(len(translations)):
+        for slot in range(len(offsets)):
+            moved[slot] |= not abs(translations[frame, slot] - offsets[slot]) <= STILL_METRES
 
 
 def _fits(motion: Motion, joint: int, turns: Sequence[str]) -> bool:
     """Whether fewer than three rotation channels hold all that this joint does."""
     if len(set(turns)) < len(turns):
         return False
-    axes = dense([["XYZ".index(axis) for axis in _euler_order(turns)]], np.int64)
+    axes = dense([[_AXES[axis] for axis in _euler_order(turns)]], np.int64)
     angles = np.empty((len(motion), 1, 3))
     continuous_angles(dense(motion.rotations[:, joint, None]), axes, np.zeros((1, 3)), angles)
     return bool((np.abs(np.radians(angles[..., len(turns) :])) < 2 * STILL_QUATERNION).all())
@@ -94,25 +126,26 @@ def _hierarchy(
     skeleton: Skeleton, channels: Sequence[tuple[str, ...]]
 ) -> tuple[list[str], list[int]]:
     """The header's lines, and the joints in the order that it lists them."""
+    metres, offsets = skeleton.space.metres, skeleton.offsets.tolist()
 
-    def offset(values: Sequence[float]) -> str:
-        return "OFFSET " + " ".join(f"{value / skeleton.space.metres:z.6f}" for value in values)
+    def offset(x: float, y: float, z: float) -> str:
+        return f"OFFSET {x / metres:z.6f} {y / metres:z.6f} {z / metres:z.6f}"
 
-    offsets = skeleton.offsets.tolist()
+    tips: dict[int, list[str]] = {}
+    for joint, tip in skeleton.end_sites:
+        tips.setdefault(joint, []).extend(("\tEnd Site", "\t{", f"\t\t{offset(*tip)}", "\t}"))
     lines, order = ["HIERARCHY"], []
     for joint, depth, opening in _walk(skeleton):
-        indent = "\t" * min(depth, 64)
         if opening:
             name = " ".join(skeleton.names[joint].replace("{", "(").replace("}", ")").split())
             listed = " ".join([str(len(channels[joint])), *channels[joint]])
             own = [f"{'JOINT' if depth else 'ROOT'} {name}", "{"]
-            own += [f"\t{offset(offsets[joint])}", f"\tCHANNELS {listed}"]
+            own += [f"\t{offset(*offsets[joint])}", f"\tCHANNELS {listed}"]
             order.append(joint)
         else:
-            tips = [tip for owner, tip in skeleton.end_sites if owner == joint]
-            own = [f"\t{x}" for tip in tips for x in ("End Site", "{", f"\t{offset(tip)}", "}")]
-            own.append("}")
-        lines += [indent + line for line in own]
+            own = [*tips.get(joint, ()), "}"]
+        indent = "\t" * min(depth, 64)
+        lines.append(indent + f"\n{indent}".join(own))
     return lines, order
 
 

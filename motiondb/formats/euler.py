@@ -16,6 +16,7 @@ _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in reversed(range(9)))
 _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in reversed(range(9)))
 _ARCTAN = tuple((-1) ** k / (2 * k + 1) for k in reversed(range(14)))
 _TAN_EIGHTH = math.tan(math.pi / 8)
+_STILL_DEGREES = 1e-5  # a third angle that can rest does, so that two channels hold what they held
 _LOCKED = 1e-7  # nearer to gimbal lock than this, only the sum of two angles means anything
 
 
@@ -105,7 +106,8 @@ def continuous_angles(rotations: Floats, orders: Ints, last: Floats, out: Floats
             if abs(a) + abs(c) > 90:  # the same rotation has a second set of angles
                 other_a, other_c = _wrapped(a + 180), _wrapped(c + 180)
                 other_b = _wrapped(180 - middle - last[joint, 1])
-                if abs(other_a) + abs(other_b) + abs(other_c) < abs(a) + abs(b) + abs(c):
+                nearer = abs(other_a) + abs(other_b) + abs(other_c) < abs(a) + abs(b) + abs(c)
+                if abs(other_c) < _STILL_DEGREES or (nearer and abs(c) >= _STILL_DEGREES):
                     a, b, c = other_a, other_b, other_c
             last[joint, 0] += a
             last[joint, 1] += b

@@ -21,7 +21,12 @@ MAX_WRITTEN = 1e12  # larger values would not fit the room that `format_rows` is
 BYTES_PER_NUMBER = 24
 
 _TENS = 10.0 ** np.arange(23)  # exact
-_TRIPLES = np.frombuffer("".join(f"{n:03}" for n in range(1000)).encode(), np.uint8)
+# Text as integers, with the first byte lowest. A head is from 0 to 999, and has its length on top.
+_TRIPLES = np.array([int.from_bytes(b"%03d" % n, "little") for n in range(1000)], np.uint64)
+_HEADS = np.array(
+    [int.from_bytes(b"%d" % n, "little") | len(str(n)) << 56 for n in range(1000)], np.uint64
+)
+_POINT_AND_SPACE = np.uint64(int.from_bytes(b".\0\0\0\0\0\0 ", "little"))
 _ONE, _TEN, _ZERO = np.uint64(1), np.uint64(10), np.uint64(48)
 
 _BLOCK = 64  # bytes that are searched at once: one for each bit of a mask
@@ -47,6 +52,14 @@ def _eight_bytes(typing: Any, text: Any, at: Any) -> Any:
         return builder.load(_address(context, builder, signature, values, _I64), align=1)
 
     return types.int64(text, types.int64), emit
+
+
+@intrinsic
+def _put_eight_bytes(typing: Any, text: Any, at: Any, chars: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, signature, values, _I64), align=1)
+
+    return types.void(text, types.uint64, types.uint64), emit
 
 
 @intrinsic
@@ -237,35 +250,32 @@ def format_rows(values: Floats, out: Bytes) -> np.int64:
 
     `out` needs BYTES_PER_NUMBER for each value, and no value may exceed MAX_WRITTEN.
     """
-    at, three, thousand = np.uint64(0), np.uint64(3), np.uint64(1000)
+    at, thousand, million = np.uint64(0), np.uint64(1000), np.uint64(1_000_000)
     for row in range(values.shape[0]):
         for column in range(values.shape[1]):
             value = values[row, column]
             millionths = np.uint64(np.int64(abs(value) * 1e6 + 0.5))
             if millionths == 0:
-                out[at] = 48
-                at += _ONE
-            else:
-                out[at] = 45
-                at += np.uint64(value < 0)
-                whole = millionths // np.uint64(1_000_000)
-                width, rest = _ONE, whole
-                while rest >= _TEN:
-                    width, rest = width + _ONE, rest // _TEN
-                at += width
-                place, rest = at, whole
-                for _ in range(width):
-                    place -= _ONE
-                    out[place] = _ZERO + rest % _TEN
-                    rest //= _TEN
-                out[at] = 46
-                fraction = millionths - whole * np.uint64(1_000_000)
-                high, low = fraction // thousand * three, fraction % thousand * three
-                for digit in range(3):
-                    out[at + np.uint64(1 + digit)] = _TRIPLES[high + np.uint64(digit)]
-                    out[at + np.uint64(4 + digit)] = _TRIPLES[low + np.uint64(digit)]
-                at += np.uint64(7)
-            out[at] = 32
-            at += _ONE
-        out[at - _ONE] = 10
+                out[at], out[at + _ONE] = 48, 32
+                at += np.uint64(2)
+                continue
+            out[at] = 45
+            at += np.uint64(value < 0)
+            whole, fraction, scale = millionths // million, millionths % million, _ONE
+            head = whole
+            while head >= thousand:
+                head, scale = head // thousand, scale * thousand
+            _put_eight_bytes(out, at, _HEADS[head])
+            at += _HEADS[head] >> np.uint64(56)
+            while scale > _ONE:
+                scale //= thousand
+                _put_eight_bytes(out, at, _TRIPLES[whole // scale % thousand])
+                at += np.uint64(3)
+            decimals = _TRIPLES[fraction // thousand] | _TRIPLES[fraction % thousand] << np.uint64(
+                24
+            )
+            _put_eight_bytes(out, at, decimals << np.uint64(8) | _POINT_AND_SPACE)
+            at += np.uint64(8)
+        if at:
+            out[at - _ONE] = 10
     return np.int64(at)
