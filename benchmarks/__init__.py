@@ -1,0 +1,1 @@
+"""Speed beside pybvh and beside real time. Run it with `python -m benchmarks`."""

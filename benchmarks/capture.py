@@ -1,0 +1,44 @@
+"""The files that are measured: real capture if there is any, and else generated clips."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import motiondb
+from motiondb_datasets import gait, write_demo_clips
+
+LARGE_SECONDS = 40  # at 120 frames/s, as long as a long take
+
+
+@dataclass(frozen=True)
+class Capture:
+    origin: str
+    small: list[Path]  # also the clips of the database
+    large: list[Path]
+
+    def __str__(self) -> str:
+        return f"{self.origin}; small: {_sized(self.small)}; large: {_sized(self.large)}"
+
+
+def find_capture(scratch: Path) -> Capture:
+    if folder := os.environ.get("MOTIONDB_MOCAP"):
+        small, large = (_files_in(Path(folder, name)) for name in ("locomotion", "exercise"))
+        return Capture("real capture from MOTIONDB_MOCAP", small, large)
+    small = write_demo_clips(scratch / "clips")
+    large = [scratch / f"long_{seed}.bvh" for seed in range(3)]
+    for seed, path in enumerate(large):
+        motiondb.save(gait(speed=1.3, seconds=LARGE_SECONDS, fps=120, seed=seed).motion, path)
+    return Capture("generated clips, since MOTIONDB_MOCAP is not set", small, large)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    if files := sorted(folder.glob("*.bvh")):
+        return files
+    remedy = "Set MOTIONDB_MOCAP to a folder with locomotion/ and exercise/, or unset it."
+    raise motiondb.MotiondbError(f"there are no .bvh files here. {remedy}", folder)
+
+
+def _sized(files: list[Path]) -> str:
+    return f"{len(files)} files, {sum(file.stat().st_size for file in files) / 1e6:.1f} MB"
