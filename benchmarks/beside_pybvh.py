@@ -25,7 +25,8 @@ NOTES = (
     "motiondb remembers a parsed hierarchy for files that share it. Every cache is cleared "
     "before each pass over the files, and for 'no shared hierarchy' before each file.",
     "A motiondb read also detects roles, units and the up axis, and makes quaternions. A write "
-    "also makes Euler angles, and both write new files. pybvh's kinematics also places the end sites.",
+    "also makes Euler angles, and both write new files. pybvh's kinematics "
+    "also places the end sites.",
     f"Both libraries gave the same joint positions to {SAME_METRES * 1000:g} mm, "
     "for the files read and for the files written.",
 )
