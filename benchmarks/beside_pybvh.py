@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pybvh
+import pybvh  # type: ignore[import-untyped]
 
 import motiondb
 from benchmarks.capture import Capture
