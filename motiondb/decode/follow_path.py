@@ -88,7 +88,7 @@ class FollowPath(Constraint):
         if (short := float(rot.length(walked[-1] - line[-1]))) > GAP_METRES:
             misses.append(
                 f"the walk ends {short:.1f} m from the path's end, "
-                f"after {result.motion.seconds:.1f} s: {_paces(db)}."
+                f"which it cannot reach in {result.motion.seconds:.1f} s: {_paces(db)}."
             )
         elif skipped.max() > GAP_METRES:
             where = "({:.1f}, {:.1f})".format(*line[skipped.argmax()] @ space.ground_matrix.T)

@@ -18,7 +18,7 @@ STEER_RATE = 0.45  # radians/s added to the capture's own turning
 GAP_METRES = 0.03  # beside the route
 SHORTCUT_METRES = 0.03  # of the route that are skipped by cutting a corner
 PACE_SPEED = 0.2  # m/s off the timetable's pace
-LAG_METRES = (0.35, 0.04)  # off the timetable: on the way, and at the end
+LAG_METRES = (0.25, 0.05)  # off the timetable: on the way, and at the end
 CRAB_RADIANS = 0.3  # between where the body faces and where it goes
 
 HAIRPIN_METRES, HAIRPIN_RADIANS = 0.8, 0.7  # this far past a right angle, costs are halved
@@ -53,7 +53,7 @@ def course_of(db: Database, guide: Guide | None, timetable: Floats) -> Course:
     seconds, places = db.graph.segment_frames / db.fps, ground.planar(db.track)
     left = timetable[-1] - timetable[1:]
     late = np.arange(len(left))[::-1] * seconds
-    lag = np.minimum(LAG_METRES[0], LAG_METRES[1] + 0.1 * np.maximum(left, late))
+    lag = np.minimum(LAG_METRES[0], LAG_METRES[1] + 0.04 * np.maximum(left, late))
     return Course(
         dense(places, complex),
         dense(np.exp(1j * db.track[:, 2]), complex),

@@ -94,6 +94,7 @@ def read_table(path: PathLike, required: Sequence[Sequence[str]]) -> Table:
         raise MotiondbError(message, path, start + reader.line_num) from None
     (_, header), *records = records
     header[0] = header[0].lstrip("# ")
+    header = [name[1:] if re.match("'[-=+@]", name) else name for name in header]
     named = [index for index, name in enumerate(header) if name]
     for name in filter(None, header):
         if [other.lower() for other in header].count(name.lower()) > 1:

@@ -27,6 +27,11 @@ def find_hinge(motion: Motion, limb: Sequence[int]) -> Floats | None:
     return rot.normalized((axes * bends[:, None]).sum(axis=0))
 
 
+def _held_to(values: Floats, room: Floats) -> Floats:
+    """`values`, easing off as they near `room` from below. Negative ones are left alone."""
+    return values / (1 + (np.maximum(values, 0) / np.maximum(room, 1e-12)) ** 4) ** 0.25
+
+
 class Limb:
     """A limb over all the frames of a motion, and the ways in which it can reach."""
 
@@ -69,11 +74,10 @@ class Limb:
         before the limb is straight. A frame with no offset or twist is not touched.
         """
         goal = self.end + offset - self.top
-        stretch, room = rot.length(goal) - self.span, self.longest - self.span + 1e-12
-        span = self.span + stretch / (1 + (np.maximum(stretch, 0) / room) ** 4) ** 0.25
+        span = self.span + _held_to(rot.length(goal) - self.span, self.longest - self.span)
         bend = np.arccos(np.clip((span**2 - self._level) / self._swing, -1, 1))
         change = signals.smooth(bend - np.abs(self.bend), BEND_SECONDS * self.motion.fps)
-        bending = rot.about(self.hinge, change)
+        bending = rot.about(self.hinge, -_held_to(-change, np.abs(self.bend) - STRAIGHTEST / 2))
         # The knee turns with the foot, so that the twist falls to the hip and not the ankle.
         turning = rot.yaw(twist)
         reached = rot.rotate(turning, self.upper + rot.rotate(bending, self.lower))

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+from motiondb.database import features
+from motiondb_preprocessing import neighbours
+from motiondb_preprocessing.transitions import estimate_graph
+
+
+def test_transition_rows_sum_to_one(db):
+    graph = db.graph
+    np.testing.assert_allclose(
+        np.add.reduceat(graph.probabilities, graph.starts[:-1]), 1, atol=1e-6
+    )
+
+
+def test_playing_on_is_likeliest_and_nearer_jumps_are_likelier(db):
+    graph = db.graph
+    playable = np.flatnonzero(graph.playable)
+    np.testing.assert_array_equal(graph.targets[graph.starts[playable]], playable)
+    same_row = np.diff(graph.sources) == 0
+    assert (np.diff(graph.distances)[same_row] >= 0).all()
+    assert (np.diff(graph.log_probabilities)[same_row] <= 0).all()
+
+
+def test_no_jump_lands_beside_its_own_frame(db):
+    rows, targets = db.graph.sources, db.graph.targets
+    own_clip = (db.clip_numbers[rows] == db.clip_numbers[targets]) & (rows != targets)
+    assert np.abs(rows - targets)[own_clip].min() >= neighbours.OWN_SECONDS * db.fps
+
+
+@pytest.mark.parametrize("flat_keys", [10**9, 100])
+def test_the_nearest_neighbour_is_that_of_exhaustive_search(db, monkeypatch, flat_keys):
+    monkeypatch.setattr(neighbours, "FLAT_KEYS", flat_keys)
+    states = features.states(db.skeleton, db.positions, db.velocities)
+    _, found = neighbours.find_neighbours(states, db.clip_numbers, db.graph.playable, db.fps)
+    misses = []
+    for frame in range(0, len(db), 211):
+        others = db.graph.playable & (db.clip_numbers != db.clip_numbers[frame])
+        misses.append(
+            found[frame, 0] - np.linalg.norm(states[others] - states[frame], axis=1).min()
+        )
+    assert np.mean(np.array(misses) < 0.002) > 0.95
+
+
+def test_components_and_dead_ends_of_a_known_library():
+    time = np.arange(120) / 30
+    circle = 0.5 * np.column_stack([np.sin(2 * np.pi * time), np.cos(2 * np.pi * time), 0 * time])
+    line = np.column_stack([time * 2, 0 * time, 0 * time + 9])
+    states = np.vstack([circle, circle, np.add(circle, [0, 0, 5]), line])
+    graph = estimate_graph(states, np.repeat(np.arange(4), 120), np.ones(480, bool), 30, 1.0)
+    assert [graph.components[frame] for frame in (60, 180, 300, 420)] == [0, 0, 1, -1]
+    assert not graph.dead_ends[:360].any()
+    assert graph.dead_ends[360:].all()
+
+
+def test_no_segment_crosses_a_glitch():
+    sound = np.ones(200, bool)
+    sound[100:103] = False
+    states = np.sin(np.arange(200) / 5)[:, None] * np.ones(3)
+    graph = estimate_graph(states, np.zeros(200, int), sound, 30, 1.0)
+    assert sound[graph.targets[:, None] + np.arange(graph.segment_frames + 1)].all()

@@ -1,0 +1,63 @@
+"""The main job on CMU's capture. These run when MOTIONDB_MOCAP names it."""
+
+import numpy as np
+import pytest
+
+import motiondb
+from motiondb import Excerpt, FollowCurves, FollowPath, query, stitch
+from motiondb.decode.follow_path import course_walked, path_gaps
+from motiondb.diagnostics import measures
+from motiondb.motion import faults
+from motiondb_preprocessing import build
+
+pytestmark = pytest.mark.filterwarnings("ignore::motiondb.MotiondbWarning")
+
+
+@pytest.fixture(scope="module")
+def locomotion(mocap):
+    return build(mocap / "locomotion", mirror=True)
+
+
+def test_the_rig_and_its_faults_are_found(mocap, locomotion):
+    skeleton = locomotion.skeleton
+    assert (skeleton.space.unit_name, skeleton.space.up, len(skeleton.roles)) == ("cmu", "y", 19)
+    assert all(clip.first_second > 0 for clip in locomotion.clips)
+    assert not faults.sound_frames(motiondb.load(mocap / "locomotion/16_15.bvh"))[:4].any()
+
+
+@pytest.mark.parametrize("corners", [3, 4, 6])
+def test_polygons_are_walked_with_less_slide_than_the_capture_has(mocap, locomotion, corners):
+    around = np.linspace(0, 2 * np.pi, corners + 1)
+    path = FollowPath(3 * np.column_stack([np.sin(around), np.cos(around)]), speed=1.1)
+    motion, captured = (
+        stitch(query(locomotion, path)),
+        motiondb.load(mocap / "locomotion/16_32.bvh")[1:],
+    )
+    assert path_gaps(motion, path.target).mean() < 0.02
+    assert measures.foot_slide(motion).mean() < 0.8 * measures.foot_slide(captured).mean()
+    assert measures.acceleration(motion).max() < 30
+
+
+@pytest.mark.parametrize(
+    ("points", "speed"), [([(0, 0), (0, 4), (0, 0)], 1.2), ([(0, 0), (0, 6), (6, 6)], 0.2)]
+)
+def test_standing_still_never_traps_a_walk(locomotion, points, speed):
+    motion = stitch(query(locomotion, FollowPath(points, speed=speed)))
+    np.testing.assert_allclose(course_walked(motion)[-1], points[-1], atol=0.1)
+
+
+def test_a_take_that_the_database_lacks_is_matched_better_by_viterbi_than_by_greed(mocap):
+    held_out, *others = sorted((mocap / "exercise").glob("*.bvh"))
+    db, curves = build(*others, mirror=True), FollowCurves.of(motiondb.load(held_out)[1:1800])
+
+    def error(greedy):
+        fits = query(db, curves, greedy=greedy).fits
+        return np.sqrt(np.mean([fit.error**2 for fit in fits if fit.unit == "degrees"]))
+
+    assert error(False) < min(8, 0.8 * error(True))
+
+
+def test_a_walk_joins_a_run_without_a_pop(mocap):
+    walk, run = (motiondb.load(mocap / f"locomotion/16_{number}.bvh") for number in (21, 35))
+    peak = max(measures.acceleration(motion[1:]).max() for motion in (walk, run))
+    assert measures.acceleration(stitch(Excerpt(walk), Excerpt(run))).max() < 1.15 * peak
