@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from motiondb.decode.follow_curves import FollowCurves
     from motiondb.decode.follow_path import FollowPath
     from motiondb.decode.querying import query
+    from motiondb.diagnostics.plotting import plot
+    from motiondb.diagnostics.summary import describe
     from motiondb.errors import MotiondbError, MotiondbWarning
     from motiondb.formats.motion_files import load, save
     from motiondb.joins.excerpts import Excerpt
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from motiondb.motion.skeleton import Skeleton
     from motiondb.plan.plan import Piece, Plan
     from motiondb.plan.plan_file import load_plan, save_plan
+    from motiondb.render.stick_figure import draw
 
 __all__ = [
     "Constraint",
@@ -36,10 +39,13 @@ __all__ = [
     "Piece",
     "Plan",
     "Skeleton",
+    "describe",
+    "draw",
     "load",
     "load_plan",
     "mirror",
     "open_database",
+    "plot",
     "query",
     "resample",
     "retarget",
@@ -57,6 +63,8 @@ _HOMES = {
     "decode.follow_curves": ("FollowCurves",),
     "decode.follow_path": ("FollowPath",),
     "decode.querying": ("query",),
+    "diagnostics.plotting": ("plot",),
+    "diagnostics.summary": ("describe",),
     "errors": ("MotiondbError", "MotiondbWarning"),
     "formats.motion_files": ("load", "save"),
     "joins.excerpts": ("Excerpt",),
@@ -68,6 +76,7 @@ _HOMES = {
     "motion.skeleton": ("Skeleton",),
     "plan.plan": ("Piece", "Plan"),
     "plan.plan_file": ("load_plan", "save_plan"),
+    "render.stick_figure": ("draw",),
 }
 
 

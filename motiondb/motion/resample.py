@@ -13,7 +13,7 @@ from motiondb.motion import signals
 from motiondb.motion.motion import Motion
 
 FPS_LIMITS = (1, 10_000)
-MAX_JOINT_FRAMES = 200_000_000  # about 11 GB of poses
+MAX_JOINT_FRAMES = 2**27  # about 7 GB of poses
 
 
 def require_room(frames: float, joints: int) -> None:

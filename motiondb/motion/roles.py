@@ -36,12 +36,27 @@ def words(name: str) -> tuple[str, ...]:
 
 def find_roles(sample: Motion) -> tuple[dict[str, int], str]:
     """The roles of a few poses in any units and axes, and what told: names, shape or nothing."""
-    tree = _Tree(sample)
-    limbs, basis = tree.limbs_by_name(), "names"
-    if len(limbs) < 4:
-        by_shape = tree.limbs_by_shape(sample.world_positions)
-        if len(by_shape) > len(limbs):
-            limbs, basis = by_shape, "shape"
+    skeleton = sample.skeleton
+    bones = rot.length(sample.translations[-1]) * (skeleton.parents >= 0)  # a root has no bone
+    tree, count, roles = _by_name(
+        skeleton.names, *(tuple(x.tolist()) for x in (skeleton.parents, bones))
+    )
+    if count < 4 and len(by_shape := tree.limbs_by_shape(sample.world_positions)) > count:
+        return _roles(tree, by_shape), "shape"
+    return dict(roles), "names" if roles else "nothing"
+
+
+@lru_cache(maxsize=16)
+def _by_name(
+    names: tuple[str, ...], parents: tuple[int, ...], bones: tuple[float, ...]
+) -> tuple[_Tree, int, dict[str, int]]:
+    """The tree, its number of named limbs, and their roles. A performer's takes share these."""
+    tree = _Tree(names, parents, bones)
+    limbs = tree.limbs_by_name()
+    return tree, len(limbs), _roles(tree, limbs)
+
+
+def _roles(tree: _Tree, limbs: dict[tuple[str, tuple[str, ...]], list[int]]) -> dict[str, int]:
     roles = {
         f"{side}_{part}": joint
         for (side, parts), joints in limbs.items()
@@ -50,17 +65,17 @@ def find_roles(sample: Motion) -> tuple[dict[str, int], str]:
     for side in SIDES:
         if (side, LEG) in limbs and (toe := tree.toe(limbs[side, LEG][2])) is not None:
             roles[f"{side}_toe"] = toe
-    roles = tree.trunk(roles) | roles
-    return roles, basis if roles else "nothing"
+    return tree.trunk(roles) | roles
 
 
 class _Tree:
     """A hierarchy with its bones' lengths, which no rest pose changes."""
 
-    def __init__(self, sample: Motion) -> None:
-        self.parents: list[int] = sample.skeleton.parents.tolist()
-        self.words = [set(words(name)) for name in sample.skeleton.names]
-        self.bones: list[float] = rot.length(sample.translations[-1]).tolist()
+    def __init__(
+        self, names: Sequence[str], parents: Sequence[int], bones: Sequence[float]
+    ) -> None:
+        self.parents, self.bones = parents, bones
+        self.words = [set(words(name)) for name in names]
         self.children: list[list[int]] = [[] for _ in self.parents]
         self.reach = [0.0] * len(self.parents)  # the longest chain from a joint's parent through it
         for joint, parent in reversed(list(enumerate(self.parents))):
@@ -98,7 +113,7 @@ class _Tree:
     def limbs_by_shape(self, places: Floats) -> dict[tuple[str, tuple[str, ...]], list[int]]:
         """Limbs are pairs of like branches with two long bones, and the legs are the longer."""
         pairs = []
-        for children in self.children:
+        for children in (children for children in self.children if len(children) > 1):
             longest = sorted(children, key=self.reach.__getitem__)[-6:]
             found = [limb for child in longest if (limb := self._limb_in(child))]
             for (size, one), (other_size, other) in combinations(found, 2):

@@ -38,7 +38,7 @@ _POSES_IN_ROW = 12
 _DPI = 100
 
 
-def render(motion: Motion, path: PathLike, *, frames: int = 12) -> None:
+def draw(motion: Motion, path: PathLike, *, frames: int = 12) -> None:
     """Write a .gif that plays in real time, or a .png of `frames` evenly spaced poses.
 
     The left limbs are blue and the right ones orange. A GIF stops after MAX_GIF_SECONDS, with a

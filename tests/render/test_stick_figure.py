@@ -8,7 +8,7 @@ from PIL import Image, ImageSequence
 from motiondb import Motion, MotiondbError, MotiondbWarning, Skeleton
 from motiondb.render import palette, stick_figure
 from motiondb.render.mannequin import Mannequin
-from motiondb.render.stick_figure import pose_strip, render
+from motiondb.render.stick_figure import draw, pose_strip
 
 
 def pictures(path):
@@ -24,13 +24,13 @@ def pixels_of(picture, colour):
 
 @pytest.mark.parametrize(("step", "count"), [(1, 25), (6, 10)])
 def test_a_gif_plays_in_real_time(clips, tmp_path, step, count):
-    render(clips["walk"].motion[:60:step], tmp_path / "walk.gif")
+    draw(clips["walk"].motion[:60:step], tmp_path / "walk.gif")
     durations = [milliseconds for _, milliseconds in pictures(tmp_path / "walk.gif")]
     assert (len(durations), sum(durations)) == (count, 1000)
 
 
 def test_the_camera_keeps_a_runner_in_the_middle_while_the_floor_goes_by(clips, tmp_path):
-    render(clips["run"].motion[:60], tmp_path / "run.gif")
+    draw(clips["run"].motion[:60], tmp_path / "run.gif")
     frames = [picture for picture, _ in pictures(tmp_path / "run.gif")]
     for picture in frames:
         height, width, _ = picture.shape
@@ -41,7 +41,7 @@ def test_the_camera_keeps_a_runner_in_the_middle_while_the_floor_goes_by(clips, 
 
 
 def test_the_left_leg_is_blue_and_on_the_right_of_a_body_that_faces_us(clips, tmp_path):
-    render(clips["idle"].motion, tmp_path / "idle.png", frames=1)
+    draw(clips["idle"].motion, tmp_path / "idle.png", frames=1)
     ((picture, _),) = pictures(tmp_path / "idle.png")
     left, right = (pixels_of(picture, colour) for colour in (palette.LEFT, palette.RIGHT))
     assert min(len(left), len(right)) > 200
@@ -68,14 +68,14 @@ def test_any_skeleton_is_drawn(clips, tmp_path, suffix):
     walk = clips["walk"].motion[:6]
     point = Motion(Skeleton(("$",), [-1], np.zeros((1, 3))), [[[0, 0, 0, 1]]], [[[0, 5, 0]]], 30)
     for motion in (point, replace(walk, skeleton=replace(walk.skeleton, roles={}))):
-        render(motion, tmp_path / f"body{suffix}", frames=2)
+        draw(motion, tmp_path / f"body{suffix}", frames=2)
         assert len(pixels_of(pictures(tmp_path / f"body{suffix}")[0][0], palette.BODY)) > 200
 
 
 def test_a_long_gif_is_cut_short_with_a_warning(clips, tmp_path, monkeypatch):
     monkeypatch.setattr(stick_figure, "MAX_GIF_SECONDS", 1)
     with pytest.warns(MotiondbWarning, match="only the first 1 of 6 s"):
-        render(clips["walk"].motion[::12], tmp_path / "walk.gif")
+        draw(clips["walk"].motion[::12], tmp_path / "walk.gif")
     assert sum(milliseconds for _, milliseconds in pictures(tmp_path / "walk.gif")) == 1000
 
 
@@ -85,5 +85,5 @@ def test_a_long_gif_is_cut_short_with_a_warning(clips, tmp_path, monkeypatch):
 )
 def test_bad_arguments_are_refused_and_write_nothing(clips, tmp_path, name, frames, remedy):
     with pytest.raises(MotiondbError, match=remedy):
-        render(clips["walk"].motion, tmp_path / name, frames=frames)
+        draw(clips["walk"].motion, tmp_path / name, frames=frames)
     assert not list(tmp_path.iterdir())

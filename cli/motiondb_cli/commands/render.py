@@ -27,5 +27,5 @@ def render(
     from motiondb_cli.reading import Reader
 
     check_output(output, stick_figure.RENDER_SUFFIXES)
-    stick_figure.render(Reader(units, up, rig, source_fps).motion(source), output, frames=frames)
+    stick_figure.draw(Reader(units, up, rig, source_fps).motion(source), output, frames=frames)
     print(f"Wrote {output}")
