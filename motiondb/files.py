@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import io
 import os
 import re
 import secrets
@@ -21,13 +22,13 @@ _RANGE = re.compile(r"\s*([-+]?\d{1,15})?\s*:\s*([-+]?\d{1,15})?\s*")
 
 
 def read_bytes(path: PathLike) -> bytes:
-    path = Path(path)
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise MotiondbError("the file is over the limit of 2 GiB. Split it.", path)
-        return path.read_bytes()
+        with io.FileIO(path) as file:
+            if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+                raise MotiondbError("the file is over the limit of 2 GiB. Split it.", path)
+            return file.readall()
     except OSError as error:
-        raise unreadable(path, error) from None
+        raise unreadable(Path(path), error) from None
 
 
 def unreadable(path: Path, error: OSError) -> MotiondbError:

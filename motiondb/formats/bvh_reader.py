@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,14 +18,13 @@ from motiondb.formats.bvh_header import REMEMBERED_HIERARCHIES, Header, number, 
 from motiondb.formats.euler import from_half_sines, half_sines
 from motiondb.formats.numbers import ROW_END, parse_row, parse_usual_row, word_room
 from motiondb.kernels import Bytes, Floats, kernel
-from motiondb.motion.motion import FPS_RANGE, Motion, turned
+from motiondb.motion.motion import FPS_RANGE, MAX_POSES, Motion, turned
 from motiondb.motion.rig import Detection, Rig, detect
 from motiondb.motion.rotations import product, quat_at
 from motiondb.motion.skeleton import Skeleton
 
 Unsigned = NDArray[np.uint64]  # as indices, these spare kernels the test for a negative one
 
-MAX_POSES = 2**27  # frames times joints, which take 7 GiB
 USUAL_FPS = (24, 25, 30, 48, 50, 60, 90, 100, 120, 240)
 PLAUSIBLE_FPS = (5, 1000)
 SAMPLE_FRAMES = 15  # enough to tell the up axis
@@ -51,18 +50,8 @@ def read_bvh(
         found = detect(posed(header.skeleton, -(-len(rotations) // SAMPLE_FRAMES)), rig)
     except MotiondbError as error:
         raise MotiondbError(str(error), path) from None
-    metres = found.space.metres
-    skeleton = replace(
-        header.skeleton,
-        offsets=header.skeleton.offsets * metres,
-        end_sites=tuple(
-            (joint, (x * metres, y * metres, z * metres))
-            for joint, (x, y, z) in header.skeleton.end_sites
-        ),
-        roles=found.roles,
-        space=found.space,
-    )
-    return turned(posed(skeleton, 1), found.space.turn), found
+    motion, space = posed(found.skeleton, 1), found.skeleton.space
+    return (motion if space.up == "y" else turned(motion, space.turn)), found
 
 
 def _frame_rate(header: Header, path: Path) -> float:
@@ -74,9 +63,14 @@ def _frame_rate(header: Header, path: Path) -> float:
     if not PLAUSIBLE_FPS[0] <= fps <= PLAUSIBLE_FPS[1]:
         cause = f"the frame time gives an unlikely {fps:.4g} frames/s."
         warn(f"{cause} Give --source-fps if that is wrong.", path, header.lines)
-    # A frame time is written rounded or cut short, so take a usual rate that agrees with it.
-    decimals = re.fullmatch(r"\d*[.,](\d{3,})", header.frame_time)
-    slack = max(10.0 ** -len(decimals[1]) if decimals else 0, 2e-5 * seconds)
+    return _usual_rate(header.frame_time)
+
+
+@lru_cache(maxsize=REMEMBERED_HIERARCHIES)
+def _usual_rate(frame_time: str) -> float:
+    """A frame time is written rounded or cut short, so take a usual rate that agrees with it."""
+    seconds, decimals = number(frame_time), re.fullmatch(r"\d*[.,](\d{3,})", frame_time)
+    fps, slack = 1 / seconds, max(10.0 ** -len(decimals[1]) if decimals else 0, 2e-5 * seconds)
     for rate in (min(USUAL_FPS, key=lambda usual: abs(usual - fps)), max(round(fps), 1)):
         if abs(1 / rate - seconds) < slack:
             return float(rate)
@@ -91,9 +85,7 @@ class _Layout:
     width: int
     turns: Unsigned  # (joints, 6): three columns, then their different axes. Column `width` is 0.
     hands: Floats  # (joints,): as for `from_half_sines`
-    further_turns: (
-        Unsigned  # (count, 3): joint, axis and column, from where a joint repeats an axis
-    )
+    further_turns: Unsigned  # (count, 3): joint, axis and column, once a joint repeats an axis
     positions: Unsigned  # (count, 2): column, and 3 * joint + axis
 
 

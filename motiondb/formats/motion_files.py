@@ -40,7 +40,7 @@ def parse(
     data: bytes, path: PathLike, rig: Rig, source_fps: float | None
 ) -> tuple[Motion, Detection]:
     """As `load`, from a file's content. What was detected is returned, and not warned of."""
-    path = Path(path)
+    path = path if isinstance(path, Path) else Path(path)
     if (reader := READERS.get(path.suffix.lower())) is None:
         raise MotiondbError(f"this is no motion file. Give a {' or '.join(READERS)} file.", path)
     return reader(data, path, rig, source_fps)

@@ -10,10 +10,12 @@ from motiondb.motion.rig import Rig
 from motiondb.motion.skeleton import ROLES
 from motiondb.motion.space import metres_per_unit
 
+_NOTHING_GIVEN = Rig()
+
 
 def given_rig(units: str | float | None, up: str | None, file: PathLike | None) -> Rig:
     """What a rig file says, overruled by the units and up axis where those are given."""
-    rig = Rig() if file is None else _read_rig(file)
+    rig = _NOTHING_GIVEN if file is None else _read_rig(file)
     if units is not None:
         rig = replace(rig, metres=metres_per_unit(units))
     if up is not None:

@@ -13,6 +13,7 @@ from motiondb.motion import kinematics
 from motiondb.motion import rotations as rot
 from motiondb.motion.skeleton import Skeleton
 
+MAX_POSES = 2**27  # frames times joints, which take 7 GiB
 FPS_RANGE = (0.01, 100_000)
 
 

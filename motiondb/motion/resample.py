@@ -10,17 +10,16 @@ from motiondb.errors import MotiondbError, require_between
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
-from motiondb.motion.motion import Motion
+from motiondb.motion.motion import MAX_POSES, Motion
 
 FPS_LIMITS = (1, 10_000)
-MAX_JOINT_FRAMES = 2**27  # about 7 GB of poses
 
 
 def require_room(frames: float, joints: int) -> None:
-    if frames * joints > MAX_JOINT_FRAMES:
+    if frames * joints > MAX_POSES:
         raise MotiondbError(
             f"the result would have {frames:,.0f} frames, and the limit with {joints} joints is "
-            f"{MAX_JOINT_FRAMES // joints:,}. Ask for less time or a lower rate."
+            f"{MAX_POSES // joints:,}. Ask for less time or a lower rate."
         )
 
 

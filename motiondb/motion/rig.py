@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.roles import find_roles
-from motiondb.motion.skeleton import ARM, LEG, SIDES, Skeleton
+from motiondb.motion.skeleton import ARM, LEG, SIDES, Skeleton, lineage
 from motiondb.motion.space import UNITS, Space
 
 ADULT_LEG = 0.84  # metres from hip to ankle
@@ -34,12 +35,12 @@ class Rig:
 
 @dataclass(frozen=True)
 class Detection:
-    """The roles and space of a file, with what each rests on and what is in doubt."""
+    """A file's skeleton with its roles and space, what each rests on and what is in doubt."""
 
-    roles: Mapping[str, int]
-    space: Space
+    skeleton: Skeleton  # in metres
     basis: Mapping[str, str]
     doubts: tuple[str, ...]
+    missing: tuple[tuple[int, int], ...] = ()  # ranges of frames whose numbers were filled in
 
 
 def detect(sample: Motion, rig: Rig) -> Detection:
@@ -49,7 +50,7 @@ def detect(sample: Motion, rig: Rig) -> Detection:
         given = {role: sample.skeleton.joint(name) for role, name in rig.roles.items() if name}
         roles = {role: j for role, j in roles.items() if role not in rig.roles} | given
         told = "the rig file"
-    skeleton = replace(sample.skeleton, roles=roles)
+    skeleton = _with_roles(sample.skeleton, tuple(roles.items()))
     size = body_size(skeleton, sample)
     metres, units_basis = (rig.metres, "given") if rig.metres else _unit(size)
     up, up_basis = (rig.up, "given") if rig.up else _up(skeleton, sample, size)
@@ -62,16 +63,38 @@ def detect(sample: Motion, rig: Rig) -> Detection:
     if up_basis == "assumed":
         doubts.append(f"the up axis is unclear, so {up} is assumed. Give --up if that is wrong.")
     basis = {"roles": told, "units": units_basis, "up": up_basis}
-    return Detection(roles, Space(metres, up), basis, tuple(doubts))
+    return Detection(_in_space(skeleton, metres, up), basis, tuple(doubts))
+
+
+# The takes of one performer share a skeleton, and checking it again would cost more than a read.
+@lru_cache(maxsize=16)
+def _with_roles(skeleton: Skeleton, roles: tuple[tuple[str, int], ...]) -> Skeleton:
+    return replace(skeleton, roles=dict(roles))
+
+
+@lru_cache(maxsize=16)
+def _in_space(skeleton: Skeleton, metres: float, up: str) -> Skeleton:
+    tips = tuple((joint, tuple(x * metres for x in tip)) for joint, tip in skeleton.end_sites)
+    offsets = skeleton.offsets * metres
+    return replace(skeleton, offsets=offsets, end_sites=tips, space=Space(metres, up))
+
+
+@lru_cache(maxsize=16)
+def _long_bones(skeleton: Skeleton) -> tuple[list[int], float]:
+    """The joints whose bones make up the legs or else the arms, and an adult's total for them."""
+    for parts, adult in ((LEG, ADULT_LEG), (ARM, _ADULT_ARM)):
+        if limbs := [limb for side in SIDES if (limb := skeleton.limb(side, parts))]:
+            lines = [(limb[0], lineage(skeleton.parents, limb[2])) for limb in limbs]
+            return [j for top, line in lines for j in line if j > top], adult * len(limbs)
+    return [], 0.0
 
 
 def body_size(skeleton: Skeleton, motion: Motion) -> float:
     """The body's size with an adult as 1, if `motion` is in metres."""
-    pose = motion.world_positions[-1]
-    for parts, adult in ((LEG, ADULT_LEG), (ARM, _ADULT_ARM)):
-        limbs = [pose[limb].tolist() for side in SIDES if (limb := skeleton.limb(side, parts))]
-        if total := sum(math.dist(a, b) + math.dist(b, c) for a, b, c in limbs):
-            return total / len(limbs) / adult
+    joints, adult = _long_bones(skeleton)
+    bones = motion.translations[-1].tolist()
+    if total := sum([math.hypot(*bones[joint]) for joint in joints]):
+        return total / adult
     reach = rot.length(motion.translations[-1]) * (skeleton.parents >= 0)
     for joint, parent in enumerate(skeleton.parents):
         reach[joint] += reach[parent] if parent >= 0 else 0
@@ -91,8 +114,12 @@ def _up(skeleton: Skeleton, sample: Motion, size: float) -> tuple[str, str]:
     if not top or not bottom:
         return "y", "assumed"
     places = sample.world_positions
-    rise = places[:, top[0]] - (places[:, bottom[0]] + places[:, bottom[-1]]) / 2
-    upright = rot.normalized(rise).mean(axis=0)
+    mean = places.sum(axis=0).tolist()
+    rise = [
+        2 * t - a - b
+        for t, a, b in zip(mean[top[0]], mean[bottom[0]], mean[bottom[-1]], strict=True)
+    ]
+    upright = [part / (math.hypot(*rise) or 1) for part in rise]
     if upright[1] > 0.5:
         return "y", "the posture"
     # A body along another axis either stands on that axis or lies on the ground.

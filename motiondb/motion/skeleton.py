@@ -66,7 +66,8 @@ class Skeleton:
 
     def having(self, *roles: str) -> list[int]:
         """The joints of these roles, or none if any is missing."""
-        return [self.roles[role] for role in roles] if set(roles) <= self.roles.keys() else []
+        joints = [self.roles[role] for role in roles if role in self.roles]
+        return joints if len(joints) == len(roles) else []
 
     def limb(self, side: str, parts: Sequence[str]) -> list[int]:
         return self.having(*(f"{side}_{part}" for part in parts))
