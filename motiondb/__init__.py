@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from motiondb.decode.follow_curves import FollowCurves
     from motiondb.decode.follow_path import FollowPath
     from motiondb.decode.querying import query
+    from motiondb.decode.tags import Tags
     from motiondb.diagnostics.plotting import plot
     from motiondb.diagnostics.summary import describe
     from motiondb.errors import MotiondbError, MotiondbWarning
@@ -39,6 +40,7 @@ __all__ = [
     "Piece",
     "Plan",
     "Skeleton",
+    "Tags",
     "describe",
     "draw",
     "load",
@@ -63,6 +65,7 @@ _HOMES = {
     "decode.follow_curves": ("FollowCurves",),
     "decode.follow_path": ("FollowPath",),
     "decode.querying": ("query",),
+    "decode.tags": ("Tags",),
     "diagnostics.plotting": ("plot",),
     "diagnostics.summary": ("describe",),
     "errors": ("MotiondbError", "MotiondbWarning"),

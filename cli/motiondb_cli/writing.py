@@ -10,9 +10,8 @@ from typing import Any
 
 from motiondb.errors import require_between
 from motiondb.files import check_output
-from motiondb.formats.motion_files import WRITERS, load, save
+from motiondb.formats.motion_files import WRITERS, load_skeleton, save
 from motiondb.joins.stitcher import Stitched
-from motiondb.motion import faults
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import FPS_LIMITS, resample
 from motiondb.motion.retarget import retarget
@@ -29,6 +28,7 @@ class Writer:
     skeleton: Path | None
     as_json: bool
     inputs: Iterable[Path]
+    rig: Path | None = None
 
     def __post_init__(self) -> None:
         check_output(self.output, WRITERS, [*self.inputs, *filter(None, [self.skeleton])])
@@ -38,8 +38,7 @@ class Writer:
     def write(self, motion: Motion) -> dict[str, Any]:
         """Gives the figures of what was written."""
         if self.skeleton is not None:
-            onto = load(self.skeleton)
-            motion = retarget(motion, onto[faults.performed(onto)])
+            motion = retarget(motion, load_skeleton(self.skeleton, self.rig))
         if self.fps is not None:
             motion = resample(motion, self.fps)
         save(motion, self.output)

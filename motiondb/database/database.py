@@ -14,10 +14,12 @@ from motiondb.errors import MotiondbError, suggestion
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import ground
 from motiondb.motion import rotations as rot
+from motiondb.motion.contacts import supports
 from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import Skeleton
 from motiondb.motion.take import Take
 
+AUTOMATIC_TAGS = ("idle", "walk", "run", "airborne", "turning")
 TRAVEL_SECONDS = 1.0  # longer than a sway or a lunge
 TRAVELLING = 0.45  # m/s; anything slower is standing about
 
@@ -34,6 +36,12 @@ class Clip:
     first_second: float  # the time in the source of frame `start`
     source_fps: float
     source_frames: int
+    floor: float
+    carried: tuple[int, ...]  # the joints that its ground root moves
+    cycle: bool  # if so, it is stored past its end, and its time runs on
+    tags: tuple[tuple[str, int, int], ...]  # each with a range of the clip's own frames
+    notes: tuple[str, ...]
+    recipe: str  # a hash of all that it was made from
 
     @property
     def label(self) -> str:
@@ -46,8 +54,6 @@ class Database:
 
     skeleton: Skeleton
     fps: float
-    floor: float
-    carried: tuple[int, ...]
     clips: tuple[Clip, ...]
     graph: Graph
     rotations: Floats  # (frames, joints, 4)
@@ -55,8 +61,9 @@ class Database:
     moving: Ints
     translations: Floats  # (frames, moving joints, 3)
     track: Floats  # (frames, 3), the ground root
-    contacts: Floats  # (frames, 4)
+    contacts: Floats  # (frames, 2 * supports)
     sound: Bools  # (frames,), false on glitches
+    anchored: Bools  # (frames,), true on or near a step, a seat or a labelled hold
     positions: Floats  # (frames, feature joints, 3)
     velocities: Floats  # (frames, feature joints, 3)
     matching: Floats  # (frames, 27)
@@ -71,7 +78,8 @@ class Database:
             "bones": (joints, 3),
             "translations": (frames, len(self.moving), 3),
             "track": (frames, 3),
-            "contacts": (frames, 4),
+            "contacts": (frames, 2 * len(supports(self.skeleton))),
+            "anchored": (frames,),
             "sound": (frames,),
             "positions": features,
             "velocities": features,
@@ -98,6 +106,32 @@ class Database:
         return f"<Database: {len(self.clips)} clips, {len(self)} frames at {self.fps:g}/s>"
 
     @cached_property
+    def floor(self) -> float:
+        """The floor's usual height. Each clip's poses are measured from its own."""
+        return float(np.median([clip.floor for clip in self.clips]))
+
+    @cached_property
+    def carried(self) -> tuple[int, ...]:
+        return tuple(sorted({joint for clip in self.clips for joint in clip.carried}))
+
+    @cached_property
+    def tags(self) -> dict[str, float]:
+        """The seconds that have each tag."""
+        seconds: dict[str, float] = {}
+        for tag, start, stop in sorted(entry for clip in self.clips for entry in clip.tags):
+            seconds[tag] = seconds.get(tag, 0) + (stop - start) / self.fps
+        return seconds
+
+    def tagged(self, tag: str) -> Bools:
+        if tag not in self.tags and tag not in AUTOMATIC_TAGS:
+            raise MotiondbError(f"the database has no tag '{tag}'. {suggestion(tag, self.tags)}")
+        frames = np.zeros(len(self), bool)
+        for clip in self.clips:
+            for own, start, stop in clip.tags:
+                frames[clip.start + start : clip.start + stop] |= own == tag
+        return frames
+
+    @cached_property
     def clip_numbers(self) -> Ints:
         """The clip of each frame."""
         return np.repeat(np.arange(len(self.clips)), [c.stop - c.start for c in self.clips])
@@ -113,10 +147,11 @@ class Database:
     def speeds(self) -> Floats:
         return rot.length(self.pace[:, :2])
 
-    @cached_property
-    def travel_speeds(self) -> Floats:
-        """The net speed over every TRAVEL_SECONDS in which the body gets somewhere."""
-        frames = np.flatnonzero(self.graph.playable)
+    def travel_speeds(self, allowed: Bools | bool = True) -> Floats:
+        """The net speed over every TRAVEL_SECONDS in which the body gets somewhere on the floor."""
+        frames = np.flatnonzero(self.graph.playable & ~self.anchored & allowed)
+        if not len(frames):
+            return np.zeros(0)
         ends = np.minimum(frames + round(TRAVEL_SECONDS * self.fps), self.graph.limits[frames])
         whole = ends - frames >= min(
             0.6 * TRAVEL_SECONDS * self.fps, float(np.median(ends - frames))
@@ -126,10 +161,10 @@ class Database:
         )
         return speeds[whole & (speeds > TRAVELLING)]
 
-    @property
+    @cached_property
     def usual_speed(self) -> float:
         """The median speed while travelling, or 0 if the capture does not."""
-        return float(np.median(self.travel_speeds)) if len(self.travel_speeds) else 0.0
+        return float(np.median(speeds)) if len(speeds := self.travel_speeds()) else 0.0
 
     def take(self, start: int, stop: int) -> Take:
         rotations = rot.normalized(self.rotations[start:stop].astype(float))

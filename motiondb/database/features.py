@@ -7,6 +7,7 @@ import numpy as np
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
+from motiondb.motion.contacts import foot_joints
 from motiondb.motion.skeleton import Skeleton
 from motiondb.motion.take import Take
 
@@ -21,9 +22,9 @@ _WEIGHTS = {"ankle": 2.0, "toe": 1.0, "knee": 1.5, "wrist": 0.6, "elbow": 0.6}
 def feature_joints(skeleton: Skeleton) -> list[int]:
     """The joints with roles or, on a body with few of those, the ends of its longest bones."""
     if len(skeleton.roles) >= 9:
-        return sorted(set(skeleton.roles.values()))
+        return sorted({*skeleton.roles.values(), *skeleton.feet})
     longest = np.argsort(-rot.length(skeleton.offsets), kind="stable")[:MOST_JOINTS]
-    return sorted({*longest.tolist(), *skeleton.roles.values(), skeleton.pelvis})
+    return sorted({*longest.tolist(), *skeleton.roles.values(), *skeleton.feet, skeleton.pelvis})
 
 
 def pose_features(take: Take) -> tuple[Floats, Floats]:
@@ -49,9 +50,7 @@ def matching_features(take: Take, positions: Floats, velocities: Floats) -> Floa
     places and directions at FUTURE_SECONDS. Past a clip's end, its last velocity is held."""
     skeleton, fps = take.poses.skeleton, take.poses.fps
     joints = feature_joints(skeleton)
-    feet = [
-        joints.index(j) for j in skeleton.having("left_ankle", "right_ankle") or joints[-1:] * 2
-    ]
+    feet = [joints.index(j) for j in (foot_joints(skeleton)[::2] or joints[::-1]) * 2][:2]
     steps = ground.steps_of(take.track)
     last = steps[-1:] if len(steps) else np.zeros((1, 3))
     ahead = [round(seconds * fps) for seconds in FUTURE_SECONDS]

@@ -27,6 +27,7 @@ _ARRAYS = {
         **dict.fromkeys(("rotations", "translations", "contacts"), "<f4"),
         "track": "<f8",
         "sound": "?",
+        "anchored": "?",
     },
     "features": dict.fromkeys(("positions", "velocities", "matching"), "<f4"),
     "graph": {
@@ -45,12 +46,15 @@ def save_database(db: Database, path: PathLike) -> Database:
     skeleton = db.skeleton
     facts = {
         "skeleton": {
-            **{name: getattr(skeleton, name) for name in ("names", "channels", "end_sites")},
+            **{
+                name: getattr(skeleton, name)
+                for name in ("names", "channels", "end_sites", "feet", "holds", "follow")
+            },
             **{name: getattr(skeleton, name).tolist() for name in ("parents", "offsets")},
             "roles": dict(skeleton.roles),
             "space": asdict(skeleton.space),
         },
-        **{name: getattr(db, name) for name in ("fps", "floor", "carried", "notes")},
+        **{name: getattr(db, name) for name in ("fps", "notes")},
         **{name: getattr(db, name).tolist() for name in ("bones", "moving")},
         **{name: getattr(db.graph, name) for name in ("segment_frames", "sigma")},
         "clips": [asdict(clip) for clip in db.clips],
@@ -60,8 +64,9 @@ def save_database(db: Database, path: PathLike) -> Database:
         for name, dtype in types.items():
             values = getattr(db.graph if group == "graph" else db, name)
             arrays[f"{group}/{name}"] = np.ascontiguousarray(values, dtype)
+    # From HDF5 1.10 on, its own metadata has checksums too.
     with replacing(path) as draft, draft.open("w+b") as stream:
-        with h5py.File(stream, "w") as file:
+        with h5py.File(stream, "w", libver=("v110", "v110")) as file:
             file.attrs.update(format=np.bytes_(FORMAT), version=VERSION)
             for name, values in arrays.items():
                 file.create_dataset(name, data=values).attrs["crc32"] = zlib.crc32(values)
@@ -103,22 +108,15 @@ def _read(file: Any, path: Path) -> Database:
         group: {name: _array(file, f"{group}/{name}", dtype, size) for name, dtype in types.items()}
         for group, types in _ARRAYS.items()
     }
-    own = facts["skeleton"]
-    skeleton = Skeleton(
-        tuple(own["names"]),
-        np.array(own["parents"]),
-        np.array(own["offsets"]),
-        tuple(map(tuple, own["channels"])),
-        tuple((joint, tuple(offset)) for joint, offset in own["end_sites"]),
-        own["roles"],
-        Space(**own["space"]),
-    )
+    own = {name: _tuples(value) for name, value in facts["skeleton"].items()}
+    own["space"] = Space(**own["space"])
     return Database(
-        skeleton,
+        Skeleton(**own),
         facts["fps"],
-        facts["floor"],
-        tuple(facts["carried"]),
-        tuple(Clip(**clip) for clip in facts["clips"]),
+        tuple(
+            Clip(**{name: _tuples(value) for name, value in clip.items()})
+            for clip in facts["clips"]
+        ),
         Graph(**arrays["graph"], segment_frames=int(facts["segment_frames"]), sigma=facts["sigma"]),
         bones=np.array(facts["bones"]),
         moving=np.array(facts["moving"], int),
@@ -127,6 +125,10 @@ def _read(file: Any, path: Path) -> Database:
         **arrays["frames"],
         **arrays["features"],
     )
+
+
+def _tuples(value: Any) -> Any:
+    return tuple(map(_tuples, value)) if isinstance(value, list) else value
 
 
 def _array(file: Any, name: str, dtype: str, file_bytes: int) -> Any:

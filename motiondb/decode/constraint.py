@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from motiondb.database.database import Database
 from motiondb.decode.route import Route
 from motiondb.joins.stitcher import Stitched
-from motiondb.kernels import Floats
+from motiondb.kernels import Bools, Floats
 from motiondb.plan.plan import Fit, Plan
 
 Wanted = Callable[[Floats], Floats]  # values at times, with NaN where anything will do
@@ -33,7 +33,8 @@ class Tracked:
 class Demands:
     """`seconds` is how long the request is, unless that follows from a `route`.
 
-    `speed` (m/s) paces a route, and `turn_rate` (radians/s) steers where there is none.
+    `speed` (m/s) paces a route, and `turn_rate` (radians/s) steers where there is none. A route
+    with no speed of its own takes the usual pace of the `allowed` frames.
     """
 
     seconds: float = 0.0
@@ -41,6 +42,7 @@ class Demands:
     route: Route | None = None
     speed: Wanted | None = None
     turn_rate: Wanted | None = None
+    allowed: Bools | None = None
 
 
 class Constraint(ABC):

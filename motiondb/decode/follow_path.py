@@ -152,7 +152,7 @@ def _sets_speed(plan: Plan) -> bool:
 
 def _speed_range(db: Database) -> tuple[float, float]:
     """The slowest and fastest pace that the capture can keep up."""
-    low, high = np.percentile(db.travel_speeds, [4, 99]) * TEMPO_RANGE
+    low, high = np.percentile(db.travel_speeds(), [4, 99]) * TEMPO_RANGE
     return float(low), float(high)
 
 

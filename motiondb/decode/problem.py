@@ -16,7 +16,7 @@ import numpy as np
 
 from motiondb.database.graph import Graph
 from motiondb.decode.constraint import Tracked
-from motiondb.kernels import Bools, Floats, Ints, dense, inline
+from motiondb.kernels import Floats, Ints, dense, inline
 
 TEMPO_RANGE = (0.75, 4 / 3)
 TEMPO_SCALE = 0.2  # a log-tempo this far from 0 costs 1 for each step
@@ -25,7 +25,6 @@ TEMPO_SCALE = 0.2  # a log-tempo this far from 0 costs 1 for each step
 LENIENCE = 2.0
 SAMPLES = 4  # instants in a step at which tracked values are compared
 FORCED_COST = 3.0  # of a jump at the end of a clip, so that it is no cheaper than one elsewhere
-MIRROR_COST = 1e-3  # settles a tie between a clip and its mirror image, which rounding would
 
 
 class Lattice(NamedTuple):
@@ -71,7 +70,7 @@ class Decoded:
 
 
 def lattice_of(
-    graph: Graph, mirrored: Bools, steps: int, tempo_range: tuple[float, float]
+    graph: Graph, priors: Floats, steps: int, tempo_range: tuple[float, float]
 ) -> Lattice:
     segment = graph.segment_frames
     # Where playing on is impossible, a row's probabilities hide how rough its best jump is.
@@ -86,7 +85,7 @@ def lattice_of(
         costs.astype(np.float32),
         np.zeros(steps, np.float32),
         dense(graph.limits, np.int32),
-        dense(np.where(graph.playable, MIRROR_COST * mirrored, np.inf), np.float32),
+        dense(np.where(graph.playable, priors, np.inf), np.float32),
         dense(advances, np.int64),
         dense(advances / segment),
         dense((np.log(advances / segment) / TEMPO_SCALE) ** 2),

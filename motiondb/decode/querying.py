@@ -46,10 +46,15 @@ def query_explained(
     """As `query`, with the stitched result that the fits were measured on."""
     if seconds is not None:
         require_between("the length", seconds, 1 / db.fps, MAX_SECONDS, "seconds")
-    elif not constraints:
-        raise MotiondbError("nothing is asked for. Give --path, --curves or --seconds.")
     demands = _merged([constraint.demands(db) for constraint in constraints])
     route = demands.route
+    if seconds is None and not route and not demands.seconds:
+        raise MotiondbError("nothing sets the result's length. Give --path, --curves or --seconds.")
+    if route and not route.path.speed and demands.allowed is not None:
+        speeds = db.travel_speeds(demands.allowed)
+        route = (
+            Route.along(route.path, route.space, float(np.median(speeds))) if len(speeds) else route
+        )
     if route and seconds and not route.path.speed and not demands.speed:
         route = Route.along(route.path, route.space, route.guide.nominal_length / seconds)
     decoded, frames, route = _decode(db, demands, route, seconds, greedy)
@@ -84,6 +89,7 @@ def _assess(result: Stitched, db: Database, constraints: Sequence[Constraint]) -
 
 def _merged(all_demands: Sequence[Demands]) -> Demands:
     routes = [one.route for one in all_demands if one.route]
+    allowed = [one.allowed for one in all_demands if one.allowed is not None]
     if len(routes) > 1:
         raise MotiondbError("a query can follow only one path. Join them into one.")
     return Demands(
@@ -92,6 +98,7 @@ def _merged(all_demands: Sequence[Demands]) -> Demands:
         routes[0] if routes else None,
         next((one.speed for one in all_demands if one.speed), None),
         next((one.turn_rate for one in all_demands if one.turn_rate), None),
+        np.all(allowed, axis=0) if allowed else None,
     )
 
 

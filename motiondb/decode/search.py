@@ -17,6 +17,9 @@ from motiondb.motion import signals
 from motiondb.plan.targets import Guide
 
 BEAM_WIDTH = 300
+MIRROR_COST = 1e-3  # settles a tie between a clip and its mirror image, which rounding would
+# For each step on a stair or a seat. They play if curves ask for them, and never by chance.
+ANCHORED_COST, ROUTED_ANCHORED_COST = 1.0, 100.0
 SHORTEST_CYCLE_SECONDS = 0.55  # replaying anything shorter looks like trembling
 CYCLE_TOLL = 1e4
 DEAD_END_COST = 1000.0  # greedy decoding cannot see a dead end coming
@@ -36,7 +39,10 @@ def search(
     mirrored = np.array([clip.mirrored for clip in db.clips])[db.clip_numbers]
     # With nothing to follow, a change of tempo would only be a way to skip transitions.
     tempos = TEMPO_RANGE if guide or tracked else (1.0, 1.0)
-    lattice = lattice_of(graph, mirrored, len(timetable) - 1, tempos)
+    priors = (
+        MIRROR_COST * mirrored + (ROUTED_ANCHORED_COST if guide else ANCHORED_COST) * db.anchored
+    )
+    lattice = lattice_of(graph, priors, len(timetable) - 1, tempos)
     tracking = foresight = tracking_of(tracked, lattice, frames, db.fps)
     if guide:
         foresight = tracking_of([*tracked, *placeless(db, guide, course)], lattice, frames, db.fps)

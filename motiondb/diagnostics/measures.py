@@ -53,8 +53,8 @@ def foot_slide(motion: Motion) -> Floats:
     velocities = _velocities(places, motion.fps)
     heights = places[..., 1] / size
     # Rigs differ in how high an ankle and a toe stand, and captured floors tilt.
-    lowest = np.minimum(heights[:, :2], heights[:, 2:])
-    heights = heights - np.tile(np.percentile(lowest, 10, axis=0), 2)
+    lowest = heights.reshape(len(motion), -1, 2).min(axis=1)
+    heights = heights - np.tile(np.percentile(lowest, 10, axis=0), len(feet) // 2)
     heights -= _local_floor(heights.min(axis=1), motion.fps)[:, None]
     touching = (heights < TOUCHING_METRES) & (np.abs(velocities[..., 1]) < TOUCHING_RISE * size)
     # The stillest low joint bears the weight: the others roll over it or swing past.

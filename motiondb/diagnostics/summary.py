@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from motiondb.database.database import Database
-from motiondb.motion import faults, signals
-from motiondb.motion.contacts import find_floor
+from motiondb.motion import cycles, faults, ground, posture, signals
+from motiondb.motion.contacts import find_floor, off_the_floor
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
 from motiondb.motion.skeleton import ROLES, Skeleton
 
 
-def describe(subject: Database | Motion) -> dict[str, Any]:
-    """The facts that `motiondb info --json` prints. Frame ranges are [start, stop)."""
-    return _database(subject) if isinstance(subject, Database) else _motion(subject)
+def describe(
+    subject: Database | Motion, *, missing: Sequence[tuple[int, int]] = ()
+) -> dict[str, Any]:
+    """The facts that `motiondb info --json` prints. Frame ranges are [start, stop), in the file.
+
+    `missing` are the frames of a motion whose numbers the file lacked.
+    """
+    return _database(subject) if isinstance(subject, Database) else _motion(subject, missing)
 
 
 def _shared(skeleton: Skeleton, frames: int, fps: float) -> dict[str, Any]:
@@ -28,20 +34,33 @@ def _shared(skeleton: Skeleton, frames: int, fps: float) -> dict[str, Any]:
         "units": skeleton.space.unit_name,
         "metres_per_unit": skeleton.space.metres,
         "up": skeleton.space.up,
+        "feet": [skeleton.names[joint] for joint in skeleton.feet],
         "roles": {r: skeleton.names[skeleton.roles[r]] for r in ROLES if r in skeleton.roles},
     }
 
 
-def _motion(motion: Motion) -> dict[str, Any]:
+def _motion(motion: Motion, missing: Sequence[tuple[int, int]]) -> dict[str, Any]:
     performed = faults.performed(motion)
     calibration = np.ones(len(motion), bool)
     calibration[performed] = False
+    glitches = ~faults.sound_frames(motion) & ~calibration
+    for start, stop in missing:
+        glitches[start:stop] = True
+    own, start = motion[performed], performed.start
+    floor, velocity = find_floor(own), cycles.lost_velocity(own)
     return {
         **_shared(motion.skeleton, len(motion), motion.fps),
         "body_size": body_size(motion.skeleton, motion),
-        "floor": find_floor(motion[performed]),
+        "floor": floor,
+        "facing": float(np.degrees(np.angle(np.exp(1j * ground.find_track(own)[0, 2])))),
+        "zero_pose_is_a_body": posture.rest_is_a_body(motion),
+        "cycle_frames": cycles.cycle_frames(own),
+        "in_place_speed": None if velocity is None else float(np.hypot(*velocity)),
+        "off_the_floor": [
+            (start + a, start + b) for a, b in signals.runs(off_the_floor(own, floor))
+        ],
         "calibration_frames": signals.runs(calibration),
-        "glitches": signals.runs(~faults.sound_frames(motion) & ~calibration),
+        "glitches": signals.runs(glitches),
     }
 
 
@@ -51,14 +70,20 @@ def _database(db: Database) -> dict[str, Any]:
     for clip in db.clips:
         own, ratio = slice(clip.start, clip.stop), clip.source_fps / db.fps
         first = clip.first_second * clip.source_fps
-        glitches = signals.runs(~db.sound[own])
+        glitches, anchored = (
+            [[round(first + edge * ratio) for edge in run] for run in signals.runs(frames[own])]
+            for frames in (~db.sound, db.anchored)
+        )
         clips.append(
             {
                 "source": clip.source,
                 "mirrored": clip.mirrored,
                 "seconds": (clip.stop - clip.start) / db.fps,
                 "first_frame": round(first),
-                "glitches": [[round(first + edge * ratio) for edge in run] for run in glitches],
+                "glitches": glitches,
+                "anchored": anchored,
+                "cycle": clip.cycle,
+                "tags": sorted({tag for tag, _, _ in clip.tags}),
                 "in_largest_component": float((graph.components[own] == 0).mean()),
                 "dead_end": float(graph.dead_ends[own].mean()),
             }
@@ -75,6 +100,7 @@ def _database(db: Database) -> dict[str, Any]:
             "in_largest_component": float((graph.components == 0).mean()),
             "dead_end": float(graph.dead_ends.mean()),
         },
+        "tags": db.tags,
         "clips": clips,
         "notes": list(db.notes),
     }

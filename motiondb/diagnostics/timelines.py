@@ -20,13 +20,14 @@ from motiondb.diagnostics.page import (
     clip_names,
     legend,
     plain_log,
+    shortened,
     verbatim,
 )
 from motiondb.joins.stitcher import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
-from motiondb.motion.contacts import CONTACT_ROLES, foot_joints
+from motiondb.motion.contacts import foot_joints, supports
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
 from motiondb.render.palette import INK, LEFT, MUTED, PAPER, RIGHT
@@ -172,9 +173,14 @@ def feet(page: Page, motion: Motion, contacts: Floats, seams: Sequence[int]) -> 
     over_time(axes, motion, seams)
     for row, weights in enumerate(contacts.T):
         spans = [(a / motion.fps, (b - a) / motion.fps) for a, b in signals.runs(weights > 0.5)]
-        axes.broken_barh(spans, (row - 0.36, 0.72), color=(LEFT, RIGHT)[row // 2], lw=0)
-    axes.set_yticks(range(len(CONTACT_ROLES)), [role.replace("_", " ") for role in CONTACT_ROLES])
-    axes.set_ylim(len(CONTACT_ROLES) - 0.4, -0.6)
+        axes.broken_barh(spans, (row - 0.36, 0.72), color=(LEFT, RIGHT)[row // 2 % 2], lw=0)
+    skeleton = motion.skeleton
+    roles = {joint: role.replace("_", " ") for role, joint in skeleton.roles.items()}
+    ends = [joint for support in supports(skeleton) for joint in support.ends]
+    axes.set_yticks(
+        range(len(ends)), [roles.get(j) or shortened(skeleton.names[j], 18) for j in ends]
+    )
+    axes.set_ylim(len(ends) - 0.4, -0.6)
 
     slide = 100 * foot_slide(motion)
     hint = (

@@ -10,6 +10,7 @@ from motiondb.formats.bvh_reader import read_bvh
 from motiondb.formats.bvh_writer import write_bvh
 from motiondb.formats.npz import write_npz
 from motiondb.formats.rig_file import given_rig
+from motiondb.motion import faults
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import Detection, Rig
 
@@ -34,6 +35,17 @@ def load(
     for doubt in found.doubts:
         warn(doubt, path)
     return motion
+
+
+def load_skeleton(path: PathLike, rig: PathLike | None) -> Motion:
+    """A file to retarget onto. A rig file applies to it if it names its joints."""
+    data, given = read_bytes(path), given_rig(None, None, rig)
+    motion, found = parse(data, path, Rig(follow=given.follow), None)
+    if (given.roles or given.feet) and given.is_for(motion.skeleton):
+        motion, found = parse(data, path, given, None)
+    for doubt in found.doubts:
+        warn(doubt, path)
+    return motion[faults.performed(motion)]
 
 
 def parse(

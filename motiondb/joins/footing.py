@@ -10,8 +10,7 @@ from motiondb.joins.splice import Spliced
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
-from motiondb.motion.contacts import foot_joints
-from motiondb.motion.skeleton import LEG, SIDES
+from motiondb.motion.contacts import supports
 
 STANCE_SECONDS = 0.5  # to each side
 FOLLOWING_SECONDS = 0.08  # shorter moves the body more abruptly, and leaves less to the legs
@@ -35,12 +34,12 @@ class Foot:
 
 
 def captured_feet(spliced: Spliced) -> list[Foot]:
-    """Both feet, or none for a body without two legs."""
+    """Every foot or labelled joint that has a limb to be planted with."""
     cut, fps = spliced.cut, spliced.cut.fps
-    legs = [cut.skeleton.limb(side, LEG) for side in SIDES]
-    if not all(legs) or len(cut) < 3:
+    limbs = supports(cut.skeleton)
+    if not limbs or len(cut) < 3:
         return []
-    joints = foot_joints(cut.skeleton)
+    joints = [joint for limb in limbs for joint in limb.ends]
     turns = cut.world_rotations, spliced.following.world_rotations
     now, after = (poses.world_positions[:, joints] for poses in (cut, spliced.following))
     moves = _moves(now, after, spliced.cut_steps)
@@ -48,8 +47,11 @@ def captured_feet(spliced: Spliced) -> list[Foot]:
     heights = now[..., 1]
     stillness = (speeds + 0.03) ** -3
     feet = []
-    for leg, own in zip(legs, (slice(0, 2), slice(2, 4)), strict=True):
+    for index, (leg, _) in enumerate(limbs):
+        own = slice(2 * index, 2 * index + 2)
         contacts = spliced.contacts[:, own]
+        if not leg or (index >= len(limbs) - len(cut.skeleton.holds) and not contacts.any()):
+            continue
         shares = (contacts + 0.02) * stillness[:, own]
         following = rot.multiply(rot.yaw(spliced.cut_steps[:, 2]), turns[1][:, leg[2]])
         feet.append(
@@ -57,7 +59,7 @@ def captured_feet(spliced: Spliced) -> list[Foot]:
                 leg,
                 joints[own],
                 moves[:, own],
-                yaws(turns[0][:, leg[2]], following),
+                ground.yaws(turns[0][:, leg[2]], following),
                 heights[:, own],
                 shares / shares.sum(axis=1, keepdims=True),
                 contacts.max(axis=1),
@@ -84,12 +86,13 @@ def followed(spliced: Spliced, feet: list[Foot]) -> Floats:
     def blurred(values: Floats) -> Floats:
         return signals.smooth(values, FOLLOWING_SECONDS * fps, level_ends=True)
 
-    # A body that stands on both feet takes its heading from them. A walking one keeps its own.
-    across = ground.planar((feet[0].pivot(places[0]) - feet[1].pivot(places[1]))[:-1, ::2])
-    turn = ((added(0) - added(1)) * across.conj()).imag / (np.abs(across) ** 2 + 0.05**2)
-    steps[:-1, 2] -= blurred(turn * standing(feet[0].contact * feet[1].contact, fps)[:-1])
+    if len(feet) > 1:
+        # A body that stands on two feet takes its heading from them. A walking one keeps its own.
+        across = ground.planar((feet[0].pivot(places[0]) - feet[1].pivot(places[1]))[:-1, ::2])
+        turn = ((added(0) - added(1)) * across.conj()).imag / (np.abs(across) ** 2 + 0.05**2)
+        steps[:-1, 2] -= blurred(turn * standing(feet[0].contact * feet[1].contact, fps)[:-1])
     contacts = np.array([foot.contact[:-1] for foot in feet])
-    slide = ground.points_of(contacts[0] * added(0) + contacts[1] * added(1))
+    slide = ground.points_of((contacts * [added(side) for side in range(len(feet))]).sum(axis=0))
     steps[:-1, :2] -= blurred(slide) / (blurred(contacts.sum(axis=0))[:, None] + 0.1)
     return steps
 
@@ -97,12 +100,6 @@ def followed(spliced: Spliced, feet: list[Foot]) -> Floats:
 def standing(contact: Floats, fps: float) -> Floats:
     """`contact` where it lasts longer than a walking step does, and near 0 elsewhere."""
     return signals.lower_envelope(contact, round(STANCE_SECONDS * fps))
-
-
-def yaws(before: Floats, after: Floats) -> Floats:
-    """The part of each turn that is about the up axis."""
-    change = rot.multiply(after, rot.inverse(before))
-    return 2 * np.arctan2(change[:, 1] * np.sign(change[:, 3]), np.abs(change[:, 3]))
 
 
 def _moves(now: Floats, after: Floats, steps: Floats) -> Floats:

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from motiondb.joins.banded import Banded
-from motiondb.joins.footing import Foot, standing, yaws
+from motiondb.joins.footing import Foot, standing
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
@@ -54,7 +54,7 @@ def _changes(
 ) -> tuple[Floats, Floats]:
     """The ankle's offset (frames, 3), and the foot's twist about the up axis."""
     fps, world = motion.fps, motion.world_rotations[:, foot.joints[0]]
-    added = yaws(world[:-1], world[1:]) - foot.turns[:-1]
+    added = ground.yaws(world[:-1], world[1:]) - foot.turns[:-1]
     twist = _cancelling(added[:, None], foot.contact, free, fps, TWIST_SMOOTH_SECONDS)[:, 0]
 
     places = motion.world_positions[:, foot.joints]

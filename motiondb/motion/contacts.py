@@ -1,72 +1,133 @@
-"""The floor, and when each foot rests on it."""
+"""The floor, when each foot rests, and when the body rests on something else."""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
-from motiondb.kernels import Floats
+from motiondb.kernels import Bools, Floats
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
-from motiondb.motion.skeleton import SIDES, Skeleton
-
-CONTACT_ROLES = ("left_ankle", "left_toe", "right_ankle", "right_toe")
+from motiondb.motion.skeleton import LEG, SIDES, Skeleton, lineage
 
 # For an adult, in metres and seconds. Each pair runs from surely resting to surely not.
 RESTING_SPEED = (0.2, 0.55)
 RESTING_HEIGHT = (0.04, 0.09)
 TOE_STRICTNESS = 1.6  # a toe is slow for a moment while the heel lands, but still up
 SPEED_ALLOWANCE = 0.12  # of the body's speed, as a runner's planted foot moves more in capture
+STILL_SPEED, STILL_SECONDS = 0.1, 0.2  # a foot as still as this rests on something, however high
 TOE_HEIGHT, ANKLE_HEIGHT = 0.03, 0.08  # above the floor, when standing
+RAISED_METRES = 0.13  # less is a tilted floor or tiptoe
+SEATED_METRES = 0.2  # from the body's centre to the line between the feet
+LASTING_SECONDS = 0.8  # longer than any flight or lunge
 _BLUR_SECONDS = 0.015
-_NEARBY_SECONDS = 0.6  # to each side: longer than any flight
+_NEARBY_SECONDS = 0.6  # to each side
+_MASSES = {"pelvis": 3, "chest": 3, "head": 0.8, "left_knee": 1.2, "right_knee": 1.2}
+
+
+class Support(NamedTuple):
+    """A limb that the body can rest on. Contacts have a column for its end and one for its tip."""
+
+    limb: list[int]  # three joints, from the top; empty if there are no two bones to bend
+    ends: list[int]  # the end joint and its tip, or else the end twice
+
+
+def feet(skeleton: Skeleton) -> list[Support]:
+    """The feet that a rig file names, or else those of two known legs."""
+    if skeleton.feet:
+        return [_support(skeleton, joint) for joint in skeleton.feet]
+    legs = [skeleton.limb(side, LEG) for side in SIDES]
+    toes = [skeleton.roles.get(f"{side}_toe") for side in SIDES]
+    pairs = zip(legs, toes, strict=True) if all(legs) else ()
+    return [Support(leg, [leg[2], leg[2] if toe is None else toe]) for leg, toe in pairs]
+
+
+def supports(skeleton: Skeleton) -> list[Support]:
+    """The feet, then the other joints that labels say rest at times."""
+    return [*feet(skeleton), *(_support(skeleton, joint) for joint in skeleton.holds)]
+
+
+def _support(skeleton: Skeleton, joint: int) -> Support:
+    line = lineage(skeleton.parents, joint)[-3:]
+    trunk = {
+        j
+        for role in ("pelvis", "head")
+        for j in lineage(skeleton.parents, skeleton.roles.get(role, 0))
+    }
+    bends = len(line) == 3 and line[0] not in trunk and rot.length(skeleton.offsets[line[1:]]).all()
+    return Support(line if bends else [], [joint, joint])
 
 
 def foot_joints(skeleton: Skeleton) -> list[int]:
-    """The joints of CONTACT_ROLES, with an ankle in place of a missing toe. None without legs."""
-    if not skeleton.having("left_ankle", "right_ankle"):
-        return []
-    roles = skeleton.roles
-    return [
-        roles.get(f"{side}_{part}", roles[f"{side}_ankle"])
-        for side in SIDES
-        for part in ("ankle", "toe")
-    ]
+    """Each foot's end and tip."""
+    return [joint for foot in feet(skeleton) for joint in foot.ends]
 
 
 def find_floor(motion: Motion) -> float:
     """The floor's height, from where the feet are when they are low and slow. 0 without feet."""
-    feet = foot_joints(motion.skeleton)
-    if not feet:
+    joints = foot_joints(motion.skeleton)
+    if not joints:
         return 0.0
     size = body_size(motion.skeleton, motion)
-    toes = motion.world_positions[:, feet[1::2]]
+    toes = motion.world_positions[:, joints[1::2]]
     heights, speeds = toes[..., 1].ravel(), _speeds(toes, motion.fps).ravel()
     slow = heights[speeds <= max(RESTING_SPEED[0] * size, float(np.percentile(speeds, 10)))]
     low = slow[slow <= np.percentile(slow, 5) + RESTING_HEIGHT[0] * size]
-    return float(np.median(low)) - size * (ANKLE_HEIGHT if feet[0] == feet[1] else TOE_HEIGHT)
+    return float(np.median(low)) - size * (ANKLE_HEIGHT if joints[0] == joints[1] else TOE_HEIGHT)
 
 
 def find_contacts(motion: Motion) -> Floats:
-    """How surely each of CONTACT_ROLES rests on the floor, from 0 to 1, (frames, 4)."""
-    skeleton = motion.skeleton
-    feet = foot_joints(skeleton)
-    if not feet:
-        return np.zeros((len(motion), len(CONTACT_ROLES)))
+    """How surely each end of `supports` rests, from 0 to 1, (frames, ends). Only feet are found."""
+    skeleton, fps = motion.skeleton, motion.fps
+    joints = foot_joints(skeleton)
+    contacts = np.zeros((len(motion), len(joints) + 2 * len(skeleton.holds)))
+    if not joints:
+        return contacts
     size = body_size(skeleton, motion)
-    places = motion.world_positions[:, feet] / size
+    places = motion.world_positions[:, joints] / size
     pelvis = motion.world_positions[:, skeleton.pelvis, ::2] / size
-    pace = rot.length(signals.rate(signals.smooth(pelvis, 0.1 * motion.fps), motion.fps))
-    speeds = _speeds(places, motion.fps) / (1 + SPEED_ALLOWANCE / RESTING_SPEED[1] * pace)[:, None]
-    standing = [ANKLE_HEIGHT if joint in feet[::2] else TOE_HEIGHT for joint in feet]
-    heights = places[..., 1] - standing
+    pace = rot.length(signals.rate(signals.smooth(pelvis, 0.1 * fps), fps))
+    speeds = _speeds(places, fps)
+    slow = _below(speeds / (1 + SPEED_ALLOWANCE / RESTING_SPEED[1] * pace)[:, None], *RESTING_SPEED)
+
+    toes = np.array([joint not in joints[::2] for joint in joints])
+    standing = np.where(toes, TOE_HEIGHT, ANKLE_HEIGHT)
+    heights = places[..., 1] - (
+        np.percentile(places[..., 1], 10, axis=0) if skeleton.feet else standing
+    )
     # Captured floors tilt and drift by centimetres, so measure from the lowest foot nearby.
-    heights -= signals.lower_envelope(heights.min(axis=1), round(_NEARBY_SECONDS * motion.fps))[
-        :, None
-    ]
-    heights[:, 1::2] *= TOE_STRICTNESS if feet[0] != feet[1] else 1
-    return _below(speeds, *RESTING_SPEED) * _below(heights, *RESTING_HEIGHT)
+    heights -= signals.lower_envelope(heights.min(axis=1), round(_NEARBY_SECONDS * fps))[:, None]
+    low = _below(heights * np.where(toes, TOE_STRICTNESS, 1), *RESTING_HEIGHT)
+    for own in (slice(end, end + 2) for end in range(0, len(joints), 2)):
+        still = signals.lasting(speeds[:, own].max(axis=1) < STILL_SPEED, STILL_SECONDS * fps)
+        for start, stop in signals.runs(slow[:, own].max(axis=1) > 0):
+            if (still[start:stop] & (low[start:stop, own].max(axis=1) < 0.5)).any():
+                low[start:stop, own] = 1
+    contacts[:, : len(joints)] = slow * low
+    return contacts
+
+
+def off_the_floor(motion: Motion, floor: float) -> Bools:
+    """Where something other than the floor carries the body: steps, a stool, a chair."""
+    skeleton, places = motion.skeleton, motion.world_positions
+    joints, size = foot_joints(skeleton), body_size(skeleton, motion)
+    if not joints:
+        return np.zeros(len(motion), bool)
+    sole = ANKLE_HEIGHT if joints[0] == joints[1] else TOE_HEIGHT
+    carried = places[:, joints, 1].min(axis=1) > floor + (RAISED_METRES + sole) * size
+    if not skeleton.feet and (heavy := skeleton.having(*_MASSES)):
+        centre = np.average(places[:, heavy, ::2], axis=1, weights=list(_MASSES.values()))
+        left, right = (places[:, own, ::2].mean(axis=1) for own in (joints[:2], joints[2:]))
+        share = rot.dot(centre - left, right - left) / (rot.dot(right - left, right - left) + 1e-9)
+        away = rot.length(centre - left - np.clip(share, 0, 1)[:, None] * (right - left))
+        upright = places[:, skeleton.pelvis, 1] > floor + 0.3 * size  # the floor itself is no seat
+        carried |= (
+            (away > SEATED_METRES * size) & upright & (_speeds(centre, motion.fps) < 0.3 * size)
+        )
+    return signals.lasting(carried, LASTING_SECONDS * motion.fps)
 
 
 def _speeds(places: Floats, fps: float) -> Floats:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -45,16 +46,15 @@ def mended(motion: Motion) -> Motion:
     return replace(motion, rotations=rotations, translations=translations)
 
 
-def sound_frames(motion: Motion) -> Bools:
-    """False on calibration poses, spikes and zeroed limbs."""
+def sound_frames(motion: Motion, missing: Sequence[tuple[int, int]] = ()) -> Bools:
+    """False on calibration poses, spikes, zeroed limbs, and `missing` ranges too long to bridge."""
     sound = np.zeros(len(motion), bool)
     frames = performed(motion)
     bad = _zeroed(motion)[frames] | _spikes(_watched(motion)[frames], motion.fps)
-    if bad.any():
-        for start, stop in signals.runs(~bad):
-            bad[start:stop] = stop - start < SHORTEST_SECONDS * motion.fps
     sound[frames] = ~bad
-    return sound
+    for start, stop in missing:
+        sound[start:stop] &= stop - start <= MENDED_SECONDS * motion.fps
+    return sound if sound[frames].all() else signals.lasting(sound, SHORTEST_SECONDS * motion.fps)
 
 
 def _watched(motion: Motion) -> Floats:

@@ -74,6 +74,12 @@ def velocities(track: Floats, fps: float) -> Floats:
     return np.column_stack([points_of(planar(change) * np.exp(-1j * track[:, 2])), change[:, 2]])
 
 
+def yaws(before: Floats, after: Floats) -> Floats:
+    """The part of each turn that is about the up axis."""
+    change = rot.multiply(after, rot.inverse(before))
+    return 2 * np.arctan2(change[:, 1] * np.sign(change[:, 3]), np.abs(change[:, 3]))
+
+
 def body_joint(skeleton: Skeleton) -> int:
     """The lowest joint that the whole body hangs from."""
     lines = [lineage(skeleton.parents, joint) for joint in skeleton.roles.values()]

@@ -6,39 +6,51 @@ from dataclasses import replace
 
 import numpy as np
 
-from motiondb.errors import MotiondbError
+from motiondb.errors import warn
 from motiondb.kernels import Floats
 from motiondb.motion import ground, posture
 from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import find_floor
+from motiondb.motion.drivers import find_drivers
 from motiondb.motion.ik import Limb
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
-from motiondb.motion.roles import words
 from motiondb.motion.skeleton import LEG, SIDES, Skeleton, lineage
 
 SAME_BONE_METRES = 1e-4
 SAME_RIG_RADIANS = 0.5  # two bodies on one rig have their long bones pointing this nearly alike
-_CHAINS = (("pelvis", "chest"), ("chest", "head"), *(("chest", f"{s}_shoulder") for s in SIDES))
 
 
 def retarget(motion: Motion, onto: Motion) -> Motion:
     """`motion` on the skeleton of `onto`, scaled by leg length, with the feet where they were.
 
     `onto` is any motion of that skeleton: how its joints bend shows how its rig is laid out.
+    Joints that nothing drives are warned of.
     """
+    motion, undriven = retargeted(motion, onto)
+    if undriven:
+        warn(f"the motion {undriven}.")
+    return motion
+
+
+def retargeted(motion: Motion, onto: Motion) -> tuple[Motion, str]:
+    """As `retarget`, with the warning's words in place of a warning."""
     own, bones = (posture.rest_pose(one).translations[0] for one in (motion, onto))
     limbs = np.setdiff1d(np.arange(len(onto.skeleton)), _travelling(onto.skeleton))
     if motion.skeleton.same_joints(onto.skeleton):
         if (np.abs(own - bones)[limbs] < SAME_BONE_METRES).all():
-            return _under_still_roots(replace(motion, skeleton=onto.skeleton), onto)
+            return _under_still_roots(replace(motion, skeleton=onto.skeleton), onto), ""
         long = limbs[np.minimum(rot.length(own), rot.length(bones))[limbs] > 0.18]
         if (rot.vector_angle(own[long], bones[long]) < SAME_RIG_RADIANS).all():
             translations = motion.translations.copy()
             translations[:, limbs] += (bones - own)[limbs]
             resized = Motion(onto.skeleton, motion.rotations, translations, motion.fps)
-            return _following(_under_still_roots(resized, onto), motion)
-    return _following(_through_roles(motion, onto), motion)
+            return _following(_under_still_roots(resized, onto), motion), ""
+    drivers = find_drivers(motion.skeleton, onto.skeleton)
+    idle = [onto.skeleton.names[joint] for joint in limbs if joint not in drivers]
+    listed = ", ".join(idle[:8]) + (f" and {len(idle) - 8} more" if len(idle) > 8 else "")
+    undriven = f"drives no {listed}: they hold still, unless a rig file has them [follow] a joint"
+    return _following(_through_roles(motion, onto, drivers), motion), undriven if idle else ""
 
 
 def _travelling(skeleton: Skeleton) -> list[int]:
@@ -59,9 +71,9 @@ def _under_still_roots(motion: Motion, onto: Motion) -> Motion:
     return ground.with_world_transforms(motion, wanted)
 
 
-def _through_roles(motion: Motion, onto: Motion) -> Motion:
+def _through_roles(motion: Motion, onto: Motion, drivers: dict[int, int]) -> Motion:
     """Each joint turns from its T-pose as its driver does from its own."""
-    skeleton, drivers = onto.skeleton, _drivers(motion.skeleton, onto.skeleton)
+    skeleton = onto.skeleton
     own, target = posture.t_pose(motion), posture.t_pose(onto)
     rotations = np.repeat(target.rotations, len(motion), axis=0)
     translations = np.repeat(target.translations, len(motion), axis=0)
@@ -71,6 +83,8 @@ def _through_roles(motion: Motion, onto: Motion) -> Motion:
         onto.translations[0, above],
     )
     world = np.tile(rot.IDENTITY, (len(motion), len(skeleton) + 1, 1))  # the last is the world's
+    parents = np.concatenate([motion.world_rotations, world[:, -1:]], axis=1)
+    fixed = {j for end in skeleton.roles.values() for j in lineage(skeleton.parents, end)}
     for joint, parent in enumerate(skeleton.parents):
         if (driver := drivers.get(joint)) is not None:
             change = rot.multiply(
@@ -78,38 +92,13 @@ def _through_roles(motion: Motion, onto: Motion) -> Motion:
             )
             undo = rot.inverse(world[:, parent])
             rotations[:, joint] = rot.multiply(undo, motion.world_rotations[:, driver], change)
+            if joint not in fixed:  # a prop may also move against its parent
+                shift = motion.translations[:, driver] - own.translations[0, driver]
+                translations[:, joint] += rot.rotate(
+                    undo, rot.rotate(parents[:, motion.skeleton.parents[driver]], shift)
+                )
         world[:, joint] = rot.multiply(world[:, parent], rotations[:, joint])
     return Motion(skeleton, rotations, translations, motion.fps)
-
-
-def _drivers(source: Skeleton, target: Skeleton) -> dict[int, int]:
-    """For each joint of `target` that can be driven, the joint of `source` that drives it."""
-    shared = source.roles.keys() & target.roles.keys()
-    if "pelvis" not in shared or len(shared) < 3:
-        raise MotiondbError(
-            "its skeleton has too few roles in common with the one it must go onto. "
-            "Name them in a file given to --rig, or leave this clip out."
-        )
-    named = {words(name): joint for joint, name in enumerate(source.names)}
-    tips = {target.roles[role] for role in shared if role.endswith(("wrist", "toe", "head"))}
-    drivers = {
-        joint: named[words(name)]
-        for joint, name in enumerate(target.names)
-        if words(name) in named and tips & set(lineage(target.parents, joint))
-    }
-    for ends in _CHAINS:
-        if shared >= set(ends):
-            own, others = (_between(skeleton, *ends) for skeleton in (target, source))
-            for index, joint in enumerate(own if others else ()):
-                drivers[joint] = others[int((index + 0.5) / len(own) * len(others))]
-    chained = {"spine", "neck"} if shared >= {"chest", "head"} else set()
-    drivers |= {target.roles[role]: source.roles[role] for role in shared - chained}
-    return drivers | {ground.body_joint(target): ground.body_joint(source)}
-
-
-def _between(skeleton: Skeleton, upper: str, lower: str) -> list[int]:
-    above = lineage(skeleton.parents, skeleton.roles[upper])
-    return [j for j in lineage(skeleton.parents, skeleton.roles[lower])[:-1] if j not in above]
 
 
 def _following(posed: Motion, source: Motion) -> Motion:
@@ -123,6 +112,18 @@ def _following(posed: Motion, source: Motion) -> Motion:
         return places[:, joints].mean(axis=1)
 
     body = [ground.body_joint(posed.skeleton)]
+    authored = sorted({*ground.above_body(source.skeleton)} & {*ground.carried_joints(source)})
+    if authored and (above := ground.above_body(posed.skeleton)):  # a root bone keeps its motion
+        turns, root = (
+            source.world_rotations[:, authored[0]],
+            above[min(authored[0], len(above) - 1)],
+        )
+        turns = rot.multiply(turns, rot.inverse(turns[0]), posed.world_rotations[0, root])
+        kept = {
+            root: (turns, goals[:, authored[0]]),
+            body[0]: ground.world_transform(posed, body[0]),
+        }
+        posed = ground.with_world_transforms(posed, kept)
     shift = hips(source.skeleton, goals) - hips(posed.skeleton, posed.world_positions)
     posed = ground.moved(posed, rot.IDENTITY, shift, body)
     rotations = posed.rotations.copy()

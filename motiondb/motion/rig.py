@@ -6,9 +6,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import pairwise, product
 
 import numpy as np
 
+from motiondb.errors import MotiondbError
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.roles import find_roles
@@ -28,9 +30,19 @@ class Rig:
     metres: float | None = None
     up: str | None = None
     roles: Mapping[str, str] = field(default_factory=dict)  # role to joint name; "" for none
+    feet: tuple[str, ...] = ()
+    follow: tuple[tuple[str, str], ...] = ()
+    otherwise: Rig | None = None  # what still holds for a file of some other rig
 
     def __post_init__(self) -> None:
         Space(1.0 if self.metres is None else self.metres, self.up or "y")
+
+    def is_for(self, skeleton: Skeleton) -> bool:
+        """Whether the skeleton has most of the joints that are named. A few may be misspelt."""
+        named = [name.lower() for name in (*self.roles.values(), *self.feet) if name]
+        return not named or 2 * len(set(named) & {*map(str.lower, skeleton.names)}) >= len(
+            set(named)
+        )
 
 
 @dataclass(frozen=True)
@@ -45,16 +57,22 @@ class Detection:
 
 def detect(sample: Motion, rig: Rig) -> Detection:
     """`sample` is a few poses spread over a file, still in that file's units and axes."""
-    roles, told = find_roles(sample)
+    (roles, told), doubts = find_roles(sample), []
+    if not rig.is_for(sample.skeleton):
+        rig = rig.otherwise or Rig()
+        doubts.append("it lacks most joints that the rig file names, so that file is not applied.")
     if rig.roles:
         given = {role: sample.skeleton.joint(name) for role, name in rig.roles.items() if name}
         roles = {role: j for role, j in roles.items() if role not in rig.roles} | given
         told = "the rig file"
-    skeleton = _with_roles(sample.skeleton, tuple(roles.items()))
+        _check_limbs(sample.skeleton, roles)
+    elif "unsure" in told:
+        doubts.append("its roles are an unsure guess from its shape. Check them with `info --rig`.")
+    feet = tuple(map(sample.skeleton.joint, rig.feet))
+    skeleton = _with_roles(sample.skeleton, tuple(roles.items()), feet, rig.follow)
     size = body_size(skeleton, sample)
     metres, units_basis = (rig.metres, "given") if rig.metres else _unit(size)
     up, up_basis = (rig.up, "given") if rig.up else _up(skeleton, sample, size)
-    doubts = []
     if units_basis == "assumed":
         doubts.append(
             f"no usual unit gives a plausible body, so an adult's size is assumed "
@@ -66,10 +84,24 @@ def detect(sample: Motion, rig: Rig) -> Detection:
     return Detection(_in_space(skeleton, metres, up), basis, tuple(doubts))
 
 
+def _check_limbs(skeleton: Skeleton, roles: Mapping[str, int]) -> None:
+    for side, parts in product(SIDES, ((*LEG, "toe"), ARM)):
+        limb = [role for part in parts if (role := f"{side}_{part}") in roles]
+        for upper, lower in pairwise(limb):
+            if roles[upper] not in lineage(skeleton.parents, roles[lower])[:-1]:
+                names = [f"{role} '{skeleton.names[roles[role]]}'" for role in (lower, upper)]
+                raise MotiondbError(f"{' does not hang from '.join(names)}. Correct the rig file.")
+
+
 # The takes of one performer share a skeleton, and checking it again would cost more than a read.
 @lru_cache(maxsize=16)
-def _with_roles(skeleton: Skeleton, roles: tuple[tuple[str, int], ...]) -> Skeleton:
-    return replace(skeleton, roles=dict(roles))
+def _with_roles(
+    skeleton: Skeleton,
+    roles: tuple[tuple[str, int], ...],
+    feet: tuple[int, ...],
+    follow: tuple[tuple[str, str], ...],
+) -> Skeleton:
+    return replace(skeleton, roles=dict(roles), feet=feet, follow=follow)
 
 
 @lru_cache(maxsize=16)

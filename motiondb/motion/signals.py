@@ -66,6 +66,14 @@ def runs(flags: Bools) -> list[tuple[int, int]]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
+def lasting(flags: Bools, frames: float) -> Bools:
+    """Only the stretches of true values that are at least this long."""
+    kept = np.zeros(len(flags), bool)
+    for start, stop in runs(flags):
+        kept[start:stop] = stop - start >= frames
+    return kept
+
+
 def widened(flags: Bools, reach: int) -> Bools:
     """True within `reach` frames of any true value."""
     counts = np.cumsum(np.pad(flags, (reach + 1, reach)))

@@ -24,7 +24,8 @@ class Skeleton:
 
     `offsets` are (joints, 3), in metres. `channels` holds each joint's BVH labels; left empty, a
     writer chooses them. `end_sites` are pairs of a joint and an offset from it. `roles` maps the
-    names in ROLES to joints.
+    names in ROLES to joints. `feet` stand in for the two legs of a biped, and `holds` are other
+    joints that rest at times. `follow` pairs a joint with the one that drives it in retargeting.
     """
 
     names: tuple[str, ...]
@@ -34,6 +35,9 @@ class Skeleton:
     end_sites: tuple[tuple[int, tuple[float, ...]], ...] = ()
     roles: Mapping[str, int] = field(default_factory=dict)
     space: Space = field(default_factory=Space)
+    feet: tuple[int, ...] = ()
+    holds: tuple[int, ...] = ()
+    follow: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
         count = len(self.names)
@@ -45,9 +49,14 @@ class Skeleton:
             raise MotiondbError("a skeleton needs one parent and one offset for each joint's name.")
         if ((self.parents < -1) | (self.parents >= np.arange(count))).any():
             raise MotiondbError("a skeleton lists parents before children, and -1 for a root.")
-        named = [*self.roles.values(), *(joint for joint, _ in self.end_sites)]
+        named = [
+            *self.roles.values(),
+            *self.feet,
+            *self.holds,
+            *(joint for joint, _ in self.end_sites),
+        ]
         if not all(0 <= joint < count for joint in named):
-            raise MotiondbError("a role or an end site names a joint that the skeleton lacks.")
+            raise MotiondbError("a role, foot or end site names a joint that the skeleton lacks.")
 
     def __len__(self) -> int:
         return len(self.names)

@@ -17,7 +17,7 @@ from motiondb.motion.motion import Motion
 class Take:
     """`poses` are relative to the ground root, which follows `track` at the height `floor`.
 
-    `contacts` is (frames, 4). `carried` names the joints that the ground root moves.
+    `contacts` has two columns for each support. The ground root moves the `carried` joints.
     """
 
     poses: Motion

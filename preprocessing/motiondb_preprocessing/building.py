@@ -1,29 +1,35 @@
-"""`build`: the stages in order, and the database that they fill."""
+"""`build`: the stages in order."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
-
-from motiondb.database import features
-from motiondb.database.database import Clip, Database
+from motiondb.database.database import Database
 from motiondb.errors import MotiondbError, require_between, warn
-from motiondb.files import PathLike, read_bytes
-from motiondb.formats.motion_files import parse
+from motiondb.files import PathLike
+from motiondb.formats.motion_files import load_skeleton
 from motiondb.formats.rig_file import given_rig
-from motiondb.kernels import Floats
 from motiondb.motion import faults, posture
-from motiondb.motion.mirror import Symmetry
+from motiondb.motion.contacts import foot_joints
+from motiondb.motion.mirror import Symmetry, find_partners
 from motiondb.motion.motion import Motion
-from motiondb.motion.rig import Rig, body_size
-from motiondb_preprocessing.clips import Prepared, prepare
-from motiondb_preprocessing.sources import find_files, read_source, usual_body, usual_fps
-from motiondb_preprocessing.transitions import estimate_graph, segment_frames
+from motiondb.motion.rig import Rig
+from motiondb_preprocessing.assembly import assemble
+from motiondb_preprocessing.clips import Prepared, Target, prepare, resting_joint
+from motiondb_preprocessing.labels import Label, find_labels, read_labels
+from motiondb_preprocessing.sources import (
+    Source,
+    agreed_up,
+    find_files,
+    read_source,
+    usual_body,
+    usual_fps,
+)
 
 Progress = Callable[[str, int, int], None]
 _Item = TypeVar("_Item")
@@ -39,6 +45,8 @@ def build(
     up: str | None = None,
     rig: PathLike | None = None,
     source_fps: float | None = None,
+    labels: PathLike | None = None,
+    update: Database | None = None,
     strict: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -46,9 +54,10 @@ def build(
     """Make a database from motion files and folders of them.
 
     `fps` defaults to the sources' most common rate, at most 60, and `skeleton` to the one with the
-    most frames. `units`, `up`, `rig` and `source_fps` are as for `motiondb.load`. A file that
-    cannot be used is skipped with a warning, or is an error if `strict`. `progress` is called with
-    a stage's name, how much of it is done, and its size.
+    most frames. `units`, `up`, `rig` and `source_fps` are as for `motiondb.load`. `labels` defaults
+    to a labels.csv beside the sources. Clips and neighbours that the database `update` already has
+    are not worked out again. A file that cannot be used is skipped with a warning, or is an error
+    if `strict`. `progress` is called with a stage's name, how much of it is done, and its size.
     """
     if fps is not None:
         require_between("the frame rate", fps, 10, 240, "frames/s")
@@ -56,27 +65,74 @@ def build(
         require_between("the number of jobs", jobs, 1, 1024)
     given, files = given_rig(units, up, rig), find_files(sources)
     if skeleton is not None and not isinstance(skeleton, Motion):
-        skeleton, _ = parse(read_bytes(skeleton), skeleton, Rig(), None)
+        skeleton = load_skeleton(skeleton, rig)
     run = _Stages(jobs or os.cpu_count() or 1, strict, progress or (lambda *_: None))
-
-    read = run.each(
-        "Reading", lambda name: read_source(name, files[name], given, source_fps), files
-    )
-    doubts = {doubt: source.path for source in reversed(read) for doubt in source.found.doubts}
-    for doubt, path in doubts.items():
-        run.note(f"{path}: {doubt}")
-    rate = fps or max(usual_fps(read), 10.0)
+    labelled = _labels(files, labels, run)
+    read = _read(files, given, source_fps, run)
     body = usual_body(read) if skeleton is None else skeleton[faults.performed(skeleton)]
-    body = body.sampled(posture.SAMPLE_FRAMES)
+    body = _with_holds(body.sampled(posture.SAMPLE_FRAMES), read, labelled)
     symmetry = Symmetry.of(body) if mirror else None
-    least = segment_frames(rate) + 1
-    groups = run.each(
-        "Preparing", lambda source: prepare(source, body, rate, symmetry, least), read
-    )
+    target = Target(body, fps or max(usual_fps(read), 10.0), symmetry, (given, source_fps))
+    kept: dict[tuple[str, str], list[Prepared]] = {}
+    if update is not None:
+        for clip in update.clips:
+            kept.setdefault((clip.source, clip.recipe), []).append(Prepared.of(update, clip))
+
+    def prepared(source: Source) -> list[Prepared]:
+        own = labelled.get(source.name, [])
+        return kept.get((source.name, target.recipe(source, own))) or prepare(source, own, target)
+
+    parts = [part for group in run.each("Preparing", prepared, read) for part in group]
+    said: dict[str, list[str]] = {}
+    for clip in (part.clip for part in parts if not part.clip.mirrored):
+        for note in clip.notes:
+            said.setdefault(note, []).append(clip.source)
+    for note, names in said.items():
+        run.note(f"{_some(names)} {note}.")
     run.progress("Linking", 0, 1)
-    db = _assemble([clip for group in groups for clip in group], body, rate, run.notes)
-    run.progress("Linking", 1, 1)
-    return db
+    return assemble(parts, target, run.notes, update)
+
+
+def _some(names: Sequence[object]) -> str:
+    return f"{names[0]}" + (f" (and {len(names) - 1} more)" if len(names) > 1 else "")
+
+
+def _read(files: Mapping[str, Path], rig: Rig, fps: float | None, run: _Stages) -> list[Source]:
+    read = run.each("Reading", lambda name: read_source(name, files[name], rig, fps), files)
+    doubts: dict[str, list[Path]] = {}
+    for index, source in enumerate(list(read)):
+        if up := agreed_up(read, source):
+            agreed = replace(rig, up=up, otherwise=replace(rig.otherwise or Rig(), up=up))
+            read[index] = read_source(source.name, source.path, agreed, fps)
+        for doubt in read[index].found.doubts:
+            doubts.setdefault(doubt, []).append(source.path)
+    for doubt, paths in doubts.items():
+        run.note(f"{_some(paths)}: {doubt}")
+    return read
+
+
+def _labels(
+    files: Mapping[str, Path], given: PathLike | None, run: _Stages
+) -> dict[str, list[Label]]:
+    labelled: dict[str, list[Label]] = {}
+    for path in find_labels(files) if given is None else [Path(given)]:
+        for name, rows in read_labels(path, files, run.note).items():
+            labelled.setdefault(name, []).extend(rows)
+    return labelled
+
+
+def _with_holds(
+    body: Motion, read: Sequence[Source], labelled: Mapping[str, list[Label]]
+) -> Motion:
+    """With a contact for each joint that a label says rests, and for its mirror image."""
+    joints = set()
+    for source in read:
+        for label in labelled.get(source.name, ()):
+            label.range(len(source.motion))  # a mistake in the labels is no reason to skip a clip
+            joints |= {resting_joint(label, source, body)} if label.contact else set()
+    joints |= set(find_partners(body.skeleton)[sorted(joints)].tolist()) if joints else set()
+    holds = tuple(sorted(joints - set(foot_joints(body.skeleton))))
+    return replace(body, skeleton=replace(body.skeleton, holds=holds))
 
 
 @dataclass
@@ -113,55 +169,3 @@ class _Stages:
         for skipped in errors:
             self.note(f"skipped {skipped}")
         return results
-
-
-def _assemble(parts: Sequence[Prepared], body: Motion, fps: float, notes: list[str]) -> Database:
-    def gathered(values: Callable[[Prepared], Floats]) -> Floats:
-        return np.concatenate([values(part) for part in parts], dtype=np.float32)
-
-    lengths = [len(part.take) for part in parts]
-    stops = np.cumsum(lengths).tolist()
-    clips = tuple(
-        Clip(
-            part.source.name,
-            part.source.sha256,
-            part.mirrored,
-            stop - len(part.take),
-            stop,
-            part.first_frame / part.source.motion.fps,
-            part.source.motion.fps,
-            len(part.source.motion),
-        )
-        for part, stop in zip(parts, stops, strict=True)
-    )
-    bones = posture.rest_pose(body).translations[0]
-    shifts = [np.abs(part.take.poses.translations - bones).max(axis=(0, 2)) for part in parts]
-    moving = np.flatnonzero(np.max(shifts, axis=0) > 1e-6)
-    positions, velocities = gathered(lambda p: p.positions), gathered(lambda p: p.velocities)
-    sound = np.concatenate([part.sound for part in parts])
-    graph = estimate_graph(
-        features.states(body.skeleton, positions, velocities),
-        np.repeat(np.arange(len(parts)), lengths),
-        sound,
-        fps,
-        body_size(body.skeleton, body),
-    )
-    return Database(
-        body.skeleton,
-        fps,
-        float(np.median([part.take.floor for part in parts])),
-        tuple(sorted({joint for part in parts for joint in part.take.carried})),
-        clips,
-        graph,
-        rotations=gathered(lambda part: part.take.poses.rotations),
-        bones=bones,
-        moving=moving,
-        translations=gathered(lambda part: part.take.poses.translations[:, moving]),
-        track=np.concatenate([part.take.track for part in parts]),
-        contacts=gathered(lambda part: part.take.contacts),
-        sound=sound,
-        positions=positions,
-        velocities=velocities,
-        matching=gathered(lambda part: part.matching),
-        notes=tuple(notes),
-    )

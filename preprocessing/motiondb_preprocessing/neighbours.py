@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,24 +20,51 @@ STILL_METRES = 0.01  # keys this alike would fill a search with one long pause
 FLAT_KEYS = 20_000  # above this an inverted file is quicker than comparing all pairs
 
 
+class Earlier(NamedTuple):
+    """The frames that an earlier build had, and their jumps. A target that is gone is -1."""
+
+    frames: Ints
+    rows: Ints
+    targets: Ints
+    distances: Floats
+
+
 def find_neighbours(
-    states: Floats, clips: Ints, playable: Bools, fps: float
+    states: Floats, clips: Ints, enterable: Bools, fps: float, earlier: Earlier | None = None
 ) -> tuple[Ints, Floats]:
-    """Targets and distances, (frames, NEIGHBOURS), nearest first and padded with -1."""
+    """Targets and distances, (frames, NEIGHBOURS), nearest first and padded with -1.
+
+    A frame that an `earlier` build had, and whose neighbours are all still there, is compared only
+    with the frames that are new.
+    """
     states, clips = dense(states, np.float32), dense(clips, np.int64)
     frames = np.arange(len(states))
-    stride = max(1, round(fps / KEYS_PER_SECOND))
+    stride, own, apart = (
+        max(1, round(fps * s)) for s in (1 / KEYS_PER_SECOND, OWN_SECONDS, APART_SECONDS)
+    )
     asking = frames[(frames - np.searchsorted(clips, clips)) % stride == 0]
-    keys = _thinned(states, clips, playable, stride, round(OWN_SECONDS * fps))
-    candidates = keys[_search(states, keys, asking)]
+    stops = np.append(asking[1:], len(frames))
+    keys = _thinned(states, clips, enterable, stride, own)
     targets = np.full((len(states), NEIGHBOURS), -1, np.int32)
     distances = np.full(targets.shape, np.inf, np.float32)
-    own, apart = round(OWN_SECONDS * fps), round(APART_SECONDS * fps)
-    _refine(states, clips, playable, asking, candidates, own, apart, targets, distances)
+    new, stale = np.ones((2, len(frames)), bool)
+    if earlier is not None:
+        new[earlier.frames] = stale[earlier.frames] = False
+        stale[earlier.rows[earlier.targets < 0]] = True
+        known = (earlier.targets >= 0) & ~stale[earlier.rows]
+        jumps = earlier.rows[known], earlier.targets[known], earlier.distances[known] ** 2
+        _recall(*jumps, clips, apart, targets, distances)
+    whole = np.logical_or.reduceat(stale, asking)
+    for group, among in ((whole, keys), (~whole, keys[new[keys]])):
+        if group.any() and len(among):
+            wanted = max(NEIGHBOURS, min(CANDIDATES, 4 * CANDIDATES * len(among) // len(keys)))
+            candidates = among[_search(states, among, asking[group], wanted)]
+            spans = asking[group], stops[group]
+            _refine(states, clips, enterable, *spans, candidates, own, apart, targets, distances)
     return targets, np.sqrt(distances)
 
 
-def _search(states: Floats, keys: Ints, asking: Ints) -> Ints:
+def _search(states: Floats, keys: Ints, asking: Ints, wanted: int) -> Ints:
     import faiss
 
     sample = states[keys[:: -(-len(keys) // 20_000)]].astype(float)
@@ -50,7 +77,7 @@ def _search(states: Floats, keys: Ints, asking: Ints) -> Ints:
         index.train(known)
         index.nprobe = 16
     index.add(known)
-    found = index.search(asked, min(CANDIDATES, len(keys)))[1]
+    found = index.search(asked, min(wanted, len(keys)))[1]
     return np.maximum(found, 0)  # an inverted file pads with -1
 
 
@@ -64,11 +91,11 @@ def _squared(states: Floats, a: int, b: int) -> Any:
 
 
 @kernel
-def _thinned(states: Floats, clips: Ints, playable: Bools, least: int, most: int) -> Ints:
+def _thinned(states: Floats, clips: Ints, enterable: Bools, least: int, most: int) -> Ints:
     keys, count = np.empty(len(states), np.int64), 0
     for frame in range(len(states)):
         last = keys[count - 1] if count else -1
-        if playable[frame] and (
+        if enterable[frame] and (
             last < 0
             or clips[last] != clips[frame]
             or frame - last >= most
@@ -83,8 +110,9 @@ def _thinned(states: Floats, clips: Ints, playable: Bools, least: int, most: int
 def _refine(
     states: Floats,
     clips: Ints,
-    playable: Bools,
+    enterable: Bools,
     asking: Ints,
+    stops: Ints,
     candidates: Ints,
     own: int,
     apart: int,
@@ -94,27 +122,43 @@ def _refine(
     frames = len(states)
     seen = np.full(frames, -1, np.int64)  # the last frame whose search passed here
     for key in range(len(asking)):
-        for frame in range(asking[key], asking[key + 1] if key + 1 < len(asking) else frames):
+        for frame in range(asking[key], stops[key]):
             for candidate in candidates[key]:
                 at = min(candidate + frame - asking[key], frames - 1)
-                at = at if playable[at] and clips[at] == clips[candidate] else candidate
+                at = at if enterable[at] and clips[at] == clips[candidate] else candidate
                 if seen[at] == frame:
                     continue
-                at, distance = _descend(states, clips, playable, seen, frame, at)
+                at, distance = _descend(states, clips, enterable, seen, frame, at)
                 seen[max(at - apart // 2, 0) : at + apart // 2 + 1] = frame
                 if clips[at] != clips[frame] or abs(at - frame) >= own:
                     _insert(targets[frame], distances[frame], clips, at, distance, apart)
 
 
+@kernel
+def _recall(
+    rows: Ints,
+    known: Ints,
+    squares: Floats,
+    clips: Ints,
+    apart: int,
+    targets: Ints,
+    distances: Floats,
+) -> None:
+    for jump in range(len(rows)):
+        _insert(
+            targets[rows[jump]], distances[rows[jump]], clips, known[jump], squares[jump], apart
+        )
+
+
 @inline
 def _descend(
-    states: Floats, clips: Ints, playable: Bools, seen: Ints, frame: int, at: int
+    states: Floats, clips: Ints, enterable: Bools, seen: Ints, frame: int, at: int
 ) -> tuple[int, float]:
     """Slide along a clip to where it is most like `frame`."""
     start, best = at, _squared(states, frame, at)
     for step in (1, -1):
         while (
-            0 <= at + step < len(states) and playable[at + step] and clips[at + step] == clips[at]
+            0 <= at + step < len(states) and enterable[at + step] and clips[at + step] == clips[at]
         ):
             distance = _squared(states, frame, at + step)
             if distance >= best:

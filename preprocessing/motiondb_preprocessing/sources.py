@@ -7,7 +7,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from motiondb.errors import MotiondbError
 from motiondb.files import PathLike, read_bytes
@@ -26,6 +26,13 @@ class Source:
     sha256: str
     motion: Motion
     found: Detection
+
+    @property
+    def tagged_path(self) -> PurePath:
+        """The name, below the folder that was given, whose own name may tell something too."""
+        return PurePath(
+            *self.path.resolve().parts[-len(PurePath(self.name).parts) - 1 : -1], self.path.name
+        )
 
 
 def find_files(sources: Iterable[PathLike]) -> dict[str, Path]:
@@ -60,6 +67,15 @@ def _is_capture(folder: Path, name: Path) -> bool:
 def read_source(name: str, path: Path, rig: Rig, source_fps: float | None) -> Source:
     data = read_bytes(path)
     return Source(name, path, hashlib.sha256(data).hexdigest(), *parse(data, path, rig, source_fps))
+
+
+def agreed_up(sources: Sequence[Source], source: Source) -> str | None:
+    """For a file whose up axis is unclear, as when it only lies down: that of its rig's others."""
+    if source.found.basis["up"] != "assumed":
+        return None
+    same = (s for s in sources if s.motion.skeleton.names == source.motion.skeleton.names)
+    ups = Counter(s.motion.skeleton.space.up for s in same if s.found.basis["up"] != "assumed")
+    return ups.most_common(1)[0][0] if ups else None
 
 
 def usual_fps(sources: Sequence[Source]) -> float:

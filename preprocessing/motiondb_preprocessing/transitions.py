@@ -7,7 +7,8 @@ import numpy as np
 from motiondb.database.graph import PLAUSIBLE_SIGMAS, Graph
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import rotations as rot
-from motiondb_preprocessing.neighbours import NEIGHBOURS, find_neighbours
+from motiondb.motion import signals
+from motiondb_preprocessing.neighbours import NEIGHBOURS, Earlier, find_neighbours
 
 SEGMENT_SECONDS = 0.2
 SIGMA_RANGE = (0.04, 0.08)  # metres, for an adult
@@ -22,23 +23,36 @@ def segment_frames(fps: float) -> int:
     return max(1, round(SEGMENT_SECONDS * fps))
 
 
-def estimate_graph(states: Floats, clips: Ints, sound: Bools, fps: float, size: float) -> Graph:
-    """`states` are (frames, values), `clips` is each frame's clip, and `size` the body's."""
+def estimate_graph(
+    states: Floats,
+    clips: Ints,
+    sound: Bools,
+    fps: float,
+    size: float,
+    *,
+    anchored: Bools | None = None,
+    earlier: Earlier | None = None,
+) -> Graph:
+    """`states` are (frames, values), `clips` is each frame's clip, and `size` the body's.
+
+    No jump enters or leaves an `anchored` frame, unless there is no other way on.
+    """
     frames, segment = np.arange(len(states)), segment_frames(fps)
     plays_on = sound[:-1] & sound[1:] & (clips[:-1] == clips[1:])
     ends = np.flatnonzero(np.append(~plays_on, True))
     limits = ends[np.searchsorted(ends, frames)]
     playable = limits - frames >= segment
 
-    near, apart = find_neighbours(states, clips, playable, fps)
+    free = playable if anchored is None or anchored[playable].all() else playable & ~anchored
+    near, apart = find_neighbours(states, clips, free, fps, earlier)
     typical = apart[sound, :4][near[sound, :4] >= 0]
     sigma = float(
         np.clip(np.median(typical) if len(typical) else 0, *np.multiply(SIGMA_RANGE, size))
     )
-    keep = (near >= 0) & ((apart < FARTHEST_SIGMAS * sigma) | ~playable[:, None])
-    jumps = _with_returns(near, apart, keep, playable)
+    keep = (near >= 0) & ((apart < FARTHEST_SIGMAS * sigma) & free[:, None] | ~playable[:, None])
+    jumps = _with_returns(near, apart, keep, free)
     stuck = np.flatnonzero(~playable & ~keep.any(axis=1))
-    escapes = _escapes(states, stuck, playable, limits)
+    escapes = _escapes(states, stuck, free)
     own = frames[playable], frames[playable], np.zeros(playable.sum())
     rows, targets = (np.concatenate([own[i], jumps[i], escapes[i]]).astype(int) for i in (0, 1))
     distances = np.concatenate([own[2], jumps[2], escapes[2]])
@@ -99,11 +113,9 @@ def _with_returns(
     )
 
 
-def _escapes(
-    states: Floats, stuck: Ints, playable: Bools, limits: Ints
-) -> tuple[Ints, Ints, Floats]:
+def _escapes(states: Floats, stuck: Ints, playable: Bools) -> tuple[Ints, Ints, Floats]:
     """For frames that have no way on: the start of the most similar stretch of motion."""
-    firsts = np.flatnonzero(playable & (np.diff(limits, prepend=-1) != 0))
+    firsts = np.array([start for start, _ in signals.runs(playable)])
     targets = np.array(
         [firsts[rot.length(states[firsts] - states[f]).argmin()] for f in stuck], int
     )

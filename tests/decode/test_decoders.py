@@ -35,7 +35,7 @@ def problem(db, seed, steps, tempos=(2 / 3, 4 / 3)):
         SEGMENT,
         0.05,
     )
-    lattice = lattice_of(graph, np.zeros(FRAMES, bool), steps, tempos)
+    lattice = lattice_of(graph, np.zeros(FRAMES), steps, tempos)
     curves = rng.normal(size=(2, steps * SEGMENT))
     curves[rng.random(curves.shape) < 0.2] = np.nan
     tracked = [

@@ -25,6 +25,16 @@ def build(
             help="Put all clips on this file's skeleton. [default: the one with most frames]",
         ),
     ] = None,
+    labels: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE.csv", help="Tags and more. [default: labels.csv beside the sources]"
+        ),
+    ] = None,
+    update: Annotated[
+        bool,
+        typer.Option("--update", help="Redo only what has changed since the output was built."),
+    ] = False,
     strict: Annotated[
         bool, typer.Option("--strict", help="Fail on a bad file instead of skipping it.")
     ] = False,
@@ -39,13 +49,14 @@ def build(
     Example: motiondb build mocap/ --mirror -o db.h5
     """
     import motiondb_preprocessing
-    from motiondb.database.store import SUFFIXES, save_database
+    from motiondb.database.store import SUFFIXES, open_database, save_database
     from motiondb.diagnostics.summary import describe
     from motiondb.files import check_output
     from motiondb_cli import console
     from motiondb_cli.commands.info import database_lines
 
     check_output(output, SUFFIXES, sources)
+    earlier = open_database(output) if update and output.exists() else None
     with console.progress() as progress:
         db = motiondb_preprocessing.build(
             *sources,
@@ -56,9 +67,17 @@ def build(
             up=up,
             rig=rig,
             source_fps=source_fps,
+            labels=labels,
+            update=earlier,
             strict=strict,
             jobs=jobs,
             progress=progress,
         )
     save_database(db, output)
-    print(f"Wrote {output}", *database_lines(describe(db)), sep="\n  ")
+    lines = database_lines(describe(db))
+    if earlier is not None:
+        own, old = ({(clip.source, clip.recipe) for clip in one.clips} for one in (db, earlier))
+        lines.append(
+            f"{console.counted(len(own & old), 'clip')} unchanged, {len(own - old)} prepared"
+        )
+    print(f"Wrote {output}", *lines, sep="\n  ")

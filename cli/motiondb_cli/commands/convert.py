@@ -29,7 +29,7 @@ def convert(
     from motiondb_cli.writing import Writer
 
     writer, reader = (
-        Writer(output, fps, skeleton, as_json, [source]),
+        Writer(output, fps, skeleton, as_json, [source], rig),
         Reader(units, up, rig, source_fps),
     )
     # A plain copy comes out the same whatever the units and axes, so doubts about them are moot.

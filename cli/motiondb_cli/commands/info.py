@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from motiondb_cli import options
-from motiondb_cli.console import counted
+from motiondb_cli.console import counted, say
 
 
 def info(
@@ -15,7 +15,12 @@ def info(
     as_json: options.Json = False,
     units: options.Units = None,
     up: options.Up = None,
-    rig: options.RigFile = None,
+    rig: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="A rig file: written for you to correct if it is new, else read."
+        ),
+    ] = None,
     source_fps: options.SourceFps = None,
 ) -> None:
     """Tell what is in a database or file, what was detected, and what is wrong with it.
@@ -23,15 +28,22 @@ def info(
     Example: motiondb info walk.bvh
     """
     from motiondb.diagnostics.summary import describe
+    from motiondb.formats.rig_file import write_rig
     from motiondb_cli import reading
 
+    new = rig if rig and not rig.exists() else None
     if reading.is_database(source):
-        facts = describe(reading.database(source))
+        db = reading.database(source)
+        skeleton, facts = db.skeleton, describe(db)
         lines = [*database_lines(facts), *_clip_lines(facts)]
     else:
-        motion, found = reading.Reader(units, up, rig, source_fps).detected(source)
-        facts = describe(motion) | {"detected_from": found.basis, "notes": found.doubts}
+        motion, found = reading.Reader(units, up, None if new else rig, source_fps).detected(source)
+        skeleton, facts = motion.skeleton, describe(motion, missing=found.missing)
+        facts |= {"detected_from": found.basis, "notes": found.doubts}
         lines = _motion_lines(facts)
+    if new:
+        write_rig(skeleton, facts.get("detected_from", {}), new)
+        say(f"Wrote {new}. Correct it, and give it to any command with --rig.")
     if as_json:
         print(json.dumps(facts, indent=2))
         return
@@ -57,11 +69,15 @@ def database_lines(facts: dict[str, Any]) -> list[str]:
 
 
 def _clip_lines(facts: dict[str, Any]) -> list[str]:
-    lines = []
+    lines = [
+        "tags: " + ", ".join(f"{tag} {seconds:.0f} s" for tag, seconds in facts["tags"].items())
+    ]
     for clip in (clip for clip in facts["clips"] if not clip["mirrored"]):
         faults = [
             clip["first_frame"] > 1 and f"starts at frame {clip['first_frame']}",
             clip["glitches"] and f"glitches at {_ranges(clip['glitches'])}",
+            clip["cycle"] and "a cycle",
+            clip["anchored"] and f"on a step, seat or hold at {_ranges(clip['anchored'])}",
             not clip["in_largest_component"] and "outside the largest component",
             clip["dead_end"] > 0.5 and "mostly a dead end",
         ]
@@ -77,6 +93,11 @@ def _motion_lines(facts: dict[str, Any]) -> list[str]:
         f"unit: {facts['units']} ({basis['units']}), for {facts['body_size']:.0%} of adult size",
         f"up: {facts['up']} ({basis['up']})",
         f"floor: {facts['floor']:z.2f} m",
+        f"starts facing {facts['facing']:z.0f} degrees from forward",
+        f"zero pose: {'a' if facts['zero_pose_is_a_body'] else 'no'} standing body",
+        *([f"a cycle of {facts['cycle_frames']} frames"] if facts["cycle_frames"] else []),
+        *([f"in place, treading {speed:.2f} m/s"] if (speed := facts["in_place_speed"]) else []),
+        f"on a step or seat: {_ranges(facts['off_the_floor'])}",
         f"calibration frames: {_ranges(facts['calibration_frames'])}",
         f"glitches: {_ranges(facts['glitches'])}",
         f"roles ({basis['roles']}):"

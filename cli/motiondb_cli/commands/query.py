@@ -24,6 +24,10 @@ def query(
         Path | None,
         typer.Option(metavar="FILE.csv", help="Curves to follow, like those that `curves` writes."),
     ] = None,
+    tags: Annotated[
+        str | None,
+        typer.Option(metavar="WORDS", help='Play only frames that fit, like "walk and not stop".'),
+    ] = None,
     seconds: Annotated[
         float | None,
         typer.Option(metavar="S", help="The result's length. Alone: the most probable motion."),
@@ -63,6 +67,8 @@ def query(
         constraints.append(motiondb.FollowPath.read(path, speed=speed))
     if curves is not None:
         constraints.append(motiondb.FollowCurves.read(curves))
+    if tags is not None:
+        constraints.append(motiondb.Tags(tags))
     plan, result = query_explained(
         reading.database(database), constraints, seconds=seconds, greedy=greedy
     )

@@ -26,7 +26,7 @@ def stitch(
     from motiondb.joins.excerpts import Excerpt
     from motiondb_cli import reading, writing
 
-    writer = writing.Writer(output, fps, skeleton, as_json, reading.files_of(*pieces))
+    writer = writing.Writer(output, fps, skeleton, as_json, reading.files_of(*pieces), rig)
     opened = list(map(reading.Reader(units, up, rig, source_fps).piece, pieces))
     result = reading.stitched(opened, method, window, trim, no_foot_planting)
     measured, lines = writing.quality(result, assess_plan(result))

@@ -1,0 +1,107 @@
+"""Game clips: cycles that wrap round, and motion that was authored on the spot."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from motiondb.kernels import Floats
+from motiondb.motion import ground, signals
+from motiondb.motion import rotations as rot
+from motiondb.motion.contacts import foot_joints
+from motiondb.motion.motion import Motion
+from motiondb.motion.rig import body_size
+
+# For an adult, in metres and seconds.
+CLOSED_METRES = 0.001  # with the clip's own change of velocity in a frame: how near its ends meet
+SHORTEST_SECONDS = 0.3
+STAYING_SPEED = 0.15  # a body that drifts less than this is on the spot
+TREADMILL_SPEED = 0.3
+TREADING_METRES = 0.02
+
+
+def cycle_frames(motion: Motion, *, sure: bool = False) -> int | None:
+    """The period, if the motion ends as it begins. Its last frame may repeat its first, or not.
+
+    If it is `sure` to be a cycle, the better of the two is given however badly the ends meet.
+    """
+    if len(motion) < 4 or (motion.seconds < SHORTEST_SECONDS and not sure):
+        return None
+    body, places = ground.body_joint(motion.skeleton), motion.world_positions
+    turns, _ = ground.world_transform(motion, body)
+    poses = rot.rotate(rot.inverse(turns)[:, None], places[:, body:] - places[:, body, None])
+    poses = np.hstack([poses, places[:, body, None] * [0, 1, 0]]) / body_size(
+        motion.skeleton, motion
+    )
+
+    def bends(frames: Floats) -> Floats:
+        return np.sqrt((np.diff(frames, 2, axis=0) ** 2).sum(axis=2).mean(axis=1))
+
+    periods = len(motion) - 1, len(motion)
+    kinks = [bends(poses[[period - 2, period - 1, 0, 1]]).max() for period in periods]
+    repeats = np.abs(poses[-1] - poses[0]).max() < CLOSED_METRES
+    best = 0 if repeats else int(np.argmin(kinks))
+    closes = kinks[best] < CLOSED_METRES + np.percentile(bends(poses), 100 if repeats else 90)
+    return periods[best] if sure or (closes and (repeats or best)) else None
+
+
+def unrolled(motion: Motion, period: int, frames: int) -> Motion:
+    """`frames` frames of a cycle, each lap going on from where the one before ended."""
+    skeleton, carried = motion.skeleton, ground.carried_joints(motion)
+    local = rot.continuous(motion.rotations), motion.translations
+    rotations, translations = (signals.extended(values, 0, 1)[: period + 1] for values in local)
+    lap = replace(motion, rotations=rot.normalized(rotations), translations=translations)
+    turns, places = ground.world_transform(lap, ground.body_joint(skeleton))
+    turn = float(ground.yaws(turns[:1], turns[-1:])[0])
+    turn = turn if abs(turn) > np.radians(3) else 0.0  # less is only the hips' sway
+    shift = (places[-1] - rot.rotate(rot.yaw(turn), places[0])) * [1, 0, 1]
+
+    # Whatever is left between the ends is spread over the lap.
+    ending = ground.moved(lap[:1], rot.yaw(turn), shift, carried)
+    share = np.linspace(0, 1, period + 1)[:, None, None]
+    goal = rot.continuous(np.concatenate([lap.rotations[-1:], ending.rotations]))[1]
+    repeats = np.arange(frames) % period
+    closed = replace(
+        motion,
+        rotations=rot.normalized(lap.rotations + share * (goal - lap.rotations[-1]))[repeats],
+        translations=(translations + share * (ending.translations - translations[-1]))[repeats],
+    )
+    laps = np.arange(frames) // period
+    shifts = rot.rotate(rot.yaw(turn * np.arange(laps[-1] + 1)), shift)
+    starts = np.cumsum(shifts, axis=0) - shifts
+    return ground.moved(closed, rot.yaw(turn * laps), starts[laps], carried)
+
+
+def stays_in_place(motion: Motion) -> bool:
+    pelvis = motion.world_positions[[0, -1], motion.skeleton.pelvis, ::2]
+    drift = float(rot.length(pelvis[1] - pelvis[0])) / motion.seconds
+    return drift < STAYING_SPEED * body_size(motion.skeleton, motion)
+
+
+def lost_velocity(motion: Motion) -> Floats | None:
+    """The travel, as x and z in m/s, that keeps the feet of an in-place clip still, if any does."""
+    feet = foot_joints(motion.skeleton)
+    if not feet or len(motion) < 4 or not stays_in_place(motion):
+        return None
+    size, places = body_size(motion.skeleton, motion), motion.world_positions[:, feet]
+    heights = places[..., 1] - np.percentile(places[..., 1], 5, axis=0)
+    treading = np.maximum(heights[1:], heights[:-1]) < TREADING_METRES * size
+    velocities = -np.diff(places[..., ::2], axis=0)[treading] * motion.fps
+    if not len(velocities):
+        return None
+    velocity = np.median(velocities, axis=0)
+    steady = np.median(rot.length(velocities - velocity)) < 0.3 * rot.length(velocity)
+    return velocity if steady and rot.length(velocity) > TREADMILL_SPEED * size else None
+
+
+def given_travel(motion: Motion, speed: float | None) -> Motion | None:
+    """An in-place clip with the travel that its feet show, or at `speed`. None if it needs none."""
+    velocity = lost_velocity(motion)
+    if speed is not None and stays_in_place(motion):
+        ahead = ground.points_of(np.exp(1j * ground.find_track(motion)[:, 2])).mean(axis=0)
+        velocity = speed * rot.normalized(ahead if velocity is None else velocity)
+    if velocity is None or not velocity.any():
+        return None
+    shifts = np.outer(np.arange(len(motion)) / motion.fps, [velocity[0], 0, velocity[1]])
+    return ground.moved(motion, rot.IDENTITY, shifts, ground.carried_joints(motion))

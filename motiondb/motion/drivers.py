@@ -1,0 +1,76 @@
+"""For retargeting: which joint of one rig drives each joint of another."""
+
+from __future__ import annotations
+
+from motiondb.errors import MotiondbError, suggestion
+from motiondb.motion import ground
+from motiondb.motion.roles import words
+from motiondb.motion.skeleton import SIDES, Skeleton, lineage
+
+_CHAINS = (("pelvis", "chest"), ("chest", "head"), *(("chest", f"{s}_shoulder") for s in SIDES))
+_FINGERS = {
+    **{finger: finger for finger in ("thumb", "index", "middle", "ring", "pinky")},
+    "mid": "middle",
+    "little": "pinky",
+    "small": "pinky",
+}
+_NOT_PHALANGES = {"metacarpal", "carpal", "in", "nub", "end"}
+
+
+def find_drivers(source: Skeleton, target: Skeleton) -> dict[int, int]:
+    """Later rules overrule earlier ones: like names, fingers, chains, roles, and the rig file."""
+    shared = source.roles.keys() & target.roles.keys()
+    if not source.same_joints(target) and ("pelvis" not in shared or len(shared) < 3):
+        raise MotiondbError(
+            "its skeleton has too few roles in common with the one it must go onto. "
+            "Name them in a file given to --rig, or leave this clip out."
+        )
+    # One name means different parts of the body in different rigs, so roles are not matched by it.
+    named = {
+        words(name): j for j, name in enumerate(source.names) if j not in source.roles.values()
+    }
+    drivers = {j: named[words(name)] for j, name in enumerate(target.names) if words(name) in named}
+    fingers = _fingers(source)
+    drivers |= {joint: fingers[key] for key, joint in _fingers(target).items() if key in fingers}
+    for ends in _CHAINS:
+        if shared >= set(ends):
+            own, others = (_between(skeleton, *ends) for skeleton in (target, source))
+            for index, joint in enumerate(own if others else ()):
+                drivers[joint] = others[int((index + 0.5) / len(own) * len(others))]
+    chained = {"spine", "neck"} if shared >= {"chest", "head"} else set()
+    drivers |= {target.roles[role]: source.roles[role] for role in shared - chained}
+    drivers[ground.body_joint(target)] = ground.body_joint(source)
+    for follower, leader in dict([*source.follow, *target.follow]).items():
+        if follower in target.names:
+            drivers[target.joint(follower)] = _leader(leader, source, target, drivers)
+        elif follower not in source.names:
+            remedy = suggestion(follower, target.names)
+            raise MotiondbError(
+                f"the rig file has '{follower}' follow, but no rig has it. {remedy}"
+            )
+    return {
+        joint: driver for joint, driver in drivers.items() if joint not in ground.above_body(target)
+    }
+
+
+def _leader(name: str, source: Skeleton, target: Skeleton, drivers: dict[int, int]) -> int:
+    if name not in source.names and name in target.names and target.joint(name) in drivers:
+        return drivers[target.joint(name)]
+    return source.joint(name)
+
+
+def _between(skeleton: Skeleton, upper: str, lower: str) -> list[int]:
+    above = lineage(skeleton.parents, skeleton.roles[upper])
+    return [j for j in lineage(skeleton.parents, skeleton.roles[lower])[:-1] if j not in above]
+
+
+def _fingers(skeleton: Skeleton) -> dict[tuple[str, str, int], int]:
+    """Each finger's joints, by side, finger and place from the palm."""
+    found: dict[tuple[str, str, int], int] = {}
+    wrists = {joint: side for side in SIDES for joint in skeleton.having(f"{side}_wrist")}
+    for joint, name in enumerate(skeleton.names):
+        finger = next((_FINGERS[word] for word in words(name) if word in _FINGERS), None)
+        if finger and not _NOT_PHALANGES & set(words(name)):
+            for side in (wrists[j] for j in lineage(skeleton.parents, joint) if j in wrists):
+                found[side, finger, sum(key[:2] == (side, finger) for key in found)] = joint
+    return found
