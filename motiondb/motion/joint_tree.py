@@ -24,8 +24,10 @@ class Tree:
         self.children: list[list[int]] = [[] for _ in parents]
         self.reach = [0.0] * len(parents)  # the longest chain from a joint's parent through it
         self.levels = [1] * len(parents)  # the most joints in a chain from a joint
+        self.depths = [0.0] * len(parents)  # the length of the bones from the root
         for joint, parent in enumerate(parents):
             if parent >= 0:
+                self.depths[joint] = self.depths[parent] + bones[joint]
                 self.children[parent].append(joint)
         for joint, parent in reversed(list(enumerate(parents))):
             self.reach[joint] += bones[joint]
@@ -63,7 +65,7 @@ class Tree:
 
     def span(self, top: int, bottom: int) -> float:
         """The length of the bones from a joint down to one of its descendants."""
-        return sum(self.bones[joint] for joint in lineage(self.parents, bottom) if joint > top)
+        return self.depths[bottom] - self.depths[top]
 
     def toe(self, knee: int, ankle: int) -> int | None:
         """The joint at the ball of the foot."""

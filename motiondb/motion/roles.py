@@ -5,215 +5,213 @@ Only the ankles and wrists have to be recognised. The rest follows from the hier
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
 
 import numpy as np
 
-from motiondb.kernels import Floats
+from motiondb.kernels import Floats, Ints
 from motiondb.motion import rotations as rot
+from motiondb.motion.joint_names import words
+from motiondb.motion.joint_tree import Limbs, Tree
+from motiondb.motion.limb_shapes import (
+    CLEAR_SIDES,
+    PROPORTIONS,
+    leftness,
+    leg_table,
+    limbs_by_shape,
+)
 from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import ARM, LEG, SIDES, lineage
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_SIDED = re.compile(r"(left|right|[lr](?=foot|ankle|hand|wrist|toe|thumb|finger))(.+)")
-_SIDE_WORDS = {"left": "left", "l": "left", "lf": "left", "right": "right", "r": "right"}
+__all__ = ["find_roles", "words"]
+
 _ENDS = {LEG: {"foot", "ankle", "talocrural"}, ARM: {"hand", "wrist", "radiocarpal"}}
-_TOES = {"toe", "toes", "toebase", "ball", "metatarsophalangeal", "foot"}
-_HELPERS = {"twist", "roll", "ik", "target", "pole", "nub"}  # joints that are no part of a limb
-
-
-@lru_cache(maxsize=4096)
-def words(name: str) -> tuple[str, ...]:
-    """A joint's name in lower-case words, without its namespace, with sides spelled out."""
-    found: list[str] = []
-    for word in map(str.lower, _WORD.findall(re.split("[:|]", name)[-1])):
-        found += joined.groups() if (joined := _SIDED.fullmatch(word)) else [word]
-    return tuple(_SIDE_WORDS.get(word, word) for word in found)
+_PELVIS = {"hips", "hip", "pelvis"}
+# These name one bone, so numbered joints that share one are its pieces. "Leg1, Leg2" are not.
+_ONE_BONE = {"thigh", "shin", "calf", "upper", "up", "lower", "low", "fore", "knee", "elbow"}
+_HEAD_TIP = 1.5  # a last bone this many times the one before spans the skull, and not the neck
 
 
 def find_roles(sample: Motion) -> tuple[dict[str, int], str]:
-    """The roles of a few poses in any units and axes, and what told: names, shape or nothing."""
+    """The roles of a few poses in any units and axes, and what told.
+
+    That is "names", "shape" or "nothing". It is "shape, unsure" where the evidence is weak, and
+    "names, against the shape" where the named sides are kept though the body shows the opposite.
+    """
     skeleton = sample.skeleton
     bones = rot.length(sample.translations[-1]) * (skeleton.parents >= 0)  # a root has no bone
-    tree, count, roles = _by_name(
-        skeleton.names, *(tuple(x.tolist()) for x in (skeleton.parents, bones))
-    )
-    if count < 4 and len(by_shape := tree.limbs_by_shape(sample.world_positions)) > count:
-        return _roles(tree, by_shape), "shape"
-    return dict(roles), "names" if roles else "nothing"
+    named = _by_name(skeleton.names, tuple(skeleton.parents.tolist()), tuple(bones.tolist()))
+    tree, places = named.tree, sample.world_positions
+    roles, legs, told = dict(named.roles), named.legs, "names" if named.roles else "nothing"
+    if len(named.sound) < 4:
+        shaped, sure = limbs_by_shape(tree, places)
+        if shaped and (limbs := _completed(named, shaped)) != named.limbs:
+            roles, legs = _roles(tree, limbs, places), _legs(tree, limbs)
+            told = "shape" if sure else "shape, unsure"
+    if legs is not None and named.limbs and leftness(places, legs) <= -CLEAR_SIDES:
+        told = "names, against the shape"
+    return roles, told
 
 
-@lru_cache(maxsize=16)
-def _by_name(
-    names: tuple[str, ...], parents: tuple[int, ...], bones: tuple[float, ...]
-) -> tuple[_Tree, int, dict[str, int]]:
-    """The tree, its number of named limbs, and their roles. A performer's takes share these."""
-    tree = _Tree(names, parents, bones)
-    limbs = tree.limbs_by_name()
-    return tree, len(limbs), _roles(tree, limbs)
+@dataclass(frozen=True)
+class _Named:
+    """What the names tell."""
+
+    tree: Tree
+    limbs: Limbs
+    sound: Limbs  # those with a limb's proportions
+    roles: dict[str, int]
+    legs: Ints | None
 
 
-def _roles(tree: _Tree, limbs: dict[tuple[str, tuple[str, ...]], list[int]]) -> dict[str, int]:
-    roles = {
-        f"{side}_{part}": joint
-        for (side, parts), joints in limbs.items()
-        for part, joint in zip(parts, joints, strict=True)
+@lru_cache(maxsize=16)  # a performer's takes share these
+def _by_name(names: tuple[str, ...], parents: tuple[int, ...], bones: tuple[float, ...]) -> _Named:
+    tree = Tree(names, parents, bones)
+    limbs: Limbs = {
+        (side, parts): limb
+        for parts, ends in _ENDS.items()
+        for side in SIDES
+        if (limb := _named_limb(tree, side, ends))
     }
-    for side in SIDES:
-        if (side, LEG) in limbs and (toe := tree.toe(limbs[side, LEG][2])) is not None:
-            roles[f"{side}_toe"] = toe
-    return tree.trunk(roles) | roles
+    sound = {key: limb for key, limb in limbs.items() if _in_proportion(tree, *limb)}
+    return _Named(tree, limbs, sound, _roles(tree, limbs, None), _legs(tree, limbs))
 
 
-class _Tree:
-    """A hierarchy with its bones' lengths, which no rest pose changes."""
+def _named_limb(tree: Tree, side: str, ends: set[str]) -> list[int] | None:
+    found = {j for j in tree.named(ends, range(len(tree.parents))) if side in tree.words[j]}
+    beyond: set[int] = set()  # a foot below an ankle is a toe, and a hand below a wrist a knuckle
+    for joint, parent in enumerate(tree.parents):
+        if parent in beyond or (parent in found and tree.parents[parent] >= 0):
+            beyond.add(joint)
+    # The plainest name is the joint itself, and longer ones are things fixed near it.
+    for end in sorted(found - beyond, key=lambda joint: (len(_stem(tree, joint)), joint))[:8]:
+        line = [j for j in lineage(tree.parents, end) if not tree.helps(j) and not _piece(tree, j)]
+        if len(line) > 3 and tree.span(*line[-3:-1]) > 0 and tree.span(*line[-2:]) > 0:
+            return line[-3:]
+    return None
 
-    def __init__(
-        self, names: Sequence[str], parents: Sequence[int], bones: Sequence[float]
-    ) -> None:
-        self.parents, self.bones = parents, bones
-        self.words = [set(words(name)) for name in names]
-        self.children: list[list[int]] = [[] for _ in self.parents]
-        self.reach = [0.0] * len(self.parents)  # the longest chain from a joint's parent through it
-        for joint, parent in reversed(list(enumerate(self.parents))):
-            self.reach[joint] += self.bones[joint]
-            if parent >= 0:
-                self.children[parent].insert(0, joint)
-                self.reach[parent] = max(self.reach[parent], self.reach[joint])
 
-    def named(self, wanted: set[str], among: Sequence[int]) -> list[int]:
-        return [j for j in among if self.words[j] & wanted and not self.words[j] & _HELPERS]
+def _stem(tree: Tree, joint: int) -> set[str]:
+    return {word for word in tree.words[joint] if not word.isdigit()}
 
-    def longest_chain(self, joint: int) -> list[int]:
-        chain = [joint]
-        while self.children[chain[-1]]:
-            chain.append(max(self.children[chain[-1]], key=self.reach.__getitem__))
-        return chain
 
-    def fork(self, *joints: int) -> int | None:
-        """The lowest joint that all of these descend from."""
-        lines = zip(*(lineage(self.parents, joint) for joint in joints), strict=False)
-        shared = [level[0] for level in lines if len(set(level)) == 1]
-        return shared[-1] if shared else None
+def _piece(tree: Tree, joint: int) -> bool:
+    """Whether it only carries on its parent's bone, as thigh.L.001 does."""
+    stem, parent = _stem(tree, joint), tree.parents[joint]
+    return parent >= 0 and bool(stem & _ONE_BONE) and stem == _stem(tree, parent)
 
-    def limbs_by_name(self) -> dict[tuple[str, tuple[str, ...]], list[int]]:
-        limbs: dict[tuple[str, tuple[str, ...]], list[int]] = {}
-        for parts, ends in _ENDS.items():
-            for end in self.named(ends, range(len(self.parents))):
-                side = next((side for side in SIDES if side in self.words[end]), None)
-                if side and (side, parts) not in limbs:
-                    line = [j for j in lineage(self.parents, end) if not self.words[j] & _HELPERS]
-                    if len(line) > 3 and self.bones[line[-1]] > 0 and self.bones[line[-2]] > 0:
-                        limbs[side, parts] = line[-3:]
-        return limbs
 
-    def limbs_by_shape(self, places: Floats) -> dict[tuple[str, tuple[str, ...]], list[int]]:
-        """Limbs are pairs of like branches with two long bones, and the legs are the longer."""
-        pairs = []
-        for children in (children for children in self.children if len(children) > 1):
-            longest = sorted(children, key=self.reach.__getitem__)[-6:]
-            found = [limb for child in longest if (limb := self._limb_in(child))]
-            for (size, one), (other_size, other) in combinations(found, 2):
-                unlike = np.abs(size - other_size).sum() / size.sum()
-                if unlike < 0.15:
-                    pairs.append((float(size.sum() * (1 - unlike)), one, other))
-        pairs = [pair for pair in pairs if not self._forks_into(pair, pairs)]
-        pairs.sort(reverse=True)
-        if len(pairs) < 2 or pairs[1][0] < 0.4 * pairs[0][0]:
+def _in_proportion(tree: Tree, top: int, middle: int, end: int) -> bool:
+    return PROPORTIONS[0] <= tree.span(middle, end) / tree.span(top, middle) <= PROPORTIONS[1]
+
+
+def _completed(named: _Named, shaped: Limbs) -> Limbs:
+    """The named limbs, with the shape's for those that are missing or odd. Names decide sides."""
+    other = dict(zip(SIDES, SIDES[::-1], strict=True))
+    swapped = {(other[side], parts): limb for (side, parts), limb in shaped.items()}
+
+    def agreement(limbs: Limbs) -> int:
+        return sum(len({*limb} & {*limbs[key]}) for key, limb in named.limbs.items())
+
+    limbs = max(shaped, swapped, key=agreement)
+    if named.limbs and not agreement(limbs):
+        return named.limbs
+    # The shape may put right an odd limb's upper joints, but not its named end.
+    kept = {key: limb for key, limb in named.limbs.items() if limb[2] != limbs[key][2]}
+    return limbs | kept | named.sound
+
+
+def _legs(tree: Tree, limbs: Limbs) -> Ints | None:
+    legs = [limbs[side, LEG] for side in SIDES if (side, LEG) in limbs]
+    return leg_table(tree, *legs) if len(legs) == 2 else None
+
+
+def _roles(tree: Tree, limbs: Limbs, places: Floats | None) -> dict[str, int]:
+    """`places` is given where the names cannot be counted on."""
+    roles: dict[str, int | None] = {}
+    for (side, parts), joints in limbs.items():
+        roles |= {f"{side}_{part}": joint for part, joint in zip(parts, joints, strict=True)}
+        if parts == LEG:
+            roles[f"{side}_toe"] = tree.toe(*joints[1:])
+    legs, arms = ([limb for key, limb in limbs.items() if key[1] == parts] for parts in (LEG, ARM))
+    chest = _chest(tree, arms)
+    pelvis = _pelvis(tree, legs, chest, places)
+    trunk = {"pelvis": pelvis, "chest": chest}
+    if chest is not None:
+        above = set(lineage(tree.parents, pelvis)) if pelvis is not None else set()
+        back = [joint for joint in lineage(tree.parents, chest)[:-1] if joint not in above]
+        trunk["spine"] = back[len(back) // 2] if back else None
+        heights = None
+        if places is not None and pelvis is not None:
+            up = rot.normalized(places[:, chest] - places[:, pelvis])
+            heights = rot.dot(places - places[:, [chest]], up[:, None]).mean(axis=0)
+        trunk |= _neck_and_head(tree, chest, {limb[0] for limb in limbs.values()}, heights)
+    return {role: joint for role, joint in (trunk | roles).items() if joint is not None}
+
+
+def _chest(tree: Tree, arms: list[list[int]]) -> int | None:
+    if len(arms) < 2:
+        return _first(tree, {"chest"}, range(len(tree.parents)))
+    chest = tree.fork(arms[0][0], arms[1][0])
+    if chest is not None and "neck" in tree.words[chest] and tree.parents[chest] >= 0:
+        return tree.parents[chest]  # some rigs hang the arms from the neck
+    return chest
+
+
+def _pelvis(
+    tree: Tree, legs: list[list[int]], chest: int | None, places: Floats | None
+) -> int | None:
+    hips = [leg[0] for leg in legs]
+    if len(legs) < 2 or (fork := tree.fork(*hips)) is None:
+        return _first(tree, _PELVIS, range(len(tree.parents)))
+    # Some rigs give the legs a joint of their own, below the one that carries the whole body.
+    body = None if chest is None else tree.fork(fork, chest)
+    if body is not None and body != fork:
+        near = tree.span(body, fork) < 0.5 * tree.span(*legs[0][:2])
+        return body if near and body != chest else fork
+    if (parent := tree.parents[fork]) < 0 or tree.words[fork] & _PELVIS:
+        return fork
+    # And some hang the legs from the spine.
+    if places is not None:
+        between = places[:, hips].mean(axis=1, keepdims=True)
+        gaps = rot.length(places[:, [parent, fork]] - between).max(axis=0)
+        if gaps[0] < 0.5 * gaps[1]:
+            return parent
+    return parent if tree.words[parent] & _PELVIS else fork
+
+
+def _neck_and_head(
+    tree: Tree, chest: int, limb_tops: set[int], heights: Floats | None
+) -> dict[str, int | None]:
+    head = _first(tree, {"head", "skullbase"}, sorted(tree.below(chest)))
+    if head is None:
+        in_limbs = {joint for top in limb_tops for joint in lineage(tree.parents, top)}
+        starts = [joint for joint in tree.children[chest] if not tree.side(joint)]
+        starts = tree.named({"neck"}, starts) or [j for j in starts if j not in in_limbs]
+        chains = [[j for j in tree.longest_chain(start) if not tree.helps(j)] for start in starts]
+        if not (chains := [chain for chain in chains if chain]):
             return {}
-        (_, *legs), (_, *arms) = pairs[:2]
-        if {*legs[0], *legs[1]} & {*arms[0], *arms[1]}:
-            return {}
-        across = places[:, legs[0][0]] - places[:, legs[1][0]]
-        if rot.dot(across, places[:, arms[0][0]] - places[:, arms[1][0]]).sum() < 0:
-            arms.reverse()
-        sides = SIDES if self._leftness(places, legs, across) >= 0 else SIDES[::-1]
-        return {
-            (side, parts): limb
-            for parts, pair in ((LEG, legs), (ARM, arms))
-            for side, limb in zip(sides, pair, strict=True)
-        }
+        if heights is None:
+            chain = max(chains, key=lambda chain: tree.reach[chain[0]])
+        else:  # a cape or a plait may be longer, but it hangs down
+            chain = max(chains, key=lambda chain: heights[chain].max())
+            chain = chain[: int(np.argmax(heights[chain])) + 1]
+        head = _head_in(tree, chain)
+        if "neck" in tree.words[head]:
+            return {"neck": chain[0]}
+    line = lineage(tree.parents, head)
+    neck = line[line.index(chest) + 1]
+    return {"head": head, "neck": neck if neck != head else None}
 
-    def _limb_in(self, branch: int) -> tuple[Floats, list[int]] | None:
-        chain = self.longest_chain(branch)
-        sizes = [
-            np.array([self.bones[j] for j in chain[i + 1 : i + 3]]) for i in range(len(chain) - 2)
-        ]
-        if not sizes:
-            return None
-        # A collar bone can be as long as a forearm, but a hand or a foot never is.
-        most = max(size.prod() for size in sizes)
-        best = max(i for i, size in enumerate(sizes) if size.prod() >= 0.55 * most)
-        return (sizes[best], chain[best : best + 3]) if sizes[best].all() else None
 
-    def _forks_into(
-        self,
-        pair: tuple[float, list[int], list[int]],
-        pairs: list[tuple[float, list[int], list[int]]],
-    ) -> bool:
-        """Whether one of `pair` is the trunk, which leads to a limb of a pair further out."""
-        depth = len(lineage(self.parents, self.fork(pair[1][0], pair[2][0]) or 0))
-        return any(
-            (pair[1] in other or pair[2] in other)
-            and len(lineage(self.parents, self.fork(other[1][0], other[2][0]) or 0)) > depth
-            for other in pairs
-        )
+def _head_in(tree: Tree, chain: list[int]) -> int:
+    at = next((i for i, joint in enumerate(chain) if len(tree.children[joint]) > 1), len(chain) - 1)
+    bone, before = tree.bones[chain[at]], tree.bones[chain[at - 1]]
+    is_tip = not tree.children[chain[at]] and bone > _HEAD_TIP * before > 0
+    return chain[at - 1] if at > 1 and (is_tip or not bone) else chain[at]
 
-    def _leftness(self, places: Floats, legs: list[list[int]], across: Floats) -> float:
-        """Positive if `across` points to the body's left. Knees and toes point forward."""
-        vote = 0.0
-        for hip, knee, ankle in legs:
-            up = rot.normalized(places[:, hip] - places[:, ankle])
-            ahead = places[:, knee] - places[:, ankle]
-            if (toe := self.toe(ankle)) is not None:
-                ahead = ahead + places[:, toe] - places[:, ankle]
-            vote += float(rot.dot(np.cross(up, ahead), across).sum())
-        return vote
 
-    def toe(self, ankle: int) -> int | None:
-        below = [joint for joint in self.longest_chain(ankle)[1:] if self.bones[joint] > 0]
-        return next(iter(self.named(_TOES, below) or below), None)
-
-    def trunk(self, limbs: dict[str, int]) -> dict[str, int]:
-        everyone = range(len(self.parents))
-        hips, shoulders = (
-            [limbs[role] for side in SIDES if (role := f"{side}_{part}") in limbs]
-            for part in ("hip", "shoulder")
-        )
-        chest = self.fork(*shoulders) if len(shoulders) == 2 else self._first({"chest"}, everyone)
-        if chest is not None and "neck" in self.words[chest] and self.parents[chest] >= 0:
-            chest = self.parents[chest]  # some rigs hang the arms from the neck
-        pelvis = self.fork(*hips) if len(hips) == 2 else None
-        if pelvis is None:
-            pelvis = self._first({"hips", "hip", "pelvis"}, everyone)
-        elif "spine" in self.words[pelvis] and self.parents[pelvis] >= 0:
-            pelvis = self.parents[pelvis]  # and some hang the legs from the spine
-        roles = {"pelvis": pelvis, "chest": chest}
-        if chest is not None:
-            above = set(lineage(self.parents, pelvis)) if pelvis is not None else set()
-            back = [joint for joint in lineage(self.parents, chest)[:-1] if joint not in above]
-            roles["spine"] = back[len(back) // 2] if back else None
-            roles |= self._neck_and_head(chest, {*shoulders, *hips})
-        return {role: joint for role, joint in roles.items() if joint is not None}
-
-    def _neck_and_head(self, chest: int, limb_tops: set[int]) -> dict[str, int | None]:
-        head = self._first({"head", "skullbase"}, range(chest + 1, len(self.parents)))
-        if head is None or chest not in lineage(self.parents, head):
-            chains = [self.longest_chain(child) for child in self.children[chest]]
-            chains = [chain for chain in chains if not limb_tops & set(chain)]
-            if not chains:
-                return {}
-            chain = max(chains, key=lambda chain: self.reach[chain[0]])
-            head = next((joint for joint in chain if len(self.children[joint]) > 1), chain[-1])
-            if "neck" in self.words[head]:
-                return {"neck": chain[0]}
-        line = lineage(self.parents, head)
-        neck = line[line.index(chest) + 1]
-        return {"head": head, "neck": neck if neck != head else None}
-
-    def _first(self, wanted: set[str], among: Sequence[int]) -> int | None:
-        central = (j for j in self.named(wanted, among) if not self.words[j] & set(SIDES))
-        return next(central, None)
+def _first(tree: Tree, wanted: set[str], among: Iterable[int]) -> int | None:
+    return next((joint for joint in tree.named(wanted, among) if not tree.side(joint)), None)
