@@ -27,6 +27,10 @@ _HEADS = np.array(
     [int.from_bytes(b"%d" % n, "little") | len(str(n)) << 56 for n in range(1000)], np.uint64
 )
 _POINT_AND_SPACE = np.uint64(int.from_bytes(b".\0\0\0\0\0\0 ", "little"))
+# How C libraries print what is not finite, less any sign. Those with a point may end in zeros.
+_GAP_WORDS = np.frombuffer(
+    b"nan nan(ind) nan(snan) inf infinity 1.#qnan 1.#snan 1.#ind 1.#inf ", np.uint8
+)
 _ONE, _TEN, _ZERO = np.uint64(1), np.uint64(10), np.uint64(48)
 
 _BLOCK = 64  # bytes that are searched at once: one for each bit of a mask
@@ -182,11 +186,11 @@ def _digits(text: Bytes, at: np.uint64, whole: np.uint64) -> tuple[np.uint64, np
 
 
 @inline
-def parse_row(text: Bytes, start: int, row: Floats) -> tuple[Any, int, int]:
+def parse_row(text: Bytes, start: int, row: Floats, gaps: bool = False) -> tuple[Any, int, int]:
     """Read the next line that is not blank.
 
     Gives where it stopped, how many numbers it saw, and why it stopped. Numbers beyond the
-    length of `row` are counted and dropped.
+    length of `row` are counted and dropped. With `gaps`, a word such as `nan` is read as NaN.
     """
     at, count, last = np.uint64(start), 0, np.uint64(len(text))
     while True:
@@ -210,6 +214,8 @@ def parse_row(text: Bytes, start: int, row: Floats) -> tuple[Any, int, int]:
         else:
             stop, value = _unusual_number(text, np.int64(first))
             if np.isnan(value):
+                stop = _gap_end(text, np.int64(first)) if gaps else -1
+            if stop < 0:
                 return np.int64(word), count, NO_NUMBER
             at = np.uint64(stop)
         if count < len(row):
@@ -242,6 +248,24 @@ def _unusual_number(text: Bytes, at: Any) -> tuple[int, float]:
         power += sign * exponent
     value = value / 10.0**-power if power < 0 else value * 10.0 ** min(power, 99)
     return at, value if digits and _byte(text, at) <= 32 and value < 1e30 else np.nan
+
+
+@kernel
+def _gap_end(text: Bytes, start: Any) -> int:
+    """Where the word at `start` ends if it is one of _GAP_WORDS in any letter case, and else -1."""
+    at, alike = start, True
+    for letter in _GAP_WORDS:
+        if letter != 32:
+            byte = _byte(text, at)
+            alike &= letter == byte + 32 * (65 <= byte <= 90) + 2 * (byte == 44)  # a comma too
+            at += 1
+            continue
+        while alike and _byte(text, start) == 49 and _byte(text, at) == 48:
+            at += 1
+        if alike and _byte(text, at) <= 32:
+            return int(at)
+        at, alike = start, True
+    return -1
 
 
 @kernel

@@ -13,6 +13,7 @@ from motiondb import MotiondbError, MotiondbWarning
 from motiondb.formats.bvh_header import MAX_JOINTS, read_header
 from motiondb.formats.motion_files import parse
 from motiondb.motion.rig import Rig
+from support import assert_same_rotations
 
 HEADER = """\
 HIERARCHY
@@ -65,8 +66,8 @@ def test_a_last_row_that_is_cut_short_warns_and_is_dropped(ending):
         ("47.75 5", "47.75 5 5", 26, "the row has 10 numbers"),
         ("46.75 5 -6.5\n7.5 0.9 -0.25 10.125 -20.5 30 47.75 5 -6.5", "\n7", 25, "the row has 6"),
         ("41.75", "oops", 20, "'oops' in column 7 is no number"),
-        ("41.75", "NaN", 20, "'NaN' in column 7 is no number"),
-        ("41.75", "-1.#IND", 20, "'-1.#IND' in column 7 is no number"),
+        ("41.75", "NaN0", 20, "'NaN0' in column 7 is no number"),
+        ("41.75", "-1.#INK", 20, "'-1.#INK' in column 7 is no number"),
         ("47.75", "1e99", 26, "'1e99' in column 7 is no number"),
         ("47.75 5 -6.5", "47.75 5 1e99", 26, "'1e99' in column 9 is no number"),
         ("CHANNELS 3", "CHANNELS 4", 9, "CHANNELS says '4' but lists 3"),
@@ -88,6 +89,65 @@ def test_an_error_names_the_file_the_line_and_the_cause(good, bad, line, cause, 
             read(GOOD.replace(good, bad).replace("\n", line_end), name=name)
         assert str(raised.value).startswith(f"{name}:{line}: ")
         assert cause in str(raised.value)
+
+
+def with_gaps(cells, word="nan", text=GOOD):
+    """The motion and the detection, with `word` at each (frame, column)."""
+    rows = [row.split() for row in text[len(HEADER) :].splitlines()]
+    for frame, column in cells:
+        rows[frame][column] = word
+    data = HEADER + "\n".join(map(" ".join, rows))
+    return parse(data.encode(), Path("take.bvh"), Rig(), None)
+
+
+@pytest.mark.parametrize(
+    "word",
+    [
+        "nan",
+        "NaN",
+        "-nan",
+        "-nan(ind)",
+        "1.#QNAN",
+        "1.#QNAN0",
+        "-1.#IND00",
+        "-1,#IND",
+        "inf",
+        "-Infinity",
+    ],
+)
+def test_a_dropout_is_interpolated_with_one_warning(word):
+    with pytest.warns(MotiondbWarning, match=r"take\.bvh: .* frames 1-3, 5 ") as caught:
+        motion, found = with_gaps([(1, 0), (2, 0), (2, 7), (3, 6), (5, 8)], word)
+    assert (len(caught), found.missing) == (1, ((1, 4), (5, 6)))
+    assert_same_rotations(motion.rotations, read(GOOD).rotations)
+    np.testing.assert_allclose(motion.translations, read(GOOD).translations)
+
+
+def test_a_dropout_at_either_end_holds_the_nearest_good_frame():
+    with pytest.warns(MotiondbWarning):
+        motion, found = with_gaps([(frame, column) for frame in (0, 1, 7) for column in range(9)])
+    held = read(GOOD).at([2, 2, 2, 3, 4, 5, 6, 6])
+    assert found.missing == ((0, 2), (7, 8))
+    assert_same_rotations(motion.rotations, held.rotations)
+    np.testing.assert_allclose(motion.translations, held.translations)
+
+
+def test_a_dropout_turns_the_short_way_at_an_even_pace():
+    angles = (120, 150, 180, -150, -120, -90, -60, -30)
+    text = HEADER + "".join(f"0 0.9 0 {angle} 0 0 0 0 0\n" for angle in angles)
+    with pytest.warns(MotiondbWarning):
+        motion, _ = with_gaps([(frame, 3) for frame in range(1, 5)], text=text)
+    assert_same_rotations(motion.rotations, read(text).rotations)
+
+
+@pytest.mark.parametrize(("column", "what"), [(1, "Yposition of 'Hips'"), (7, "rotation of 'Ch")])
+def test_a_channel_that_is_never_good_is_refused(column, what):
+    with pytest.raises(MotiondbError, match=rf"take\.bvh:19: the {what}.* every row\. Give"):
+        with_gaps([(frame, column) for frame in range(8)])
+
+
+def test_a_clean_file_has_nothing_missing():
+    assert with_gaps([])[1].missing == ()
 
 
 def test_a_given_rate_rescues_a_zero_frame_time():
@@ -151,6 +211,7 @@ WORDS = [
     b" ",
     b"\0",
     b"e29",
+    b" nan ",
     b"e-320",
     b"9" * 25,
 ]
