@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from motiondb.database.database import Database
 from motiondb.database.store import open_database
-from motiondb.errors import MotiondbError
+from motiondb.errors import MotiondbError, require_between
 from motiondb.files import PathLike, check_output, read_text, write_text
 from motiondb.plan.plan import Fit, JoinSettings, Piece, Plan
 from motiondb.plan.targets import Checked, CurveTarget, PathTarget
 
 FORMAT, VERSION = "motiondb plan", 1
+MAX_METRES = 1e9  # as for a number in a table; far beyond it, the arithmetic overflows
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,22 @@ class _Document(Checked):
     fits: tuple[Fit, ...] = ()
     path: PathTarget | None = None
     curves: tuple[CurveTarget, ...] = ()
+
+    def __post_init__(self) -> None:
+        if re.search("[\0\t\n\r\ud800-\udc7f\udd00-\udfff]", self.database or ""):
+            raise MotiondbError('"database" is no file name. Write its folders with / between.')
+        lengths: dict[str, list[float | None]] = {
+            "floor": [self.floor],
+            "place": [*self.place],
+            "along": [piece.along for piece in self.pieces],
+            "reach": [self.path.reach] if self.path else [],
+            "a path's point": [x for point in self.path.points for x in point] if self.path else [],
+        }
+        for name, values in lengths.items():
+            for value in filter(None, values):
+                require_between(name, value, -MAX_METRES, MAX_METRES, "metres")
+        if 0 < self.nudge_degrees < 0.001:
+            raise MotiondbError("nudge_degrees is too small to use. Give 0, or 0.001 and more.")
 
 
 _OWN = [entry.name for entry in fields(_Document)][3:]  # what a Plan has too
@@ -85,9 +104,18 @@ def read_plan(path: Path, opener: Callable[[Path], Database]) -> Plan:
         raise MotiondbError(str(error), path) from None
 
 
+def _object(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    content: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in content:
+            raise MotiondbError(f"{key[:40]!r} is given twice. Remove one.", path)
+        content[key] = value
+    return content
+
+
 def _content(path: Path) -> Any:
     try:
-        content = json.loads(read_text(path))
+        content = json.loads(read_text(path), object_pairs_hook=partial(_object, path))
     except json.JSONDecodeError as error:
         message = f"this is not valid JSON: {error.msg}. Correct it."
         raise MotiondbError(message, path, error.lineno) from None
@@ -95,8 +123,8 @@ def _content(path: Path) -> Any:
         content = None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise MotiondbError("this is no motiondb plan. Give one that `query` wrote.", path)
-    if content.get("version") != VERSION:
-        cause = f"the plan's version is {content.get('version')}, and this release reads {VERSION}."
+    if (version := content.get("version")) != VERSION:
+        cause = f"the plan's version is {version!r:.40}, and this release reads {VERSION}."
         raise MotiondbError(f"{cause} Upgrade motiondb.", path)
     for piece in content["pieces"] if isinstance(content.get("pieces"), list) else ():
         for key in ("tempo", "steer") if isinstance(piece, dict) else ():
