@@ -7,18 +7,36 @@ import io
 import os
 import re
 import secrets
+import struct
+import sys
 import tomllib
-from collections.abc import Collection, Iterable, Iterator
+import zlib
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from motiondb.errors import MotiondbError
 
+if sys.platform == "linux":
+    import fcntl
+
 PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 2**31
 _RANGE = re.compile(r"\s*([-+]?\d{1,15})?\s*:\s*([-+]?\d{1,15})?\s*")
+_LOCK = struct.Struct("hhqqi0q")  # struct flock: type, whence, start, length, process
+# Strings are bounded here, or a line of stray quotes would take the square of its length.
+_TOML_TOKEN = re.compile(
+    r"""(?P<kept>\#.*|\"{3}(?s:.*?)\"{3}|'{3}(?s:.*?)'{3}|'[^'\n]*')
+    |"(?P<plain>(?:[^"\\\n]|\\(?!"[ \t]*[\],]*[ \t]*$).){0,1000}\\?)"(?=[ \t]*(?:[],}=.\#\xa0]|$))
+    |["\u201c-\u201e](?P<curled>[^"\u201c-\u201e\n]*)["\u201c-\u201e]
+    |[\u2018-\u201a](?P<single>.{0,1000}?)['\u2018\u2019](?!\w)
+    |(?P<lower>^[ \t]*\[\[[ \t]*[a-z]+[ \t]*\]\]|\b(?:true|false)\b)
+    |^```\w*$|[^\S\n]|[\u200b\ufeff]""",
+    re.VERBOSE | re.MULTILINE | re.IGNORECASE,
+)
+_MEANT_ESCAPE = re.compile(r'\\([\\"]|u[0-9a-fA-F]{4}|U00[0-9a-fA-F]{6})')
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -32,11 +50,20 @@ def read_bytes(path: PathLike) -> bytes:
 
 
 def unreadable(path: Path, error: OSError) -> MotiondbError:
-    if path.is_dir():
+    if _is(Path.is_dir, path):
         return MotiondbError("this is a folder. Name a file.", path)
     if isinstance(error, FileNotFoundError):
         return MotiondbError("no such file. Check the name and the folder.", path)
-    return MotiondbError(f"cannot be read: {error.strerror}. Check its permissions.", path)
+    remedy = "Check its permissions." if isinstance(error, PermissionError) else "Check the name."
+    return MotiondbError(f"cannot be read: {error.strerror}. {remedy}", path)
+
+
+def _is(test: Callable[[Path], bool], path: PathLike) -> bool:
+    """False where pathlib would raise, as for a name that is too long."""
+    try:
+        return test(Path(path))
+    except OSError:
+        return False
 
 
 def narrowed(data: bytes) -> bytes:
@@ -65,17 +92,55 @@ def read_text(path: PathLike) -> str:
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
+    """TOML as people type it: with curled quotes, Windows paths, odd spaces, `True` or `TRUE`."""
+    text = read_text(path)
+    lines = text.split("\n")
     try:
-        return tomllib.loads(read_text(path))
+        content = tomllib.loads(_TOML_TOKEN.sub(_repaired, text))
+        _refuse_twins(content, path)
     except tomllib.TOMLDecodeError as error:
-        remedy = "Correct it. Text needs quotes, and single ones if it holds backslashes."
-        raise MotiondbError(f"this is not valid TOML: {error}. {remedy}", path) from None
+        cause, _, place = str(error).rpartition(" (at ")
+        line = (
+            int(at[1]) if (at := re.match(r"line (\d+)", place)) else text.rstrip().count("\n") + 1
+        )
+        remedy = 'Write lines like name = "text" or rate = 1.5, and begin a note with #.'
+        if cause.startswith("Cannot"):
+            remedy = "Give each key once, and begin a table that repeats with [[double]] brackets."
+        message = f"{lines[line - 1].strip()[:40]!r} is not valid TOML: {cause}. {remedy}"
+        raise MotiondbError(message, path, line) from None
+    except (RecursionError, ValueError):
+        raise MotiondbError("a value is too long or too deeply nested. Shorten it.", path) from None
+    return content
+
+
+def _repaired(token: re.Match[str]) -> str:
+    if (kind := token.lastgroup) is None:
+        return " "
+    text = token[kind]
+    if kind == "lower":
+        return text.lower()
+    # In "mocap\new\take.bvh", TOML would see a line feed and a tab. No name holds those.
+    if kind == "kept" or (kind == "plain" and "\\" not in _MEANT_ESCAPE.sub("", text)):
+        return token[0]
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _refuse_twins(value: object, path: PathLike) -> None:
+    """Readers ignore how a key is spelt, so one of two spellings would be lost."""
+    if isinstance(value, dict):
+        seen: dict[str, str] = {}
+        for key in value:
+            if (first := seen.setdefault(key.strip("- ").lower().replace("_", "-"), key)) != key:
+                raise MotiondbError(f"'{first}' and '{key}' are the same key. Remove one.", path)
+        value = list(value.values())
+    for item in value if isinstance(value, list) else ():
+        _refuse_twins(item, path)
 
 
 def piece_file(text: str) -> tuple[Path, int | None, int | None]:
     """The file and range of `FILE` or `FILE@START:STOP`."""
     name, at, given = text.rpartition("@")
-    if not at or Path(text).exists() or not (Path(name).suffix and Path(given).name == given):
+    if not at or _is(Path.exists, text) or not (Path(name).suffix and Path(given).name == given):
         return Path(text), None, None
     if not (ends := _RANGE.fullmatch(given)):
         raise MotiondbError(
@@ -93,12 +158,12 @@ def plan_beside(output: PathLike) -> Path:
 def check_output(path: PathLike, suffixes: Collection[str], inputs: Iterable[PathLike] = ()) -> str:
     """Refuse an output that is of no known kind or would replace an input. Gives its suffix."""
     path = Path(path)
-    if path.is_dir():
+    if _is(Path.is_dir, path):
         raise MotiondbError(f"this is a folder. Name a {' or '.join(suffixes)} file.", path)
     if path.suffix.lower() not in suffixes:
         kind = f"'{path.suffix}' files" if path.suffix else "a file with no extension"
         raise MotiondbError(f"cannot write {kind}. Use {' or '.join(suffixes)}.", path)
-    if path.exists() and any(Path(other).exists() and path.samefile(other) for other in inputs):
+    if _is(Path.exists, path) and any(_is(path.samefile, other) for other in inputs):
         raise MotiondbError("the output would overwrite an input. Choose another name.", path)
     return path.suffix.lower()
 
@@ -107,19 +172,49 @@ def check_output(path: PathLike, suffixes: Collection[str], inputs: Iterable[Pat
 def replacing(path: PathLike) -> Iterator[Path]:
     """A name to write to beside `path`. It is renamed to `path` if the block ends well."""
     path = Path(path)
-    target = path.resolve() if path.is_symlink() else path
-    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        yield draft
-        draft.replace(target)
+        target = Path(os.path.realpath(path)) if path.is_symlink() else path
+        if not (folder := target.parent).is_dir():
+            folder.mkdir(parents=True, exist_ok=True)
+        mark, lock = _claim(folder, target.name)
+        draft = folder / f".{target.name[:50]}.{mark:08x}.part"
+        try:
+            with suppress(FileNotFoundError):
+                draft.unlink()  # left by a writer that was killed
+            yield draft
+            draft.replace(target)
+        except BaseException:
+            with suppress(OSError):
+                draft.unlink()
+            raise
+        finally:
+            if lock is not None:
+                os.close(lock)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else "the write failed"
         message = f"cannot be written: {cause}. Check the folder and its free space."
         raise MotiondbError(message, path) from None
-    finally:
+
+
+def _claim(folder: Path, name: str) -> tuple[int, int | None]:
+    """A number for the draft of `name` that no live writer has, and the lock that keeps it so.
+
+    A lone writer always gets the same number, so it finds a dead one's draft with no search.
+    Locking that byte of the folder costs no file, and the lock ends when its process does.
+    """
+    if sys.platform == "linux":
+        # Machines that share a folder do not see each other's locks on it.
+        mark = zlib.crc32(os.fsencode(f"{os.uname().nodename}/{name}"))
+        lock = None
         with suppress(OSError):
-            draft.unlink()
+            lock = os.open(folder, os.O_RDONLY)
+            fcntl.fcntl(lock, fcntl.F_OFD_SETLK, _LOCK.pack(fcntl.F_RDLCK, 0, mark, 1, 0))
+            rival = fcntl.fcntl(lock, fcntl.F_OFD_GETLK, _LOCK.pack(fcntl.F_WRLCK, 0, mark, 1, 0))
+            if _LOCK.unpack(rival)[0] == fcntl.F_UNLCK:
+                return mark, lock
+        if lock is not None:
+            os.close(lock)
+    return secrets.randbits(32), None
 
 
 def write_text(path: PathLike, text: str) -> None:

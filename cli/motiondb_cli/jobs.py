@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import json
+import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from motiondb.errors import MotiondbError, suggestion
-from motiondb.files import piece_file, plan_beside, read_toml
+from motiondb.files import piece_file, plan_beside, read_text, read_toml
 
 NOT_JOBS = ("batch", "demo")
-_FILE_FLAGS = ("path", "curves", "skeleton", "rig")
+_FILE_FLAGS = ("path", "curves", "skeleton", "rig", "labels")
+_HEADING = re.compile(r"\s*\[\[\s*job\s*\]\]", re.IGNORECASE)
 
 
 @dataclass
@@ -42,26 +46,41 @@ def read_jobs(path: Path, commands: Mapping[str, Any]) -> list[Job]:
     for key in defaults.keys() - known:
         raise MotiondbError(f"no key '{key}' in [defaults]. {suggestion(key, sorted(known))}", path)
 
-    jobs = []
+    lines = [n for n, text in enumerate(read_text(path).split("\n"), 1) if _HEADING.match(text)]
+    jobs, folder = [], path.resolve().parent
     for number, table in enumerate(map(_normal, tables), 1):
         job = Job(number, f"job {number}" + (f" ({table['output']})" if "output" in table else ""))
         try:
-            _fill(job, table, defaults, flags, path.resolve().parent)
+            _fill(job, table, defaults, flags, folder)
         except MotiondbError as error:
-            job.fault = f"{path}: {error}"
+            line = lines[number - 1] if len(lines) == len(tables) else None
+            job.fault = str(MotiondbError(str(error), path, line))
         jobs.append(job)
     _link(jobs)
     return jobs
+
+
+def database_of(path: Path) -> list[Path]:
+    """The database that a file names, if it is a plan. Its faults are left to its job."""
+    try:
+        name = json.loads(read_text(path))["database"] if path.suffix.lower() == ".json" else None
+        return [_real(path.parent / name)] if name else []
+    except (MotiondbError, ValueError, TypeError, KeyError, RecursionError):
+        return []
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # unlike `resolve`, it bears a loop of links
 
 
 def _normal(table: Mapping[str, Any]) -> dict[str, Any]:
     return {key.strip("- ").lower().replace("_", "-"): value for key, value in table.items()}
 
 
-def _flags(command: Any) -> dict[str, bool]:
-    """Each long option's name, and whether it is a switch."""
+def _flags(command: Any) -> dict[str, Any]:
+    """Each long option by its name."""
     return {
-        name[2:]: parameter.is_flag
+        name[2:]: parameter
         for parameter in command.params
         for name in parameter.opts
         if name.startswith("--")
@@ -72,41 +91,63 @@ def _fill(
     job: Job,
     table: dict[str, Any],
     defaults: dict[str, Any],
-    flags: Mapping[str, Mapping[str, bool]],
+    flags: Mapping[str, Mapping[str, Any]],
     folder: Path,
 ) -> None:
     command = str(table.get("command", defaults.get("command", ""))).strip().lower()
     own = flags.get(command, {})
     table = {key: value for key, value in defaults.items() if key in (*own, "inputs")} | table
     table.pop("command", None)
-    if isinstance(output := table.get("output"), str) and output and "\0" not in output:
-        job.writes = [(folder / output).resolve()]
-        job.writes += [plan_beside(job.writes[0])] if command == "query" else []
+    if "output" in table:
+        output = table["output"] = _file_name("output", table["output"])
+        job.writes = [_real(folder / output)]
+        if command == "query" and (folder / output).name:
+            job.writes.append(_real(plan_beside(folder / output)))
     if command not in flags:
         cause = f"no command '{command}'." if command else "the job has no command."
         raise MotiondbError(f"{cause} {suggestion(command, flags)}")
     inputs = table.pop("inputs", [])
     inputs = [inputs] if isinstance(inputs, str) else inputs
-    if not inputs or not isinstance(inputs, list) or not all(isinstance(i, str) for i in inputs):
+    if not inputs or not isinstance(inputs, list):
         raise MotiondbError('inputs must list file names. Write it like inputs = ["walk.bvh"].')
-    if "\0" in "".join(map(str, [*inputs, *table.values()])):
-        raise MotiondbError("a name holds a null character. Remove it.")
+    inputs = [_file_name("inputs", name) for name in inputs]
+    table |= {key: _file_name(key, table[key]) for key in _FILE_FLAGS if key in table}
 
     job.arguments = [command]
-    for key, value in table.items():
-        if key not in own and own.get(f"no-{key}") and isinstance(value, bool):
+    for key, value in sorted(table.items()):
+        if key not in own and f"no-{key}" in own and isinstance(value, bool):
             key, value = f"no-{key}", not value
         if key not in own:
             raise MotiondbError(f"{command} has no '{key}'. {suggestion(key, ['inputs', *own])}")
-        if own[key] != isinstance(value, bool):
-            raise MotiondbError(
-                f"'{key}' is {value!r}. Give {'true or false' if own[key] else 'a value'}."
-            )
-        text = ",".join(map(str, value)) if isinstance(value, list) else value
-        job.arguments += [f"--{key}"] * value if own[key] else [f"--{key}={text}"]
+        job.arguments += _arguments(key, value, own[key])
     job.arguments += ["--", *inputs]
-    names = [*inputs, *(str(table[key]) for key in _FILE_FLAGS if key in table)]
-    job.reads = [piece_file(str(folder / name))[0].resolve() for name in names]
+    names = [*inputs, *(table[key] for key in _FILE_FLAGS if key in table)]
+    job.reads = [_real(piece_file(str(folder / name))[0]) for name in names]
+    for path in set(job.writes) & set(job.reads):
+        job.writes = []  # the file stays as it is, so other jobs may read it
+        raise MotiondbError(f"it would overwrite its input '{path.name}'. Choose another output.")
+
+
+def _arguments(key: str, value: object, option: Any) -> list[str]:
+    if option.is_flag != isinstance(value, bool) or isinstance(value, dict):
+        wanted = "true or false" if option.is_flag else "a number or a text"
+        raise MotiondbError(f"'{key}' is {value!r}. Give {wanted}.")
+    if option.is_flag:
+        return [f"--{key}"] if value else []
+    texts = [str(item).strip() for item in (value if isinstance(value, list) else [value])]
+    if key == "method":
+        texts = [text.lower() for text in texts]
+    return [f"--{key}={text}" for text in (texts if option.multiple else [",".join(texts)])]
+
+
+def _file_name(key: str, value: object) -> str:
+    """As a shell would pass it, also if the jobs file was written on Windows."""
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise MotiondbError(f"'{key}' holds {value!r}. Give a file's name, in quotes.")
+    if os.name != "nt" and re.match(r"\s*([a-zA-Z]:[\\/]|\\\\)", value):
+        raise MotiondbError(f"'{value}' is on a Windows drive. Give its path from the jobs file.")
+    name = value.strip().replace("\\", "/")
+    return str(Path.home() / name[2:]) if name.startswith("~/") else name
 
 
 def _link(jobs: list[Job]) -> None:
@@ -120,6 +161,8 @@ def _link(jobs: list[Job]) -> None:
             for folder in path.parents if path.suffix.lower() == ".bvh" else ():
                 within.setdefault(folder, set()).add(job.number)
     for job in jobs:
-        for path in job.reads:
+        # A plan that a job has yet to write names nothing, and that job waits for its database.
+        named = [db for path in job.reads if path not in writers for db in database_of(path)]
+        for path in (*job.reads, *named):
             job.after |= {writers[path].number} if path in writers else within.get(path, set())
         job.after.discard(job.number)

@@ -1,0 +1,139 @@
+"""The processes that run a batch's jobs, and that end when the batch does."""
+
+from __future__ import annotations
+
+import io
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
+from dataclasses import dataclass
+from multiprocessing import resource_tracker
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+from motiondb_cli import main
+from motiondb_cli.jobs import Job
+
+GRACE_SECONDS = 0.5  # for a stopped worker to remove its draft, against how long Ctrl-C takes
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str  # done, already done, failed or skipped
+    messages: tuple[str, ...] = ()  # each begins "error: " or "warning: "
+    printed: str = ""
+
+
+def run_job(arguments: Sequence[str], folder: Path) -> Outcome:
+    """One command line, with what it says kept apart from the other jobs'."""
+    printed, said = io.StringIO(), io.StringIO()
+    with chdir(folder), redirect_stdout(printed), redirect_stderr(said):
+        try:
+            status = main(arguments)
+        except Exception as error:  # a bug that one job meets must not cost the others
+            print(f"error: motiondb failed with {error!r}. Please report this.", file=said)
+            status = 1
+    if status == 130:
+        raise KeyboardInterrupt
+    return Outcome(
+        "failed" if status else "done", tuple(said.getvalue().splitlines()), printed.getvalue()
+    )
+
+
+class Pool:
+    """Worker processes, started as they are needed, or this process if there is to be one.
+
+    Each has its own pipe, so one that dies costs only the job that it had.
+    """
+
+    def __init__(self, workers: int, folder: Path) -> None:
+        self.workers, self.folder = workers, folder
+        self._processes: dict[Connection, BaseProcess] = {}
+        self._running: dict[Connection, Job] = {}
+        self._ended: list[tuple[Job, Outcome]] = []
+
+    @property
+    def busy(self) -> int:
+        return len(self._running) + len(self._ended)
+
+    def start(self, job: Job) -> None:
+        if self.workers == 1:
+            self._ended.append((job, run_job(job.arguments, self.folder)))
+            return
+        pipe = next((p for p in self._processes if p not in self._running), None) or self._spawn()
+        self._running[pipe] = job
+        with suppress(OSError):  # a dead worker shows when its answer is read
+            pipe.send(job.arguments)
+
+    def finished(self) -> list[tuple[Job, Outcome]]:
+        """Waits for at least one job to end."""
+        ended, self._ended = self._ended, []
+        answered = [] if ended else wait(self._running)
+        for pipe in [pipe for pipe in self._running if pipe in answered]:
+            try:
+                outcome = pipe.recv()
+            except (EOFError, OSError):
+                pipe.close()
+                self._processes.pop(pipe).join()
+                cause = "its process died, perhaps for lack of memory."
+                outcome = Outcome("failed", (f"error: {cause} Use --resume with fewer --jobs.",))
+            ended.append((self._running.pop(pipe), outcome))
+        return ended
+
+    def close(self) -> None:
+        with _interrupts_held():
+            for process in self._processes.values():
+                process.terminate()
+            deadline = time.monotonic() + GRACE_SECONDS
+            for pipe, process in self._processes.items():
+                process.join(max(deadline - time.monotonic(), 0))
+                process.kill()
+                process.join()
+                pipe.close()
+
+    def _spawn(self) -> Connection:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        process = context.Process(target=_serve, args=(theirs, self.folder))
+        if os.name == "posix":
+            resource_tracker.ensure_running()  # starting it would let interrupts through again
+        with theirs, _interrupts_held():
+            process.start()
+            self._processes[ours] = process
+        return ours
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Ctrl-C waits. A worker inherits this, and so prints no traceback while it starts up."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _serve(pipe: Connection, folder: Path) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops the batch
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers already fill the cores
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with suppress(EOFError, OSError, KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwinding removes a draft
+        while True:
+            pipe.send(run_job(pipe.recv(), folder))
+    os._exit(0)  # nothing is left to tidy, and unloading numba is slow
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
