@@ -42,6 +42,11 @@ def require_between(name: str, value: float, least: float, most: float, unit: st
         raise MotiondbError(f"{name} is {value:g}. Give a value {limits}.")
 
 
+def require_type(value: object, kind: type, remedy: str) -> None:
+    if not isinstance(value, kind):
+        raise MotiondbError(f"a {kind.__name__} is needed, not a {type(value).__name__}. {remedy}")
+
+
 def _located(message: str, file: Where, line: int | None) -> str:
     if file is None:
         return message

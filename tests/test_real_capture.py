@@ -1,5 +1,7 @@
 """The main job on CMU's capture. These run when MOTIONDB_MOCAP names it."""
 
+import csv
+
 import numpy as np
 import pytest
 
@@ -61,3 +63,43 @@ def test_a_walk_joins_a_run_without_a_pop(mocap):
     walk, run = (motiondb.load(mocap / f"locomotion/16_{number}.bvh") for number in (21, 35))
     peak = max(measures.acceleration(motion[1:]).max() for motion in (walk, run))
     assert measures.acceleration(stitch(Excerpt(walk), Excerpt(run))).max() < 1.15 * peak
+
+
+def test_steps_and_a_stool_keep_their_height_and_their_contacts(mocap):
+    db = build(mocap / "gestures")
+    assert [clip.source for clip in db.clips if db.anchored[clip.start : clip.stop].any()] == [
+        "14_21.bvh",
+        "14_27.bvh",
+    ]
+    steps = db.clip("14_21")
+    assert (db.contacts[steps.start : steps.stop].max(axis=1) > 0.5).mean() > 0.95
+    source = motiondb.load(mocap / "gestures/14_21.bvh")[1:]
+    again = stitch(query(db, FollowCurves.of(source, columns=["pelvis.y", "left_knee.angle"])))
+    np.testing.assert_allclose(
+        again.world_positions[:, 0, 1].max(), source.world_positions[:, 0, 1].max(), atol=0.02
+    )
+
+
+@pytest.mark.parametrize("skeleton", [None, "walkers/07_01.bvh"])
+def test_two_rigs_and_five_bodies_make_one_database_with_planted_feet(mocap, skeleton):
+    db = build(mocap / "walkers", mocap / "bandai", skeleton=skeleton and mocap / skeleton)
+    assert len(db.clips) == 59
+    for folder, name in (
+        ("walkers", "02_01"),
+        ("walkers", "08_04"),
+        ("bandai", "dataset-2_walk_normal_003"),
+    ):
+        clip = db.clip(name)
+        source = motiondb.resample(motiondb.load(mocap / folder / clip.source)[1:], db.fps)
+        slides = [
+            measures.foot_slide(m).mean() for m in (db.take(clip.start, clip.stop).placed(), source)
+        ]
+        assert slides[0] < 1.3 * slides[1] + 0.01
+
+
+def test_every_dialect_gets_its_size_and_up_axis_with_no_flags(mocap):
+    with (mocap / "dialects/index.csv").open(encoding="utf-8") as index:
+        for row in csv.DictReader(index):
+            space = motiondb.load(mocap / "dialects" / row["file"]).skeleton.space
+            assert row["guessed_units"].lower().startswith(space.unit_name), row["file"]
+            assert space.up == row["guessed_up"].lower(), row["file"]

@@ -71,7 +71,7 @@ def run(arguments: Sequence[str]) -> int:
         console.complain(str(error))
     except typer.TyperException as error:
         named = f" {arguments[0]}" if arguments[0] in program().commands else ""
-        cause = getattr(error, "format_message", error.__str__)()
+        cause = getattr(error, "format_message", error.__str__)().replace("Value error, ", "")
         stop = "" if cause.endswith((".", "?", ")")) else "."
         console.complain(f"{cause}{stop} See `motiondb{named} --help`.")
         return 2

@@ -17,6 +17,8 @@ from motiondb.formats.rig_file import given_rig
 from motiondb.joins.excerpts import Excerpt, read_excerpt
 from motiondb.joins.stitcher import Stitched, stitch, stitch_explained
 from motiondb.motion.motion import FPS_RANGE, Motion
+from motiondb.motion.resample import resample
+from motiondb.motion.retarget import retargeted
 from motiondb.motion.rig import Detection
 from motiondb.plan.plan import Plan
 from motiondb.plan.plan_file import read_plan
@@ -72,18 +74,19 @@ def stitched(
     )
 
 
-def origin_of(motion: Motion, path: Path) -> Stitched | None:
-    """The plan beside a motion file, stitched again, if it still gives that motion."""
-    if not (beside := plan_beside(path)).exists():
+def origin_of(motion: Motion, path: Path) -> Plan | None:
+    """The plan beside a whole motion file, if it still gives that motion."""
+    if not path.exists() or not (beside := plan_beside(path)).exists():
         return None
     try:
-        result = stitch_explained([read_plan(beside, database)])
+        plan = read_plan(beside, database)
+        planned = resample(retargeted(stitch(plan), motion)[0], motion.fps).world_positions
     except MotiondbError as error:
         warn(f"{error} The motion is shown without its plan.")
         return None
-    own, planned = motion.world_positions, result.motion.world_positions
-    if own.shape == planned.shape and np.allclose(own, planned, atol=1e-3):
-        return result
+    own = motion.world_positions
+    if own.shape == planned.shape and np.abs(own - planned).mean() < 0.01:
+        return plan
     warn("this plan gives another motion, so the motion is shown without it.", beside)
     return None
 

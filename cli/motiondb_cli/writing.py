@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from motiondb.joins.stitcher import Stitched
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import FPS_LIMITS, resample
 from motiondb.motion.retarget import retarget
+from motiondb.motion.rig import body_size
 from motiondb.plan.plan import Fit
 from motiondb_cli.console import counted
 
@@ -35,10 +37,23 @@ class Writer:
         if self.fps is not None:
             require_between("--fps", self.fps, *FPS_LIMITS)
 
+    @cached_property
+    def body(self) -> Motion | None:
+        return load_skeleton(self.skeleton, self.rig) if self.skeleton else None
+
+    def scale(self, motion: Motion) -> float:
+        """How much larger the written body is, and so its travel, than that of `motion`."""
+        return (
+            body_size(self.body.skeleton, self.body) / body_size(motion.skeleton, motion)
+            if self.body
+            else 1.0
+        )
+
     def write(self, motion: Motion) -> dict[str, Any]:
         """Gives the figures of what was written."""
-        if self.skeleton is not None:
-            motion = retarget(motion, load_skeleton(self.skeleton, self.rig))
+        scale = self.scale(motion)
+        if self.body is not None:
+            motion = retarget(motion, self.body)
         if self.fps is not None:
             motion = resample(motion, self.fps)
         save(motion, self.output)
@@ -47,6 +62,7 @@ class Writer:
             "frames": len(motion),
             "fps": motion.fps,
             "seconds": motion.seconds,
+            "scale": scale,
         }
 
     def report(self, figures: dict[str, Any], lines: Sequence[str] = ()) -> None:
@@ -54,6 +70,11 @@ class Writer:
             print(json.dumps(figures, indent=2))
             return
         size = f"{counted(figures['frames'], 'frame')} at {figures['fps']:g}/s"
+        if abs(figures["scale"] - 1) > 0.005:
+            lines = [
+                *lines,
+                f"the new body and its travel are {figures['scale']:.3f} times the size",
+            ]
         print(f"Wrote {self.output}: {figures['seconds']:.2f} s, {size}", *lines, sep="\n  ")
 
 
@@ -73,7 +94,7 @@ def quality(result: Stitched, fits: Sequence[Fit]) -> tuple[dict[str, Any], list
     lines = [
         f"{fit.name:{width}}  {verbs.get(fit.name, 'off by')} {fit.error:.2f} {fit.unit}"
         + (f", at worst {fit.worst:.2f}" if fit.worst > fit.error else "")
-        + ("  NOT MET" if fit.misses else "")
+        + (("  ROUGH" if fit.name == "seams" else "  NOT MET") if fit.misses else "")
         for fit in fits
     ]
     return figures, [*lines, f"{'foot slide':{width}}  {slide:.1f} cm/s"]

@@ -45,6 +45,14 @@ def states(skeleton: Skeleton, positions: Floats, velocities: Floats) -> Floats:
     return (both * np.sqrt(weights / weights.sum())[:, None]).reshape(len(both), -1)
 
 
+def states_at(take: Take, frames: Floats) -> Floats:
+    """The states at a few fractional frames that lie close together."""
+    margin = take.poses.fps / 6
+    low = int(np.clip(frames.min() - margin, 0, len(take) - 1))
+    part = take[low : max(int(frames.max() + margin), low) + 1]
+    return signals.interpolate(states(part.poses.skeleton, *pose_features(part)), frames - low)
+
+
 def matching_features(take: Take, positions: Floats, velocities: Floats) -> Floats:
     """(frames, 27): the feet's positions and velocities, the pelvis's velocity, and the root's
     places and directions at FUTURE_SECONDS. Past a clip's end, its last velocity is held."""

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from motiondb.database.database import Database
-from motiondb.decode.route import Route
 from motiondb.joins.stitcher import Stitched
 from motiondb.kernels import Bools, Floats
 from motiondb.plan.plan import Fit, Plan
+from motiondb.plan.targets import PathTarget
 
 Wanted = Callable[[Floats], Floats]  # values at times, with NaN where anything will do
 
@@ -31,15 +31,15 @@ class Tracked:
 
 @dataclass(frozen=True, eq=False)
 class Demands:
-    """`seconds` is how long the request is, unless that follows from a `route`.
+    """`seconds` is how long the request is, unless that follows from a `path`.
 
-    `speed` (m/s) paces a route, and `turn_rate` (radians/s) steers where there is none. A route
-    with no speed of its own takes the usual pace of the `allowed` frames.
+    `speed` (m/s) paces a path, and `turn_rate` (radians/s) steers where there is none. Only the
+    `allowed` frames of the database should play.
     """
 
     seconds: float = 0.0
     tracked: tuple[Tracked, ...] = ()
-    route: Route | None = None
+    path: PathTarget | None = None
     speed: Wanted | None = None
     turn_rate: Wanted | None = None
     allowed: Bools | None = None
@@ -56,6 +56,10 @@ class Constraint(ABC):
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
         """How well `result` meets it, with where and why it does not."""
 
+    def scaled(self, factor: float) -> Constraint:
+        """The same request of a body that is `factor` times as large."""
+        return self
+
     def recorded(self, plan: Plan) -> Plan:
         """`plan` with this request among its targets, for plots and later checks."""
         return plan
@@ -63,5 +67,5 @@ class Constraint(ABC):
 
 def time_ranges(ranges: Iterable[tuple[int, int]], fps: float, most: int = 4) -> str:
     """Ranges of frames in words, like "1.2-3.0 s, 4.1-4.5 s and 2 more"."""
-    texts = [f"{start / fps:.1f}-{stop / fps:.1f} s" for start, stop in ranges]
+    texts = ["-".join(dict.fromkeys(f"{end / fps:.1f}" for end in ends)) + " s" for ends in ranges]
     return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 
@@ -41,12 +42,12 @@ class FollowCurves(Constraint):
     def __init__(self, times: ArrayLike, curves: Mapping[str, ArrayLike]) -> None:
         if not curves:
             raise MotiondbError("there are no curves. Give one, like left_knee.angle or speed.")
-        clock = tuple(np.asarray(times, float).tolist())
+        clock = tuple(np.ravel(times).astype(float).tolist())
         self.targets = tuple(
             CurveTarget(
                 name,
                 clock,
-                tuple(None if np.isnan(v) else v for v in np.asarray(values, float).tolist()),
+                tuple(None if np.isnan(v) else v for v in np.ravel(values).astype(float).tolist()),
             )
             for name, values in curves.items()
         )
@@ -112,6 +113,15 @@ class FollowCurves(Constraint):
             turn_rate=(lambda times: np.radians(turn.wanted(times))) if turn else None,
         )
 
+    def scaled(self, factor: float) -> FollowCurves:
+        def scaled(target: CurveTarget) -> CurveTarget:
+            own = 1.0 if channels.quantity(target.channel).unit.startswith("degrees") else factor
+            return replace(target, values=tuple(value and value * own for value in target.values))
+
+        other = copy(self)
+        other.targets = tuple(map(scaled, self.targets))
+        return other
+
     def recorded(self, plan: Plan) -> Plan:
         return replace(plan, curves=(*plan.curves, *self.targets), nudge_degrees=NUDGE_DEGREES)
 
@@ -125,21 +135,29 @@ class FollowCurves(Constraint):
         fits = []
         for column, (target, quantity) in enumerate(zip(self.targets, quantities, strict=True)):
             asked = np.isfinite(errors[:, column])
-            if not asked.any():
-                continue
             error, ranges = judged(target, errors[:, column], motion.fps)
             worst, misses = float(np.abs(error).max()), []
+            if (
+                last := max(np.array(target.times)[np.isfinite(target.numbers)])
+            ) > motion.seconds + 0.1:
+                cause = f"{target.channel} is asked for until {last:g} s"
+                misses.append(f"{cause}, but the result ends at {motion.seconds:.3g} s.")
             if ranges:
                 frame = max(
                     (a + int(np.abs(error[a:b]).argmax()) for a, b in ranges),
                     key=lambda f: abs(error[f]),
                 )
+                reason = _reason(wanted[frame], known, scales, column, quantity)
+                if quantity.is_rate and result.plan and result.plan.path:
+                    left = np.linalg.norm(
+                        result.track[frame:, :2] - result.track[-1, :2], axis=1
+                    ).max()
+                    reason = "the path has ended by then" if left < 1 else "the path comes first"
                 misses.append(
                     f"{target.channel} is off by up to {abs(error[frame]):.3g} {quantity.unit} at "
-                    f"{time_ranges(ranges, motion.fps)}: "
-                    f"{_reason(wanted[frame], known, scales, column, quantity)}."
+                    f"{time_ranges(ranges, motion.fps)}: {reason}."
                 )
-            rms = float(np.sqrt(np.mean(error[asked] ** 2)))
+            rms = float(np.sqrt((error**2).sum() / max(asked.sum(), 1)))
             fits.append(Fit(target.channel, quantity.unit, rms, worst, tuple(misses)))
         return fits
 
@@ -161,14 +179,19 @@ def measure_curves(motion: Motion, names: Sequence[str]) -> Floats:
 def judged(target: CurveTarget, errors: Floats, fps: float) -> tuple[Floats, list[tuple[int, int]]]:
     """The errors as they count, 0 where nothing was asked, and the ranges of frames that miss.
 
-    A miss is more than a flicker, or covers all that was asked around it.
+    A miss is large, or more than a flicker, or covers all that was asked around it.
     """
     quantity, asked = channels.quantity(target.channel), np.isfinite(errors)
     both = np.column_stack([np.nan_to_num(errors), asked])
     sums, counts = signals.smooth(both, STRIDE_SECONDS * fps * quantity.is_rate, level_ends=True).T
     errors, whole = sums / np.maximum(counts, 1e-9) * asked, signals.runs(asked)
     missed = signals.runs(np.abs(errors) > MISS_RATIO * quantity.noticeable)
-    return errors, [run for run in missed if run[1] - run[0] >= MISS_SECONDS * fps or run in whole]
+    gross = np.abs(errors) > 2 * MISS_RATIO * quantity.noticeable
+    return errors, [
+        (start, stop)
+        for start, stop in missed
+        if stop - start >= MISS_SECONDS * fps or (start, stop) in whole or gross[start:stop].any()
+    ]
 
 
 def _reason(

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from copy import copy
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from motiondb.database.database import Database
 from motiondb.decode.constraint import Constraint, Demands, time_ranges
-from motiondb.decode.problem import TEMPO_RANGE
-from motiondb.decode.route import Route
+from motiondb.decode.pacing import pace_limits, speed_range
 from motiondb.errors import MotiondbError, require_between
 from motiondb.files import PathLike
 from motiondb.formats.tables import Table, read_table
@@ -20,7 +22,7 @@ from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Fit, Plan
 from motiondb.plan.targets import Guide, PathTarget
 
-STROLL = 1.0  # m/s, for a capture that has no pace of its own
+STOPPING_METRES = 0.4
 SWAY_SECONDS = 0.2  # blurring the pelvis this much leaves where the body goes
 # Past these a result is said to miss.
 GAP_METRES = 0.3
@@ -70,25 +72,29 @@ class FollowPath(Constraint):
         if self._table and not all(map(self._table.has, space.ground_axes)):
             axes = " and ".join(space.ground_axes)
             raise self._table.error(f"the capture has {space.up} up. Name the columns {axes}.")
-        if path.times is not None:
-            pace = path.marks[-1] / (path.times[-1] - path.times[0])
-        else:
-            pace = path.speed or db.usual_speed or STROLL
-            if db.usual_speed:
-                pace = float(np.clip(pace, *_speed_range(db)))
-        return Demands(route=Route.along(path, space, pace))
+        return Demands(path=path)
+
+    def scaled(self, factor: float) -> FollowPath:
+        path, other = self.target, copy(self)
+        points = tuple((a * factor, b * factor) for a, b in path.points)
+        other.target = replace(path, points=points, speed=path.speed and path.speed * factor)
+        return other
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
-        walked, fps = course_walked(result.motion), result.motion.fps
-        gaps = path_gaps(result.motion, self.target)
+        walked, fps, space = course_walked(result.motion), result.motion.fps, db.skeleton.space
+        gaps, line = path_gaps(result.motion, self.target), self.target.line(space)
+        planned = result.plan.path if result.plan and result.plan.path else self.target
+        guide, skipped = planned.guide(space), _nearest(line, walked)
+        left = 0.0 if planned.reach is None else guide.length - planned.reach
         misses = []
-        space = db.skeleton.space
-        line = self.target.line(space)
-        skipped = _nearest(line, walked)
-        if (short := float(rot.length(walked[-1] - line[-1]))) > GAP_METRES:
+        if left > GAP_METRES:
             misses.append(
-                f"the walk ends {short:.1f} m from the path's end, "
-                f"which it cannot reach in {result.motion.seconds:.1f} s: {_paces(db)}."
+                f"the walk ends {left:.1f} m before the path does, as it gets no further in "
+                f"{result.motion.seconds:.1f} s: {pace_limits(db)}."
+            )
+        elif left < -GAP_METRES:
+            misses.append(
+                f"the walk runs {-left:.1f} m past the path: the capture cannot stop there."
             )
         elif skipped.max() > GAP_METRES:
             where = "({:.1f}, {:.1f})".format(*line[skipped.argmax()] @ space.ground_matrix.T)
@@ -96,15 +102,15 @@ class FollowPath(Constraint):
                 f"the walk cuts the corner at {where} by {skipped.max():.2f} m, "
                 "as it is too sharp for that pace."
             )
-        if far := signals.runs(gaps > GAP_METRES):
+        elif far := signals.runs(gaps > GAP_METRES):
             where = time_ranges(far, fps)
-            misses.append(f"the walk is up to {gaps.max():.2f} m off the path at {where}.")
+            misses.append(f"the walk swings up to {gaps.max():.2f} m wide of the path at {where}.")
         misses += _forced(result, db)
         fits = [Fit("path", "cm", 100 * float(gaps.mean()), 100 * float(gaps.max()), tuple(misses))]
         if self.target.times is not None:
             fits.append(self._timing(walked, fps, db))
         elif self.target.speed and result.plan and not _sets_speed(result.plan):
-            fits.append(self._pace(result, (result.plan.path or self.target).guide(space), db))
+            fits.append(self._pace(result, guide, db))
         return fits
 
     def _timing(self, walked: Floats, fps: float, db: Database) -> Fit:
@@ -113,17 +119,22 @@ class FollowPath(Constraint):
         away = rot.length(walked[frames.astype(int)] - points)
         worst = int(away.argmax())
         miss = f"at {frames[worst] / fps:.1f} s the walk is {away[worst]:.1f} m from its mark"
-        misses = (f"{miss}: {_paces(db)}.",) if away[worst] > 1.5 * GAP_METRES else ()
+        misses = (f"{miss}: {pace_limits(db)}.",) if away[worst] > 1.5 * GAP_METRES else ()
         return Fit("timing", "cm", 100 * float(away.mean()), 100 * float(away[worst]), misses)
 
     def _pace(self, result: Stitched, guide: Guide, db: Database) -> Fit:
         """The mean speed until the walk ends, which may be before the result does."""
         asked = self.target.speed or 0.0
         walked = np.cumsum(np.append(0, rot.length(np.diff(result.track[:, :2], axis=0))))
-        covered = min(walked[-1], guide.length)
-        arrival = min(max(int(np.searchsorted(walked, covered - 0.01)), 1), len(walked))
+        # The last stretch is left out, since a body that stops there is slow to cover it.
+        covered = max(min(walked[-1], guide.length) - STOPPING_METRES, walked[-1] / 100)
+        arrival = max(int(np.searchsorted(walked, covered)), 1)
         reached = float(covered / guide.length * guide.nominal_length * db.fps / arrival)
-        miss = f"the mean speed is {reached:.2f} m/s, not {asked:g}: {_paces(db)}."
+        low, high = speed_range(db)
+        cause = (
+            "the pieces do not keep it up on this path" if low <= asked <= high else pace_limits(db)
+        )
+        miss = f"the mean speed is {reached:.2f} m/s, not {asked:g}: {cause}."
         misses = (miss,) if abs(reached / asked - 1) > SPEED_SHARE and arrival > db.fps / 2 else ()
         return Fit("speed", "m/s", abs(reached - asked), abs(reached - asked), misses)
 
@@ -150,18 +161,6 @@ def _sets_speed(plan: Plan) -> bool:
     return any(curve.channel.lower() == "speed" for curve in plan.curves)
 
 
-def _speed_range(db: Database) -> tuple[float, float]:
-    """The slowest and fastest pace that the capture can keep up."""
-    low, high = np.percentile(db.travel_speeds(), [4, 99]) * TEMPO_RANGE
-    return float(low), float(high)
-
-
-def _paces(db: Database) -> str:
-    if not db.usual_speed:
-        return "the capture has no travelling in it"
-    return "the capture travels at about {:.1f} to {:.1f} m/s".format(*_speed_range(db))
-
-
 def _forced(result: Stitched, db: Database) -> list[str]:
     """Where the root had to be bent so far that it shows."""
     if len(result.track) < 2:
@@ -178,6 +177,6 @@ def _forced(result: Stitched, db: Database) -> list[str]:
     if pushed := signals.runs(rot.length(added[:, :2]) > FORCED_SPEED):
         misses.append(
             f"at {time_ranges(pushed, db.fps)} no captured steps fit the path, so the body is "
-            f"pushed along it and the feet may slide: {_paces(db)}."
+            "pushed along it and the feet may slide."
         )
     return misses

@@ -12,13 +12,15 @@ from motiondb.database.database import Database
 from motiondb.decode.constraint import Constraint, Demands, time_ranges
 from motiondb.decode.follow_curves import FollowCurves
 from motiondb.decode.follow_path import FollowPath
+from motiondb.decode.pacing import route_of, tracked_for
 from motiondb.decode.problem import Decoded
 from motiondb.decode.route import Route
 from motiondb.decode.search import search
-from motiondb.errors import MotiondbError, require_between, warn
+from motiondb.errors import MotiondbError, require_between, require_type, warn
 from motiondb.joins.stitcher import Stitched, stitch_explained
 from motiondb.kernels import Floats
 from motiondb.motion import signals
+from motiondb.motion.rig import body_size
 from motiondb.plan.plan import Fit, JoinSettings, Piece, Plan
 from motiondb.plan.targets import MAX_SECONDS
 
@@ -26,7 +28,7 @@ PLANTING = 0.9  # the share of the capture's own foot slide that a query takes o
 ARRIVAL_METRES, ARRIVAL_SHARE = 0.25, 0.02  # a walk that ends this near is stretched to the end
 RETIMINGS = 3
 MOST_STEER = np.radians(45)  # a second, towards an asked turn rate
-ROUGH_SIGMAS = 4.5
+ROUGH_METRES = 0.2  # between the states at a seam
 
 
 def query(
@@ -44,19 +46,15 @@ def query_explained(
     db: Database, constraints: Sequence[Constraint], *, seconds: float | None, greedy: bool
 ) -> tuple[Plan, Stitched]:
     """As `query`, with the stitched result that the fits were measured on."""
+    require_type(db, Database, "Open one with open_database.")
+    for constraint in constraints:
+        require_type(constraint, Constraint, "Make one with FollowPath, FollowCurves or Tags.")
     if seconds is not None:
         require_between("the length", seconds, 1 / db.fps, MAX_SECONDS, "seconds")
     demands = _merged([constraint.demands(db) for constraint in constraints])
-    route = demands.route
-    if seconds is None and not route and not demands.seconds:
+    if seconds is None and not demands.path and not demands.seconds:
         raise MotiondbError("nothing sets the result's length. Give --path, --curves or --seconds.")
-    if route and not route.path.speed and demands.allowed is not None:
-        speeds = db.travel_speeds(demands.allowed)
-        route = (
-            Route.along(route.path, route.space, float(np.median(speeds))) if len(speeds) else route
-        )
-    if route and seconds and not route.path.speed and not demands.speed:
-        route = Route.along(route.path, route.space, route.guide.nominal_length / seconds)
+    route = route_of(db, demands.path, demands, seconds) if demands.path else None
     decoded, frames, route = _decode(db, demands, route, seconds, greedy)
     plan = _plan(db, decoded, frames, route, demands)
     for constraint in constraints:
@@ -66,10 +64,10 @@ def query_explained(
     return plan, replace(result, plan=plan)
 
 
-def assess_plan(result: Stitched) -> tuple[Fit, ...]:
-    """How well a stitched plan, which may have been edited, meets the targets that it carries."""
+def assess_again(result: Stitched) -> tuple[Fit, ...]:
+    """How well a result is joined, and meets the targets of its plan, which may be edited."""
     if (plan := result.plan) is None:
-        return ()
+        return _warned(_seam_fits(result))
     constraints: list[Constraint] = []
     if (path := plan.path) is not None:
         constraints.append(FollowPath(path.points, speed=path.speed, times=path.times))
@@ -81,21 +79,24 @@ def assess_plan(result: Stitched) -> tuple[Fit, ...]:
 def _assess(result: Stitched, db: Database, constraints: Sequence[Constraint]) -> tuple[Fit, ...]:
     """How well `result` meets each constraint. Every miss is warned of."""
     fits = [fit for constraint in constraints for fit in constraint.assess(result, db)]
-    fits += _seam_fits(result, db)
+    return _warned(fits + _seam_fits(result))
+
+
+def _warned(fits: list[Fit]) -> tuple[Fit, ...]:
     for miss in (miss for fit in fits for miss in fit.misses):
         warn(miss)
     return tuple(fits)
 
 
 def _merged(all_demands: Sequence[Demands]) -> Demands:
-    routes = [one.route for one in all_demands if one.route]
+    paths = [one.path for one in all_demands if one.path]
     allowed = [one.allowed for one in all_demands if one.allowed is not None]
-    if len(routes) > 1:
+    if len(paths) > 1:
         raise MotiondbError("a query can follow only one path. Join them into one.")
     return Demands(
         max((one.seconds for one in all_demands), default=0.0),
         tuple(tracked for one in all_demands for tracked in one.tracked),
-        routes[0] if routes else None,
+        paths[0] if paths else None,
         next((one.speed for one in all_demands if one.speed), None),
         next((one.turn_rate for one in all_demands if one.turn_rate), None),
         np.all(allowed, axis=0) if allowed else None,
@@ -106,7 +107,7 @@ def _decode(
     db: Database, demands: Demands, route: Route | None, seconds: float | None, greedy: bool
 ) -> tuple[Decoded, int, Route | None]:
     """Where the capture cannot keep a route's pace, the pace gives way to the path."""
-    segment = db.graph.segment_frames
+    segment, tracked = db.graph.segment_frames, tracked_for(db, demands)
     for attempts_left in reversed(range(RETIMINGS)):
         times, along = route.timetable(demands.speed) if route else (np.zeros(1), np.zeros(1))
         length = seconds or max(demands.seconds, times[-1] + 1 / db.fps)
@@ -117,7 +118,7 @@ def _decode(
         edges = np.arange(-(-frames // segment) + 1) * segment / db.fps
         timetable = _carried_on(edges, times, along, (frames - 1) / db.fps)
         guide = route.guide if route else None
-        decoded = search(db, frames, demands.tracked, guide, timetable, greedy=greedy)
+        decoded = search(db, frames, tracked, guide, timetable, greedy=greedy)
         if route is None or decoded.along is None:
             break
         due = float(np.interp((frames - 1) / db.fps, edges, timetable))
@@ -207,14 +208,13 @@ def _turning(db: Database, decoded: Decoded, demands: Demands) -> Floats:
     return np.clip(signals.smooth(lacking, 0.3 / seconds, level_ends=True), -most, most)
 
 
-def _seam_fits(result: Stitched, db: Database) -> list[Fit]:
-    pieces = result.plan.pieces[1:] if result.plan else ()
-    distances = np.array([piece.distance_cm or 0.0 for piece in pieces])
-    if not distances.any():
+def _seam_fits(result: Stitched) -> list[Fit]:
+    if not result.seams:
         return []
-    seams = np.array(result.seams)[distances > 100 * ROUGH_SIGMAS * db.graph.sigma]
-    rough = signals.widened(np.isin(np.arange(len(result.motion)), seams), round(0.2 * db.fps))
-    where = time_ranges(signals.runs(rough), db.fps)
-    miss = f"at {where} unlike poses are joined, as the capture has no smoother way between them."
-    misses = (miss,) if len(seams) else ()
-    return [Fit("seams", "cm", float(distances.mean()), float(distances.max()), misses)]
+    motion, distances = result.motion, result.seam_distances
+    seams = np.array(result.seams)[distances > ROUGH_METRES * body_size(motion.skeleton, motion)]
+    rough = signals.widened(np.isin(np.arange(len(motion)), seams), round(0.2 * motion.fps))
+    cause = "the capture has no smoother way" if result.plan else "other cuts may fit better"
+    miss = f"at {time_ranges(signals.runs(rough), motion.fps)} unlike poses are joined: {cause}."
+    figures = 100 * float(distances.mean()), 100 * float(distances.max())
+    return [Fit("seams", "cm", *figures, (miss,) if len(seams) else ())]

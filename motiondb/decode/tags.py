@@ -7,15 +7,13 @@ import re
 import numpy as np
 
 from motiondb.database.database import Database
-from motiondb.decode.constraint import Constraint, Demands, Tracked, time_ranges
+from motiondb.decode.constraint import Constraint, Demands, time_ranges
 from motiondb.errors import MotiondbError
 from motiondb.joins.stitcher import Stitched
 from motiondb.kernels import Bools
 from motiondb.motion import signals
 from motiondb.plan.plan import Fit
 
-# A step outside the tags costs this much: more than any miss, yet a dead end is still no trap.
-COST = 3000.0
 EDGE_SECONDS = 0.04  # the decoder looks at a few instants of each step, so it keeps this far inside
 MOST_WORDS = 200
 _OPERATORS = ("and", "or", "not", "(", ")")
@@ -82,9 +80,7 @@ class Tags(Constraint):
         if not signals.lasting(~outside & db.sound, db.graph.segment_frames + 1).any():
             cause = f"no stretch of the capture fits the tags '{self.expression}'."
             raise MotiondbError(f"{cause} `motiondb info` lists the tags and their lengths.")
-        return Demands(
-            tracked=(Tracked(outside * 1.0, np.zeros_like, COST**-0.5),), allowed=~outside
-        )
+        return Demands(allowed=~outside)
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
         if result.plan is None:

@@ -98,7 +98,7 @@ def _database(db: Database) -> dict[str, Any]:
             "jumps": int((graph.targets != graph.sources).sum()),
             "components": int(graph.components.max()) + 1,
             "in_largest_component": float((graph.components == 0).mean()),
-            "dead_end": float(graph.dead_ends.mean()),
+            "dead_end": float((graph.dead_ends & db.sound).mean()),
         },
         "tags": db.tags,
         "clips": clips,

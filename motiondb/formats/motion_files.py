@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from motiondb.errors import MotiondbError, warn
+from motiondb.errors import MotiondbError, require_type, warn
 from motiondb.files import PathLike, check_output, read_bytes, replacing
 from motiondb.formats.bvh_reader import read_bvh
 from motiondb.formats.bvh_writer import write_bvh
@@ -60,6 +60,7 @@ def parse(
 
 def save(motion: Motion, path: PathLike) -> None:
     """Write .bvh or .npz in the skeleton's own units and axes. A failure keeps the old file."""
+    require_type(motion, Motion, "A plan becomes one with stitch.")
     writer = WRITERS[check_output(path, WRITERS)]
     with replacing(path) as draft, draft.open("wb") as stream:
         writer(motion, stream)

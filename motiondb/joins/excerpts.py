@@ -11,16 +11,17 @@ from pathlib import Path
 import numpy as np
 
 from motiondb.database import features
-from motiondb.errors import MotiondbError
+from motiondb.errors import MotiondbError, warn
 from motiondb.files import piece_file
 from motiondb.joins.splice import Span
-from motiondb.kernels import Floats
+from motiondb.kernels import Bools, Floats
 from motiondb.motion import faults, signals
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import resample
 from motiondb.motion.retarget import retarget
 from motiondb.motion.take import Take
 
+END_GLITCH_SECONDS = 0.5
 TRIM_COST = 0.02  # metres of mismatch that are worth a second of the user's motion
 
 
@@ -42,10 +43,21 @@ class Excerpt:
             raise MotiondbError(f"{cause} Give START:STOP within 0:{frames}.", self.name)
 
     @cached_property
+    def sound(self) -> Bools:
+        return faults.sound_frames(self.motion)
+
+    @cached_property
     def frames(self) -> slice:
-        """The range, without a calibration pose at an open end."""
+        """The range, without a calibration pose or a short glitch at an open end."""
         start, stop, _ = slice(self.start, self.stop).indices(len(self.motion))
         performed = faults.performed(self.motion)
+        if len(sound := np.flatnonzero(self.sound)):
+            most = END_GLITCH_SECONDS * self.motion.fps
+            first, last = int(sound[0]), int(sound[-1]) + 1
+            performed = slice(
+                first if first - performed.start <= most else performed.start,
+                last if performed.stop - last <= most else performed.stop,
+            )
         if self.start is None and performed.start < stop:
             start = performed.start
         if self.stop is None and performed.stop > start:
@@ -81,6 +93,11 @@ class _Cutting:
         )
         fps = self.excerpt.motion.fps
         start, stop = ((self.first + end / self.ratio) / fps for end in (self.start, self.stop))
+        played = slice(round(start * fps), round(stop * fps))
+        if faulty := signals.runs(~self.excerpt.sound[played]):
+            ranges = ", ".join(f"{played.start + a}:{played.start + b}" for a, b in faulty[:5])
+            cause = f"frames {ranges} are a calibration pose or a glitch, and will pop."
+            warn(f"{cause} Give a range without them.", self.excerpt.name)
         return Span(self.take[low:high], frames - low, 0.0, self.excerpt.name, (start, stop))
 
 
@@ -96,7 +113,7 @@ def spans_of(excerpts: Sequence[Excerpt], trim_seconds: float) -> list[Span]:
 
 def _cutting(excerpt: Excerpt, body: Motion) -> _Cutting:
     motion = excerpt.motion
-    performed, sound = faults.performed(motion), faults.sound_frames(motion)
+    performed, sound = faults.performed(motion), excerpt.sound
     start, stop = excerpt.frames.start, excerpt.frames.stop
     first = min(start, performed.start)
     try:
@@ -115,10 +132,7 @@ def _trim(first: _Cutting, second: _Cutting, seconds: float) -> None:
     def options(cutting: _Cutting, end: float, is_open: bool, way: int) -> tuple[Floats, Floats]:
         reach = min(seconds * fps, (cutting.stop - cutting.start) / 3) if is_open else 0
         frames = end + way * np.arange(int(reach) + 1)
-        low = max(int(frames.min() - fps / 4), 0)
-        part = cutting.take[low : int(frames.max() + fps / 4) + 1]
-        states = features.states(part.poses.skeleton, *features.pose_features(part))
-        return frames, signals.interpolate(states, frames - low)
+        return frames, features.states_at(cutting.take, frames)
 
     if first.excerpt.stop is not None and second.excerpt.start is not None:
         return

@@ -27,6 +27,7 @@ class Foot:
     heights: Floats  # (frames, 2) above the floor
     shares: Floats  # (frames, 2), adding up to 1: which of the two the foot pivots on
     contact: Floats  # (frames,)
+    labelled: bool  # the user says that it rests, so it must not creep
 
     def pivot(self, values: Floats) -> Floats:
         """(frames, 2, 3) for the ankle and toe, as (frames, 3) where the foot pivots."""
@@ -50,7 +51,8 @@ def captured_feet(spliced: Spliced) -> list[Foot]:
     for index, (leg, _) in enumerate(limbs):
         own = slice(2 * index, 2 * index + 2)
         contacts = spliced.contacts[:, own]
-        if not leg or (index >= len(limbs) - len(cut.skeleton.holds) and not contacts.any()):
+        labelled = index >= len(limbs) - len(cut.skeleton.holds)
+        if not leg or (labelled and not contacts.any()):
             continue
         shares = (contacts + 0.02) * stillness[:, own]
         following = rot.multiply(rot.yaw(spliced.cut_steps[:, 2]), turns[1][:, leg[2]])
@@ -63,6 +65,7 @@ def captured_feet(spliced: Spliced) -> list[Foot]:
                 heights[:, own],
                 shares / shares.sum(axis=1, keepdims=True),
                 contacts.max(axis=1),
+                labelled,
             )
         )
     return feet

@@ -55,20 +55,20 @@ def _changes(
     """The ankle's offset (frames, 3), and the foot's twist about the up axis."""
     fps, world = motion.fps, motion.world_rotations[:, foot.joints[0]]
     added = ground.yaws(world[:-1], world[1:]) - foot.turns[:-1]
-    twist = _cancelling(added[:, None], foot.contact, free, fps, TWIST_SMOOTH_SECONDS)[:, 0]
+    twist = _cancelling(added[:, None], foot, free, fps, TWIST_SMOOTH_SECONDS)[:, 0]
 
     places = motion.world_positions[:, foot.joints]
     places = places[:, :1] + rot.rotate(rot.yaw(twist[:, None]), places - places[:, :1])
     kept = foot.pivot(foot.moves) * (1 - strength * foot.contact**2)[:, None]
     added = foot.pivot(np.diff(places, axis=0)) - rot.rotate(rot.yaw(track[:, 2]), kept)[:-1]
-    across = _cancelling(added[:, ::2], foot.contact, free, fps, SMOOTH_SECONDS)
+    across = _cancelling(added[:, ::2], foot, free, fps, SMOOTH_SECONDS)
 
     heights = places[..., 1] - floor
     wanted, weight = ((foot.heights - heights) * foot.shares).sum(axis=1), foot.contact**2
     up = _holding(wanted, weight, free, fps)
     clear = np.percentile(foot.heights, 10, axis=0) + CLEARANCE_METRES
     least = (np.minimum(foot.heights, clear) - heights).max(axis=1)
-    if (under := signals.ease((least - up) / CLEARANCE_METRES) * (1 - weight)).any():
+    if (under := signals.ease((least - up) / CLEARANCE_METRES) * 4).any():
         blend = (weight * wanted + under * least) / (weight + under + 1e-12)
         up = _holding(blend, weight + under, free, fps)
     return np.column_stack([across[:, 0], up, across[:, 1]]), twist
@@ -86,19 +86,24 @@ def _dip(motion: Motion, feet: list[Foot], offsets: list[Floats], free: Bools) -
     return signals.lower_envelope(-np.minimum(short, DIP_METRES), reach) * inside
 
 
-def _gentle(hold: Floats, free: Bools, fps: float, smooth: float, columns: int) -> Banded:
+def _gentle(
+    hold: Floats, free: Bools, fps: float, smooth: float, columns: int, *, creeps: bool = True
+) -> Banded:
     """Equations for an offset that is smooth and small."""
     frames = len(free)
     system = Banded(frames, 3, columns)
     system.add(frames - 2, [(0, 1), (1, -2), (2, 1)], 0.0, (smooth * fps) ** 2)
     # A swing releases the offset. A foot that stands has none coming, so it creeps back.
-    pull = (standing(hold, fps) + 0.02) / RETURN_SECONDS**2 + (1 - hold) / SWING_RETURN_SECONDS**2
+    pull = (creeps * standing(hold, fps) + 0.02) / RETURN_SECONDS**2 + (
+        1 - hold
+    ) / SWING_RETURN_SECONDS**2
     system.add(frames, [(0, 1)], 0.0, np.where(free, pull / fps**2, _FIXED))
     return system
 
 
-def _cancelling(added: Floats, hold: Floats, free: Bools, fps: float, smooth: float) -> Floats:
-    system = _gentle(hold, free, fps, smooth, added.shape[1])
+def _cancelling(added: Floats, foot: Foot, free: Bools, fps: float, smooth: float) -> Floats:
+    hold = foot.contact
+    system = _gentle(hold, free, fps, smooth, added.shape[1], creeps=not foot.labelled)
     system.add(len(added), [(0, -1), (1, 1)], -added, np.minimum(hold[:-1], hold[1:]))
     return system.solve() * free[:, None]
 

@@ -6,9 +6,11 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
+from motiondb.database.features import states_at
 from motiondb.errors import MotiondbError, require_between
 from motiondb.formats.motion_files import load
 from motiondb.joins.bending import bend
@@ -45,7 +47,7 @@ class Stitched:
     """A result, with what is needed to explain it."""
 
     motion: Motion
-    played: tuple[Played, ...]
+    spans: Sequence[Span]
     spliced: Spliced
     track: Floats
     floor: float
@@ -56,6 +58,21 @@ class Stitched:
     def seams(self) -> tuple[int, ...]:
         """The first frame of each piece after the first."""
         return self.spliced.seams
+
+    @cached_property
+    def played(self) -> tuple[Played, ...]:
+        ranges = pairwise([0, *self.seams, len(self.motion)])
+        pairs = zip(self.spans, ranges, strict=True)
+        return tuple(Played(span.label, *frames, span.seconds) for span, frames in pairs)
+
+    @cached_property
+    def seam_distances(self) -> Floats:
+        """How unlike the two pieces are at each seam, in metres, as the graph measures it."""
+        ends = (
+            states_at(first.take, first.frames[-1:]) - states_at(second.take, second.frames[:1])
+            for first, second in pairwise(self.spans)
+        )
+        return np.array([np.linalg.norm(apart) for apart in ends])
 
     @cached_property
     def cut(self) -> Motion:
@@ -111,6 +128,8 @@ def stitch_explained(
 def _opened(piece: Stitchable) -> Plan | Excerpt | Motion:
     if isinstance(piece, Plan | Excerpt | Motion):
         return piece
+    if not isinstance(piece, str | os.PathLike):
+        raise MotiondbError(f"a {type(piece).__name__} is no piece. Give each as its own argument.")
     text = os.fspath(piece)
     return load_plan(text) if text.lower().endswith(".json") else read_excerpt(text, load)
 
@@ -176,9 +195,4 @@ def _finished(
     reach = round((joins.window_seconds + PLANTING_SECONDS) * motion.fps)
     free = signals.widened(np.isin(np.arange(len(motion)), spliced.seams), reach) | everywhere
     motion = plant(motion, feet, track, floor, free, joins.planting)
-    edges = [0, *spliced.seams, len(motion)]
-    played = tuple(
-        Played(span.label, start, stop, span.seconds)
-        for span, start, stop in zip(spans, edges, edges[1:], strict=False)
-    )
-    return Stitched(motion, played, spliced, track, floor, carried)
+    return Stitched(motion, spans, spliced, track, floor, carried)

@@ -23,6 +23,7 @@ TOE_HEIGHT, ANKLE_HEIGHT = 0.03, 0.08  # above the floor, when standing
 RAISED_METRES = 0.13  # less is a tilted floor or tiptoe
 SEATED_METRES = 0.2  # from the body's centre to the line between the feet
 LASTING_SECONDS = 0.8  # longer than any flight or lunge
+_DIP_SECONDS = 0.03
 _BLUR_SECONDS = 0.015
 _NEARBY_SECONDS = 0.6  # to each side
 _MASSES = {"pelvis": 3, "chest": 3, "head": 0.8, "left_knee": 1.2, "right_knee": 1.2}
@@ -75,7 +76,7 @@ def find_floor(motion: Motion) -> float:
     toes = motion.world_positions[:, joints[1::2]]
     heights, speeds = toes[..., 1].ravel(), _speeds(toes, motion.fps).ravel()
     slow = heights[speeds <= max(RESTING_SPEED[0] * size, float(np.percentile(speeds, 10)))]
-    low = slow[slow <= np.percentile(slow, 5) + RESTING_HEIGHT[0] * size]
+    low = slow[slow <= np.percentile(slow, 5) + RAISED_METRES * size]
     return float(np.median(low)) - size * (ANKLE_HEIGHT if joints[0] == joints[1] else TOE_HEIGHT)
 
 
@@ -94,13 +95,16 @@ def find_contacts(motion: Motion) -> Floats:
     slow = _below(speeds / (1 + SPEED_ALLOWANCE / RESTING_SPEED[1] * pace)[:, None], *RESTING_SPEED)
 
     toes = np.array([joint not in joints[::2] for joint in joints])
-    standing = np.where(toes, TOE_HEIGHT, ANKLE_HEIGHT)
-    heights = places[..., 1] - (
-        np.percentile(places[..., 1], 10, axis=0) if skeleton.feet else standing
+    # Captured floors tilt, and feet sink into them by centimetres, each in its own way. So a joint
+    # is low beside its own heights nearby in time, and only roughly beside the other feet's.
+    heights, reach = places[..., 1], round(_NEARBY_SECONDS * fps)
+    floors = np.column_stack(
+        [signals.lower_envelope(_undipped(own, fps), reach) for own in heights.T]
     )
-    # Captured floors tilt and drift by centimetres, so measure from the lowest foot nearby.
-    heights -= signals.lower_envelope(heights.min(axis=1), round(_NEARBY_SECONDS * fps))[:, None]
-    low = _below(heights * np.where(toes, TOE_STRICTNESS, 1), *RESTING_HEIGHT)
+    low = _below((heights - floors) * np.where(toes, TOE_STRICTNESS, 1), *RESTING_HEIGHT)
+    lowest = (heights - ANKLE_HEIGHT * ~toes).min(axis=1)
+    above = np.minimum(heights[:, ::2], heights[:, 1::2]).repeat(2, axis=1) - lowest[:, None]
+    low *= _below(above, RAISED_METRES, 2 * RAISED_METRES)
     for own in (slice(end, end + 2) for end in range(0, len(joints), 2)):
         still = signals.lasting(speeds[:, own].max(axis=1) < STILL_SPEED, STILL_SECONDS * fps)
         for start, stop in signals.runs(slow[:, own].max(axis=1) > 0):
@@ -128,6 +132,15 @@ def off_the_floor(motion: Motion, floor: float) -> Bools:
             (away > SEATED_METRES * size) & upright & (_speeds(centre, motion.fps) < 0.3 * size)
         )
     return signals.lasting(carried, LASTING_SECONDS * motion.fps)
+
+
+def _undipped(heights: Floats, fps: float) -> Floats:
+    """A running median, without the dips of a frame or two that are glitches."""
+    reach = round(_DIP_SECONDS * fps)
+    windows = np.lib.stride_tricks.sliding_window_view(
+        np.pad(heights, reach, "reflect"), 2 * reach + 1
+    )
+    return np.sort(windows, axis=1)[:, reach]
 
 
 def _speeds(places: Floats, fps: float) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from motiondb.errors import warn
 from motiondb.kernels import Floats
-from motiondb.motion import ground, posture
+from motiondb.motion import ground, posture, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import find_floor
 from motiondb.motion.drivers import find_drivers
@@ -17,6 +17,7 @@ from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
 from motiondb.motion.skeleton import LEG, SIDES, Skeleton, lineage
 
+HEEL_METRES = 0.02  # a heel that has risen this far has left the weight to the toe
 SAME_BONE_METRES = 1e-4
 SAME_RIG_RADIANS = 0.5  # two bodies on one rig have their long bones pointing this nearly alike
 
@@ -130,9 +131,25 @@ def _following(posed: Motion, source: Motion) -> Motion:
     legs = [(posed.skeleton.limb(side, LEG), source.skeleton.limb(side, LEG)) for side in SIDES]
     if not all(own and other for own, other in legs):
         return posed
-    for own, other in legs:
+    for side, (own, other) in zip(SIDES, legs, strict=True):
         leg = Limb(posed, own)
-        leg.reach(goals[:, other[2]] - leg.end, np.zeros(len(posed)), rotations)
+        goal = goals[:, other[2]] + _rolling(posed, source.skeleton, goals, side)
+        leg.reach(goal - leg.end, np.zeros(len(posed)), rotations)
     posed = replace(posed, rotations=rotations)
     # Ankles are not equally high above the sole on every body.
     return ground.moved(posed, rot.IDENTITY, floor - [0, find_floor(posed), 0], body)
+
+
+def _rolling(posed: Motion, source: Skeleton, goals: Floats, side: str) -> Floats | float:
+    """What an ankle must add while its heel is up, for another shape of foot to stay on its toe."""
+    own, other = (one.limb(side, ("ankle", "toe")) for one in (posed.skeleton, source))
+    if not own or not other:
+        return 0.0
+    foot = goals[:, other[1]] - goals[:, other[0]]
+    unlike = posed.world_positions[:, own[1]] - posed.world_positions[:, own[0]] - foot
+    heights = goals[:, other, 1].sum(axis=1)
+    low = np.flatnonzero(heights <= np.percentile(heights, 25))
+    flat = low[np.argsort(foot[low, 1])[len(low) // 2]]
+    turns = posed.world_rotations[:, own[0]]
+    when_flat = rot.rotate(rot.yaw(ground.yaws(turns[flat], turns)), unlike[flat])
+    return (when_flat - unlike) * signals.ease((foot[flat, 1] - foot[:, 1]) / HEEL_METRES)[:, None]

@@ -68,6 +68,10 @@ def detect(sample: Motion, rig: Rig) -> Detection:
         _check_limbs(sample.skeleton, roles)
     elif "unsure" in told:
         doubts.append("its roles are an unsure guess from its shape. Check them with `info --rig`.")
+    elif "against" in told:
+        doubts.append(
+            "its joints' names give the opposite sides to its knees and toes. Check its axes."
+        )
     feet = tuple(map(sample.skeleton.joint, rig.feet))
     skeleton = _with_roles(sample.skeleton, tuple(roles.items()), feet, rig.follow)
     size = body_size(skeleton, sample)

@@ -54,6 +54,8 @@ class PathTarget(Checked):
         if self.speed is not None:
             require_between("the speed", self.speed, 0.05, 50, "m/s")
         require_between("the path's rounding", self.rounding, 0, 10, "metres")
+        if self.reach is not None:
+            require_between("the path's reach", self.reach, 0, MAX_PATH_METRES, "metres")
         if self.times is not None:
             if len(self.times) != len(points) or not (np.diff(self.times) > 0).all():
                 raise MotiondbError("a timed path needs a later time for each of its points.")
@@ -125,7 +127,7 @@ class CurveTarget(Checked):
     def __post_init__(self) -> None:
         quantity = channels.quantity(self.channel)
         if len(self.times) != len(self.values) or not (np.diff(self.times) > 0).all():
-            raise MotiondbError(f"'{self.channel}' needs a later time for each of its values.")
+            raise MotiondbError(f"'{self.channel}' needs one value for each time, in rising order.")
         if np.isnan(self.numbers).all():
             raise MotiondbError(f"'{self.channel}' has no values. Give some, or leave it out.")
         for time in (self.times[0], self.times[-1]):

@@ -21,8 +21,8 @@ GAITS = AUTOMATIC_TAGS[:3]
 # For an adult, in metres, seconds and radians.
 IDLE_SPEED = 0.2  # of the joints, on average
 TRAVELLING_SPEED = 0.35
-RUNNING_SPEED = 2.1  # no one walks faster
-RUNNING_CONTACT = 0.45  # a walker's foot rests for more than half of the time
+RUNNING_SPEED = 2.5  # no one walks faster
+RUNNING_CONTACT = 0.43  # a walker's foot rests for more than half of the time
 TURNING_RATE = np.radians(30)
 FLIGHT_METRES, FLIGHT_SECONDS = 0.04, 0.05
 STRIDE_SECONDS = 0.25  # blurs what swings with each step
@@ -73,7 +73,9 @@ def automatic_tags(take: Take, positions: Floats, velocities: Floats) -> dict[st
         apart = rot.length(velocities[:, ends] - velocities[:, ends].mean(axis=1, keepdims=True))
         stepping = (speed > TRAVELLING_SPEED) & (blurred(apart.mean(axis=1)) > 0.5 * speed * size)
         duty = blurred(np.maximum(resting[:, ::2], resting[:, 1::2]).mean(axis=1))
-        running = (speed > RUNNING_SPEED) | ((duty < RUNNING_CONTACT) & (speed > RUNNING_SPEED / 2))
+        running = (speed > RUNNING_SPEED) | (
+            (duty < RUNNING_CONTACT) & (speed > RUNNING_SPEED / 2.5)
+        )
         tags |= {"walk": stepping & ~running, "run": stepping & running}
     least = min(SHORTEST_SECONDS * fps, len(take))
     return {tag: signals.lasting(frames, least) for tag, frames in tags.items()} | airborne

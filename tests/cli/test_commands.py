@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import motiondb
+from motiondb_datasets import gait
 from support import assert_same_places
 
 
@@ -38,6 +39,38 @@ def test_stitch_prints_the_cuts_which_give_the_same_result_again(run):
     assert cuts.count("@") == 2
     run(f"stitch {cuts} -o b.bvh")
     assert Path("a.bvh").read_bytes() == Path("b.bvh").read_bytes()
+
+
+def test_a_query_for_another_body_still_walks_the_path(run):
+    motiondb.save(gait(speed=1, size=0.7).motion, "child.bvh")
+    done = run("query db.h5 --path path.csv --speed 1 --skeleton child.bvh -o o.bvh")
+    result = motiondb.load("o.bvh")
+    assert (done.err, result.seconds) == ("", pytest.approx(6, abs=0.05))
+    np.testing.assert_allclose(result.world_positions[-1, 0], [3, 0.67, 3], atol=0.05)
+    assert run("plot o.bvh -o o.svg").err == ""
+
+
+def test_the_seams_of_an_edited_plan_are_measured_again(run):
+    run("query db.h5 --seconds 1 -o o.bvh")
+    plan = json.loads(Path("o.plan.json").read_text())
+    plan["pieces"] = [{"source": name, "start": 1, "stop": 2} for name in ("idle", "run_fast")]
+    Path("o.plan.json").write_text(json.dumps(plan))
+    assert "unlike poses are joined" in run("stitch o.plan.json -o o.bvh").err
+
+
+def test_info_writes_a_rig_file_that_can_be_corrected_and_never_overwrites_it(run):
+    assert "Wrote rig.toml" in run("info walk.bvh --rig rig.toml").err
+    corrected = Path("rig.toml").read_text().replace('spine = "Spine1"', 'spine = "Spine"')
+    Path("rig.toml").write_text(corrected)
+    assert json.loads(run("info walk.bvh --rig rig.toml --json").out)["roles"]["spine"] == "Spine"
+    assert Path("rig.toml").read_text() == corrected
+    Path("rig.toml").write_text(corrected.replace('left_knee = "LeftLeg"', 'left_knee = "Head"'))
+    assert "left_knee 'Head' does not hang from" in run("build walk.bvh --rig rig.toml -o a.h5").err
+
+
+def test_update_says_what_it_kept(run):
+    run("build walk.bvh -o a.h5")
+    assert "1 clip unchanged, 1 prepared" in run("build walk.bvh run.bvh --update -o a.h5").out
 
 
 def test_convert_keeps_every_frame_unless_asked(run):
@@ -82,6 +115,7 @@ def test_a_motion_is_plotted_with_the_plan_beside_it_only_while_they_agree(run):
         ("stitch walk.bvh run.bvh --method magic", 2, "wavelet"),
         ("stitch walk.bvh run.bvh --window -1", 1, "the window is -1"),
         ("query walk.bvh --seconds 1", 1, "no motiondb database"),
+        ("query db.h5 --seconds 1 --tags wlak", 1, "Did you mean 'walk'"),
         ("query db.h5", 2, "Give --path, --curves or --seconds"),
         ("query db.h5 --speed 1", 2, "needs a --path"),
         ("query db.h5 --path path.csv --speed -1", 1, "the speed is -1"),

@@ -59,6 +59,31 @@ def test_a_timed_path_can_stand_and_wait(db):
     np.testing.assert_allclose(course_walked(motion)[[300, 360, -1], 1], [4, 4, 8], atol=0.15)
 
 
+def test_a_wait_is_spent_standing_and_is_no_miss_of_the_speed(db):
+    plan = query(db, FollowPath([(0, 0), (0, 5), (4, 5)], speed=1.2), seconds=18)
+    waiting = measure_curves(stitch(plan)[570:], ["left_wrist.y", "right_wrist.y", "pelvis.y"])
+    assert np.ptp(waiting, axis=0).max() < 0.08
+    assert waiting[:, :2].max() < 1.0
+
+
+def test_a_path_wins_over_a_speed_curve_that_outlasts_it(db):
+    with pytest.warns(MotiondbWarning, match="the path has ended by then"):
+        plan = query(db, FollowPath([(0, 0), (0, 6)]), FollowCurves([0, 9], {"speed": [1.2, 1.2]}))
+    np.testing.assert_allclose(course_walked(stitch(plan))[-1], [0, 6], atol=0.1)
+
+
+@pytest.mark.parametrize(
+    ("times", "values", "seconds", "message"),
+    [
+        ([0, 1, 1.1, 1.2, 2], [0.9, 0.9, 1.9, 0.9, 0.9], None, "off by up to"),
+        ([0, 3], [FREE, 1.9], 2, "asked for until 3 s"),
+    ],
+)
+def test_a_brief_miss_or_a_curve_that_is_cut_off_is_not_silent(db, times, values, seconds, message):
+    with pytest.warns(MotiondbWarning, match=message):
+        query(db, FollowCurves(times, {"left_wrist.y": values}), seconds=seconds)
+
+
 def test_a_path_is_in_the_axes_of_a_source_with_z_up(clips, tmp_path):
     walk = clips["walk"].motion
     motiondb.save(
@@ -184,6 +209,9 @@ def test_a_new_kind_of_constraint_needs_no_change_to_the_decoder(db):
 def test_requests_past_the_limits_are_refused(db):
     for request in (
         lambda: query(db),
+        lambda: query("db.h5", seconds=1),
+        lambda: query(db, "route.csv"),
+        lambda: FollowCurves([0, 1], {"speed": 1.0}),
         lambda: query(db, seconds=1e9),
         lambda: query(db, seconds=float("nan")),
         lambda: FollowPath([(0, 0), (0, 1e7)]),

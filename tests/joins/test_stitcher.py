@@ -146,7 +146,8 @@ def test_open_ends_move_to_the_best_join():
 def test_a_calibration_frame_is_dropped_at_an_open_end_and_never_leaks_into_a_join():
     posed = with_t_pose_first(BRISK.motion)
     assert_same_places(stitch(Excerpt(posed)), BRISK.motion)
-    assert len(stitch(Excerpt(posed, 0, 50))) == 50
+    with pytest.warns(motiondb.MotiondbWarning, match="frames 0:1 are a calibration pose"):
+        assert len(stitch(Excerpt(posed, 0, 50))) == 50
     assert_same_places(
         stitch(SLOW.motion, Excerpt(posed, 1, None)), stitch(SLOW.motion, BRISK.motion), 1e-6
     )

@@ -10,6 +10,7 @@ from motiondb.motion.skeleton import LEG
 from motiondb_datasets import gait
 from support import (
     assert_same_places,
+    assert_same_rotations,
     random_frames,
     renamed,
     slide_cm,
@@ -43,6 +44,41 @@ def test_other_proportions_keep_the_feet_planted():
     assert slide_cm(result, WALK.contacts) < 3
 
 
+def with_extras(motion, names, turn=0.0):
+    """With a chain of joints below the left wrist, each ending turned by `turn`."""
+    old, count = motion.skeleton, len(names)
+    parents = [old.roles["left_wrist"], *range(len(old), len(old) + count - 1)]
+    bones = np.tile([0.03, 0, 0], (count, 1))
+    skeleton = replace(
+        old,
+        names=(*old.names, *names),
+        parents=np.append(old.parents, parents),
+        offsets=np.vstack([old.offsets, bones]),
+        channels=(),
+    )
+    turns = rot.about([0, 0, 1], np.linspace(0, turn, len(motion))[:, None].repeat(count, 1))
+    translations = np.hstack([motion.translations, np.tile(bones, (len(motion), 1, 1))])
+    return motiondb.Motion(skeleton, np.hstack([motion.rotations, turns]), translations, motion.fps)
+
+
+def test_fingers_and_props_are_carried_where_both_rigs_have_them_under_any_scheme():
+    source = with_extras(WALK.motion, ["LeftHandMid1", "LeftHandMid2", "Sword"], 0.5)
+    result = motiondb.retarget(
+        source, with_extras(WALK.motion, ["middle_01_l", "middle_02_l", "sword"])
+    )
+    assert_same_rotations(result.rotations[:, -3:], source.rotations[:, -3:], 1e-6)
+
+
+def test_an_undriven_joint_is_reported_unless_it_follows_another():
+    onto = with_extras(WALK.motion, ["Cuff"])
+    with pytest.warns(motiondb.MotiondbWarning, match="drives no Cuff"):
+        motiondb.retarget(WALK.motion, onto)
+    onto = replace(onto, skeleton=replace(onto.skeleton, follow=(("Cuff", "left_elbow"),)))
+    world = motiondb.retarget(WALK.motion, onto).world_rotations
+    assert_same_rotations(world[:, -1], world[:, onto.skeleton.roles["left_elbow"]], 1e-6)
+
+
+@pytest.mark.filterwarnings("ignore:.*drives no")
 def test_another_rig_gets_the_same_body_through_its_roles(clips):
     other = clips["run"].motion
     other = under_root(renamed(with_other_axes(other, random_frames(other)), lambda j, _: f"b{j}"))

@@ -15,7 +15,7 @@ inputs = ["clips/start.bvh", "clips/walk.bvh", "clips/stop.bvh"]
 output = "joins/start_walk_stop.bvh"
 
 [[job]]
-inputs = ["clips/walk.bvh@0:150", "clips/run.bvh"]
+inputs = ["clips/walk.bvh@0:150", "clips/walk_to_run.bvh", "clips/run.bvh"]
 output = "joins/walk_to_run.bvh"
 
 [[job]]

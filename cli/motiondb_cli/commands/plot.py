@@ -31,16 +31,19 @@ def plot(
     """
     from motiondb.diagnostics import plotting
     from motiondb.files import check_output
+    from motiondb.joins.excerpts import Excerpt
     from motiondb_cli import reading
 
     check_output(output, plotting.PLOT_SUFFIXES)
     reader = reading.Reader(units, up, rig, source_fps)
     if len(sources) == 1 and reading.is_database(sources[0]):
         plotting.plot(reading.database(Path(sources[0])), output)
-    elif len(sources) == 1 and not sources[0].lower().endswith(".json"):
-        motion = reader.motion(sources[0])
-        plotting.plot(reading.origin_of(motion, Path(sources[0])) or motion, output)
     else:
         pieces = list(map(reader.piece, sources))
-        plotting.plot(reading.stitched(pieces, method, window, trim, no_foot_planting), output)
+        alone = pieces[0] if len(pieces) == 1 and isinstance(pieces[0], Excerpt) else None
+        if alone and not (plan := reading.origin_of(alone.motion, Path(sources[0]))):
+            plotting.plot(alone.motion[alone.frames], output)
+        else:
+            joined = [plan] if alone and plan else pieces
+            plotting.plot(reading.stitched(joined, method, window, trim, no_foot_planting), output)
     print(f"Wrote {output}")

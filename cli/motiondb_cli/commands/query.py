@@ -69,9 +69,10 @@ def query(
         constraints.append(motiondb.FollowCurves.read(curves))
     if tags is not None:
         constraints.append(motiondb.Tags(tags))
-    plan, result = query_explained(
-        reading.database(database), constraints, seconds=seconds, greedy=greedy
-    )
+    db = reading.database(database)
+    # Retargeting scales the travel with the body, so the request is first scaled the other way.
+    constraints = [one.scaled(1 / writer.scale(db.take(0, 1).poses)) for one in constraints]
+    plan, result = query_explained(db, constraints, seconds=seconds, greedy=greedy)
     figures = writer.write(result.motion) | {"plan": str(plan_beside(output))}
     motiondb.save_plan(plan, plan_beside(output))
     measured, lines = writing.quality(result, plan.fits)

@@ -22,19 +22,24 @@ def stitch(
 
     Example: motiondb stitch walk.bvh@20:240 run.bvh@60: -o walk_to_run.bvh
     """
-    from motiondb.decode.querying import assess_plan
+    from motiondb.decode.querying import assess_again
+    from motiondb.errors import warn
     from motiondb.joins.excerpts import Excerpt
     from motiondb_cli import reading, writing
 
     writer = writing.Writer(output, fps, skeleton, as_json, reading.files_of(*pieces), rig)
     opened = list(map(reading.Reader(units, up, rig, source_fps).piece, pieces))
     result = reading.stitched(opened, method, window, trim, no_foot_planting)
-    measured, lines = writing.quality(result, assess_plan(result))
-    for piece, played in zip(opened, result.played, strict=False) if result.plan is None else ():
+    measured, lines = writing.quality(result, assess_again(result))
+    for piece, played in (
+        zip(opened, result.played, strict=False) if len(opened) > 1 or not result.plan else ()
+    ):
         if isinstance(piece, Excerpt):
             start, stop = (round(second * piece.motion.fps) for second in played.source_seconds)
             lines.insert(
                 -1,
                 f"{piece.name}@{start}:{stop} plays from {played.start / result.motion.fps:.2f} s",
             )
+        elif piece.path and played.start:
+            warn(f"{played.source} goes on from the piece before it, so it leaves its own path.")
     writer.report(writer.write(result.motion) | measured, lines)
