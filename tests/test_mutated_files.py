@@ -165,6 +165,19 @@ def test_a_plan_with_any_value_anywhere_is_played_or_refused(folder, data):
         play(motiondb.load_plan(written(folder / "edited.json", json.dumps(plan).encode())))
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("[0.0, 2.0]", "[0.0, 1e308]", "over the limit"),
+        ('"facing"', '"facing": 90, "facing"', "given twice"),
+    ],
+)
+def test_a_plan_that_would_overflow_or_says_two_things_is_refused(folder, old, new, message):
+    text = (folder / "plan.json").read_text().replace(old, new)
+    with pytest.raises(motiondb.MotiondbError, match=message):
+        motiondb.load_plan(written(folder / "edited.json", text.encode()))
+
+
 @pytest.fixture(scope="module")
 def metadata(folder):
     """Where the database's bytes are HDF5's own. Random places would mostly miss them."""

@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from motiondb.database.database import Database
 from motiondb.database.store import open_database
 from motiondb.errors import MotiondbError, require_between
@@ -87,7 +89,8 @@ def read_plan(path: Path, opener: Callable[[Path], Database]) -> Plan:
 
     content = _content(path)
     try:
-        document = pydantic.TypeAdapter(_Document).validate_python(content)
+        with np.errstate(over="ignore"):  # a path whose length overflows is refused as too long
+            document = pydantic.TypeAdapter(_Document).validate_python(content)
         if document.database is None and opener is open_database:
             raise MotiondbError('the plan names no database. Set "database" to its .h5 file.')
         database = opener(path.parent / (document.database or ""))
