@@ -94,6 +94,10 @@ def _flat_footed(pose: Motion, motion: Motion, ankle: int, toe: int) -> Motion:
     if rot.vector_angle(up, UP) > 1:  # this motion never stands
         return pose
     ahead = pose.world_positions[0, toe] - pose.world_positions[0, ankle]
+    for tip in (tip for joint, tip in pose.skeleton.end_sites if joint == toe):
+        ahead = ahead + rot.rotate(pose.world_rotations[0, toe], tip)
+    if np.sin(rot.vector_angle(up, ahead)) < 0.6:  # a toe below its ankle shows no direction
+        return _turned_at(pose, ankle, rot.between(up, UP))
     return _turned_at(pose, ankle, _aligning(up, ahead, UP, AHEAD))
 
 

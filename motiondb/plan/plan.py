@@ -13,6 +13,7 @@ from motiondb.motion import signals
 from motiondb.plan.targets import MAX_SECONDS, Checked, CurveTarget, PathTarget
 
 METHODS = ("wavelet", "crossfade", "inertialize", "cut")
+MAX_METRES = 1e9  # as for a number in a table; far beyond it, the arithmetic overflows
 EASING_SECONDS = 0.1  # changes of tempo and steering within a piece are blurred this much
 
 
@@ -122,6 +123,18 @@ class Plan:
         require_between("the plan's fps", self.fps, 1, 1000)
         require_between("step_seconds", self.step_seconds, 0.001, MAX_SECONDS)
         require_between("nudge_degrees", self.nudge_degrees, 0, 45)
+        lengths: dict[str, list[float | None]] = {
+            "floor": [self.floor],
+            "place": [*self.place],
+            "along": [piece.along for piece in self.pieces],
+            "reach": [self.path.reach] if self.path else [],
+            "a path's point": [x for point in self.path.points for x in point] if self.path else [],
+        }
+        for name, values in lengths.items():
+            for value in filter(None, values):
+                require_between(name, value, -MAX_METRES, MAX_METRES, "metres")
+        if 0 < self.nudge_degrees < 0.001:
+            raise MotiondbError("nudge_degrees is too small to use. Give 0, or 0.001 and more.")
         for number, piece in enumerate(self.pieces, 1):
             try:
                 self.locate(piece)

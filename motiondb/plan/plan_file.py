@@ -15,13 +15,12 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.database.store import open_database
-from motiondb.errors import MotiondbError, require_between
+from motiondb.errors import MotiondbError
 from motiondb.files import PathLike, check_output, read_text, write_text
 from motiondb.plan.plan import Fit, JoinSettings, Piece, Plan
 from motiondb.plan.targets import Checked, CurveTarget, PathTarget
 
 FORMAT, VERSION = "motiondb plan", 1
-MAX_METRES = 1e9  # as for a number in a table; far beyond it, the arithmetic overflows
 
 
 @dataclass(frozen=True)
@@ -44,18 +43,6 @@ class _Document(Checked):
     def __post_init__(self) -> None:
         if re.search("[\0\t\n\r\ud800-\udc7f\udd00-\udfff]", self.database or ""):
             raise MotiondbError('"database" is no file name. Write its folders with / between.')
-        lengths: dict[str, list[float | None]] = {
-            "floor": [self.floor],
-            "place": [*self.place],
-            "along": [piece.along for piece in self.pieces],
-            "reach": [self.path.reach] if self.path else [],
-            "a path's point": [x for point in self.path.points for x in point] if self.path else [],
-        }
-        for name, values in lengths.items():
-            for value in filter(None, values):
-                require_between(name, value, -MAX_METRES, MAX_METRES, "metres")
-        if 0 < self.nudge_degrees < 0.001:
-            raise MotiondbError("nudge_degrees is too small to use. Give 0, or 0.001 and more.")
 
 
 _OWN = [entry.name for entry in fields(_Document)][3:]  # what a Plan has too

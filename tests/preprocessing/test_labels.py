@@ -6,6 +6,7 @@ import pytest
 import motiondb
 from motiondb import FollowPath, Tags, query, stitch
 from motiondb.motion import contacts, signals
+from motiondb.plan.plan import JoinSettings
 from motiondb_preprocessing import build
 
 
@@ -86,7 +87,8 @@ def test_a_labelled_hand_rests_is_not_cut_and_is_planted(folder):
 
     def travel(foot_planting):
         piece = motiondb.Piece("c", 1, 4, steer=(15,))
-        motion = stitch(motiondb.Plan(db, (piece,), 60, db.floor, 0.2), foot_planting=foot_planting)
+        joins = JoinSettings(foot_planting=foot_planting, planting=1)
+        motion = stitch(motiondb.Plan(db, (piece,), 60, db.floor, 0.2, joins=joins))
         return np.ptp(motion.world_positions[60:110, db.skeleton.roles["left_wrist"]], axis=0).max()
 
     assert travel(True) < 0.4 * travel(False)

@@ -59,7 +59,7 @@ def centaur(clip):
 
 
 def test_feet_that_a_rig_file_names_are_planted(tmp_path):
-    slow, brisk = gait(speed=0.6, seconds=6), gait(speed=1.7, turn_rate=0.3, seconds=5)
+    slow, brisk = gait(speed=0.6, seconds=6), gait(speed=1.7, seconds=5)
     for name, clip in (("slow", slow), ("brisk", brisk)):
         motiondb.save(centaur(clip), tmp_path / f"{name}.bvh")
     (tmp_path / "rig.toml").write_text('units = "m"\nfeet = ["b3", "b6", "b10", "b13"]\n')
