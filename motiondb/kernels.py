@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,8 +23,21 @@ def kernel(function: _Function) -> _Function:
     """Compile on first call and cache on disk. Kernels check no bounds: their callers do."""
     import numba
 
+    # numba's cache watches only the kernel's own file, so its name tells of the helpers' files.
+    helpers = [
+        value.py_func
+        for value in function.__globals__.values()
+        if type(value).__name__ == "CPUDispatcher"
+    ]
+    files = {helper.__code__.co_filename for helper in helpers} - {function.__code__.co_filename}
+    function.__qualname__ += "".join(f"_{_checksum(file):x}" for file in sorted(files))
     options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
     return numba.njit(**options)(function)
+
+
+@cache
+def _checksum(file: str) -> int:
+    return zlib.crc32(Path(file).read_bytes())
 
 
 def inline(function: _Function) -> _Function:
