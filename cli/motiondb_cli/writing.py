@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
@@ -9,8 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from motiondb.errors import require_between
-from motiondb.files import check_output
+from motiondb.database.database import Database
+from motiondb.errors import MotiondbError, require_between
+from motiondb.files import check_output, read_bytes
 from motiondb.formats.motion_files import WRITERS, load_skeleton, save
 from motiondb.joins.stitcher import Stitched
 from motiondb.motion.motion import Motion
@@ -40,6 +42,14 @@ class Writer:
     @cached_property
     def body(self) -> Motion | None:
         return load_skeleton(self.skeleton, self.rig) if self.skeleton else None
+
+    def spare(self, db: Database) -> None:
+        """Refuse to replace the capture that `db` was built from, wherever it now is."""
+        if self.output.is_file():
+            digest = hashlib.sha256(read_bytes(self.output)).hexdigest()
+            if any(clip.sha256 == digest for clip in db.clips):
+                cause = "the output would overwrite capture that the database was built from."
+                raise MotiondbError(f"{cause} Choose another name.", self.output)
 
     def scale(self, motion: Motion) -> float:
         """How much larger the written body is, and so its travel, than that of `motion`."""

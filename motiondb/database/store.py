@@ -48,7 +48,7 @@ def save_database(db: Database, path: PathLike) -> Database:
         "skeleton": {
             **{
                 name: getattr(skeleton, name)
-                for name in ("names", "channels", "end_sites", "feet", "holds", "follow")
+                for name in ("names", "channels", "end_sites", "feet", "holds", "follow", "floor")
             },
             **{name: getattr(skeleton, name).tolist() for name in ("parents", "offsets")},
             "roles": dict(skeleton.roles),

@@ -16,11 +16,12 @@ from motiondb.errors import MotiondbError, warn
 from motiondb.files import narrowed
 from motiondb.formats.bvh_header import REMEMBERED_HIERARCHIES, Header, number, read_header
 from motiondb.formats.euler import from_half_sines, half_sines
+from motiondb.formats.gaps import fill_gaps, report_gaps
 from motiondb.formats.numbers import ROW_END, parse_row, parse_usual_row, word_room
-from motiondb.kernels import Bytes, Floats, Ints, kernel
+from motiondb.kernels import Bytes, Floats, kernel
 from motiondb.motion.motion import FPS_RANGE, MAX_POSES, Motion, turned
 from motiondb.motion.rig import Detection, Rig, detect
-from motiondb.motion.rotations import dot, normalized, product, quat_at
+from motiondb.motion.rotations import product, quat_at
 from motiondb.motion.skeleton import Skeleton
 
 Unsigned = NDArray[np.uint64]  # as indices, these spare kernels the test for a negative one
@@ -28,7 +29,6 @@ Unsigned = NDArray[np.uint64]  # as indices, these spare kernels the test for a 
 USUAL_FPS = (24, 25, 30, 48, 50, 60, 90, 100, 120, 240)
 PLAUSIBLE_FPS = (5, 1000)
 SAMPLE_FRAMES = 15  # enough to tell the up axis
-LISTED_GAPS = 8  # keeps the warning to a line
 
 
 def read_bvh(
@@ -40,7 +40,9 @@ def read_bvh(
     fps = _frame_rate(header, path) if fps is None else fps
     layout = _layout(header.skeleton)
     rotations, translations, positions, gaps = _rows(data, header, layout, path)
-    missing = _fill_gaps(rotations, positions, header, layout, path) if gaps else ()
+    lost = (
+        fill_gaps(rotations, positions, layout.positions[:, 1], header.skeleton) if gaps else None
+    )
 
     def posed(skeleton: Skeleton, every: int) -> Motion:
         own, offsets = rotations[::every], skeleton.offsets.ravel()
@@ -52,7 +54,8 @@ def read_bvh(
         found = detect(posed(header.skeleton, -(-len(rotations) // SAMPLE_FRAMES)), rig)
     except MotiondbError as error:
         raise MotiondbError(str(error), path) from None
-    found = replace(found, missing=missing) if missing else found
+    if lost is not None:
+        found = replace(found, missing=report_gaps(lost, found.skeleton, path, header.lines + 1))
     motion, space = posed(found.skeleton, 1), found.skeleton.space
     return (motion if space.up == "y" else turned(motion, space.turn)), found
 
@@ -148,45 +151,6 @@ def _rows(
         raise MotiondbError("there are no frames. Export the file with its animation.", path)
     translations = block[rotations.size :].reshape(room, joints * 3)
     return rotations[:frames], translations[:frames], positions[:frames], gaps
-
-
-def _fill_gaps(
-    rotations: Floats, positions: Floats, header: Header, layout: _Layout, path: Path
-) -> tuple[tuple[int, int], ...]:
-    """Interpolate over each NaN in place, and give the ranges of frames that had one."""
-    turns, shifts = np.isnan(rotations[..., 3]), np.isnan(positions)
-    tracks = [(rotations[:, j], turns[:, j], j, "rotation") for j in range(turns.shape[1])]
-    for slot, place in enumerate(layout.positions[:, 1].tolist()):
-        label = f"{'XYZ'[place % 3]}position"
-        tracks.append((positions[:, slot], shifts[:, slot], place // 3, label))
-    for values, lost, joint, label in tracks:
-        if lost.all():
-            cause = f"the {label} of {header.skeleton.names[joint][:40]!r} is missing in every row."
-            remedy = "Give it numbers in one row at least, or export the file without that joint."
-            raise MotiondbError(f"{cause} {remedy}", path, header.lines + 1)
-        if lost.any():
-            _interpolate(values, np.flatnonzero(lost), np.flatnonzero(~lost))
-    edges = np.diff(turns.any(axis=1) | shifts.any(axis=1), prepend=False, append=False)
-    ranges = tuple((start, stop) for start, stop in np.flatnonzero(edges).reshape(-1, 2).tolist())
-    if ranges:
-        listed = [f"{a}-{b - 1}" if b > a + 1 else f"{a}" for a, b in ranges[:LISTED_GAPS]]
-        more = f" and {len(ranges) - LISTED_GAPS} more" if len(ranges) > LISTED_GAPS else ""
-        where = f"frames {', '.join(listed)}{more} (counted from 0)"
-        warn(f"numbers are missing in {where}, and are filled in from the frames around.", path)
-    return ranges
-
-
-def _interpolate(values: Floats, lost: Ints, good: Ints) -> None:
-    """Fill the `lost` frames of numbers or quaternions at an even pace, and hold the ends."""
-    if values.ndim == 1:
-        values[lost] = np.interp(lost, good, values[good])
-        return
-    share, before = np.modf(np.interp(lost, good, np.arange(len(good))))
-    a, b = (values[good.take(before.astype(int) + step, mode="clip")] for step in (0, 1))
-    cosine = dot(a, b)
-    arc = np.arccos(np.minimum(np.abs(cosine), 1)) / np.pi
-    of_a, of_b = (part * np.sinc(part * arc) for part in (1 - share, share))
-    values[lost] = normalized(of_a[:, None] * a + np.copysign(of_b, cosine)[:, None] * b)
 
 
 def _room_for_rows(data: bytes, header: Header, width: int, path: Path) -> Iterator[int]:

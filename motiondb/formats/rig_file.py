@@ -12,7 +12,7 @@ from motiondb.motion.rig import Rig
 from motiondb.motion.skeleton import ROLES, Skeleton
 from motiondb.motion.space import UNITS, metres_per_unit
 
-_KEYS = ("units", "up", "feet", "roles", "follow")
+_KEYS = ("units", "up", "floor", "feet", "roles", "follow")
 _NOTHING_GIVEN = Rig()
 
 
@@ -44,10 +44,14 @@ def _read_rig(path: PathLike) -> Rig:
             for name in given:
                 if name not in known:
                     raise MotiondbError(f"no {kind} '{name}'. {suggestion(name, known)}")
+        floor = table.get("floor")
+        if floor is not None and not (isinstance(floor, int | float) and abs(floor) < 1e6):
+            raise MotiondbError("floor is its height in metres. Write it like floor = 0.")
         up = str(table["up"]) if "up" in table else None
         return replace(
             given_rig(str(table["units"]) if "units" in table else None, up, None),
             roles=roles,
+            floor=floor,
             feet=tuple(dict.fromkeys(map(str, feet))),
             follow=tuple((name, str(leader)) for name, leader in follow.items()),
         )
@@ -62,6 +66,9 @@ def write_rig(skeleton: Skeleton, basis: Mapping[str, str], path: PathLike) -> N
     def quoted(name: str) -> str:
         return json.dumps(name, ensure_ascii=False).replace("\x7f", "\\u007f")
 
+    def off(key: str) -> str:
+        return "" if basis.get(key) == "given" else "# "
+
     def why(key: str) -> str:
         return f"  # {basis[key]}" if key in basis else ""
 
@@ -69,8 +76,10 @@ def write_rig(skeleton: Skeleton, basis: Mapping[str, str], path: PathLike) -> N
     unit = quoted(space.unit_name) if space.unit_name in UNITS else space.metres
     lines = [
         "# Correct what is wrong, and give this file to --rig. Whatever is left out is detected.",
-        f"units = {unit}{why('units')}",
-        f"up = {quoted(space.up)}{why('up')}",
+        "# The next three are detected for each file. Remove a # to set one for all.",
+        f"{off('units')}units = {unit}{why('units')}",
+        f"{off('up')}up = {quoted(space.up)}{why('up')}",
+        "# floor = 0  # its height in metres",
         "# For a body that is no biped: the last joint of each leg, to be planted.",
         f"feet = [{', '.join(quoted(names[joint]) for joint in skeleton.feet)}]",
         f"\n[roles]{why('roles')}",

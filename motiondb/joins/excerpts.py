@@ -123,7 +123,8 @@ def _cutting(excerpt: Excerpt, body: Motion) -> _Cutting:
     ratio = body.fps / motion.fps
     ends = (start - first) * ratio, (stop - first) * ratio
     glitches = (np.flatnonzero(~sound[first : max(stop, performed.stop)])) * ratio
-    return _Cutting(excerpt, Take.of(own), first, ratio, *ends, glitches)
+    kept = sound.take(first + (np.arange(len(own)) / ratio).astype(int), mode="clip")
+    return _Cutting(excerpt, Take.of(own, kept), first, ratio, *ends, glitches)
 
 
 def _trim(first: _Cutting, second: _Cutting, seconds: float) -> None:

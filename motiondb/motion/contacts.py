@@ -20,6 +20,7 @@ TOE_STRICTNESS = 1.6  # a toe is slow for a moment while the heel lands, but sti
 SPEED_ALLOWANCE = 0.12  # of the body's speed, as a runner's planted foot moves more in capture
 STILL_SPEED, STILL_SECONDS = 0.1, 0.2  # a foot as still as this rests on something, however high
 TOE_HEIGHT, ANKLE_HEIGHT = 0.03, 0.08  # above the floor, when standing
+LYING_HEIGHT = 0.1  # of the pelvis, when the feet may be in the air
 RAISED_METRES = 0.13  # less is a tilted floor or tiptoe
 SEATED_METRES = 0.2  # from the body's centre to the line between the feet
 LASTING_SECONDS = 0.8  # longer than any flight or lunge
@@ -67,17 +68,23 @@ def foot_joints(skeleton: Skeleton) -> list[int]:
     return [joint for foot in feet(skeleton) for joint in foot.ends]
 
 
-def find_floor(motion: Motion) -> float:
-    """The floor's height, from where the feet are when they are low and slow. 0 without feet."""
-    joints = foot_joints(motion.skeleton)
-    if not joints:
-        return 0.0
-    size = body_size(motion.skeleton, motion)
-    toes = motion.world_positions[:, joints[1::2]]
-    heights, speeds = toes[..., 1].ravel(), _speeds(toes, motion.fps).ravel()
+def find_floor(motion: Motion, sound: Bools | None = None) -> float:
+    """The floor's height, from where the feet are when they are low and slow. 0 without feet.
+
+    Only the `sound` frames count, if any are.
+    """
+    skeleton, joints = motion.skeleton, foot_joints(motion.skeleton)
+    if skeleton.floor is not None or not joints:
+        return skeleton.floor or 0.0
+    size, places = body_size(skeleton, motion), motion.world_positions
+    frames = sound if sound is not None and sound.any() else slice(None)
+    toes = places[:, joints[1::2]]
+    heights, speeds = toes[frames, :, 1].ravel(), _speeds(toes, motion.fps)[frames].ravel()
     slow = heights[speeds <= max(RESTING_SPEED[0] * size, float(np.percentile(speeds, 10)))]
     low = slow[slow <= np.percentile(slow, 5) + RAISED_METRES * size]
-    return float(np.median(low)) - size * (ANKLE_HEIGHT if joints[0] == joints[1] else TOE_HEIGHT)
+    floor = np.median(low) - size * (ANKLE_HEIGHT if joints[0] == joints[1] else TOE_HEIGHT)
+    lying = np.percentile(places[frames, skeleton.pelvis, 1], 10) - LYING_HEIGHT * size
+    return float(min(floor, lying))
 
 
 def find_contacts(motion: Motion) -> Floats:

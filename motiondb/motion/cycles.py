@@ -91,7 +91,7 @@ def lost_velocity(motion: Motion) -> Floats | None:
     if not len(velocities):
         return None
     velocity = np.median(velocities, axis=0)
-    steady = np.median(rot.length(velocities - velocity)) < 0.3 * rot.length(velocity)
+    steady = np.median(rot.length(velocities - velocity)) < 0.45 * rot.length(velocity)
     return velocity if steady and rot.length(velocity) > TREADMILL_SPEED * size else None
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from motiondb.errors import MotiondbError, suggestion
+from motiondb.errors import MotiondbError
 from motiondb.motion import ground
 from motiondb.motion.roles import words
 from motiondb.motion.skeleton import SIDES, Skeleton, lineage
@@ -41,22 +41,21 @@ def find_drivers(source: Skeleton, target: Skeleton) -> dict[int, int]:
     drivers |= {target.roles[role]: source.roles[role] for role in shared - chained}
     drivers[ground.body_joint(target)] = ground.body_joint(source)
     for follower, leader in dict([*source.follow, *target.follow]).items():
-        if follower in target.names:
-            drivers[target.joint(follower)] = _leader(leader, source, target, drivers)
-        elif follower not in source.names:
-            remedy = suggestion(follower, target.names)
-            raise MotiondbError(
-                f"the rig file has '{follower}' follow, but no rig has it. {remedy}"
-            )
+        # A rule about joints that these two rigs lack is meant for another pair.
+        if (
+            follower in target.names
+            and (driver := _leader(leader, source, target, drivers)) is not None
+        ):
+            drivers[target.joint(follower)] = driver
     return {
         joint: driver for joint, driver in drivers.items() if joint not in ground.above_body(target)
     }
 
 
-def _leader(name: str, source: Skeleton, target: Skeleton, drivers: dict[int, int]) -> int:
-    if name not in source.names and name in target.names and target.joint(name) in drivers:
-        return drivers[target.joint(name)]
-    return source.joint(name)
+def _leader(name: str, source: Skeleton, target: Skeleton, drivers: dict[int, int]) -> int | None:
+    if name in source.roles or name in source.names:
+        return source.joint(name)
+    return drivers.get(target.joint(name)) if name in target.names else None
 
 
 def _between(skeleton: Skeleton, upper: str, lower: str) -> list[int]:

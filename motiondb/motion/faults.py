@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +18,7 @@ JUMP_METRES = 0.05  # a calibration pose is at least this far from the motion, o
 JUMP_RATIO = 5  # and this many times as far as the frames after it are from each other
 SPIKE_METRES = 0.04  # a joint that leaves its course by less in one frame is only noisy
 SPIKE_ACCELERATION = 400  # m/s², beyond any kick or landing
+ASTRAY_METRES, ASTRAY_SECONDS = 0.15, 3.0  # a lost limb jumps this far, and is back this soon
 MENDED_SECONDS = 0.05  # a longer glitch is left, and kept out of queries
 SHORTEST_SECONDS = 0.25  # less sound motion than this beside a glitch is not trusted either
 
@@ -31,17 +32,24 @@ def performed(motion: Motion) -> slice:
 
 def mended(motion: Motion) -> Motion:
     """With spikes of a frame or two bridged, where the motion returns to its course after them."""
-    places = _watched(motion)
-    rotations, translations = rot.continuous(motion.rotations), motion.translations.copy()
-    for start, stop in signals.runs(signals.widened(_spikes(places, motion.fps), 1)):
-        if start < 2 or stop > len(motion) - 2 or stop - start - 2 > MENDED_SECONDS * motion.fps:
-            continue
-        a, b = start - 1, stop
-        course = (places[a] - places[a - 1] + places[b + 1] - places[b]) / 2 * (b - a)
-        if rot.length(places[b] - places[a] - course).max() < SPIKE_METRES:
-            share = (np.arange(1, b - a) / (b - a))[:, None, None]
-            for values in (rotations, translations):
-                values[start:stop] = values[a] + share * (values[b] - values[a])
+    sound = np.ones(len(motion), bool)
+    for start, stop, step in _breaks(_watched(motion), motion.fps):
+        brief = stop - start - 2 <= MENDED_SECONDS * motion.fps
+        sound[start:stop] = not (brief and rot.length(step).max() < SPIKE_METRES)
+    return bridged(motion, sound)
+
+
+def bridged(motion: Motion, sound: Bools) -> Motion:
+    """With a straight line through each inner stretch that is not `sound`."""
+    rotations, translations = motion.rotations.copy(), motion.translations.copy()
+    for start, stop in signals.runs(~sound):
+        if start and stop < len(motion):
+            share = (np.arange(1, stop - start + 1) / (stop - start + 1))[:, None, None]
+            for values, (a, b) in (
+                (rotations, rot.continuous(rotations[[start - 1, stop]])),
+                (translations, translations[[start - 1, stop]]),
+            ):
+                values[start:stop] = a + share * (b - a)
             rotations[start:stop] = rot.normalized(rotations[start:stop])
     return replace(motion, rotations=rotations, translations=translations)
 
@@ -50,7 +58,8 @@ def sound_frames(motion: Motion, missing: Sequence[tuple[int, int]] = ()) -> Boo
     """False on calibration poses, spikes, zeroed limbs, and `missing` ranges too long to bridge."""
     sound = np.zeros(len(motion), bool)
     frames = performed(motion)
-    bad = _zeroed(motion)[frames] | _spikes(_watched(motion)[frames], motion.fps)
+    places = _watched(motion)[frames]
+    bad = _zeroed(motion)[frames] | _spikes(places, motion.fps) | _astray(places, motion.fps)
     sound[frames] = ~bad
     for start, stop in missing:
         sound[start:stop] &= stop - start <= MENDED_SECONDS * motion.fps
@@ -70,6 +79,32 @@ def _spikes(places: Floats, fps: float) -> Bools:
     limit = max(SPIKE_METRES, SPIKE_ACCELERATION / fps**2)
     spikes[1:-1] = rot.length(np.diff(places, 2, axis=0)).max(axis=1) > limit
     return spikes
+
+
+def _breaks(places: Floats, fps: float) -> Iterator[tuple[int, int, Floats]]:
+    """Each inner run of spikes, with how far it leaves the joints from their earlier course."""
+    for start, stop in signals.runs(signals.widened(_spikes(places, fps), 1)):
+        if start >= 2 and stop <= len(places) - 2:
+            a, b = start - 1, stop
+            course = (places[a] - places[a - 1] + places[b + 1] - places[b]) / 2 * (b - a)
+            yield start, stop, places[b] - places[a] - course
+
+
+def _astray(places: Floats, fps: float) -> Bools:
+    """Between a jump away and a jump back, and wherever a jump ends a frozen pose."""
+    astray, spikes = np.zeros(len(places), bool), _spikes(places, fps)
+    if not spikes.any():
+        return astray
+    jumps = [jump for jump in _breaks(places, fps) if rot.length(jump[2]).max() > ASTRAY_METRES]
+    while len(jumps) > 1:
+        (start, _, away), (_, stop, back) = jumps.pop(0), jumps[0]
+        cosine = rot.dot(rot.normalized(away.ravel()), rot.normalized(back.ravel()))
+        if stop - start < ASTRAY_SECONDS * fps and cosine < -0.3:
+            astray[start:stop] = True
+            jumps.pop(0)
+    for start, stop in signals.runs(np.abs(np.diff(places, axis=0)).max(axis=(1, 2)) < 1e-6):
+        astray[start : stop + 1] |= spikes[stop]
+    return astray
 
 
 def _held_then_jumps(places: Floats) -> int:

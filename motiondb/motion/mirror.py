@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 
 import numpy as np
 
@@ -66,7 +66,7 @@ class Symmetry:
 
 
 def find_partners(skeleton: Skeleton) -> Ints:
-    """The joint on the other side of each, or itself: by roles, then names, then order."""
+    """The joint on the other side of each, or itself: by roles, names, shape or order."""
     partners = np.arange(len(skeleton))
 
     def pair(one: int, other: int) -> None:
@@ -82,6 +82,9 @@ def find_partners(skeleton: Skeleton) -> Ints:
     named = {words(name): joint for joint, name in enumerate(skeleton.names)}
     for own, joint in named.items():
         pair(joint, named.get(tuple(swap.get(word, word) for word in own), joint))
+    if (partners == np.arange(len(skeleton))).all():
+        for joints in _opposite_branches(skeleton):
+            pair(*joints)
     for joint in range(len(skeleton)):
         if partners[joint] > joint:
             sides = (skeleton.children(parent) for parent in (joint, int(partners[joint])))
@@ -89,6 +92,32 @@ def find_partners(skeleton: Skeleton) -> Ints:
             for joints in zip(left, right, strict=True) if len(left) == len(right) else ():
                 pair(*joints)
     return partners
+
+
+def _opposite_branches(skeleton: Skeleton) -> list[tuple[int, int]]:
+    """Sibling branches that mirror each other in the zero pose, across the axis that has most."""
+    places = skeleton.offsets.copy()
+    for joint, parent in enumerate(skeleton.parents):
+        places[joint] = places[joint] + places[parent] if parent >= 0 else 0
+    sums, counts = places.copy(), np.ones(len(skeleton))
+    for joint, parent in reversed(list(enumerate(skeleton.parents))):
+        if parent >= 0:
+            sums[parent] += sums[joint]
+            counts[parent] += counts[joint]
+    centres = sums / counts[:, None] - places[skeleton.parents]
+    forks = np.flatnonzero(np.bincount(skeleton.parents + 1)[1:] > 1).tolist()
+    siblings = [pair for fork in forks for pair in combinations(skeleton.children(fork)[:32], 2)]
+
+    def across(axis: int) -> list[tuple[int, int]]:
+        flip = 1 - 2 * np.eye(3)[axis]
+        return [
+            (a, b)
+            for a, b in siblings
+            if counts[a] == counts[b]
+            and rot.length(centres[a] * flip - centres[b]) < 0.4 * abs(centres[a, axis])
+        ]
+
+    return max(map(across, range(3)), key=len)
 
 
 def _rest_turn(rest: Motion, partners: Ints) -> Floats:

@@ -16,7 +16,10 @@ from motiondb.motion.ik import Limb
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
 from motiondb.motion.skeleton import LEG, SIDES, Skeleton, lineage
+from motiondb.motion.take import Take
 
+LEFT_BEHIND_METRES = 0.3
+SOLE_METRES = 0.05  # the most by which two bodies' ankles differ in height
 HEEL_METRES = 0.02  # a heel that has risen this far has left the weight to the toe
 SAME_BONE_METRES = 1e-4
 SAME_RIG_RADIANS = 0.5  # two bodies on one rig have their long bones pointing this nearly alike
@@ -30,12 +33,41 @@ def retarget(motion: Motion, onto: Motion) -> Motion:
     """
     motion, undriven = retargeted(motion, onto)
     if undriven:
-        warn(f"the motion {undriven}.")
+        warn(f"the retargeted motion {undriven}.")
     return motion
 
 
 def retargeted(motion: Motion, onto: Motion) -> tuple[Motion, str]:
     """As `retarget`, with the warning's words in place of a warning."""
+    motion, undriven = _onto_joints(motion, onto)
+    return _with_root_bones(motion, onto), undriven
+
+
+def _with_root_bones(motion: Motion, onto: Motion) -> Motion:
+    """Where `onto` has a root bone that travels, `motion` must not leave it behind."""
+    roots = {*ground.above_body(onto.skeleton)}
+    roots = roots and roots & {*ground.carried_joints(onto)} - {*ground.carried_joints(motion)}
+    if not roots:
+        return motion
+    body, track = ground.body_joint(onto.skeleton), ground.find_track(motion)
+    if (
+        rot.length(track[:, :2] - motion.world_positions[:, max(roots), ::2]).max()
+        < LEFT_BEHIND_METRES
+    ):
+        return motion
+    usual, turns = Take.of(onto).poses, rot.yaw(track[:, 2])
+    places = np.insert(track[:, :2], 1, 0, axis=1)
+    wanted = {body: ground.world_transform(motion, body)}
+    for root in roots:
+        height = np.median(onto.world_positions[:, root], axis=0) * [0, 1, 0]
+        wanted[root] = (
+            rot.multiply(turns, rot.mean(usual.world_rotations[:, root])),
+            places + height,
+        )
+    return ground.with_world_transforms(motion, wanted)
+
+
+def _onto_joints(motion: Motion, onto: Motion) -> tuple[Motion, str]:
     own, bones = (posture.rest_pose(one).translations[0] for one in (motion, onto))
     limbs = np.setdiff1d(np.arange(len(onto.skeleton)), _travelling(onto.skeleton))
     if motion.skeleton.same_joints(onto.skeleton):
@@ -50,7 +82,7 @@ def retargeted(motion: Motion, onto: Motion) -> tuple[Motion, str]:
     drivers = find_drivers(motion.skeleton, onto.skeleton)
     idle = [onto.skeleton.names[joint] for joint in limbs if joint not in drivers]
     listed = ", ".join(idle[:8]) + (f" and {len(idle) - 8} more" if len(idle) > 8 else "")
-    undriven = f"drives no {listed}: they hold still, unless a rig file has them [follow] a joint"
+    undriven = f"has nothing to drive {listed}, which hold still. See [follow] in a rig file"
     return _following(_through_roles(motion, onto, drivers), motion), undriven if idle else ""
 
 
@@ -137,7 +169,8 @@ def _following(posed: Motion, source: Motion) -> Motion:
         leg.reach(goal - leg.end, np.zeros(len(posed)), rotations)
     posed = replace(posed, rotations=rotations)
     # Ankles are not equally high above the sole on every body.
-    return ground.moved(posed, rot.IDENTITY, floor - [0, find_floor(posed), 0], body)
+    rise = np.clip(floor - [0, find_floor(posed), 0], -SOLE_METRES, SOLE_METRES)
+    return ground.moved(posed, rot.IDENTITY, rise, body)
 
 
 def _rolling(posed: Motion, source: Skeleton, goals: Floats, side: str) -> Floats | float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from functools import lru_cache
 from itertools import pairwise, product
 
@@ -32,16 +33,19 @@ class Rig:
     roles: Mapping[str, str] = field(default_factory=dict)  # role to joint name; "" for none
     feet: tuple[str, ...] = ()
     follow: tuple[tuple[str, str], ...] = ()
+    floor: float | None = None
     otherwise: Rig | None = None  # what still holds for a file of some other rig
 
     def __post_init__(self) -> None:
         Space(1.0 if self.metres is None else self.metres, self.up or "y")
 
     def is_for(self, skeleton: Skeleton) -> bool:
-        """Whether the skeleton has most of the joints that are named. A few may be misspelt."""
-        named = [name.lower() for name in (*self.roles.values(), *self.feet) if name]
-        return not named or 2 * len(set(named) & {*map(str.lower, skeleton.names)}) >= len(
-            set(named)
+        """Whether the skeleton has all the joints that are named. One may be misspelt."""
+        named = {name.lower() for name in (*self.roles.values(), *self.feet) if name}
+        own = set(map(str.lower, skeleton.names)) if named else set()
+        lacking = named - own
+        return not lacking or (
+            len(lacking) == 1 and bool(get_close_matches(min(lacking), own - named, cutoff=0.8))
         )
 
 
@@ -60,7 +64,7 @@ def detect(sample: Motion, rig: Rig) -> Detection:
     (roles, told), doubts = find_roles(sample), []
     if not rig.is_for(sample.skeleton):
         rig = rig.otherwise or Rig()
-        doubts.append("it lacks most joints that the rig file names, so that file is not applied.")
+        doubts.append("it lacks joints that the rig file names, so that file is not applied.")
     if rig.roles:
         given = {role: sample.skeleton.joint(name) for role, name in rig.roles.items() if name}
         roles = {role: j for role, j in roles.items() if role not in rig.roles} | given
@@ -73,7 +77,7 @@ def detect(sample: Motion, rig: Rig) -> Detection:
             "its joints' names give the opposite sides to its knees and toes. Check its axes."
         )
     feet = tuple(map(sample.skeleton.joint, rig.feet))
-    skeleton = _with_roles(sample.skeleton, tuple(roles.items()), feet, rig.follow)
+    skeleton = _with_roles(sample.skeleton, tuple(roles.items()), feet, rig.follow, rig.floor)
     size = body_size(skeleton, sample)
     metres, units_basis = (rig.metres, "given") if rig.metres else _unit(size)
     up, up_basis = (rig.up, "given") if rig.up else _up(skeleton, sample, size)
@@ -82,6 +86,22 @@ def detect(sample: Motion, rig: Rig) -> Detection:
             f"no usual unit gives a plausible body, so an adult's size is assumed "
             f"({metres:.4g} m for each unit). Give --units if that is wrong."
         )
+    elif units_basis != "given" and not _long_bones(skeleton)[0]:
+        doubts.append(
+            f"it has no known limbs, so a unit of {metres:.4g} m is assumed. "
+            "Give --units if that is wrong."
+        )
+    if rig.otherwise:  # a rig file may have been meant for another rig with the same names
+        said = (rig.metres, rig.up) != (rig.otherwise.metres, rig.otherwise.up)
+        (own_metres, sure), (own_up, seen) = _unit(size), _up(skeleton, sample, size)
+        unlike = (not 0.7 < own_metres / metres < 1.4 and sure != "assumed") or (
+            own_up != up and seen != "assumed"
+        )
+        if said and unlike and _long_bones(skeleton)[0]:
+            own = Space(own_metres, own_up)
+            doubts.append(
+                f"it looks like {own.unit_name} with {own.up} up, but the rig file overrules that."
+            )
     if up_basis == "assumed":
         doubts.append(f"the up axis is unclear, so {up} is assumed. Give --up if that is wrong.")
     basis = {"roles": told, "units": units_basis, "up": up_basis}
@@ -104,8 +124,9 @@ def _with_roles(
     roles: tuple[tuple[str, int], ...],
     feet: tuple[int, ...],
     follow: tuple[tuple[str, str], ...],
+    floor: float | None,
 ) -> Skeleton:
-    return replace(skeleton, roles=dict(roles), feet=feet, follow=follow)
+    return replace(skeleton, roles=dict(roles), feet=feet, follow=follow, floor=floor)
 
 
 @lru_cache(maxsize=16)

@@ -38,6 +38,7 @@ class Skeleton:
     feet: tuple[int, ...] = ()
     holds: tuple[int, ...] = ()
     follow: tuple[tuple[str, str], ...] = ()
+    floor: float | None = None  # its height, if the user gave it
 
     def __post_init__(self) -> None:
         count = len(self.names)

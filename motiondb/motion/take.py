@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from motiondb.kernels import Floats
+from motiondb.kernels import Bools, Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import find_contacts, find_floor
@@ -27,8 +27,8 @@ class Take:
     carried: tuple[int, ...]
 
     @classmethod
-    def of(cls, motion: Motion) -> Take:
-        floor, track = find_floor(motion), ground.find_track(motion)
+    def of(cls, motion: Motion, sound: Bools | None = None) -> Take:
+        floor, track = find_floor(motion, sound), ground.find_track(motion)
         carried = ground.carried_joints(motion)
         poses = ground.in_place(motion, track, floor, carried)
         return cls(poses, track, find_contacts(motion), floor, carried)

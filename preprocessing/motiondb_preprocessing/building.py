@@ -90,7 +90,12 @@ def build(
     for note, names in said.items():
         run.note(f"{_some(names)} {note}.")
     run.progress("Linking", 0, 1)
-    return assemble(parts, target, run.notes, update)
+    db = assemble(parts, target, run.notes, update)
+    if db.graph.dead_ends.all():
+        warn(
+            "no pose leads smoothly back to an earlier one, so long results will have rough seams."
+        )
+    return db
 
 
 def _some(names: Sequence[object]) -> str:

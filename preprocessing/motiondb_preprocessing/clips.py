@@ -26,6 +26,7 @@ from motiondb_preprocessing.transitions import segment_frames
 
 RECIPE = 1  # raise this when clips come out differently, so that `--update` redoes them
 GLITCH_MARGIN_SECONDS = 0.03  # resampling spreads a glitch about this far
+MUCH_LOST = 0.25
 APPROACH_SECONDS = 0.8  # before and after a stretch on a step or a seat, which is also not cut
 WRAP_SECONDS = 2.0  # a cycle is stored this far past its end, so that it jumps back onto itself
 FRAME_ARRAYS = (
@@ -66,7 +67,7 @@ class Target:
                 own.space,
                 own.roles,
             ),
-            *(skeleton.names, skeleton.roles, skeleton.feet, skeleton.holds),
+            *(skeleton.names, skeleton.roles, skeleton.feet, skeleton.holds, skeleton.floor),
             [replace(label, where="") for label in labels],
         )
         arrays = [
@@ -123,7 +124,9 @@ def _cleaned(source: Source, labels: Sequence[Label], target: Target) -> _Cleane
     sound = faults.sound_frames(motion, source.found.missing)
     stretches = signals.runs(sound)
     first, stop = (stretches[0][0], stretches[-1][1]) if stretches else (0, 1)
-    motion, frames = motion[first:stop], np.arange(first, stop)
+    if (lost := 1 - sound.mean()) > MUCH_LOST and stretches:
+        notes.append(f"is {lost:.0%} glitches, which are not played. `motiondb info` lists them")
+    motion, frames = faults.bridged(motion, sound)[first:stop], np.arange(first, stop)
 
     speed = next((label.speed for label in labels if label.speed is not None), None)
     if (travelling := cycles.given_travel(motion, speed)) is not None:

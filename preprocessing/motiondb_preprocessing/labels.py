@@ -43,7 +43,8 @@ def find_labels(files: Mapping[str, Path]) -> list[Path]:
         for name, path in files.items()
         for folder in list(path.parents)[: len(Path(name).parts)]
     }
-    return sorted(folder / NAME for folder in folders.values() if (folder / NAME).is_file())
+    beside = (path for folder in folders.values() for path in folder.glob("*.[cC][sS][vV]"))
+    return sorted(path for path in beside if path.name.lower() == NAME)
 
 
 def read_labels(

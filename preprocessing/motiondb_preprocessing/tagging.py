@@ -28,22 +28,25 @@ FLIGHT_METRES, FLIGHT_SECONDS = 0.04, 0.05
 STRIDE_SECONDS = 0.25  # blurs what swings with each step
 SHORTEST_SECONDS = 0.3
 
-_WORD = re.compile(r"[^\W\d_]{2,}")
+_WORD = re.compile(r"[^\W\d_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_SIDE = re.compile(r"(?<![a-z])(left|right)(?![a-z])")
+_SIDES = {"l": "left", "r": "right"}
+_OTHER_SIDE = {"l": "r", "r": "l", "left": "right", "right": "left"}
+# The first few are words that only look as if they held a side.
+_SIDE = re.compile(
+    r"(up|[bfw]|al|copy|out|down)right|leftover|cleft|left|right|(?<![a-z])[lr](?![a-z])"
+)
 
 
 def name_tags(path: PurePath) -> set[str]:
-    """The words in a file's name and in the folders of `path`."""
-    return set(_WORD.findall(_HUMP.sub(" ", str(path.with_suffix(""))).lower())) - {
-        "and",
-        "or",
-        "not",
-    }
+    """The words in a file's name and in the folders of `path`. Of several gaits, none is told."""
+    words = _WORD.findall(_HUMP.sub(" ", str(path.with_suffix(""))).lower())
+    tags = {_SIDES.get(word, word) for word in words if len(word) > 1 or word in _SIDES}
+    return tags - {"and", "or", "not", *(GAITS if len(tags & set(GAITS)) > 1 else ())}
 
 
 def mirrored_tag(tag: str) -> str:
-    return _SIDE.sub(lambda side: "right" if side[0] == "left" else "left", tag)
+    return _SIDE.sub(lambda side: _OTHER_SIDE.get(side[0], side[0]), tag)
 
 
 def automatic_tags(take: Take, positions: Floats, velocities: Floats) -> dict[str, Bools]:

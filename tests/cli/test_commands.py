@@ -68,6 +68,12 @@ def test_info_writes_a_rig_file_that_can_be_corrected_and_never_overwrites_it(ru
     assert "left_knee 'Head' does not hang from" in run("build walk.bvh --rig rig.toml -o a.h5").err
 
 
+def test_a_query_does_not_overwrite_the_capture_behind_its_database(run):
+    before = Path("walk.bvh").read_bytes()
+    assert "would overwrite capture" in run("query db.h5 --seconds 1 -o walk.bvh").err
+    assert Path("walk.bvh").read_bytes() == before
+
+
 def test_update_says_what_it_kept(run):
     run("build walk.bvh -o a.h5")
     assert "1 clip unchanged, 1 prepared" in run("build walk.bvh run.bvh --update -o a.h5").out

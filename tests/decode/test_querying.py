@@ -165,6 +165,7 @@ def test_a_pace_out_of_reach_gives_way_to_the_path(db, speed):
     assert course_walked(motion)[-1, 1] == pytest.approx(15, abs=0.1)
 
 
+@pytest.mark.filterwarnings("ignore:no pose leads")
 def test_a_library_that_never_travels_says_so_and_does_not_glide(library):
     with warnings.catch_warnings(record=True, action="always") as caught:
         motion = stitch(query(build(library / "squats.bvh"), FollowPath([(0, 0), (0, 5)])))

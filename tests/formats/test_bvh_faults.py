@@ -140,7 +140,7 @@ def test_a_dropout_turns_the_short_way_at_an_even_pace():
     assert_same_rotations(motion.rotations, read(text).rotations)
 
 
-@pytest.mark.parametrize(("column", "what"), [(1, "Yposition of 'Hips'"), (7, "rotation of 'Ch")])
+@pytest.mark.parametrize(("column", "what"), [(1, "motion of 'Hips'"), (7, "motion of 'Chest'")])
 def test_a_channel_that_is_never_good_is_refused(column, what):
     with pytest.raises(MotiondbError, match=rf"take\.bvh:19: the {what}.* every row\. Give"):
         with_gaps([(frame, column) for frame in range(8)])

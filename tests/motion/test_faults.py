@@ -1,9 +1,11 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from motiondb.motion import faults, signals
 from motiondb.motion import rotations as rot
+from motiondb.motion.contacts import find_floor
 from motiondb.motion.skeleton import ARM
 from motiondb_datasets import gait
 from support import assert_same_places, with_t_pose_first
@@ -33,4 +35,21 @@ def test_a_zeroed_arm_is_a_glitch_for_as_long_as_it_lasts():
     rotations = WALK.rotations.copy()
     rotations[100:200, WALK.skeleton.limb("left", ARM)] = rot.IDENTITY
     sound = faults.sound_frames(faults.mended(replace(WALK, rotations=rotations)))
-    np.testing.assert_allclose(signals.runs(~sound), [(100, 200)], atol=1)
+    np.testing.assert_allclose(signals.runs(~sound), [(100, 200)], atol=2)
+
+
+@pytest.mark.parametrize("kind", ["T-pose", "flipped leg", "frozen", "all zero"])
+def test_a_fault_in_the_middle_is_a_glitch_throughout_and_leaves_the_floor_alone(kind):
+    rotations, translations, own = WALK.rotations.copy(), WALK.translations.copy(), slice(120, 190)
+    if kind == "flipped leg":
+        hip = WALK.skeleton.roles["left_hip"]
+        rotations[own, hip] = rot.multiply(rot.about([0, 0, 1], 1.5), rotations[own, hip])
+    elif kind == "frozen":
+        rotations[own], translations[own] = rotations[120], translations[120]
+    else:
+        rotations[own] = rot.IDENTITY
+        translations[own, 0] *= kind == "T-pose"
+    faulty = replace(WALK, rotations=rotations, translations=translations)
+    sound = faults.sound_frames(faulty)
+    np.testing.assert_allclose(signals.runs(~sound), [(120, 190)], atol=3)
+    assert find_floor(faulty, sound) == pytest.approx(find_floor(WALK), abs=0.005)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -49,3 +51,8 @@ def test_the_twist_of_limbs_is_mirrored_on_any_axes():
     frames = random_frames(WALK)
     expected = with_other_axes(motiondb.mirror(WALK), frames)
     assert_same_rotations(motiondb.mirror(RIGS["any axes"]).rotations, expected.rotations, 0.15)
+
+
+def test_limbs_with_no_roles_and_no_sides_in_their_names_are_paired_by_shape():
+    skeleton = replace(RIGS["numbered"].skeleton, roles={})
+    np.testing.assert_array_equal(find_partners(skeleton), find_partners(WALK.skeleton))

@@ -71,14 +71,14 @@ def test_fingers_and_props_are_carried_where_both_rigs_have_them_under_any_schem
 
 def test_an_undriven_joint_is_reported_unless_it_follows_another():
     onto = with_extras(WALK.motion, ["Cuff"])
-    with pytest.warns(motiondb.MotiondbWarning, match="drives no Cuff"):
+    with pytest.warns(motiondb.MotiondbWarning, match="nothing to drive Cuff"):
         motiondb.retarget(WALK.motion, onto)
     onto = replace(onto, skeleton=replace(onto.skeleton, follow=(("Cuff", "left_elbow"),)))
     world = motiondb.retarget(WALK.motion, onto).world_rotations
     assert_same_rotations(world[:, -1], world[:, onto.skeleton.roles["left_elbow"]], 1e-6)
 
 
-@pytest.mark.filterwarnings("ignore:.*drives no")
+@pytest.mark.filterwarnings("ignore:.*nothing to drive")
 def test_another_rig_gets_the_same_body_through_its_roles(clips):
     other = clips["run"].motion
     other = under_root(renamed(with_other_axes(other, random_frames(other)), lambda j, _: f"b{j}"))

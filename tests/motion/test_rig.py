@@ -53,3 +53,10 @@ def test_a_misspelt_joint_gets_a_suggestion():
 
 def test_with_z_up_forward_is_minus_y():
     np.testing.assert_array_equal(np.array([2, -3]) @ Space(1, "z").ground_matrix, [2, 3])
+
+
+def test_a_rig_file_whose_unit_belongs_to_another_rig_is_doubted(tmp_path):
+    (tmp_path / "rig.toml").write_text('units = "cmu"\nfloor = -1\n')
+    with pytest.warns(motiondb.MotiondbWarning, match="looks like cm with y up"):
+        motion = reloaded(WALK, tmp_path, rig=tmp_path / "rig.toml")
+    assert motiondb.describe(motion)["floor"] == -1

@@ -107,3 +107,10 @@ def test_an_authored_root_bone_is_scaled_with_the_body(clips):
         result.world_positions[:, 0], source.world_positions[:, 0] / 2, atol=0.01
     )
     assert_same_places(motiondb.stitch(source), source)
+
+
+@pytest.mark.parametrize("wrap", [under_root, lambda motion: motion])
+def test_a_clip_without_root_motion_takes_the_root_bone_along(clips, wrap):
+    result = motiondb.retarget(wrap(clips["run"].motion), with_root_motion(clips["walk"].motion))
+    root, pelvis = result.world_positions[:, :2].swapaxes(0, 1)
+    assert rot.length((root - pelvis)[:, ::2]).max() < 0.08

@@ -8,6 +8,7 @@ from motiondb import FollowPath, Tags, query, stitch
 from motiondb.motion import contacts, signals
 from motiondb.plan.plan import JoinSettings
 from motiondb_preprocessing import build
+from motiondb_preprocessing.tagging import mirrored_tag
 
 
 @pytest.fixture
@@ -126,3 +127,26 @@ def test_tags_limit_any_query_and_set_the_usual_pace(db, greedy):
     assert stitch(plan).seconds < 8
     plan = query(db, Tags("squats"), seconds=15, greedy=greedy)
     assert {piece.source for piece in plan.pieces} == {"squats.bvh"}
+
+
+def test_a_name_with_two_gaits_leaves_it_to_the_motion(library, tmp_path):
+    shutil.copy(library / "start_run.bvh", tmp_path / "idle_to_run_L.bvh")
+    db = build(tmp_path)
+    assert [db.tagged(tag)[[5, -20]].tolist() for tag in ("idle", "run", "left")] == [
+        [True, False],
+        [False, True],
+        [True, True],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("tag", "image"),
+    [
+        ("leftturn", "rightturn"),
+        ("l_turn", "r_turn"),
+        ("straferight", "strafeleft"),
+        ("upright", "upright"),
+    ],
+)
+def test_sides_swap_within_a_tag(tag, image):
+    assert mirrored_tag(tag) == image

@@ -90,7 +90,7 @@ def test_a_rig_file_for_one_rig_leaves_the_others_in_a_folder_alone(clips, tmp_p
     motiondb.save(replace(walk, skeleton=replace(walk.skeleton, names=names)), tmp_path / "a.bvh")
     motiondb.save(clips["run"].motion, tmp_path / "b.bvh")
     (tmp_path / "rig.toml").write_text('[roles]\nspine = "b1"\n')
-    with pytest.warns(motiondb.MotiondbWarning, match=r"b\.bvh: it lacks most joints"):
+    with pytest.warns(motiondb.MotiondbWarning, match=r"b\.bvh: it lacks joints"):
         db = build(tmp_path, rig=tmp_path / "rig.toml")
     assert (len(db.clips), db.skeleton.roles["spine"]) == (2, 1)
 

@@ -51,12 +51,19 @@ def build(
     import motiondb_preprocessing
     from motiondb.database.store import SUFFIXES, open_database, save_database
     from motiondb.diagnostics.summary import describe
+    from motiondb.errors import MotiondbError, warn
     from motiondb.files import check_output
     from motiondb_cli import console
     from motiondb_cli.commands.info import database_lines
 
     check_output(output, SUFFIXES, sources)
-    earlier = open_database(output) if update and output.exists() else None
+    try:
+        earlier = open_database(output) if update and output.exists() else None
+    except MotiondbError as error:
+        if "damaged" not in str(error):  # a foreign or newer file is not ours to replace
+            raise
+        warn("the database is damaged, so all of it is built again.", output)
+        earlier = None
     with console.progress() as progress:
         db = motiondb_preprocessing.build(
             *sources,

@@ -70,6 +70,7 @@ def query(
     if tags is not None:
         constraints.append(motiondb.Tags(tags))
     db = reading.database(database)
+    writer.spare(db)
     # Retargeting scales the travel with the body, so the request is first scaled the other way.
     constraints = [one.scaled(1 / writer.scale(db.take(0, 1).poses)) for one in constraints]
     plan, result = query_explained(db, constraints, seconds=seconds, greedy=greedy)

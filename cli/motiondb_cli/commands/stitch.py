@@ -29,6 +29,8 @@ def stitch(
 
     writer = writing.Writer(output, fps, skeleton, as_json, reading.files_of(*pieces), rig)
     opened = list(map(reading.Reader(units, up, rig, source_fps).piece, pieces))
+    for plan in (piece for piece in opened if not isinstance(piece, Excerpt)):
+        writer.spare(plan.database)
     result = reading.stitched(opened, method, window, trim, no_foot_planting)
     measured, lines = writing.quality(result, assess_again(result))
     for piece, played in (
