@@ -18,7 +18,7 @@ CLOSED_METRES = 0.001  # with the clip's own change of velocity in a frame: how 
 SHORTEST_SECONDS = 0.3
 STAYING_SPEED = 0.15  # a body that drifts less than this is on the spot
 TREADMILL_SPEED = 0.3
-TREADING_METRES = 0.02
+TREADING_METRES, TREADING_RISE = 0.02, 0.25
 
 
 def cycle_frames(motion: Motion, *, sure: bool = False) -> int | None:
@@ -85,14 +85,23 @@ def lost_velocity(motion: Motion) -> Floats | None:
     if not feet or len(motion) < 4 or not stays_in_place(motion):
         return None
     size, places = body_size(motion.skeleton, motion), motion.world_positions[:, feet]
-    heights = places[..., 1] - np.percentile(places[..., 1], 5, axis=0)
-    treading = np.maximum(heights[1:], heights[:-1]) < TREADING_METRES * size
-    velocities = -np.diff(places[..., ::2], axis=0)[treading] * motion.fps
+    # A foot treads while it is near its lowest, and neither lands nor lifts.
+    places = signals.smooth(places, 0.015 * motion.fps)
+    velocities = signals.rate(places, motion.fps)
+    heights = places[..., 1] - np.percentile(places[..., 1], 10, axis=0)
+    treading = (heights < TREADING_METRES * size) & (
+        np.abs(velocities[..., 1]) < TREADING_RISE * size
+    )
+    velocities = -velocities[treading][:, ::2]
     if not len(velocities):
         return None
     velocity = np.median(velocities, axis=0)
     steady = np.median(rot.length(velocities - velocity)) < 0.45 * rot.length(velocity)
-    return velocity if steady and rot.length(velocity) > TREADMILL_SPEED * size else None
+    if not steady or rot.length(velocity) < TREADMILL_SPEED * size:
+        return None
+    # A foot that rolls is partly going forward, so the quicker samples are the ones at rest.
+    direction = rot.normalized(velocity)
+    return direction * np.percentile(velocities @ direction, 75)
 
 
 def given_travel(motion: Motion, speed: float | None) -> Motion | None:
