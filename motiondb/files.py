@@ -192,6 +192,8 @@ def replacing(path: PathLike) -> Iterator[Path]:
                 os.close(lock)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else "the write failed"
+        if isinstance(error, FileExistsError | NotADirectoryError):
+            cause = "a file has the name of its folder"
         message = f"cannot be written: {cause}. Check the folder and its free space."
         raise MotiondbError(message, path) from None
 

@@ -79,6 +79,10 @@ def run(arguments: Sequence[str]) -> int:
         console.complain("there is not enough memory. Ask for less at a time.")
     except BrokenPipeError:  # as in `motiondb info | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:  # such as a name that is too long even to look for
+        console.complain(
+            f"{error.filename or 'a file'}: {error.strerror}. Check its name and folder."
+        )
     except (KeyboardInterrupt, typer.Abort):
         return 130
     return 1

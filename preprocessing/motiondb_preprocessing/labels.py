@@ -52,7 +52,8 @@ def read_labels(
 ) -> dict[str, list[Label]]:
     """The rows for each of `files`, by its name. A row for no file at all is noted."""
     table = read_table(path, [("clip",)])
-    table.only(COLUMNS)
+    for name in (name for name in table.header if name.lower() not in COLUMNS):
+        note(f"{path}: the column '{name}' is ignored. {suggestion(name, COLUMNS)}")
     known = _spellings(files, path.parent.resolve())
     unused = {key for other in path.parent.glob("*.*") for key in _keys(other.name)}
     labels: dict[str, list[Label]] = {}

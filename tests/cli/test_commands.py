@@ -144,6 +144,12 @@ def test_a_mistake_gets_one_line_and_leaves_the_output_as_it_was(run, line, stat
     assert (Path("kept.bvh").read_text(), sorted(Path().iterdir())) == ("earlier work", before)
 
 
+@pytest.mark.parametrize("output", ["a" * 300 + ".bvh", "path.csv/o.bvh"])
+def test_an_output_that_cannot_exist_gets_one_line(run, output):
+    done = run(f"query db.h5 --seconds 1 -o {output}")
+    assert (done.status, done.err.count("\n")) == (1, 1)
+
+
 def test_help_does_not_import_the_heavy_libraries():
     code = "import sys, motiondb_cli; motiondb_cli.main(['--help']); print(*sys.modules)"
     printed = subprocess.run(

@@ -61,7 +61,6 @@ def test_labels_name_clips_by_path_or_stem_and_may_have_ranges(folder):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("clip,tgas\nb,x", "labels.csv:1: no column 'tgas'"),
         ("clip,loop\nb,maybe", "labels.csv:2: 'loop' is 'maybe'"),
         ("clip,start,stop\nb,9000,9100", "labels.csv:2: the clip has no frames in that range"),
         ("clip,contact\nb,left_wirst", "labels.csv:2: no joint or role 'left_wirst'"),
@@ -150,3 +149,9 @@ def test_a_name_with_two_gaits_leaves_it_to_the_motion(library, tmp_path):
 )
 def test_sides_swap_within_a_tag(tag, image):
     assert mirrored_tag(tag) == image
+
+
+def test_a_column_of_the_users_own_is_ignored_with_a_warning(folder):
+    (folder / "labels.csv").write_text("clip,tags,performer\nb,fast,Ann\n")
+    with pytest.warns(motiondb.MotiondbWarning, match="the column 'performer' is ignored"):
+        assert share(build(folder), "fast", "b") == 1

@@ -54,7 +54,7 @@ def demo(
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to fill.")
     ] = Path("demo"),
 ) -> None:
-    """Run the main job on generated clips: build, query, stitch, plot and render.
+    """Run the main job on generated clips.
 
     Example: motiondb demo -o demo
     """

@@ -23,7 +23,7 @@ def info(
     ] = None,
     source_fps: options.SourceFps = None,
 ) -> None:
-    """Tell what is in a database or file, what was detected, and what is wrong with it.
+    """Tell what is in a database or file, and what is wrong with it.
 
     Example: motiondb info walk.bvh
     """

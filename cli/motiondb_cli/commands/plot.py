@@ -25,7 +25,7 @@ def plot(
     rig: options.RigFile = None,
     source_fps: options.SourceFps = None,
 ) -> None:
-    """Plot a database's transitions, or a result's seams, feet and fit, as .png or .svg.
+    """Plot a database's graph or a result's seams, as .png or .svg.
 
     Example: motiondb plot walk.plan.json -o walk.png
     """

@@ -18,7 +18,7 @@ def render(
     rig: options.RigFile = None,
     source_fps: options.SourceFps = None,
 ) -> None:
-    """Draw a motion as a stick figure: an animated .gif, or a .png strip.
+    """Draw a stick figure, as an animated .gif or a .png strip.
 
     Example: motiondb render walk.bvh -o walk.gif
     """
