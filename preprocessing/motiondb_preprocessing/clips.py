@@ -14,6 +14,7 @@ from motiondb.database.database import Clip, Database
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import contacts, cycles, faults, posture, signals
+from motiondb.motion.levelling import levelled
 from motiondb.motion.mirror import Symmetry
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import resample
@@ -143,7 +144,7 @@ def _cleaned(source: Source, labels: Sequence[Label], target: Target) -> _Cleane
 
     margin = round(max(GLITCH_MARGIN_SECONDS, 1 / fps) * motion.fps)
     sound, ratio = ~signals.widened(~sound[frames], margin), motion.fps / fps
-    motion = resample(motion, fps)
+    motion = levelled(resample(motion, fps))
     nearest = np.minimum(np.rint(np.arange(len(motion)) * ratio).astype(int), len(frames) - 1)
     if not signals.lasting(sound[nearest], least := segment_frames(fps) + 1).any():
         cause = f"it has less than {least / fps:.2f} s of sound motion in one stretch."

@@ -3,6 +3,7 @@ import pytest
 
 from motiondb.motion import contacts, ground
 from motiondb.motion import rotations as rot
+from motiondb.motion.levelling import levelled
 from motiondb.motion.take import Take
 from motiondb_datasets import gait
 from support import assert_same_places, elsewhere, under_root
@@ -52,3 +53,10 @@ def test_the_floor_is_found(clips):
     assert contacts.find_floor(elsewhere(clips["walk"].motion, 0, (0, -2, 0))) == pytest.approx(
         -2, abs=0.015
     )
+
+
+@pytest.mark.parametrize(("slope", "left"), [(0.015, 0), (0.1, 0.1)])
+def test_a_tilted_floor_is_levelled_and_a_ramp_is_not(clips, slope, left):
+    tilted = ground.moved(clips["walk"].motion, rot.about([1, 0, 0], -slope), np.zeros(3), [0])
+    _, y, z = levelled(tilted).world_positions[:, 0].T
+    assert np.polyfit(z, y, 1)[0] == pytest.approx(left, abs=0.002)
