@@ -35,7 +35,6 @@ class Clip:
     stop: int
     first_second: float  # the time in the source of frame `start`
     source_fps: float
-    source_frames: int
     floor: float
     carried: tuple[int, ...]  # the joints that its ground root moves
     cycle: bool  # if so, it is stored past its end, and its time runs on

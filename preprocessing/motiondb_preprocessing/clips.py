@@ -13,7 +13,7 @@ from motiondb.database import features
 from motiondb.database.database import Clip, Database
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Bools, Floats, Ints
-from motiondb.motion import contacts, cycles, faults, posture, signals
+from motiondb.motion import contacts, cycles, faults, ground, posture, signals
 from motiondb.motion.levelling import levelled
 from motiondb.motion.mirror import Symmetry
 from motiondb.motion.motion import Motion
@@ -75,6 +75,8 @@ class Target:
             self.bones[skeleton.pelvis + 1 :],
             *([self.symmetry.turns] if self.symmetry else []),
         ]
+        above = ground.above_body(skeleton)  # clips are put under the body's own root bones
+        arrays += [self.body.rotations[0, above], self.body.translations[0, above]]
         if not own.same_joints(skeleton):  # retargeting learns the rig from its motion
             arrays.append(self.body.rotations)
         return hashlib.sha256(
@@ -194,7 +196,6 @@ def _prepared(
         stop=len(take),
         first_second=cleaned.first / source.motion.fps,
         source_fps=source.motion.fps,
-        source_frames=len(source.motion),
         floor=take.floor,
         carried=take.carried,
         cycle=cleaned.cycle,
