@@ -40,6 +40,10 @@ _ARRAYS = {
 }
 
 
+class DamagedDatabaseError(MotiondbError):
+    """The file is one of ours, unlike a foreign or newer one, and so may be built again."""
+
+
 def save_database(db: Database, path: PathLike) -> Database:
     """Write `db`, and give it back knowing its path, so that its plans can name it."""
     check_output(path, SUFFIXES)
@@ -94,7 +98,9 @@ def open_database(path: PathLike) -> Database:
                 return _read(file, path)
     except (MotiondbError, OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
         cause = error if isinstance(error, MotiondbError) else "it is cut short or corrupt."
-        raise MotiondbError(f"the database is damaged: {cause} Build it again.", path) from None
+        raise DamagedDatabaseError(
+            f"the database is damaged: {cause} Build it again.", path
+        ) from None
     if ours:
         cause = f"the database has format version {version}, and this release reads {VERSION}."
         raise MotiondbError(f"{cause} Upgrade motiondb, or build it again.", path)

@@ -74,6 +74,15 @@ def test_a_query_does_not_overwrite_the_capture_behind_its_database(run):
     assert Path("walk.bvh").read_bytes() == before
 
 
+def test_update_replaces_a_damaged_database_but_never_a_foreign_file(run):
+    Path("damaged.h5").write_text("someone's notes")
+    assert run("build walk.bvh --update -o damaged.h5").status == 1
+    assert Path("damaged.h5").read_text() == "someone's notes"
+    Path("db.h5").write_bytes(Path("db.h5").read_bytes()[:50_000])
+    assert "all of it is built again" in run("build walk.bvh --update -o db.h5").err
+    assert len(motiondb.open_database("db.h5").clips) == 1
+
+
 def test_update_says_what_it_kept(run):
     run("build walk.bvh -o a.h5")
     assert "1 clip unchanged, 1 prepared" in run("build walk.bvh run.bvh --update -o a.h5").out

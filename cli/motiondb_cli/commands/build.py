@@ -49,9 +49,9 @@ def build(
     Example: motiondb build mocap/ --mirror -o db.h5
     """
     import motiondb_preprocessing
-    from motiondb.database.store import SUFFIXES, open_database, save_database
+    from motiondb.database.store import SUFFIXES, DamagedDatabaseError, open_database, save_database
     from motiondb.diagnostics.summary import describe
-    from motiondb.errors import MotiondbError, warn
+    from motiondb.errors import warn
     from motiondb.files import check_output
     from motiondb_cli import console
     from motiondb_cli.commands.info import database_lines
@@ -59,9 +59,7 @@ def build(
     check_output(output, SUFFIXES, sources)
     try:
         earlier = open_database(output) if update and output.exists() else None
-    except MotiondbError as error:
-        if "damaged" not in str(error):  # a foreign or newer file is not ours to replace
-            raise
+    except DamagedDatabaseError:
         warn("the database is damaged, so all of it is built again.", output)
         earlier = None
     with console.progress() as progress:
