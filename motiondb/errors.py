@@ -6,7 +6,7 @@ import difflib
 import math
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 Where = str | os.PathLike[str] | None
 
@@ -33,6 +33,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
         return f"Did you mean '{by_lower[near[0]]}'?"
     names = list(by_lower.values())
     return f"Use one of: {', '.join(names[:24])}{', ...' if len(names) > 24 else ''}."
+
+
+def first_few(texts: Sequence[str], most: int) -> str:
+    """Like "a, b and 3 more"."""
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
 
 
 def require_between(name: str, value: float, least: float, most: float, unit: str = "") -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from motiondb.database.database import Database
+from motiondb.errors import first_few
 from motiondb.joins.stitcher import Stitched
 from motiondb.kernels import Bools, Floats
 from motiondb.plan.plan import Fit, Plan
@@ -68,4 +69,4 @@ class Constraint(ABC):
 def time_ranges(ranges: Iterable[tuple[int, int]], fps: float, most: int = 4) -> str:
     """Ranges of frames in words, like "1.2-3.0 s, 4.1-4.5 s and 2 more"."""
     texts = ["-".join(dict.fromkeys(f"{end / fps:.1f}" for end in ends)) + " s" for ends in ranges]
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
+    return first_few(texts, most)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from motiondb.errors import MotiondbError, warn
+from motiondb.errors import MotiondbError, first_few, warn
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import signals
 from motiondb.motion.rotations import IDENTITY, dot, normalized
@@ -44,9 +44,8 @@ def report_gaps(
         remedy = "Give it numbers in one row at least, or export the file without that joint."
         raise MotiondbError(f"{cause} {remedy}", path, line)
     if ranges := signals.runs(lost.sum(axis=1) > 0):
-        listed = [f"{a}-{b - 1}" if b > a + 1 else f"{a}" for a, b in ranges[:LISTED_GAPS]]
-        more = f" and {len(ranges) - LISTED_GAPS} more" if len(ranges) > LISTED_GAPS else ""
-        where = f"frames {', '.join(listed)}{more} (counted from 0)"
+        texts = [f"{a}-{b - 1}" if b > a + 1 else f"{a}" for a, b in ranges]
+        where = f"frames {first_few(texts, LISTED_GAPS)} (counted from 0)"
         warn(f"numbers are missing in {where}, and are filled in from the frames around.", path)
     return tuple(signals.runs(lost[:, body].sum(axis=1) > 0))
 

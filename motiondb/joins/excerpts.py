@@ -115,14 +115,14 @@ def _cutting(excerpt: Excerpt, body: Motion) -> _Cutting:
     motion = excerpt.motion
     performed, sound = faults.performed(motion), excerpt.sound
     start, stop = excerpt.frames.start, excerpt.frames.stop
-    first = min(start, performed.start)
+    first, last = min(start, performed.start), max(stop, performed.stop)
     try:
-        own = retarget(resample(motion[first : max(stop, performed.stop)], body.fps), body)
+        own = retarget(resample(motion[first:last], body.fps), body)
     except MotiondbError as error:
         raise MotiondbError(str(error), excerpt.name) from None
     ratio = body.fps / motion.fps
     ends = (start - first) * ratio, (stop - first) * ratio
-    glitches = (np.flatnonzero(~sound[first : max(stop, performed.stop)])) * ratio
+    glitches = np.flatnonzero(~sound[first:last]) * ratio
     kept = sound.take(first + (np.arange(len(own)) / ratio).astype(int), mode="clip")
     return _Cutting(excerpt, Take.of(own, kept), first, ratio, *ends, glitches)
 

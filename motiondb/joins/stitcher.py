@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -104,15 +105,14 @@ def stitch_explained(
 ) -> Stitched:
     """As `stitch`, with the plain cut and the sources beside the result."""
     require_between("the trim", trim_seconds, 0, 10, "seconds")
-    given = {name: value for name, value in settings.items() if value is not None}
-    joins = replace(JoinSettings(), **given)  # type: ignore[arg-type]
+    given: dict[str, Any] = {name: value for name, value in settings.items() if value is not None}
+    joins = JoinSettings(**given)
     if not pieces:
         raise MotiondbError("there is nothing to stitch. Give a plan or at least one piece.")
     excerpts = []
     for number, piece in enumerate(map(_opened, pieces), 1):
         if isinstance(piece, Plan):
-            own = replace(piece.joins, **{name: getattr(joins, name) for name in given})
-            result = _stitch_plan(piece, own)
+            result = _stitch_plan(piece, replace(piece.joins, **given))
             if len(pieces) == 1:
                 return result
             piece = result.motion

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from motiondb.errors import warn
+from motiondb.errors import first_few, warn
 from motiondb.kernels import Floats
 from motiondb.motion import ground, posture, signals
 from motiondb.motion import rotations as rot
@@ -81,7 +81,7 @@ def _onto_joints(motion: Motion, onto: Motion) -> tuple[Motion, str]:
             return _following(_under_still_roots(resized, onto), motion), ""
     drivers = find_drivers(motion.skeleton, onto.skeleton)
     idle = [onto.skeleton.names[joint] for joint in limbs if joint not in drivers]
-    listed = ", ".join(idle[:8]) + (f" and {len(idle) - 8} more" if len(idle) > 8 else "")
+    listed = first_few(idle, 8)
     undriven = f"has nothing to drive {listed}, which hold still. See [follow] in a rig file"
     return _following(_through_roles(motion, onto, drivers), motion), undriven if idle else ""
 
