@@ -25,6 +25,8 @@ PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 2**31
 _RANGE = re.compile(r"\s*([-+]?\d{1,15})?\s*:\s*([-+]?\d{1,15})?\s*")
+MOTION_SUFFIXES = (".bvh", ".glb", ".gltf", ".npz", ".fbx")  # of the files that can be read
+_CLIP = re.compile(r"(.+?\.(?:glb|gltf|fbx))#(.+)", re.IGNORECASE | re.DOTALL)
 _LOCK = struct.Struct("hhqqi0q")  # struct flock: type, whence, start, length, process
 # Strings are bounded here, or a line of stray quotes would take the square of its length.
 _TOML_TOKEN = re.compile(
@@ -153,6 +155,19 @@ def piece_file(text: str) -> tuple[Path, int | None, int | None]:
 def plan_beside(output: PathLike) -> Path:
     """Where the plan of a query's output is kept."""
     return Path(output).with_suffix(".plan.json")
+
+
+def sidecar_beside(output: PathLike) -> Path:
+    """Where --sidecar keeps the labels of an output."""
+    return Path(output).with_suffix(".labels.json")
+
+
+def clip_file(path: PathLike) -> tuple[Path, str | None]:
+    """The file and clip of `FILE` or `FILE#CLIP`."""
+    found = _CLIP.fullmatch(os.fspath(path))
+    if not found or _is(Path.exists, path):
+        return Path(path), None
+    return Path(found[1]), found[2]
 
 
 def check_output(path: PathLike, suffixes: Collection[str], inputs: Iterable[PathLike] = ()) -> str:

@@ -7,8 +7,12 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
 
 from motiondb.errors import MotiondbWarning
+
+_FIGURES: ContextVar[dict[str, Any]] = ContextVar("figures")
 
 
 def say(text: str) -> None:
@@ -49,6 +53,20 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
         yield lambda stage, done, size: bar.update(
             task, description=stage, completed=done, total=size
         )
+
+
+@contextmanager
+def collecting_figures() -> Iterator[dict[str, Any]]:
+    """What a command that is run within the block would print with --json, also if it fails."""
+    token = _FIGURES.set({})
+    try:
+        yield _FIGURES.get()
+    finally:
+        _FIGURES.reset(token)
+
+
+def keep_figures(figures: dict[str, Any]) -> None:
+    _FIGURES.get({}).update(figures)
 
 
 def counted(count: int, noun: str) -> str:

@@ -20,7 +20,7 @@ from motiondb.motion.resample import FPS_LIMITS, resample
 from motiondb.motion.retarget import retarget
 from motiondb.motion.rig import body_size
 from motiondb.plan.plan import Fit
-from motiondb_cli.console import counted
+from motiondb_cli.console import counted, keep_figures
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,7 @@ class Writer:
         }
 
     def report(self, figures: dict[str, Any], lines: Sequence[str] = ()) -> None:
+        keep_figures(figures)
         if self.as_json:
             print(json.dumps(figures, indent=2))
             return
