@@ -61,7 +61,8 @@ def test_every_command_and_flag_is_in_the_manual():
     manual = text(ROOT / "docs/commands.md")
     for name, command in program().commands.items():
         assert f"## {name}\n" in manual
-        for parameter in command.params:
+        inner = getattr(command, "commands", {}).values()
+        for parameter in (p for one in (command, *inner) for p in one.params):
             flags = [flag for flag in parameter.opts if flag.startswith("-")]
             assert not flags or any(flag in manual for flag in flags), (name, flags)
 

@@ -17,6 +17,7 @@ from motiondb_cli.commands import (
     build,
     convert,
     curves,
+    datasets,
     demo,
     info,
     plot,
@@ -55,7 +56,18 @@ def program() -> Any:
         *(batch.batch, convert.convert, curves.curves, plot.plot, render.render),
     ):
         app.command()(command)
+    app.add_typer(datasets.datasets)
     return typer.main.get_command(app)
+
+
+def _command_named(arguments: Sequence[str]) -> str:
+    """The words that begin a command line, like "motiondb datasets fetch"."""
+    words, command = ["motiondb"], program()
+    for word in arguments:
+        if (command := getattr(command, "commands", {}).get(word)) is None:
+            break
+        words.append(word)
+    return " ".join(words)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -70,10 +82,9 @@ def run(arguments: Sequence[str]) -> int:
     except MotiondbError as error:
         console.complain(str(error))
     except typer.TyperException as error:
-        named = f" {arguments[0]}" if arguments[0] in program().commands else ""
         cause = getattr(error, "format_message", error.__str__)().replace("Value error, ", "")
         stop = "" if cause.endswith((".", "?", ")")) else "."
-        console.complain(f"{cause}{stop} See `motiondb{named} --help`.")
+        console.complain(f"{cause}{stop} See `{_command_named(arguments)} --help`.")
         return 2
     except MemoryError:
         console.complain("there is not enough memory. Ask for less at a time.")
