@@ -139,7 +139,7 @@ class _Search:
     def read_index(self) -> None:
         file = None if self.refresh else self.cache.read(cmu.INDEX)
         if not file and (self.refresh or cmu.INDEX not in self.lacking):
-            outcome = self.remote.download(cmu.INDEX, verified_text)
+            [(_, outcome)] = self.remote.download([(None, cmu.INDEX)], verified_text)
             self.index_fault = str(outcome) if isinstance(outcome, TransferError) else ""
             file = self._remember(cmu.INDEX, outcome)
         self.index = cmu.read_index(file.data) if file else {}
@@ -185,7 +185,7 @@ class _Search:
                 yield trial, file, False
             else:
                 unknown.append((trial, trial.path))
-        for trial, outcome in self.remote.download_all(unknown, verified_bvh):
+        for trial, outcome in self.remote.download(unknown, verified_bvh):
             self._remember(trial.path, outcome)
             yield trial, outcome, True
 

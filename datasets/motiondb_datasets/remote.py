@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import queue
 import random
 import threading
@@ -43,7 +44,7 @@ class Remote:
     def close(self) -> None:
         self._client.close()
 
-    def download_all(
+    def download(
         self, items: Sequence[tuple[Item, str]], check: Check
     ) -> Iterator[tuple[Item, Outcome]]:
         """Each item with the outcome for its path, as they finish."""
@@ -53,19 +54,19 @@ class Remote:
         def work() -> None:
             try:
                 for item, path in waiting:
-                    done.put((item, self.download(path, check)))
+                    done.put((item, self._download(path, check)))
             except Exception as error:
                 done.put(error)
 
-        # An executor's threads are joined at exit, which would make Ctrl-C wait for a stall.
-        for _ in range(self._jobs):
-            threading.Thread(target=work, daemon=True).start()
+        # Ctrl-C would wait for an executor's threads, and can break the lock in Thread.start.
+        for _ in items[: self._jobs]:
+            _thread.start_new_thread(work, ())
         for _ in items:
             if isinstance(result := done.get(), Exception):
                 raise result
             yield result
 
-    def download(self, path: str, check: Check) -> Outcome:
+    def _download(self, path: str, check: Check) -> Outcome:
         try:
             return self._persist(path, check)
         except TransferError as error:
