@@ -1,5 +1,6 @@
 """Real commands are killed, interrupted or starved of disk at chosen moments."""
 
+import json
 import os
 import shutil
 import signal
@@ -102,10 +103,15 @@ def drafts():
     return list(Path().glob(".*.part"))
 
 
+def manifest():
+    return [json.loads(line) for line in Path("jobs.manifest.jsonl").read_text().splitlines()]
+
+
 def assert_resumes(capsys, summary):
     assert main(["batch", "jobs.toml", "--resume", "--jobs", "1"]) == 0
     assert capsys.readouterr().out.endswith(f": {summary}\n")
     assert len(motiondb.load("c.bvh")) == len(motiondb.load("walk.bvh"))
+    assert [job["figures"]["frames"] for job in manifest()] == [len(motiondb.load("c.bvh"))] * 3
     assert not drafts()
 
 
@@ -165,7 +171,16 @@ def test_ctrl_c_stops_a_batch_without_waiting_for_its_jobs(launch, capsys, momen
     os.killpg(process.pid, signal.SIGINT)  # as a terminal does
     assert ended(process) == f"Stopped after {done} of 3. Go on with --resume.\n"
     assert process.returncode == 130
+    assert [job["status"] for job in manifest()] == ["done"] * done + ["not reached"] * (3 - done)
     assert_resumes(capsys, summary)
+
+
+def test_a_batch_that_is_told_to_end_writes_its_manifest(launch):
+    process = launch("batch jobs.toml --jobs 1", "before renaming", "b.bvh")
+    os.kill(halted(process), signal.SIGTERM)
+    assert ended(process) == "Stopped after 1 of 3. Go on with --resume.\n"
+    assert [job["status"] for job in manifest()] == ["done", "not reached", "not reached"]
+    assert not drafts()
 
 
 def test_a_batch_that_filled_the_disk_resumes(launch, capsys):

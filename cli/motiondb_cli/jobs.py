@@ -1,168 +1,191 @@
-"""The jobs file: each table becomes a command line, and learns which jobs it must wait for."""
+"""The jobs file: each table becomes a job or a sweep of them, which learn what to wait for."""
 
 from __future__ import annotations
 
-import json
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from motiondb.errors import MotiondbError, suggestion
-from motiondb.files import piece_file, plan_beside, read_text, read_toml
+from motiondb.errors import MotiondbError, suggestion, warn
+from motiondb.files import read_text, read_toml
+from motiondb_cli.globs import Globs
+from motiondb_cli.job import Folder, Job, database_of, is_motion
+from motiondb_cli.job_keys import NOT_JOBS, Keys, flags_of, normal, tidied
+from motiondb_cli.sweeps import MOST_JOBS, Sweep, TooManyJobsError
 
-NOT_JOBS = ("batch", "demo")
-_FILE_FLAGS = ("path", "curves", "skeleton", "rig", "labels")
 _HEADING = re.compile(r"\s*\[\[\s*job\s*\]\]", re.IGNORECASE)
 
 
-@dataclass
-class Job:
-    number: int  # from 1, in the file's order
-    title: str
-    arguments: list[str] = field(default_factory=list)
-    reads: list[Path] = field(default_factory=list)
-    writes: list[Path] = field(default_factory=list)
-    after: set[int] = field(default_factory=set)
-    fault: str | None = None  # why it cannot be run
-
-
 def read_jobs(path: Path, commands: Mapping[str, Any]) -> list[Job]:
-    """A mistake in one table fails that job alone."""
-    content = _normal(read_toml(path))
-    for key in content.keys() - {"job", "defaults"}:
-        raise MotiondbError(f"no table '{key}'. {suggestion(key, ['job', 'defaults'])}", path)
-    tables, defaults = content.get("job"), content.get("defaults", {})
-    if (
-        not tables
-        or not isinstance(tables, list)
-        or not all(isinstance(t, dict) for t in [*tables, defaults])
-    ):
-        raise MotiondbError("there are no jobs. Begin each with a [[job]] line.", path)
-    flags = {name: _flags(command) for name, command in commands.items() if name not in NOT_JOBS}
-    defaults, known = _normal(defaults), {"command", "inputs"}.union(*flags.values())
-    for key in defaults.keys() - known:
-        raise MotiondbError(f"no key '{key}' in [defaults]. {suggestion(key, sorted(known))}", path)
-
-    lines = [n for n, text in enumerate(read_text(path).split("\n"), 1) if _HEADING.match(text)]
-    jobs, folder = [], path.resolve().parent
-    for number, table in enumerate(map(_normal, tables), 1):
-        job = Job(number, f"job {number}" + (f" ({table['output']})" if "output" in table else ""))
-        try:
-            _fill(job, table, defaults, flags, folder)
-        except MotiondbError as error:
-            line = lines[number - 1] if len(lines) == len(tables) else None
-            job.fault = str(MotiondbError(str(error), path, line))
-        jobs.append(job)
-    _link(jobs)
+    """A mistake in a table fails that table alone, as one job."""
+    file = _JobsFile(path, commands)
+    # A glob must match the same files in every run and shard, so what its own table or a later
+    # one writes is left out. That is known only once those have been read.
+    ignored: list[set[str]] = [set() for _ in file.tables]
+    again = True
+    while again:
+        jobs: list[Job] = []
+        writers: dict[str, Job] = {}
+        globs = [Globs(file.folder, writers, paths) for paths in ignored]
+        for number, own in enumerate(globs, 1):
+            added = file.jobs_of(number, own, MOST_JOBS - len(jobs))
+            jobs += added
+            for job in added:
+                for written in job.writes:
+                    writers.setdefault(written, job)
+        again = False
+        for own, paths in zip(globs, ignored, strict=True):
+            if outputs := own.found & writers.keys():
+                paths |= outputs
+                again = True
+    for number, doubts in file.doubts.items():
+        for doubt in doubts:
+            warn(doubt, path, file.lines.get(number))
+    for number, job in enumerate(jobs, 1):
+        job.number = number
+    _link(jobs, writers)
     return jobs
 
 
-def database_of(path: Path) -> list[Path]:
-    """The database that a file names, if it is a plan. Its faults are left to its job."""
-    try:
-        name = json.loads(read_text(path))["database"] if path.suffix.lower() == ".json" else None
-        return [_real(path.parent / name)] if name else []
-    except (MotiondbError, ValueError, TypeError, KeyError, RecursionError):
-        return []
+class _JobsFile:
+    def __init__(self, path: Path, commands: Mapping[str, Any]) -> None:
+        content = normal(read_toml(path))
+        for key in content.keys() - {"job", "defaults"}:
+            remedy = suggestion(key, ["job", "defaults"])
+            remedy = "Write [job.sweep], below its job's keys." if key == "sweep" else remedy
+            raise MotiondbError(f"no table '{key}'. {remedy}", path)
+        tables, defaults = content.get("job"), content.get("defaults", {})
+        if (
+            not tables
+            or not isinstance(tables, list)
+            or not all(isinstance(t, dict) for t in [*tables, defaults])
+        ):
+            raise MotiondbError("there are no jobs. Begin each with a [[job]] line.", path)
+        self.path, self.folder = path, Folder(path.resolve().parent)
+        self.tables, self.defaults = list(map(normal, tables)), normal(defaults)
+        self.flags = {name: flags_of(one) for name, one in commands.items() if name not in NOT_JOBS}
+        known = {"command", "inputs"}.union(*self.flags.values())
+        for key in self.defaults.keys() - known:
+            remedy = "Give each job its own." if key == "sweep" else suggestion(key, sorted(known))
+            raise MotiondbError(f"no key '{key}' in [defaults]. {remedy}", path)
+        lines = [n for n, text in enumerate(read_text(path).split("\n"), 1) if _HEADING.match(text)]
+        self.lines = dict(enumerate(lines, 1)) if len(lines) == len(tables) else {}
+        self.doubts: dict[int, list[str]] = {}
+
+    def jobs_of(self, number: int, globs: Globs, room: int) -> list[Job]:
+        table = dict(self.tables[number - 1])
+        command = str(table.pop("command", self.defaults.get("command", ""))).strip().lower()
+        line = self.lines.get(number)
+        jobs: list[Job] = []
+        try:
+            self._expand(jobs, Job(number, command=command), table, globs, room)
+        except TooManyJobsError as error:
+            raise MotiondbError(str(error), self.path, line) from None
+        except MotiondbError as error:
+            failed = jobs[0] if jobs and "sweep" not in table else Job(number, command=command)
+            if failed.output is None and "output" in table:
+                failed.output = str(table["output"])
+            failed.writes = tuple(dict.fromkeys(path for job in jobs for path in job.writes))
+            failed.fault = str(MotiondbError(str(error), self.path, line))
+            return [failed]
+        return jobs
+
+    def _expand(
+        self, jobs: list[Job], like: Job, table: dict[str, Any], globs: Globs, room: int
+    ) -> None:
+        """Adds to `jobs`. After a fault, they still tell what they would have written."""
+        command, given = like.command, table.get("sweep")
+        keys = Keys(command, self.flags.get(command, {}), self.folder, sweeping=given is not None)
+        swept = normal(given) if isinstance(given, dict) else {}
+        for key in swept.keys() & table.keys() - {"sweep"}:
+            raise MotiondbError(f"'{key}' is in the job and in its sweep. Remove one.")
+        merged = {k: v for k, v in self.defaults.items() if k in (*keys.flags, "inputs")} | table
+        settings, faults = {}, []
+        if command not in self.flags:
+            cause = f"no command '{command}'." if command else "the job has no command."
+            if "command" in swept:
+                raise MotiondbError("'command' cannot be swept. Write it above [job.sweep].")
+            faults.append(MotiondbError(f"{cause} {suggestion(command, self.flags)}"))
+        for key in (key for key in merged if key != "sweep" and key not in swept):
+            try:
+                settings[key] = tidied(key, merged[key])
+            except MotiondbError as error:
+                faults.append(error)
+        if given is None:
+            jobs.append(like)
+            keys.fill_outputs(like, settings)
+            if faults:
+                raise faults[0]
+            keys.fill(like, settings)
+            _refuse_shared_outputs(jobs, globs.planned, None)
+            return
+        if faults:
+            raise faults[0]
+        sweep = Sweep(given, settings, keys, globs)
+        if sweep.count > room:
+            raise TooManyJobsError(MOST_JOBS - room + sweep.count)
+        for index, (values, own) in enumerate(sweep.settings(), 1):
+            jobs.append(job := Job(like.table, index, command=command, swept=values))
+            keys.fill_outputs(job, own)
+            try:
+                if not faults:
+                    keys.fill(job, own)
+            except MotiondbError as error:
+                faults.append(error)
+        if faults and not all(job.writes for job in jobs):
+            jobs.clear()  # it would write over its inputs, which other jobs may still read
+        self.doubts[like.table] = sweep.doubts()
+        if faults:
+            raise faults[0]
+        if "output" not in settings and getattr(keys.flags.get("output"), "required", False):
+            raise MotiondbError('the job has no output. Write it like output = "out/{index}.bvh".')
+        _refuse_shared_outputs(jobs, globs.planned, sweep)
 
 
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))  # unlike `resolve`, it bears a loop of links
-
-
-def _normal(table: Mapping[str, Any]) -> dict[str, Any]:
-    return {key.strip("- ").lower().replace("_", "-"): value for key, value in table.items()}
-
-
-def _flags(command: Any) -> dict[str, Any]:
-    """Each long option by its name."""
-    return {
-        name[2:]: parameter
-        for parameter in command.params
-        for name in parameter.opts
-        if name.startswith("--")
-    }
-
-
-def _fill(
-    job: Job,
-    table: dict[str, Any],
-    defaults: dict[str, Any],
-    flags: Mapping[str, Mapping[str, Any]],
-    folder: Path,
-) -> None:
-    command = str(table.get("command", defaults.get("command", ""))).strip().lower()
-    own = flags.get(command, {})
-    table = {key: value for key, value in defaults.items() if key in (*own, "inputs")} | table
-    table.pop("command", None)
-    if "output" in table:
-        output = table["output"] = _file_name("output", table["output"])
-        job.writes = [_real(folder / output)]
-        if command == "query" and (folder / output).name:
-            job.writes.append(_real(plan_beside(folder / output)))
-    if command not in flags:
-        cause = f"no command '{command}'." if command else "the job has no command."
-        raise MotiondbError(f"{cause} {suggestion(command, flags)}")
-    inputs = table.pop("inputs", [])
-    inputs = [inputs] if isinstance(inputs, str) else inputs
-    if not inputs or not isinstance(inputs, list):
-        raise MotiondbError('inputs must list file names. Write it like inputs = ["walk.bvh"].')
-    inputs = [_file_name("inputs", name) for name in inputs]
-    table |= {key: _file_name(key, table[key]) for key in _FILE_FLAGS if key in table}
-
-    job.arguments = [command]
-    for key, value in sorted(table.items()):
-        if key not in own and f"no-{key}" in own and isinstance(value, bool):
-            key, value = f"no-{key}", not value
-        if key not in own:
-            raise MotiondbError(f"{command} has no '{key}'. {suggestion(key, ['inputs', *own])}")
-        job.arguments += _arguments(key, value, own[key])
-    job.arguments += ["--", *inputs]
-    names = [*inputs, *(table[key] for key in _FILE_FLAGS if key in table)]
-    job.reads = [_real(piece_file(str(folder / name))[0]) for name in names]
-    for path in set(job.writes) & set(job.reads):
-        job.writes = []  # the file stays as it is, so other jobs may read it
-        raise MotiondbError(f"it would overwrite its input '{path.name}'. Choose another output.")
-
-
-def _arguments(key: str, value: object, option: Any) -> list[str]:
-    if option.is_flag != isinstance(value, bool) or isinstance(value, dict):
-        wanted = "true or false" if option.is_flag else "a number or a text"
-        raise MotiondbError(f"'{key}' is {value!r}. Give {wanted}.")
-    if option.is_flag:
-        return [f"--{key}"] if value else []
-    texts = [str(item).strip() for item in (value if isinstance(value, list) else [value])]
-    if key == "method":
-        texts = [text.lower() for text in texts]
-    return [f"--{key}={text}" for text in (texts if option.multiple else [",".join(texts)])]
-
-
-def _file_name(key: str, value: object) -> str:
-    """As a shell would pass it, also if the jobs file was written on Windows."""
-    if not isinstance(value, str) or not value.strip() or "\0" in value:
-        raise MotiondbError(f"'{key}' holds {value!r}. Give a file's name, in quotes.")
-    if os.name != "nt" and re.match(r"\s*([a-zA-Z]:[\\/]|\\\\)", value):
-        raise MotiondbError(f"'{value}' is on a Windows drive. Give its path from the jobs file.")
-    name = value.strip().replace("\\", "/")
-    return str(Path.home() / name[2:]) if name.startswith("~/") else name
-
-
-def _link(jobs: list[Job]) -> None:
-    """A job waits for any that writes one of its inputs, or a motion file into a folder of them."""
-    writers: dict[Path, Job] = {}
-    within: dict[Path, set[int]] = {}
+def _refuse_shared_outputs(jobs: list[Job], above: Mapping[str, Job], sweep: Sweep | None) -> None:
+    own: dict[str, Job] = {}
     for job in jobs:
         for path in job.writes:
-            if (first := writers.setdefault(path, job)) is not job:
-                job.fault = f"{first.title} writes '{path.name}' too. Give each job its own output."
-            for folder in path.parents if path.suffix.lower() == ".bvh" else ():
-                within.setdefault(folder, set()).add(job.number)
+            if path in above:
+                cause = f"{above[path].title} writes '{Path(path).name}' too."
+                raise MotiondbError(f"{cause} Give each job its own output.")
+            if (first := own.setdefault(path, job)) is not job and sweep:
+                cause = f"more than one job would write '{Path(path).name}'."
+                raise MotiondbError(f"{cause} {sweep.remedy(first, job)}")
+
+
+def _link(jobs: list[Job], writers: Mapping[str, Job]) -> None:
+    """A job waits for any that writes one of its inputs, or motion into a folder of them."""
+    read = {path for job in jobs for path in job.reads}
+    filled = {path: job for path, job in writers.items() if job.fills_folder}
+
+    @cache
+    def from_top(folder: str) -> tuple[str, ...]:
+        return tuple(map(str, (Path(folder), *Path(folder).parents)))
+
+    def above(path: str) -> tuple[str, ...]:
+        return from_top(path.rpartition(os.sep)[0] or os.sep)
+
+    within: dict[str, list[int]] = {}
+    for path, job in writers.items():
+        if job.fills_folder or is_motion(path):
+            for folder in read.intersection(above(path)):
+                within.setdefault(folder, []).append(job.number)
+
+    def makers(path: str) -> Iterator[int]:
+        yield from within.get(path, ())
+        if path in writers:
+            yield writers[path].number
+            return  # if it is a plan, its writer waits for the database
+        yield from (filled[top].number for top in (above(path) if filled else ()) if top in filled)
+        yield from (writers[db].number for db in database_of(path) if db in writers)
+
+    needs = {path: tuple(makers(path)) for path in read}
     for job in jobs:
-        # A plan that a job has yet to write names nothing, and that job waits for its database.
-        named = [db for path in job.reads if path not in writers for db in database_of(path)]
-        for path in (*job.reads, *named):
-            job.after |= {writers[path].number} if path in writers else within.get(path, set())
-        job.after.discard(job.number)
+        if not job.fault:
+            job.after = tuple(
+                {number for path in job.reads for number in needs[path]} - {job.number}
+            )

@@ -2,55 +2,64 @@
 
 from __future__ import annotations
 
-import os
+import time
 from collections import deque
-from collections.abc import Generator, Sequence
-from contextlib import closing
-from pathlib import Path
+from collections.abc import Generator
 
-from motiondb_cli.jobs import Job
+from motiondb_cli.job import Job
 from motiondb_cli.record import Record
+from motiondb_cli.shards import Share
 from motiondb_cli.workers import Outcome, Pool
 
+POLL_SECONDS = 0.2  # between looks at a job that another shard is doing
 
-def run_jobs(
-    jobs: Sequence[Job], folder: Path, workers: int | None, record: Record
-) -> Generator[tuple[Job, Outcome]]:
-    """Every job with its outcome, as each ends."""
-    waiting = {job.number: set(job.after) for job in jobs}
-    followers: dict[int, list[Job]] = {job.number: [] for job in jobs}
-    for job in jobs:
+
+def run_jobs(share: Share, pool: Pool, record: Record) -> Generator[tuple[Job, Outcome]]:
+    """Every job with its outcome, as each ends. Faulty ones come before any is run."""
+    jobs = {job.number: job for job in (*share.borrowed, *share.own)}
+    waiting = {number: len(job.after) for number, job in jobs.items()}
+    followers: dict[int, list[Job]] = {}
+    for job in jobs.values():
         for number in job.after:
-            followers[number].append(job)
-    ready = deque(job for job in jobs if not job.after)
-    ended: deque[tuple[Job, Outcome]] = deque()
+            followers.setdefault(number, []).append(job)
+    ready = deque(job for job in jobs.values() if not job.after and not job.fault)
+    ended = deque((j, Outcome("failed", (f"error: {j.fault}",))) for j in jobs.values() if j.fault)
+    elsewhere: list[Job] = []
     redone: set[int] = set()
-    with closing(Pool(min(workers or os.cpu_count() or 1, len(jobs)), folder)) as pool:
-        while ready or ended or pool.busy:
-            while ready and pool.busy < pool.workers and not ended:
-                job = ready.popleft()
-                if job.fault:
-                    ended.append((job, Outcome("failed", (f"error: {job.fault}",))))
-                elif record.begin(job) and not job.after & redone:
-                    ended.append((job, Outcome("already done")))
-                else:
-                    pool.start(job)
-            for job, outcome in () if ended else pool.finished():
-                if outcome.status == "done":
-                    record.finish(job)
+    while ready or ended or elsewhere or pool.busy:
+        while ready and pool.busy < pool.workers and not ended:
+            job = ready.popleft()
+            shared = job.number in share.shared
+            if shared and not record.claim(job):
+                elsewhere.append(job)
+            # Another shard may have done a shared job since this one did what it waits for.
+            elif (earlier := record.begin(job)) and (shared or redone.isdisjoint(job.after)):
+                record.end(job, earlier)
+                ended.append((job, earlier))
+            else:
+                pool.start(job)
+        if not ended:
+            if not pool.busy:
+                time.sleep(POLL_SECONDS)
+            for job, outcome in pool.finished(POLL_SECONDS if elsewhere else None):
+                record.end(job, outcome)
+                if outcome.status in ("done", "to run"):
                     redone.add(job.number)
                 ended.append((job, outcome))
+            ready.extendleft(reversed(elsewhere))
+            elsewhere.clear()
+        while ended:
             job, outcome = ended.popleft()
             waiting.pop(job.number, None)
             yield job, outcome
-            for follower in (one for one in followers[job.number] if one.number in waiting):
-                waiting[follower.number].discard(job.number)
+            skipped = Outcome("skipped", (f"warning: skipped, as it needs {job.title}.",))
+            for follower in (one for one in followers.get(job.number, ()) if one.number in waiting):
+                waiting[follower.number] -= 1
                 if outcome.status in ("failed", "skipped"):
                     del waiting[follower.number]
-                    note = f"warning: skipped, as it needs {job.title}."
-                    ended.append((follower, Outcome("skipped", (note,))))
+                    ended.append((follower, skipped))
                 elif not waiting[follower.number]:
                     ready.append(follower)
     for number in waiting:
         cause = "it waits for jobs that wait for each other. Check their inputs and outputs."
-        yield jobs[number - 1], Outcome("failed", (f"error: {cause}",))
+        yield jobs[number], Outcome("failed", (f"error: {cause}",))

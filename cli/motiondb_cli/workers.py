@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import json
 import multiprocessing
 import os
 import signal
@@ -16,24 +17,33 @@ from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from typing import Any
 
-from motiondb_cli import main
-from motiondb_cli.jobs import Job
+from motiondb_cli import console, main
+from motiondb_cli.job import Job
 
 GRACE_SECONDS = 0.5  # for a stopped worker to remove its draft, against how long Ctrl-C takes
 
 
 @dataclass(frozen=True)
 class Outcome:
-    status: str  # done, already done, failed or skipped
+    status: str  # done, already done, failed, skipped, not reached, or in a dry run, to run
     messages: tuple[str, ...] = ()  # each begins "error: " or "warning: "
     printed: str = ""
+    seconds: float | None = None
+    figures: str = "{}"  # as one line of JSON, since they are only passed on
 
 
 def run_job(arguments: Sequence[str], folder: Path) -> Outcome:
     """One command line, with what it says kept apart from the other jobs'."""
     printed, said = io.StringIO(), io.StringIO()
-    with chdir(folder), redirect_stdout(printed), redirect_stderr(said):
+    began = time.perf_counter()
+    with (
+        chdir(folder),
+        redirect_stdout(printed),
+        redirect_stderr(said),
+        console.collecting_figures() as figures,
+    ):
         try:
             status = main(arguments)
         except Exception as error:  # a bug that one job meets must not cost the others
@@ -42,8 +52,17 @@ def run_job(arguments: Sequence[str], folder: Path) -> Outcome:
     if status == 130:
         raise KeyboardInterrupt
     return Outcome(
-        "failed" if status else "done", tuple(said.getvalue().splitlines()), printed.getvalue()
+        "failed" if status else "done",
+        tuple(said.getvalue().splitlines()),
+        printed.getvalue(),
+        round(time.perf_counter() - began, 4),
+        _as_json(figures),
     )
+
+
+def _as_json(figures: dict[str, Any]) -> str:
+    text = json.dumps(figures, default=lambda v: v.tolist() if hasattr(v, "tolist") else str(v))
+    return json.dumps(json.loads(text, parse_constant=lambda _: None))  # JSON has no NaN
 
 
 class Pool:
@@ -71,10 +90,10 @@ class Pool:
         with suppress(OSError):  # a dead worker shows when its answer is read
             pipe.send(job.arguments)
 
-    def finished(self) -> list[tuple[Job, Outcome]]:
-        """Waits for at least one job to end."""
+    def finished(self, seconds: float | None = None) -> list[tuple[Job, Outcome]]:
+        """Waits for at least one job to end, if any is running, but no longer than `seconds`."""
         ended, self._ended = self._ended, []
-        answered = [] if ended else wait(self._running)
+        answered = [] if ended or not self._running else wait(self._running, seconds)
         for pipe in [pipe for pipe in self._running if pipe in answered]:
             try:
                 outcome = pipe.recv()
@@ -87,7 +106,7 @@ class Pool:
         return ended
 
     def close(self) -> None:
-        with _interrupts_held():
+        with interrupts_held():
             for process in self._processes.values():
                 process.terminate()
             deadline = time.monotonic() + GRACE_SECONDS
@@ -103,14 +122,34 @@ class Pool:
         process = context.Process(target=_serve, args=(theirs, self.folder))
         if os.name == "posix":
             resource_tracker.ensure_running()  # starting it would let interrupts through again
-        with theirs, _interrupts_held():
+        with theirs, interrupts_held():
             process.start()
             self._processes[ours] = process
         return ours
 
 
+class Rehearsal(Pool):
+    """Runs nothing, for --dry-run."""
+
+    def start(self, job: Job) -> None:
+        self._ended.append((job, Outcome("to run")))
+
+
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
+def terminating_as_ctrl_c() -> Iterator[None]:
+    """A render farm stops a task with SIGTERM, and the manifest should still be written."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def interrupts_held() -> Iterator[None]:
     """Ctrl-C waits. A worker inherits this, and so prints no traceback while it starts up."""
     if sys.platform == "win32":
         yield

@@ -148,7 +148,9 @@ def test_resuming_sees_into_an_input_folder(run):
     assert resumed(run) == "1 done"
 
 
-@pytest.mark.parametrize(("name", "key"), [("labels.csv", ""), ("a.csv", 'labels="a.csv"')])
+@pytest.mark.parametrize(
+    ("name", "key"), [("labels.csv", ""), ("Labels.CSV", ""), ("a.csv", 'labels="a.csv"')]
+)
 def test_resuming_sees_a_change_of_labels(run, name, key):
     Path(name).write_text("clip,tags,start (frames)\nwalk,calm,0\n")
     Path("jobs.toml").write_text(

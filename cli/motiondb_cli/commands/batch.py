@@ -1,69 +1,122 @@
 from __future__ import annotations
 
-import sys
+import os
+import shlex
 import time
-from collections import Counter
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from motiondb_cli import console, options
 
-STATUSES = ("done", "already done", "failed", "skipped")
+if TYPE_CHECKING:
+    from motiondb_cli.manifest import Manifest
+    from motiondb_cli.record import Record
+    from motiondb_cli.shards import Share
+    from motiondb_cli.tally import Tally
+    from motiondb_cli.workers import Pool
 
 
 def batch(
     context: typer.Context,
     file: Annotated[
-        Path, typer.Argument(metavar="JOBS.toml", help="A [[job]] table for each command.")
+        Path, typer.Argument(metavar="JOBS.toml", help="A [[job]] table for each command or sweep.")
     ],
     jobs: options.Jobs = None,
     resume: Annotated[
         bool,
         typer.Option("--resume", help="Skip finished jobs whose inputs and outputs are unchanged."),
     ] = False,
+    shard: Annotated[
+        str | None,
+        typer.Option(metavar="I/N", help="Run only part I of N, where I is from 1 to N."),
+    ] = None,
+    manifest: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Each job's status and figures, as JSON lines or .csv. "
+            "[default: JOBS.manifest.jsonl]",
+        ),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the commands that would be run, and run none.")
+    ] = False,
 ) -> None:
     """Run many commands in parallel. A failed job does not stop the others.
+
+    A job with sweep = { seed = "0:100", path = "paths/*.csv" } is run for every combination, and
+    its output is a pattern like "out/{path}_{seed:03}.npz".
 
     Example: motiondb batch jobs.toml --jobs 4
     """
     from motiondb_cli.jobs import read_jobs
+    from motiondb_cli.manifest import Manifest, manifest_path
     from motiondb_cli.record import Record
-    from motiondb_cli.scheduling import run_jobs
+    from motiondb_cli.shards import Shard, Share, share_of
+    from motiondb_cli.tally import Tally
+    from motiondb_cli.workers import Pool
 
     began = time.perf_counter()
+    part = None if shard is None else Shard.parse(shard)
     listed = read_jobs(file, getattr(context.find_root().command, "commands", {}))
-    counts: Counter[str] = Counter()
-    failed = []
-    file = file.resolve()
+    path = manifest_path(manifest, file, listed, part)
+    share = share_of(listed, part) if part else Share(listed)
+    size = console.counted(len(share.own), "job")
+    if part:
+        size += f" of {len(listed):,} (shard {part.number}/{part.count})"
+    record, tally = Record(file.resolve(), listed, part, resume=resume), Tally()
+    if dry_run:
+        _rehearse(share, record, tally)
+        console.say(f"{size}: {tally.summary}")
+    else:
+        workers = max(min(jobs or os.cpu_count() or 1, len(share.own) + len(share.borrowed)), 1)
+        kept = Manifest(path, share.own, required=manifest is not None)
+        _run(share, Pool(workers, file.resolve().parent), record, kept, tally)
+        print(f"{size} in {time.perf_counter() - began:.1f} s: {tally.summary}", flush=True)
+    if tally.failed:
+        console.complain(tally.failure)
+        raise typer.Exit(1)
+
+
+def _run(share: Share, pool: Pool, record: Record, manifest: Manifest, tally: Tally) -> None:
+    from motiondb_cli.scheduling import run_jobs
+    from motiondb_cli.workers import interrupts_held, terminating_as_ctrl_c
+
+    borrowed, size = {job.number for job in share.borrowed}, len(share.own)
     try:
         with (
-            closing(Record(file, resume=resume)) as record,
-            closing(run_jobs(listed, file.parent, jobs, record)) as outcomes,
+            terminating_as_ctrl_c(),
+            closing(record),
+            closing(pool),
             console.progress() as progress,
         ):
-            progress("Jobs", 0, len(listed))
-            for job, outcome in outcomes:
-                counts[outcome.status] += 1
-                progress("Jobs", counts.total(), len(listed))
-                sys.stdout.write(outcome.printed)
-                for message in outcome.messages:
-                    kind, _, text = message.partition(": ")
-                    console.say(f"{kind}: {job.title}: {text}")
-                if outcome.status == "failed":
-                    failed.append(job.number)
+            record.open()
+            progress("Jobs", 0, size)
+            for job, outcome in run_jobs(share, pool, record):
+                manifest.add(job, outcome)
+                tally.add(job, outcome, counted=job.number not in borrowed)
+                progress("Jobs", tally.counts.total(), size)
     except KeyboardInterrupt:
-        console.say(f"Stopped after {counts.total()} of {len(listed)}. Go on with --resume.")
+        console.say(f"Stopped after {tally.counts.total():,} of {size:,}. Go on with --resume.")
         raise typer.Exit(130) from None
-    summary = ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status])
-    print(
-        f"{console.counted(len(listed), 'job')} in {time.perf_counter() - began:.1f} s: {summary}"
-    )
-    if failed:
-        named = ", ".join(listed[number - 1].title for number in sorted(failed)[:10])
-        console.complain(
-            f"{named}{', ...' if len(failed) > 10 else ''} failed, for the causes above."
-        )
-        raise typer.Exit(1)
+    finally:
+        with interrupts_held():
+            written = manifest.write()
+    tally.tell_the_rest(f", listed in {manifest.path}" if written else "")
+    if written:
+        print(f"Wrote {manifest.path}")
+
+
+def _rehearse(share: Share, record: Record, tally: Tally) -> None:
+    from motiondb_cli.scheduling import run_jobs
+    from motiondb_cli.workers import Rehearsal
+
+    borrowed = {job.number for job in share.borrowed}
+    for job, outcome in run_jobs(share, Rehearsal(1, Path()), record):
+        if outcome.status == "to run":
+            print(shlex.join(("motiondb", *job.arguments)))
+        tally.add(job, outcome, counted=job.number not in borrowed)
+    tally.tell_the_rest("")

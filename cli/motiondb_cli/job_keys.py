@@ -1,0 +1,164 @@
+"""The keys of a [[job]] table, turned into a command line and the files that it names."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from motiondb.errors import MotiondbError, suggestion
+from motiondb.files import clip_file, piece_file, plan_beside, sidecar_beside
+from motiondb_cli.job import Folder, Job
+
+NOT_JOBS = ("batch", "demo", "datasets")
+# A flag that names a file goes in one of these two, so that jobs wait for it and resume sees it.
+READ_KEYS = ("inputs", "path", "curves", "skeleton", "rig", "labels", "keys", "like", "from", "via")
+WRITTEN_KEYS = ("output", "report")
+_LOWER_CASE_KEYS = ("method", "root-motion", "format")
+_RANGE = re.compile(r"[-+.\d ]*:[-+.\d :]+")
+
+
+def normal_key(key: str) -> str:
+    return key.strip("- ").lower().replace("_", "-")
+
+
+def normal(table: Mapping[str, Any]) -> dict[str, Any]:
+    return {normal_key(key): value for key, value in table.items()}
+
+
+def flags_of(command: Any) -> dict[str, Any]:
+    """Each long option by its name."""
+    return {
+        name[2:]: parameter
+        for parameter in command.params
+        for name in parameter.opts
+        if name.startswith("--")
+    }
+
+
+def file_name(key: str, value: object) -> str:
+    """As a shell would pass it, also if the jobs file was written on Windows."""
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise MotiondbError(f"'{key}' holds {value!r}. Give a file's name, in quotes.")
+    if os.name != "nt" and re.match(r"\s*([a-zA-Z]:[\\/]|\\\\)", value):
+        raise MotiondbError(f"'{value}' is on a Windows drive. Give its path from the jobs file.")
+    name = value.strip().replace("\\", "/")
+    return str(Path.home() / name[2:]) if name.startswith("~/") else name
+
+
+def tidied(key: str, value: object) -> Any:
+    """The value, with any names of files in it as a shell would pass them."""
+    if key in READ_KEYS and isinstance(value, list):
+        return [file_name(key, name) for name in value]
+    return file_name(key, value) if key in READ_KEYS + WRITTEN_KEYS else value
+
+
+class Keys:
+    """Fills in the jobs of one table. What they have in common is worked out once."""
+
+    def __init__(
+        self, command: str, flags: Mapping[str, Any], folder: Folder, *, sweeping: bool
+    ) -> None:
+        self.command, self.flags, self.folder, self.sweeping = command, flags, folder, sweeping
+        self._known: dict[tuple[str, str], tuple[list[str], list[str]]] = {}
+
+    def knows(self, key: str) -> bool:
+        return key == "inputs" or key in self.flags or f"no-{key}" in self.flags
+
+    def fill_outputs(self, job: Job, settings: Mapping[str, Any]) -> None:
+        """Apart from the rest, so that jobs are skipped which need those of a faulty table."""
+        inputs = settings.get("inputs")
+        inputs = inputs if isinstance(inputs, list) else [inputs]
+        job.inputs = tuple(name for name in inputs if isinstance(name, str))
+        names = [settings[key] for key in WRITTEN_KEYS if key in settings]
+        job.output = settings.get("output")
+        job.fills_folder = self.command == "convert" and any(
+            name.lower().endswith((".h5", ".hdf5")) for name in job.inputs
+        )
+        if job.output and not job.fills_folder and (output := Path(job.output)).name:
+            if self.command == "query":
+                names.append(str(plan_beside(output)))
+            if settings.get("sidecar") is True:
+                names.append(str(sidecar_beside(output)))
+        job.writes = tuple(map(self.folder.real, names))
+
+    def fill(self, job: Job, settings: Mapping[str, Any]) -> None:
+        if not job.inputs:
+            raise MotiondbError('inputs must list file names. Write it like inputs = ["walk.bvh"].')
+        arguments, reads = [self.command], []
+        for key in sorted(settings):
+            value = settings[key]
+            if key == "output" and key in self.flags:
+                arguments.append(f"--output={value}")
+                continue
+            if (known := self._known.get(asked := (key, repr(value)))) is None:
+                known = self._known[asked] = self._arguments(key, value), self._reads(key, value)
+            arguments += known[0]
+            reads += known[1]
+        job.arguments, job.reads = (*arguments, "--", *job.inputs), tuple(reads)
+        for path in (path for path in job.writes if path in reads):
+            job.writes = ()  # the file stays as it is, so other jobs may read it
+            cause = f"it would overwrite its input '{Path(path).name}'."
+            raise MotiondbError(f"{cause} Choose another output.")
+
+    def _reads(self, key: str, value: Any) -> list[str]:
+        paths = []
+        for name in (value if isinstance(value, list) else [value]) if key in READ_KEYS else ():
+            path = self.folder.joined(name)
+            if "@" in name or "#" in name:
+                path = str(clip_file(piece_file(path)[0])[0])
+            if "*" in name and not os.path.lexists(path):
+                whole = " To build from them all, name their folder." * (self.command == "build")
+                raise MotiondbError(f"'{name}' is a glob. {_sweep_it(key, name)}{whole}")
+            paths.append(self.folder.real(path))
+        return paths
+
+    def _arguments(self, key: str, value: object) -> list[str]:
+        if key == "inputs":
+            return []
+        if key not in self.flags and f"no-{key}" in self.flags and isinstance(value, bool):
+            key, value = f"no-{key}", not value
+        if key not in self.flags:
+            known = ["inputs", "sweep", *self.flags]
+            raise MotiondbError(f"{self.command} has no '{key}'. {suggestion(key, known)}")
+        option = self.flags[key]
+        items = value if isinstance(value, list) else [value]
+        texts = [str(item) if key in READ_KEYS else str(item).strip() for item in items]
+        texts = [text.lower() for text in texts] if key in _LOWER_CASE_KEYS else texts
+        # A list for a flag that takes free text is that text's parts, as in `columns`.
+        texts = texts if option.multiple else [",".join(texts)]
+        names_file = key in READ_KEYS + WRITTEN_KEYS
+        refusal = None if names_file else _refusal(texts, option)
+        several = len(items) > 1 and not option.multiple
+        if (several and (refusal or names_file)) or (refusal and _RANGE.fullmatch(str(value))):
+            raise MotiondbError(f"'{key}' takes one value. {_sweep_it(key, value)}")
+        if option.is_flag != isinstance(value, bool) or isinstance(value, dict):
+            wanted = "true or false" if option.is_flag else "a number or a text"
+            raise MotiondbError(f"'{key}' is {value!r}. Give {wanted}.")
+        if option.is_flag:
+            return [f"--{key}"] if value else []
+        if refusal and self.sweeping:  # or else each of its jobs would fail in turn
+            raise MotiondbError(f"'{key}' is {value!r}: {refusal}. Correct it.")
+        return [f"--{key}={text}" for text in texts]
+
+
+def _refusal(texts: list[str], option: Any) -> str | None:
+    """Why the command line would not take these values of an option."""
+    try:
+        option.process_value(None, texts if option.multiple else texts[0])
+    except typer.BadParameter as error:
+        return error.message.replace("Value error, ", "").rstrip(".")
+    return None
+
+
+def _sweep_it(key: str, value: object) -> str:
+    shown = json.dumps(value, ensure_ascii=False, default=str)
+    shown = shown if len(shown) <= 60 else "[...]"
+    return (
+        f"For a job with each, write sweep = {{ {key} = {shown} }} and put {{{key}}} in the output."
+    )

@@ -1,0 +1,165 @@
+"""The manifest: what became of each job, as JSON lines or CSV."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+
+from motiondb.errors import MotiondbError, warn
+from motiondb.files import replacing
+from motiondb_cli.job import Job
+from motiondb_cli.shards import Shard
+from motiondb_cli.workers import Outcome
+
+_COLUMNS = ("job", "index", "output", "status", "command", "inputs", "messages", "seconds")
+_BEGINNING = re.compile(
+    rb'(\xef\xbb\xbf)?(\{"job": \d+, "index": |"?job"?[,;]"?index"?[,;]"?output)'
+)
+_NOT_REACHED = Outcome("not reached")
+
+
+def is_manifest(path: str | Path) -> bool:
+    with suppress(OSError):
+        if Path(path).is_file():  # opening a pipe would wait
+            with io.FileIO(path) as file:
+                return bool(_BEGINNING.match(file.read(64)))
+    return False
+
+
+def manifest_path(
+    chosen: Path | None, jobs_file: Path, jobs: Sequence[Job], shard: Shard | None
+) -> Path:
+    """Where the manifest goes. It replaces nothing but an earlier one."""
+    path = chosen or jobs_file.with_suffix(".manifest.jsonl")
+    if path.is_dir():
+        raise MotiondbError("this is a folder. Give --manifest a .jsonl or .csv file.", path)
+    if shard and not (chosen and shard.number in map(int, re.findall(r"\d+", chosen.stem))):
+        path = path.with_name(f"{path.stem}.{shard.name}{path.suffix}")
+    real, remedy = os.path.realpath(path), "Give --manifest another name."
+    for job in jobs:
+        if real in job.reads or real in job.writes:
+            role = "an input" if real in job.reads else "an output"
+            raise MotiondbError(
+                f"the manifest would overwrite {role} of {job.title}. {remedy}", path
+            )
+    if path.exists() and not is_manifest(path) and (path.stat().st_size or not path.is_file()):
+        what = "the jobs file" if path.samefile(jobs_file) else "a file that is no manifest"
+        raise MotiondbError(f"the manifest would overwrite {what}. {remedy}", path)
+    return path
+
+
+class Manifest:
+    """Jobs end in any order and their figures are large, so records wait in a nameless file."""
+
+    def __init__(self, path: Path, jobs: Sequence[Job], *, required: bool) -> None:
+        self.path, self._jobs = path, jobs
+        self._kept: dict[int, tuple[int, int] | Outcome] = {}
+        self._spool: IO[bytes] | None = None
+        self._size = 0
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._spool = tempfile.TemporaryFile(buffering=0, dir=path.parent)  # noqa: SIM115
+        except OSError as error:
+            message = f"cannot be written: {error.strerror}. Give --manifest another place."
+            if required:
+                raise MotiondbError(message, path) from None
+            warn(message, path)
+
+    def add(self, job: Job, outcome: Outcome) -> None:
+        if self._spool is None:
+            return
+        line = _line(job, outcome)
+        with suppress(OSError):
+            self._spool.seek(self._size)
+            if self._spool.write(line) == len(line):
+                self._kept[job.number] = self._size, len(line)
+                self._size += len(line)
+                return
+        note = "warning: the disk was full, so its figures are missing. Use --resume."
+        self._kept[job.number] = replace(
+            outcome, messages=(*outcome.messages, note), printed="", figures="{}"
+        )
+
+    def write(self) -> bool:
+        """False if its folder cannot be written to, as was said at the start."""
+        if self._spool is None:
+            return False
+        with self._spool as spool, replacing(self.path) as draft:
+            if self.path.suffix.lower() == ".csv":
+                self._write_csv(spool, draft)
+            else:
+                with draft.open("wb") as file:
+                    file.writelines(self._lines(spool))
+        return True
+
+    def _lines(self, spool: IO[bytes]) -> Iterator[bytes]:
+        for job in self._jobs:
+            kept = self._kept.get(job.number, _NOT_REACHED)
+            if isinstance(kept, Outcome):
+                yield _line(job, kept)
+            else:
+                spool.seek(kept[0])
+                yield spool.read(kept[1])
+
+    def _write_csv(self, spool: IO[bytes], draft: Path) -> None:
+        # The header needs every row's columns, so the rows are set aside while they are gathered.
+        names = dict.fromkeys(_COLUMNS)
+        with tempfile.TemporaryFile("w+", dir=draft.parent) as rows:
+            for line in self._lines(spool):
+                row = _row(json.loads(line))
+                names |= dict.fromkeys(row)
+                rows.write(json.dumps(row) + "\n")
+            rows.seek(0)
+            header = sorted(names, key=lambda name: name.startswith("figures."))
+            with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+                writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+                writer.writerow(header)
+                writer.writerows(map(row.get, header) for row in map(json.loads, rows))
+
+
+def _line(job: Job, outcome: Outcome) -> bytes:
+    record = {
+        "job": job.table,
+        "index": job.index,
+        "output": job.output,
+        "status": outcome.status,
+        "command": job.command,
+        "inputs": job.inputs,
+        "sweep": job.swept,
+        "messages": outcome.messages,
+        "seconds": outcome.seconds,
+    }
+    return f'{json.dumps(record)[:-1]}, "figures": {outcome.figures}}}\n'.encode()
+
+
+def _row(record: dict[str, Any]) -> dict[str, Any]:
+    record |= {key: " | ".join(record[key]) for key in ("inputs", "messages")}
+    return dict(_cells(record, ""))
+
+
+def _cells(values: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, object]]:
+    for key, value in values.items():
+        name = prefix + key
+        if name == "figures.fits":
+            value = {fit.pop("name"): fit for fit in value}
+        if isinstance(value, dict):
+            yield from _cells(value, f"{name}.")
+        elif isinstance(value, list) and name.startswith("figures."):
+            yield f"{name}.count", len(value)
+        else:
+            yield name, _cell(" | ".join(map(str, value)) if isinstance(value, list) else value)
+
+
+def _cell(value: object) -> object:
+    # A spreadsheet would run text that starts like a formula.
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
