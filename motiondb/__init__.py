@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from motiondb.diagnostics.plotting import plot
     from motiondb.diagnostics.summary import describe
     from motiondb.errors import MotiondbError, MotiondbWarning
-    from motiondb.formats.motion_files import load, save
+    from motiondb.formats.export import save
+    from motiondb.formats.motion_files import load
     from motiondb.joins.excerpts import Excerpt
     from motiondb.joins.stitcher import stitch
+    from motiondb.motion.labels import Labels
     from motiondb.motion.mirror import mirror
     from motiondb.motion.motion import Motion
     from motiondb.motion.resample import resample
@@ -34,6 +36,7 @@ __all__ = [
     "Excerpt",
     "FollowCurves",
     "FollowPath",
+    "Labels",
     "Motion",
     "MotiondbError",
     "MotiondbWarning",
@@ -69,9 +72,11 @@ _HOMES = {
     "diagnostics.plotting": ("plot",),
     "diagnostics.summary": ("describe",),
     "errors": ("MotiondbError", "MotiondbWarning"),
-    "formats.motion_files": ("load", "save"),
+    "formats.export": ("save",),
+    "formats.motion_files": ("load",),
     "joins.excerpts": ("Excerpt",),
     "joins.stitcher": ("stitch",),
+    "motion.labels": ("Labels",),
     "motion.mirror": ("mirror",),
     "motion.motion": ("Motion",),
     "motion.resample": ("resample",),

@@ -25,7 +25,8 @@ PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 2**31
 _RANGE = re.compile(r"\s*([-+]?\d{1,15})?\s*:\s*([-+]?\d{1,15})?\s*")
-MOTION_SUFFIXES = (".bvh", ".glb", ".gltf", ".npz", ".fbx")  # of the files that can be read
+SCENE_SUFFIXES = (".glb", ".gltf", ".fbx")  # these hold a character and any number of clips
+MOTION_SUFFIXES = (".bvh", ".npz", *SCENE_SUFFIXES)  # of the files that can be read
 _CLIP = re.compile(r"(.+?\.(?:glb|gltf|fbx))#(.+)", re.IGNORECASE | re.DOTALL)
 _LOCK = struct.Struct("hhqqi0q")  # struct flock: type, whence, start, length, process
 # Strings are bounded here, or a line of stray quotes would take the square of its length.
@@ -164,10 +165,16 @@ def sidecar_beside(output: PathLike) -> Path:
 
 def clip_file(path: PathLike) -> tuple[Path, str | None]:
     """The file and clip of `FILE` or `FILE#CLIP`."""
-    found = _CLIP.fullmatch(os.fspath(path))
+    found = "#" in (name := os.fspath(path)) and _CLIP.fullmatch(name)
     if not found or _is(Path.exists, path):
-        return Path(path), None
+        return path if isinstance(path, Path) else Path(path), None
     return Path(found[1]), found[2]
+
+
+def clip_stem(name: str) -> str:
+    """Without the extension: "a/walk" for "a/walk.bvh", and "hero#Walk" for "hero.glb#Walk"."""
+    found = _CLIP.fullmatch(name)
+    return f"{found[1].rpartition('.')[0]}#{found[2]}" if found else name.rpartition(".")[0] or name
 
 
 def check_output(path: PathLike, suffixes: Collection[str], inputs: Iterable[PathLike] = ()) -> str:
@@ -178,7 +185,7 @@ def check_output(path: PathLike, suffixes: Collection[str], inputs: Iterable[Pat
     if path.suffix.lower() not in suffixes:
         kind = f"'{path.suffix}' files" if path.suffix else "a file with no extension"
         raise MotiondbError(f"cannot write {kind}. Use {' or '.join(suffixes)}.", path)
-    if _is(Path.exists, path) and any(_is(path.samefile, other) for other in inputs):
+    if _is(Path.exists, path) and any(_is(path.samefile, clip_file(one)[0]) for one in inputs):
         raise MotiondbError("the output would overwrite an input. Choose another name.", path)
     return path.suffix.lower()
 

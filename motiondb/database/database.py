@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from motiondb.database.features import feature_joints
 from motiondb.database.graph import Graph
 from motiondb.errors import MotiondbError, suggestion
+from motiondb.files import clip_file, clip_stem
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import supports
+from motiondb.motion.labels import Labels
 from motiondb.motion.motion import Motion
+from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.skeleton import Skeleton
+from motiondb.motion.tagging import AUTOMATIC_TAGS
 from motiondb.motion.take import Take
 
-AUTOMATIC_TAGS = ("idle", "walk", "run", "airborne", "turning")
 TRAVEL_SECONDS = 1.0  # longer than a sway or a lunge
 TRAVELLING = 0.45  # m/s; anything slower is standing about
 
@@ -41,10 +43,27 @@ class Clip:
     tags: tuple[tuple[str, int, int], ...]  # each with a range of the clip's own frames
     notes: tuple[str, ...]
     recipe: str  # a hash of all that it was made from
+    source_frames: int = 0  # how many of the file's it was made from, or one lap; 0 if not known
 
     @property
     def label(self) -> str:
-        return self.source.rpartition(".")[0] + (" (mirrored)" if self.mirrored else "")
+        return clip_stem(self.source) + (" (mirrored)" if self.mirrored else "")
+
+    def labels(self, frames: Floats, fps: float) -> Labels:
+        """For these fractional frames of a database with this rate."""
+        own = np.clip(frames - self.start, 0, self.stop - self.start - 1)
+        played, count = own * self.source_fps / fps, self.source_frames
+        if count:
+            played = (played + 0.5) % count - 0.5 if self.cycle else played
+            played = np.clip(played, 0, count - 1)
+        first, nearest = round(self.first_second * self.source_fps), np.rint(own)
+        tags: dict[str, Bools] = {}
+        for tag, start, stop in self.tags:
+            if (within := (nearest >= start) & (nearest < stop)).any():
+                tags[tag] = within | tags.get(tag, False)
+        return replace(
+            Labels.of_clip(self.source, first + played, mirrored=self.mirrored), tags=tags
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -182,8 +201,11 @@ class Database:
 
     def clip(self, source: str, *, mirrored: bool = False, sha256: str | None = None) -> Clip:
         """The clip of this file. With its hash, it is also found after a move or a renaming."""
-        named = [c for c in self.clips if source in (c.source, c.source.rpartition(".")[0])]
-        found = named or [c for c in self.clips if c.sha256 == sha256]
+        named = [c for c in self.clips if source in (c.source, clip_stem(c.source))]
+        within = clip_file(source)[1]  # the clips of one file share its hash
+        found = named or [
+            c for c in self.clips if c.sha256 == sha256 and clip_file(c.source)[1] == within
+        ]
         if not found:
             remedy = suggestion(source, [clip.source for clip in self.clips])
             raise MotiondbError(f"the database has no clip '{source}'. {remedy}")

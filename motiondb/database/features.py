@@ -6,35 +6,15 @@ import numpy as np
 
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
-from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import foot_joints
+from motiondb.motion.pose_features import feature_joints, pose_features
 from motiondb.motion.skeleton import Skeleton
 from motiondb.motion.take import Take
 
 VELOCITY_SECONDS = 0.12  # a velocity counts as the distance that it covers in this time
 FUTURE_SECONDS = (1 / 3, 2 / 3, 1.0)
-MOST_JOINTS = 24
-_BLUR_SECONDS = 0.02  # keeps capture noise out of velocities
 # A mismatch in the legs shows as sliding, and one in the arms only as a gesture.
 _WEIGHTS = {"ankle": 2.0, "toe": 1.0, "knee": 1.5, "wrist": 0.6, "elbow": 0.6}
-
-
-def feature_joints(skeleton: Skeleton) -> list[int]:
-    """The joints with roles or, on a body with few of those, the ends of its longest bones."""
-    if len(skeleton.roles) >= 9:
-        return sorted({*skeleton.roles.values(), *skeleton.feet})
-    longest = np.argsort(-rot.length(skeleton.offsets), kind="stable")[:MOST_JOINTS]
-    return sorted({*longest.tolist(), *skeleton.roles.values(), *skeleton.feet, skeleton.pelvis})
-
-
-def pose_features(take: Take) -> tuple[Floats, Floats]:
-    """Positions and world velocities of the feature joints, both as the ground root sees them."""
-    positions = take.poses.world_positions[:, feature_joints(take.poses.skeleton)]
-    turn, fps = rot.yaw(take.track[:, 2, None]), take.poses.fps
-    world = rot.rotate(turn, positions)
-    world[..., ::2] += take.track[:, None, :2]
-    velocities = signals.rate(signals.smooth(world, _BLUR_SECONDS * fps), fps)
-    return positions, rot.rotate(rot.inverse(turn), velocities)
 
 
 def states(skeleton: Skeleton, positions: Floats, velocities: Floats) -> Floats:

@@ -86,14 +86,14 @@ class FollowPath(Constraint):
         planned = result.plan.path if result.plan and result.plan.path else self.target
         guide, skipped = planned.guide(space), _nearest(line, walked)
         left = 0.0 if planned.reach is None else guide.length - planned.reach
-        misses = []
+        misses, ending = [], []
         if left > GAP_METRES:
-            misses.append(
+            ending.append(
                 f"the walk ends {left:.1f} m before the path does, as it gets no further in "
                 f"{result.motion.seconds:.1f} s: {pace_limits(db)}."
             )
         elif left < -GAP_METRES:
-            misses.append(
+            ending.append(
                 f"the walk runs {-left:.1f} m past the path: the capture cannot stop there."
             )
         elif skipped.max() > GAP_METRES:
@@ -107,6 +107,8 @@ class FollowPath(Constraint):
             misses.append(f"the walk swings up to {gaps.max():.2f} m wide of the path at {where}.")
         misses += _forced(result, db)
         fits = [Fit("path", "cm", 100 * float(gaps.mean()), 100 * float(gaps.max()), tuple(misses))]
+        if ending:  # the gap to the path says nothing of this
+            fits.append(Fit("path end", "cm", 100 * abs(left), 100 * abs(left), tuple(ending)))
         if self.target.times is not None:
             fits.append(self._timing(walked, fps, db))
         elif self.target.speed and result.plan and not _sets_speed(result.plan):

@@ -16,6 +16,7 @@ from motiondb.decode.pacing import route_of, tracked_for
 from motiondb.decode.problem import Decoded
 from motiondb.decode.route import Route
 from motiondb.decode.search import search
+from motiondb.decode.tolerance import Tolerance
 from motiondb.errors import MotiondbError, require_between, require_type, warn
 from motiondb.joins.stitcher import Stitched, stitch_explained
 from motiondb.kernels import Floats
@@ -32,18 +33,33 @@ ROUGH_METRES = 0.2  # between the states at a seam
 
 
 def query(
-    db: Database, *constraints: Constraint, seconds: float | None = None, greedy: bool = False
+    db: Database,
+    *constraints: Constraint,
+    seconds: float | None = None,
+    greedy: bool = False,
+    seed: int | None = None,
+    tolerance: str | float | None = None,
 ) -> Plan:
     """The most probable sequence of captured motion that meets the constraints.
 
     The result lasts as long as they do, or else `seconds`. With `greedy`, each segment is simply
-    the best next one. What cannot be met is warned of, and `plan.fits` has the figures.
+    the best next one. A `seed` draws one of many good results. What cannot be met is warned of,
+    and `plan.fits` has the figures. Beyond a `tolerance`, such as "auto" or "2cm", it is an error.
     """
-    return query_explained(db, constraints, seconds=seconds, greedy=greedy)[0]
+    limits = None if tolerance is None else Tolerance.parse(tolerance)
+    plan, _ = query_explained(db, constraints, seconds=seconds, greedy=greedy, seed=seed)
+    if limits:
+        limits.require(plan.fits)
+    return plan
 
 
 def query_explained(
-    db: Database, constraints: Sequence[Constraint], *, seconds: float | None, greedy: bool
+    db: Database,
+    constraints: Sequence[Constraint],
+    *,
+    seconds: float | None,
+    greedy: bool,
+    seed: int | None = None,
 ) -> tuple[Plan, Stitched]:
     """As `query`, with the stitched result that the fits were measured on."""
     require_type(db, Database, "Open one with open_database.")
@@ -51,11 +67,13 @@ def query_explained(
         require_type(constraint, Constraint, "Make one with FollowPath, FollowCurves or Tags.")
     if seconds is not None:
         require_between("the length", seconds, 1 / db.fps, MAX_SECONDS, "seconds")
+    if seed is not None and (not isinstance(seed, int | np.integer) or seed < 0):
+        raise MotiondbError(f"the seed is {seed!r}. Give a whole number from 0.")
     demands = _merged([constraint.demands(db) for constraint in constraints])
     if seconds is None and not demands.path and not demands.seconds:
         raise MotiondbError("nothing sets the result's length. Give --path, --curves or --seconds.")
     route = route_of(db, demands.path, demands, seconds) if demands.path else None
-    decoded, frames, route = _decode(db, demands, route, seconds, greedy)
+    decoded, frames, route = _decode(db, demands, route, seconds, greedy, seed)
     plan = _plan(db, decoded, frames, route, demands)
     for constraint in constraints:
         plan = constraint.recorded(plan)
@@ -104,7 +122,12 @@ def _merged(all_demands: Sequence[Demands]) -> Demands:
 
 
 def _decode(
-    db: Database, demands: Demands, route: Route | None, seconds: float | None, greedy: bool
+    db: Database,
+    demands: Demands,
+    route: Route | None,
+    seconds: float | None,
+    greedy: bool,
+    seed: int | None,
 ) -> tuple[Decoded, int, Route | None]:
     """Where the capture cannot keep a route's pace, the pace gives way to the path."""
     segment, tracked = db.graph.segment_frames, tracked_for(db, demands)
@@ -118,7 +141,7 @@ def _decode(
         edges = np.arange(-(-frames // segment) + 1) * segment / db.fps
         timetable = _carried_on(edges, times, along, (frames - 1) / db.fps)
         guide = route.guide if route else None
-        decoded = search(db, frames, tracked, guide, timetable, greedy=greedy)
+        decoded = search(db, frames, tracked, guide, timetable, greedy=greedy, seed=seed)
         if route is None or decoded.along is None:
             break
         due = float(np.interp((frames - 1) / db.fps, edges, timetable))

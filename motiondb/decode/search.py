@@ -22,6 +22,7 @@ MIRROR_COST = 1e-3  # settles a tie between a clip and its mirror image, which r
 ANCHORED_COST, ROUTED_ANCHORED_COST = 1.0, 100.0
 SHORTEST_CYCLE_SECONDS = 0.55  # replaying anything shorter looks like trembling
 CYCLE_TOLL = 1e4
+LIKING_COST, LIKING_SECONDS = 0.5, 0.5  # for a step, by which a seed likes some stretches better
 DEAD_END_COST = 1000.0  # greedy decoding cannot see a dead end coming
 
 
@@ -33,6 +34,7 @@ def search(
     timetable: Floats,
     *,
     greedy: bool,
+    seed: int | None = None,
 ) -> Decoded:
     """The sequence for a result of `frames` frames. `timetable` is at the edges of its steps."""
     graph, course = db.graph, course_of(db, guide, timetable)
@@ -42,7 +44,15 @@ def search(
     priors = (
         MIRROR_COST * mirrored + (ROUTED_ANCHORED_COST if guide else ANCHORED_COST) * db.anchored
     )
+    random = np.random.default_rng(seed or 0)
+    if seed is not None:
+        liking = signals.smooth(random.normal(size=len(db)), LIKING_SECONDS * db.fps)
+        priors = priors + LIKING_COST * (liking - liking.min()) / (liking.std() + 1e-9)
     lattice = lattice_of(graph, priors, len(timetable) - 1, tempos)
+    if seed is not None:  # the least of costs less Gumbel noise is a draw from their distribution
+        lattice.costs[:] -= random.gumbel(size=len(lattice.costs)) * (
+            graph.targets != graph.sources
+        )
     tracking = foresight = tracking_of(tracked, lattice, frames, db.fps)
     if guide:
         foresight = tracking_of([*tracked, *placeless(db, guide, course)], lattice, frames, db.fps)

@@ -7,13 +7,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from motiondb.database.features import feature_joints
 from motiondb.joins.stitcher import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
 from motiondb.motion.contacts import foot_joints
 from motiondb.motion.motion import Motion
+from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.rig import body_size
 
 SPAN_SECONDS = 1 / 30  # differences are taken over this long, so that frame rates compare
@@ -32,6 +32,7 @@ class SeamQuality:
 
     The peaks are of `acceleration`, in m/s², in the result and in the plain cut. They leave out
     frames that are nearer to another seam. `slide_cm` includes the capture's own slide.
+    `distance_cm` is how unlike the two pieces are.
     """
 
     frame: int
@@ -39,6 +40,7 @@ class SeamQuality:
     peak_acceleration: float
     cut_peak_acceleration: float
     slide_cm: float
+    distance_cm: float
 
 
 def foot_slide(motion: Motion) -> Floats:
@@ -88,12 +90,18 @@ def seam_quality(result: Stitched) -> list[SeamQuality]:
     reach = max(1, round(SEAM_SECONDS * motion.fps))
     borders = [0, *((a + b) // 2 for a, b in pairwise(seams)), len(motion)]
     qualities = []
-    for seam, low, high in zip(seams, borders, borders[1:], strict=False):
+    for seam, apart, low, high in zip(
+        seams, result.seam_distances, borders, borders[1:], strict=False
+    ):
         start, stop = max(seam - reach, 0), seam + reach
         own = slice(max(start, low), max(min(stop, high), seam + 1))
         peaks = float(joined[own].max()), float(cut[own].max())
         slid = 100 * float(slide[start:stop].sum()) / motion.fps
-        qualities.append(SeamQuality(int(seam), float(seam / motion.fps), *peaks, float(slid)))
+        qualities.append(
+            SeamQuality(
+                int(seam), float(seam / motion.fps), *peaks, float(slid), 100 * float(apart)
+            )
+        )
     return qualities
 
 

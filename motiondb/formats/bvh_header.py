@@ -12,14 +12,12 @@ import numpy as np
 
 from motiondb.errors import MotiondbError
 from motiondb.files import decoded
-from motiondb.motion.skeleton import Skeleton
+from motiondb.motion.skeleton import CHANNELS, MAX_JOINTS, Skeleton
 
-MAX_JOINTS = 4096
 MAX_HEADER_BYTES = 2**22
 REMEMBERED_HIERARCHIES = 16  # the takes of one performer share theirs, letter for letter
 
-LABELS = tuple(f"{axis}{kind}" for kind in ("position", "rotation", "scale") for axis in "XYZ")
-_LABELS = {label.lower(): label for label in LABELS}
+_LABELS = {label.lower(): label for label in CHANNELS}
 _KEYWORDS = {"root", "joint", "end", "offset", "channels", "{", "}", "hierarchy", "motion"}
 _FRAME_TIME = re.compile(rb"frame[ \t_]*time[ \t]*:?[ \t]*(\S*)[^\r\n]*", re.IGNORECASE)
 _NAME_OR_COMMENT = re.compile(rb"\b(root|joint)\s[^{}]*$|^\s*(#|//)", re.IGNORECASE)

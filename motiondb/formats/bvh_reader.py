@@ -20,7 +20,7 @@ from motiondb.formats.gaps import fill_gaps, report_gaps
 from motiondb.formats.numbers import ROW_END, parse_row, parse_usual_row, word_room
 from motiondb.kernels import Bytes, Floats, kernel
 from motiondb.motion.motion import FPS_RANGE, MAX_POSES, Motion, turned
-from motiondb.motion.rig import Detection, Rig, detect
+from motiondb.motion.rig import SAMPLE_FRAMES, Detection, Rig, detect
 from motiondb.motion.rotations import product, quat_at
 from motiondb.motion.skeleton import Skeleton
 
@@ -28,7 +28,6 @@ Unsigned = NDArray[np.uint64]  # as indices, these spare kernels the test for a 
 
 USUAL_FPS = (24, 25, 30, 48, 50, 60, 90, 100, 120, 240)
 PLAUSIBLE_FPS = (5, 1000)
-SAMPLE_FRAMES = 15  # enough to tell the up axis
 
 
 def read_bvh(

@@ -9,7 +9,7 @@ import numpy as np
 from motiondb.errors import MotiondbError, first_few, warn
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import signals
-from motiondb.motion.rotations import IDENTITY, dot, normalized
+from motiondb.motion.rotations import IDENTITY, slerp
 from motiondb.motion.skeleton import Skeleton, lineage
 
 LISTED_GAPS = 8  # keeps the warning to a line
@@ -57,7 +57,4 @@ def _interpolate(values: Floats, lost: Ints, good: Ints) -> None:
         return
     share, before = np.modf(np.interp(lost, good, np.arange(len(good))))
     a, b = (values[good.take(before.astype(int) + step, mode="clip")] for step in (0, 1))
-    cosine = dot(a, b)
-    arc = np.arccos(np.minimum(np.abs(cosine), 1)) / np.pi
-    of_a, of_b = (part * np.sinc(part * arc) for part in (1 - share, share))
-    values[lost] = normalized(of_a[:, None] * a + np.copysign(of_b, cosine)[:, None] * b)
+    values[lost] = slerp(a, b, share)

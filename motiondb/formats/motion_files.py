@@ -1,21 +1,26 @@
-"""`load` and `save`: a file's extension picks its format."""
+"""`load`: a file's extension picks its format, and `FILE#CLIP` one of its clips."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from motiondb.errors import MotiondbError, require_type, warn
-from motiondb.files import PathLike, check_output, read_bytes, replacing
+import numpy as np
+
+from motiondb.errors import MotiondbError, first_few, suggestion, warn
+from motiondb.files import MOTION_SUFFIXES, SCENE_SUFFIXES, PathLike, clip_file, read_bytes
 from motiondb.formats.bvh_reader import read_bvh
-from motiondb.formats.bvh_writer import write_bvh
-from motiondb.formats.npz import write_npz
 from motiondb.formats.rig_file import given_rig
-from motiondb.motion import faults
+from motiondb.motion.labels import Labels
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import Detection, Rig
 
-READERS = {".bvh": read_bvh}
-WRITERS = {".bvh": write_bvh, ".npz": write_npz}
+if TYPE_CHECKING:
+    from motiondb.formats.gltf.character import Character
+
+Read = Callable[[Rig, float | None], tuple[Motion, Detection]]  # takes a rate that overrules
 
 
 def load(
@@ -26,41 +31,75 @@ def load(
     rig: PathLike | None = None,
     source_fps: float | None = None,
 ) -> Motion:
-    """Read a motion file into metres with Y up. Whatever is not given is detected.
+    """Read a .bvh, .glb, .gltf, .npz or .fbx into metres with Y up. "hero.glb#Walk" names a clip.
 
     `units` is m, cm, mm, in, cmu or metres per unit. `up` is x, y or z, or one with a minus sign.
-    `rig` is a rig file, and `source_fps` overrules the file's frame time.
+    `rig` is a rig file, and `source_fps` overrules the file's rate. The rest is detected.
     """
-    motion, found = parse(read_bytes(path), path, given_rig(units, up, rig), source_fps)
+    data = read_bytes(clip_file(path)[0])
+    motion, found = parse(data, path, given_rig(units, up, rig), source_fps)
     for doubt in found.doubts:
         warn(doubt, path)
     return motion
-
-
-def load_skeleton(path: PathLike, rig: PathLike | None) -> Motion:
-    """A file to retarget onto. A rig file applies to it if it names its joints."""
-    data, given = read_bytes(path), given_rig(None, None, rig)
-    motion, found = parse(data, path, Rig(follow=given.follow), None)
-    if (given.roles or given.feet) and given.is_for(motion.skeleton):
-        motion, found = parse(data, path, given, None)
-    for doubt in found.doubts:
-        warn(doubt, path)
-    return motion[faults.performed(motion)]
 
 
 def parse(
     data: bytes, path: PathLike, rig: Rig, source_fps: float | None
 ) -> tuple[Motion, Detection]:
     """As `load`, from a file's content. What was detected is returned, and not warned of."""
-    path = path if isinstance(path, Path) else Path(path)
-    if (reader := READERS.get(path.suffix.lower())) is None:
-        raise MotiondbError(f"this is no motion file. Give a {' or '.join(READERS)} file.", path)
-    return reader(data, path, rig, source_fps)
+    file, wanted = clip_file(path)
+    clips = clips_in(data, file)
+    return clips[chosen_clip(list(clips), wanted, file)](rig, source_fps)
 
 
-def save(motion: Motion, path: PathLike) -> None:
-    """Write .bvh or .npz in the skeleton's own units and axes. A failure keeps the old file."""
-    require_type(motion, Motion, "A plan becomes one with stitch.")
-    writer = WRITERS[check_output(path, WRITERS)]
-    with replacing(path) as draft, draft.open("wb") as stream:
-        writer(motion, stream)
+def clips_in(data: bytes, path: Path) -> dict[str, Read]:
+    """A way to read each clip, by its name. A format that holds one gives it no name."""
+    reads: dict[str, Read]
+    if (suffix := path.suffix.lower()) == ".bvh":
+        reads = {"": partial(read_bvh, data, path)}
+    elif suffix == ".npz":
+        from motiondb.formats.npz import read_npz
+
+        reads = {"": partial(read_npz, data, path)}
+    elif suffix in SCENE_SUFFIXES:
+        character = open_character(data, path)
+        reads = {name: partial(character.read, name) for name in character.clips}
+        if not reads:
+            cause = "it has no animation of its joints."
+            raise MotiondbError(f"{cause} Export it with one, or give it to --skeleton.", path)
+    else:
+        kinds = f"{', '.join(MOTION_SUFFIXES[:-1])} or {MOTION_SUFFIXES[-1]}"
+        raise MotiondbError(f"this is no motion file. Give a {kinds} file.", path)
+    marks = {name: f"#{name}" if len(reads) > 1 else "" for name in reads}
+    return {name: partial(_labelled, reads[name], path.as_posix() + marks[name]) for name in reads}
+
+
+def open_character(data: bytes, path: Path) -> Character:
+    from motiondb.formats.gltf.character import Character
+    from motiondb.formats.gltf.document import read_document
+
+    if path.suffix.lower() == ".fbx":
+        from motiondb.formats.fbx import glb_of_fbx
+
+        data = glb_of_fbx(data, path)
+    return Character(read_document(data, path))
+
+
+def chosen_clip(names: list[str], wanted: str | None, path: Path) -> str:
+    """By its name in any letter case, or its number from 0. With none asked for, the first."""
+    if wanted is None:
+        if len(names) > 1:
+            cause = f"of its {len(names)} clips ({first_few(names, 6)}), the first is used."
+            warn(f"{cause} Name one like {path.name}#{names[1]}.", path)
+        return names[0]
+    known = {str(number): name for number, name in enumerate(names)}
+    known |= {name.casefold(): name for name in names[::-1]}
+    if wanted not in names and wanted.casefold() not in known:
+        raise MotiondbError(f"no clip '{wanted}'. {suggestion(wanted, names)}", path)
+    return wanted if wanted in names else known[wanted.casefold()]
+
+
+def _labelled(read: Read, name: str, rig: Rig, fps: float | None) -> tuple[Motion, Detection]:
+    motion, found = read(rig, fps)
+    labels = motion.labels or Labels.of_clip(name, np.arange(float(len(motion))))
+    return motion.with_labels(labels), found

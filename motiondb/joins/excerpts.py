@@ -16,6 +16,7 @@ from motiondb.files import piece_file
 from motiondb.joins.splice import Span
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import faults, signals
+from motiondb.motion.labels import Labels
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import resample
 from motiondb.motion.retarget import retarget
@@ -98,7 +99,10 @@ class _Cutting:
             ranges = ", ".join(f"{played.start + a}:{played.start + b}" for a, b in faulty[:5])
             cause = f"frames {ranges} are a calibration pose or a glitch, and will pop."
             warn(f"{cause} Give a range without them.", self.excerpt.name)
-        return Span(self.take[low:high], frames - low, 0.0, self.excerpt.name, (start, stop))
+        name, whole = self.excerpt.name, self.excerpt.motion
+        labels = whole.labels or Labels.of_clip(name, np.arange(float(len(whole))))
+        labels = labels.at(self.first + frames[:-1] / self.ratio)
+        return Span(self.take[low:high], frames - low, 0.0, name, (start, stop), labels)
 
 
 def spans_of(excerpts: Sequence[Excerpt], trim_seconds: float) -> list[Span]:

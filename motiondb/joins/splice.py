@@ -12,6 +12,7 @@ from motiondb.joins import seams
 from motiondb.kernels import Floats
 from motiondb.motion import ground
 from motiondb.motion import rotations as rot
+from motiondb.motion.labels import Labels
 from motiondb.motion.motion import Motion
 from motiondb.motion.take import Take
 from motiondb.plan.plan import JoinSettings
@@ -29,6 +30,7 @@ class Span:
     steer: Floats | float
     label: str
     seconds: tuple[float, float]  # in the source
+    labels: Labels  # of the frames that play
 
     def __len__(self) -> int:
         return len(self.frames) - 1

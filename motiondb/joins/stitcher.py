@@ -23,6 +23,8 @@ from motiondb.joins.splice import Span, Spliced, splice
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
+from motiondb.motion.labelling import contacts_by_name
+from motiondb.motion.labels import Labels
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import require_room
 from motiondb.plan.plan import JoinSettings, Piece, Plan
@@ -161,7 +163,8 @@ def _span(plan: Plan, piece: Piece, joins: JoinSettings) -> Span:
     low, last = max(int(start) - margin, clip.start), min(int(frames[-2]), clip.stop - 1)
     low += int(np.flatnonzero(~db.sound[low : int(start)]).max(initial=-1)) + 1
     high = min(int(db.graph.limits[last]), last + margin) + 1
-    return Span(db.take(low, high), frames - low, steer, clip.label, (piece.start, piece.stop))
+    seconds, labels = (piece.start, piece.stop), clip.labels(frames[:-1], db.fps)
+    return Span(db.take(low, high), frames - low, steer, clip.label, seconds, labels)
 
 
 def _along(plan: Plan, spliced: Spliced, end: float) -> Floats:
@@ -192,7 +195,12 @@ def _finished(
 ) -> Stitched:
     carried = tuple(sorted({joint for span in spans for joint in span.take.carried}))
     motion = ground.placed(spliced.poses, track, floor, carried)
-    reach = round((joins.window_seconds + PLANTING_SECONDS) * motion.fps)
-    free = signals.widened(np.isin(np.arange(len(motion)), spliced.seams), reach) | everywhere
-    motion = plant(motion, feet, track, floor, free, joins.planting)
-    return Stitched(motion, spans, spliced, track, floor, carried)
+    # Where planting is everywhere it is no part of a join, and elsewhere it widens the join.
+    seconds = joins.window_seconds + PLANTING_SECONDS * (bool(feet) and not everywhere)
+    seams = np.isin(np.arange(len(motion)), spliced.seams)
+    joined = signals.widened(seams, round(seconds * motion.fps))
+    motion = plant(motion, feet, track, floor, joined | everywhere, joins.planting)
+    labels = Labels.joined([span.labels for span in spans])
+    contacts = contacts_by_name(motion.skeleton, spliced.contacts)
+    labels = replace(labels, seam=labels.seam | joined, contacts=contacts)
+    return Stitched(motion.with_labels(labels), spans, spliced, track, floor, carried)

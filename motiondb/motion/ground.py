@@ -20,8 +20,7 @@ from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import Skeleton, lineage
 
 # More smoothing leaves more of the body's sway in the pose, and rounds real turns more.
-PLACE_SECONDS = 0.15
-HEADING_SECONDS = 0.15
+SMOOTHING_SECONDS = 0.15
 
 Planar = NDArray[np.complexfloating[Any, Any]]
 
@@ -35,16 +34,16 @@ def points_of(vectors: Planar) -> Floats:
     return np.stack([vectors.imag, vectors.real], axis=-1)
 
 
-def find_track(motion: Motion) -> Floats:
+def find_track(motion: Motion, seconds: float = SMOOTHING_SECONDS) -> Floats:
     skeleton, places = motion.skeleton, motion.world_positions
     lines = [skeleton.having(f"left_{part}", f"right_{part}") for part in ("hip", "shoulder")]
     across = [rot.normalized(places[:, a] - places[:, b]) for a, b in filter(None, lines)]
     left = np.sum(across, axis=0) if across else _level_axis(motion)
     ahead = points_of(planar(left[:, ::2]) * -1j)
     # Smoothing the direction first lets frames where the line is upright count for less.
-    sigma = HEADING_SECONDS * motion.fps / np.sqrt(2)
+    sigma = seconds * motion.fps / np.sqrt(2)
     heading = np.unwrap(np.angle(planar(signals.smooth(ahead, sigma, level_ends=True))))
-    place = signals.smooth(places[:, skeleton.pelvis, ::2], PLACE_SECONDS * motion.fps)
+    place = signals.smooth(places[:, skeleton.pelvis, ::2], seconds * motion.fps)
     return np.column_stack([place, signals.smooth(heading, sigma)])
 
 

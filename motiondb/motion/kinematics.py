@@ -5,7 +5,16 @@ from __future__ import annotations
 import numpy as np
 
 from motiondb.kernels import Floats, Ints, dense, kernel
-from motiondb.motion.rotations import product, quat_at, rotated, vector_at
+from motiondb.motion.rotations import (
+    IDENTITY,
+    inverse,
+    multiply,
+    product,
+    quat_at,
+    rotate,
+    rotated,
+    vector_at,
+)
 
 
 def forward(parents: Ints, rotations: Floats, translations: Floats) -> tuple[Floats, Floats]:
@@ -17,6 +26,13 @@ def forward(parents: Ints, rotations: Floats, translations: Floats) -> tuple[Flo
 def positions(parents: Ints, rotations: Floats, translations: Floats) -> Floats:
     """World positions alone, which is quicker."""
     return _run(parents, rotations, translations, np.empty((1, len(parents), 4)))
+
+
+def local(parents: Ints, turns: Floats, places: Floats) -> tuple[Floats, Floats]:
+    """The inverse of `forward`."""
+    undo = inverse(np.insert(turns, len(parents), IDENTITY, axis=1))[:, parents]
+    origins = np.insert(places, len(parents), 0, axis=1)[:, parents]
+    return multiply(undo, turns), rotate(undo, places - origins)
 
 
 def _run(parents: Ints, rotations: Floats, translations: Floats, turns: Floats) -> Floats:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import combinations, permutations, product
+from itertools import combinations
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.roles import words
 from motiondb.motion.skeleton import SIDES, Skeleton, lineage
+from motiondb.motion.tagging import mirrored_tag
 
 _FLIP_VECTOR = np.array([-1.0, 1, 1])
 _FLIP_QUATERNION = np.array([1.0, -1, -1, 1])
@@ -22,7 +23,19 @@ _SNAP = np.radians(25)  # riggers mirror whole axes, and an estimate this near t
 
 def mirror(motion: Motion) -> Motion:
     """Left and right exchanged, and the world reflected in its X axis."""
-    return Symmetry.of(motion).apply(motion)
+    symmetry, labels, names = Symmetry.of(motion), motion.labels, motion.skeleton.names
+    if labels is not None:
+        partners = dict(zip(names, (names[joint] for joint in symmetry.partners), strict=True))
+        labels = replace(
+            labels,
+            mirrored=~labels.mirrored,
+            tags={mirrored_tag(tag): frames for tag, frames in labels.tags.items()},
+            contacts={
+                j: labels.contacts.get(partners[j], 0 * own) for j, own in labels.contacts.items()
+            },
+            trajectory=None if labels.trajectory is None else labels.trajectory * [-1, 1, -1],
+        )
+    return symmetry.apply(motion).with_labels(labels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,14 +159,6 @@ def _aligned(guess: Floats, rest: Motion, partners: Ints) -> Floats:
 
 
 def _snapped(turns: Floats) -> Floats:
-    matrices = np.array(
-        [
-            np.diag(signs)[list(order)]
-            for order in permutations(range(3))
-            for signs in product((1.0, -1.0), repeat=3)
-        ]
-    )
-    square = rot.from_matrix(matrices[np.linalg.det(matrices) > 0])
-    nearest = square[np.abs(turns @ square.T).argmax(axis=1)]
+    nearest = rot.nearest_square(turns)
     near = rot.angle_between(turns, nearest) < _SNAP
     return np.where(near[:, None], nearest, turns) if near.mean() > 0.8 else turns

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,9 @@ from motiondb.errors import MotiondbError, require_between
 from motiondb.kernels import Floats, Ints, dense
 from motiondb.motion import kinematics
 from motiondb.motion import rotations as rot
+from motiondb.motion.labels import Labels
 from motiondb.motion.skeleton import Skeleton
+from motiondb.motion.space import Space
 
 MAX_POSES = 2**27  # frames times joints, which take 7 GiB
 FPS_RANGE = (0.01, 100_000)
@@ -22,13 +24,16 @@ class Motion:
     """Poses at an even rate, in metres with Y up. The arrays are read-only.
 
     `rotations` (frames, joints, 4) and `translations` (frames, joints, 3) are relative to each
-    joint's parent. `motion[a:b]` is a range of frames.
+    joint's parent. `motion[a:b]` is a range of frames. `labels` tell where each frame came
+    from, if that is known.
     """
 
     skeleton: Skeleton
     rotations: Floats
     translations: Floats
     fps: float
+    # Not an argument, so that a changed copy is left with none unless it is given them again.
+    labels: Labels | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rotations", dense(self.rotations))
@@ -47,14 +52,25 @@ class Motion:
         return len(self.rotations)
 
     def __getitem__(self, frames: slice) -> Motion:
-        return replace(self.at(frames), fps=self.fps / abs(frames.step or 1))
+        part = self.at(frames)
+        return replace(part, fps=self.fps / abs(frames.step or 1)).with_labels(part.labels)
 
     def __repr__(self) -> str:
         return f"<Motion: {len(self)} frames at {self.fps:g}/s, {len(self.skeleton)} joints>"
 
     def at(self, frames: slice | Ints) -> Motion:
         """These frames, in this order, at the same rate."""
-        return Motion(self.skeleton, self.rotations[frames], self.translations[frames], self.fps)
+        part = Motion(self.skeleton, self.rotations[frames], self.translations[frames], self.fps)
+        return part.with_labels(self.labels and self.labels[frames])
+
+    def with_labels(self, labels: Labels | None) -> Motion:
+        if labels is self.labels:
+            return self
+        if labels is not None and len(labels) != len(self):
+            raise MotiondbError(f"the labels are of {len(labels)} frames. Give {len(self)}.")
+        other = object.__new__(Motion)
+        other.__dict__.update(self.__dict__, labels=labels)
+        return other
 
     def sampled(self, most: int) -> Motion:
         """At most this many frames, evenly spread, for statistics."""
@@ -90,3 +106,16 @@ def turned(motion: Motion, turn: Floats) -> Motion:
 def in_source_axes(motion: Motion) -> Motion:
     """Still in metres, but with the up axis that the skeleton came with. For writers."""
     return turned(motion, rot.inverse(motion.skeleton.space.turn))
+
+
+def in_source_space(motion: Motion) -> Motion:
+    """In the units and axes that the skeleton came with, as a file holds it."""
+    own, factor = in_source_axes(motion), 1 / motion.skeleton.space.metres
+    skeleton = own.skeleton.scaled(factor, Space())
+    return Motion(skeleton, own.rotations, own.translations * factor, own.fps)
+
+
+def in_space(motion: Motion, skeleton: Skeleton) -> Motion:
+    """The inverse: from a file's numbers onto the skeleton that was detected for them."""
+    translations = motion.translations * skeleton.space.metres
+    return turned(Motion(skeleton, motion.rotations, translations, motion.fps), skeleton.space.turn)

@@ -46,7 +46,7 @@ def t_pose(motion: Motion) -> Motion:
     skeleton, pose = motion.skeleton, rest_pose(motion)
     if not rest_is_a_body(motion):
         pose = replace(pose, rotations=rot.mean(motion.rotations)[None])
-    pose = _upright(pose)
+    pose = upright(pose)
     for side, outward in zip(SIDES, (1, -1), strict=True):
         for parts, along, hinge in ((LEG, -UP, LEFT), (ARM, outward * LEFT, -outward * UP)):
             if limb := skeleton.limb(side, parts):
@@ -56,7 +56,8 @@ def t_pose(motion: Motion) -> Motion:
     return pose
 
 
-def _upright(pose: Motion) -> Motion:
+def upright(pose: Motion) -> Motion:
+    """Turned as a whole to stand and face +Z, if its roles tell how."""
     skeleton, (places,) = pose.skeleton, pose.world_positions
     pair = skeleton.having("left_hip", "right_hip") or skeleton.having(
         "left_shoulder", "right_shoulder"

@@ -44,4 +44,5 @@ def resample(motion: Motion, fps: float) -> Motion:
         return out
 
     rotations = rot.normalized(at_new_rate(rot.continuous(motion.rotations)))
-    return Motion(motion.skeleton, rotations, at_new_rate(motion.translations), fps)
+    resampled = Motion(motion.skeleton, rotations, at_new_rate(motion.translations), fps)
+    return resampled.with_labels(motion.labels and motion.labels.at(frames))

@@ -31,10 +31,19 @@ def retarget(motion: Motion, onto: Motion) -> Motion:
     `onto` is any motion of that skeleton: how its joints bend shows how its rig is laid out.
     Joints that nothing drives are warned of.
     """
-    motion, undriven = retargeted(motion, onto)
+    moved, undriven = retargeted(motion, onto)
     if undriven:
         warn(f"the retargeted motion {undriven}.")
-    return motion
+    if (labels := motion.labels) is None:
+        return moved
+    old, new = motion.skeleton, moved.skeleton
+    same = {name: name for name in new.names} | {
+        old.names[joint]: new.names[new.roles[role]]
+        for role, joint in old.roles.items()
+        if role in new.roles
+    }
+    contacts = {same[joint]: own for joint, own in labels.contacts.items() if joint in same}
+    return moved.with_labels(replace(labels, contacts=contacts, trajectory=None))
 
 
 def retargeted(motion: Motion, onto: Motion) -> tuple[Motion, str]:

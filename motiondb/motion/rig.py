@@ -18,6 +18,7 @@ from motiondb.motion.roles import find_roles
 from motiondb.motion.skeleton import ARM, LEG, SIDES, Skeleton, lineage
 from motiondb.motion.space import UNITS, Space
 
+SAMPLE_FRAMES = 15  # enough to tell the up axis
 ADULT_LEG = 0.84  # metres from hip to ankle
 PLAUSIBLE = (0.55, 1.3)  # the size of a body that a known unit may give, with an adult as 1
 _ADULT_ARM = 0.52
@@ -131,9 +132,7 @@ def _with_roles(
 
 @lru_cache(maxsize=16)
 def _in_space(skeleton: Skeleton, metres: float, up: str) -> Skeleton:
-    tips = tuple((joint, tuple(x * metres for x in tip)) for joint, tip in skeleton.end_sites)
-    offsets = skeleton.offsets * metres
-    return replace(skeleton, offsets=offsets, end_sites=tips, space=Space(metres, up))
+    return skeleton.scaled(metres, Space(metres, up))
 
 
 @lru_cache(maxsize=16)

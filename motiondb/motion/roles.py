@@ -27,7 +27,7 @@ from motiondb.motion.skeleton import ARM, LEG, SIDES, lineage
 
 __all__ = ["find_roles", "words"]
 
-_ENDS = {LEG: {"foot", "ankle", "talocrural"}, ARM: {"hand", "wrist", "radiocarpal"}}
+_ENDS = {LEG: {"foot", "ankle", "talocrural"}, ARM: {"hand", "wrist", "radiocarpal", "palm"}}
 _PELVIS = {"hips", "hip", "pelvis"}
 # These name one bone, so numbered joints that share one are its pieces. "Leg1, Leg2" are not.
 _ONE_BONE = {"thigh", "shin", "calf", "upper", "up", "lower", "low", "fore", "knee", "elbow"}

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -141,6 +143,26 @@ def continuous(q: Floats) -> Floats:
     """(frames, ..., 4) with each frame on the hemisphere of the one before."""
     flips = np.cumprod(np.where(dot(q[1:], q[:-1]) < 0, -1.0, 1.0), axis=0)
     return np.concatenate([q[:1], q[1:] * flips[..., None]])
+
+
+def slerp(start: Floats, end: Floats, share: Floats) -> Floats:
+    """`share` (...) of the short way from one rotation to another, at an even pace."""
+    cosine = dot(start, end)
+    arc = np.arccos(np.minimum(np.abs(cosine), 1)) / np.pi
+    of_start, of_end = (part * np.sinc(part * arc) for part in (1 - share, share))
+    return normalized(of_start[..., None] * start + np.copysign(of_end, cosine)[..., None] * end)
+
+
+def nearest_square(q: Floats) -> Floats:
+    """The nearest of the 24 rotations that take axes to axes."""
+    return _squares()[np.abs(q @ _squares().T).argmax(axis=-1)]
+
+
+@cache
+def _squares() -> Floats:
+    # Those with one, two or four parts of one size, and a positive first part.
+    parts = np.array(list(itertools.product((1.0, 0.0, -1.0), repeat=4)))[:40, ::-1]
+    return normalized(parts[np.count_nonzero(parts, axis=1) != 3])
 
 
 def mean(q: Floats) -> Floats:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from motiondb.errors import MotiondbError, suggestion
 from motiondb.kernels import Floats, Ints, dense
 from motiondb.motion.space import Space
 
+MAX_JOINTS = 4096
+CHANNELS = tuple(f"{axis}{kind}" for kind in ("position", "rotation", "scale") for axis in "XYZ")
 SIDES = ("left", "right")
 TRUNK = ("pelvis", "spine", "chest", "neck", "head")
 LEG = ("hip", "knee", "ankle")
@@ -89,6 +91,17 @@ class Skeleton:
     def pelvis(self) -> int:
         """The pelvis, or the first root where no roles are known."""
         return self.roles.get("pelvis", 0)
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether its numbers and channels are ones that can be written."""
+        numbers = [*self.offsets.ravel(), *(x for _, tip in self.end_sites for x in tip)]
+        known = {label for own in self.channels for label in own} <= set(CHANNELS)
+        return known and bool((np.abs(numbers) < 1e12).all())
+
+    def scaled(self, factor: float, space: Space) -> Skeleton:
+        tips = tuple((joint, tuple(x * factor for x in tip)) for joint, tip in self.end_sites)
+        return replace(self, offsets=self.offsets * factor, end_sites=tips, space=space)
 
     def same_joints(self, other: Skeleton) -> bool:
         return self.names == other.names and np.array_equal(self.parents, other.parents)

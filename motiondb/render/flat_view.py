@@ -11,8 +11,8 @@ from matplotlib.colors import to_rgb
 
 from motiondb.kernels import Floats
 from motiondb.motion import signals
+from motiondb.motion.mannequin import Mannequin
 from motiondb.render import palette
-from motiondb.render.mannequin import Mannequin
 
 PITCH = np.radians(15)
 # Lengths are in metres for an adult.

@@ -15,9 +15,9 @@ from motiondb.files import PathLike, check_output, replacing
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion.contacts import find_floor, foot_joints
+from motiondb.motion.mannequin import Mannequin
 from motiondb.motion.motion import Motion
 from motiondb.render import palette
-from motiondb.render.mannequin import Mannequin
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

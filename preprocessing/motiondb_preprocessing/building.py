@@ -12,7 +12,7 @@ from typing import TypeVar
 from motiondb.database.database import Database
 from motiondb.errors import MotiondbError, require_between, warn
 from motiondb.files import PathLike
-from motiondb.formats.motion_files import load_skeleton
+from motiondb.formats.bodies import load_body
 from motiondb.formats.rig_file import given_rig
 from motiondb.motion import faults, posture
 from motiondb.motion.contacts import foot_joints
@@ -23,10 +23,11 @@ from motiondb_preprocessing.assembly import assemble
 from motiondb_preprocessing.clips import Prepared, Target, prepare, resting_joint
 from motiondb_preprocessing.labels import Label, find_labels, read_labels
 from motiondb_preprocessing.sources import (
+    Entry,
     Source,
     agreed_up,
+    entries_of,
     find_files,
-    read_source,
     usual_body,
     usual_fps,
 )
@@ -65,10 +66,12 @@ def build(
         require_between("the number of jobs", jobs, 1, 1024)
     given, files = given_rig(units, up, rig), find_files(sources)
     if skeleton is not None and not isinstance(skeleton, Motion):
-        skeleton = load_skeleton(skeleton, rig)
+        skeleton = load_body(skeleton, rig).motion
     run = _Stages(jobs or os.cpu_count() or 1, strict, progress or (lambda *_: None))
-    labelled = _labels(files, labels, run)
-    read = _read(files, given, source_fps, run)
+    groups = run.each("Opening", lambda name: entries_of(name, files[name]), files)
+    entries = {entry.name: entry for group in groups for entry in group}
+    labelled = _labels({name: entry.path for name, entry in entries.items()}, labels, run)
+    read = _read(entries, given, source_fps, run)
     body = usual_body(read) if skeleton is None else skeleton[faults.performed(skeleton)]
     body = _with_holds(body.sampled(posture.SAMPLE_FRAMES), read, labelled)
     symmetry = Symmetry.of(body) if mirror else None
@@ -102,13 +105,13 @@ def _some(names: Sequence[object]) -> str:
     return f"{names[0]}" + (f" (and {len(names) - 1} more)" if len(names) > 1 else "")
 
 
-def _read(files: Mapping[str, Path], rig: Rig, fps: float | None, run: _Stages) -> list[Source]:
-    read = run.each("Reading", lambda name: read_source(name, files[name], rig, fps), files)
+def _read(entries: Mapping[str, Entry], rig: Rig, fps: float | None, run: _Stages) -> list[Source]:
+    read = run.each("Reading", lambda entry: entry.read(rig, fps), entries.values())
     doubts: dict[str, list[Path]] = {}
     for index, source in enumerate(list(read)):
         if up := agreed_up(read, source):
             agreed = replace(rig, up=up, otherwise=replace(rig.otherwise or Rig(), up=up))
-            read[index] = read_source(source.name, source.path, agreed, fps)
+            read[index] = entries[source.name].read(agreed, fps)
         for doubt in read[index].found.doubts:
             doubts.setdefault(doubt, []).append(source.path)
     for doubt, paths in doubts.items():

@@ -13,19 +13,19 @@ from motiondb.database import features
 from motiondb.database.database import Clip, Database
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Bools, Floats, Ints
-from motiondb.motion import contacts, cycles, faults, ground, posture, signals
+from motiondb.motion import contacts, cycles, faults, ground, posture, signals, tagging
 from motiondb.motion.levelling import levelled
 from motiondb.motion.mirror import Symmetry
 from motiondb.motion.motion import Motion
+from motiondb.motion.pose_features import pose_features
 from motiondb.motion.resample import resample
 from motiondb.motion.retarget import retargeted
 from motiondb.motion.take import Take
-from motiondb_preprocessing import tagging
 from motiondb_preprocessing.labels import Label
 from motiondb_preprocessing.sources import Source
 from motiondb_preprocessing.transitions import segment_frames
 
-RECIPE = 1  # raise this when clips come out differently, so that `--update` redoes them
+RECIPE = 2  # raise this when clips come out differently, so that `--update` redoes them
 GLITCH_MARGIN_SECONDS = 0.03  # resampling spreads a glitch about this far
 MUCH_LOST = 0.25
 APPROACH_SECONDS = 0.8  # before and after a stretch on a step or a seat, which is also not cut
@@ -77,6 +77,8 @@ class Target:
         ]
         above = ground.above_body(skeleton)  # clips are put under the body's own root bones
         arrays += [self.body.rotations[0, above], self.body.translations[0, above]]
+        if not source.name.lower().endswith(".bvh"):  # it may refer to other files
+            arrays += [source.motion.rotations, source.motion.translations]
         if not own.same_joints(skeleton):  # retargeting learns the rig from its motion
             arrays.append(self.body.rotations)
         return hashlib.sha256(
@@ -106,6 +108,7 @@ class Prepared:
 class _Cleaned:
     motion: Motion
     first: int  # the frame of the source where it begins
+    count: int  # how many of the source's frames it has, or has in a lap
     frames: Ints  # the frame of the source that each of its frames shows
     sound: Bools
     cycle: bool
@@ -155,6 +158,7 @@ def _cleaned(source: Source, labels: Sequence[Label], target: Target) -> _Cleane
     return _Cleaned(
         motion,
         first,
+        period or stop - first,
         frames[nearest],
         sound[nearest],
         bool(period),
@@ -182,7 +186,7 @@ def _prepared(
             take.contacts[:, columns] = np.maximum(take.contacts[:, columns], weights[:, None])
             anchored |= within & (joint not in contacts.foot_joints(motion.skeleton))
 
-    positions, velocities = features.pose_features(take)
+    positions, velocities = pose_features(take)
     tags = {tagging.mirrored_tag(tag) if mirrored else tag: frames for tag, frames in tags.items()}
     said = np.any([tags.get(gait, np.zeros(len(take), bool)) for gait in tagging.GAITS], axis=0)
     for tag, frames in tagging.automatic_tags(take, positions, velocities).items():
@@ -202,6 +206,7 @@ def _prepared(
         tags=tuple((tag, *run) for tag in sorted(tags) for run in signals.runs(tags[tag])),
         notes=cleaned.notes,
         recipe=target.recipe(source, labels),
+        source_frames=cleaned.count,
     )
     values = {
         "rotations": take.poses.rotations,

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from motiondb.errors import MotiondbError, suggestion
+from motiondb.files import clip_file, clip_stem
 from motiondb.formats.tables import Table, read_table
 
 NAME = "labels.csv"
@@ -73,17 +74,18 @@ def read_labels(
 
 
 def _keys(name: str) -> tuple[str, str]:
-    return name.casefold(), name.rpartition(".")[0].casefold()
+    return name.casefold(), clip_stem(name).casefold()
 
 
 def _spellings(files: Mapping[str, Path], folder: Path) -> list[dict[str, list[str]]]:
     """The files that each spelling could mean, the surest kind of spelling first."""
-    tiers: list[dict[str, list[str]]] = [{}, {}, {}]
+    tiers: list[dict[str, list[str]]] = [{}, {}, {}, {}]
     for name, path in files.items():
         real = path.parent.resolve() / path.name
         beside = real.relative_to(folder).as_posix() if real.is_relative_to(folder) else ""
-        for tier, spelling in zip(tiers, (beside, name, path.name), strict=True):
-            for key in filter(None, _keys(spelling)):
+        spellings = beside, name, path.name, clip_file(path)[1] or ""
+        for tier, spelling in zip(tiers, spellings, strict=True):
+            for key in filter(None, dict.fromkeys(_keys(spelling))):
                 tier.setdefault(key, []).append(name)
     return tiers
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from motiondb.errors import MotiondbError
-from motiondb.files import PathLike, read_bytes
-from motiondb.formats.motion_files import READERS, parse
+from motiondb.files import MOTION_SUFFIXES, SCENE_SUFFIXES, PathLike, clip_file, read_bytes
+from motiondb.formats.motion_files import Read, chosen_clip, clips_in
 from motiondb.motion import faults, posture
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import Detection, Rig
@@ -40,17 +40,18 @@ def find_files(sources: Iterable[PathLike]) -> dict[str, Path]:
     found: dict[Path, str] = {}
     for source in map(Path, sources):
         if source.is_dir():
-            names = sorted(path.relative_to(source) for path in source.rglob("*"))
-            names = [name for name in names if _is_capture(source, name)]
-            if not names:
-                raise MotiondbError("there is no .bvh file in this folder. Name another.", source)
+            if not (names := _capture_in(source)):
+                kinds = ", ".join(MOTION_SUFFIXES)
+                raise MotiondbError(
+                    f"there is no motion file ({kinds}) here. Name another folder.", source
+                )
             found |= {source / name: name.as_posix() for name in names}
-        elif source.exists():
+        elif clip_file(source)[0].exists():
             found[source] = source.name
         else:
             raise MotiondbError("no such file or folder. Check the name.", source)
     if not found:
-        raise MotiondbError("no source was given. Name BVH files or a folder of them.")
+        raise MotiondbError("no source was given. Name motion files or a folder of them.")
     unique = {path.resolve(): (path, name) for path, name in found.items()}
     counts = Counter(name for _, name in unique.values())
     if max(counts.values()) == 1:
@@ -59,14 +60,51 @@ def find_files(sources: Iterable[PathLike]) -> dict[str, Path]:
     return {real.relative_to(common).as_posix(): path for real, (path, _) in unique.items()}
 
 
-def _is_capture(folder: Path, name: Path) -> bool:
-    hidden = any(part.startswith((".", "__MACOSX")) for part in name.parts)
-    return name.suffix.lower() in READERS and not hidden and not (folder / name).is_dir()
+def _capture_in(folder: Path) -> list[Path]:
+    """Where a take is there in several formats, only the one that is read most directly."""
+    ranked = sorted(
+        (MOTION_SUFFIXES.index(name.suffix.lower()), name)
+        for name in (path.relative_to(folder) for path in folder.rglob("*"))
+        if name.suffix.lower() in MOTION_SUFFIXES
+        and not any(part.startswith((".", "__MACOSX")) for part in name.parts)
+        and not (folder / name).is_dir()
+    )
+    best: dict[Path, int] = {}
+    return sorted(
+        name for rank, name in ranked if best.setdefault(name.with_suffix(""), rank) == rank
+    )
 
 
-def read_source(name: str, path: Path, rig: Rig, source_fps: float | None) -> Source:
-    data = read_bytes(path)
-    return Source(name, path, hashlib.sha256(data).hexdigest(), *parse(data, path, rig, source_fps))
+@dataclass(frozen=True)
+class Entry:
+    """One clip of a file. A file of one clip is not opened until it is read."""
+
+    name: str
+    path: Path
+    opened: tuple[str, Read] | None = None  # the file's hash, and a way to read the clip
+
+    def read(self, rig: Rig, source_fps: float | None) -> Source:
+        sha256, read = self.opened or next(iter(_opened(self.path).values()))
+        return Source(self.name, self.path, sha256, *read(rig, source_fps))
+
+
+def entries_of(name: str, path: Path) -> list[Entry]:
+    """A file's clips, or the one that `path` names. Each of several is named FILE#CLIP."""
+    file, wanted = clip_file(path)
+    if file.suffix.lower() not in SCENE_SUFFIXES:
+        return [Entry(name, path)]
+    clips, name = _opened(file), name.removesuffix(f"#{wanted}")
+    if len(clips) == 1 and wanted is None:
+        return [Entry(name, file, *clips.values())]
+    return [
+        Entry(f"{name}#{clip}", file.with_name(f"{file.name}#{clip}"), clips[clip])
+        for clip in (clips if wanted is None else [chosen_clip(list(clips), wanted, file)])
+    ]
+
+
+def _opened(path: Path) -> dict[str, tuple[str, Read]]:
+    sha256 = hashlib.sha256(data := read_bytes(path)).hexdigest()
+    return {name: (sha256, read) for name, read in clips_in(data, path).items()}
 
 
 def agreed_up(sources: Sequence[Source], source: Source) -> str | None:

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 import motiondb
-from motiondb.formats.bvh_header import LABELS
+from motiondb.motion.skeleton import CHANNELS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-MOVES, TURNS = LABELS[:3], LABELS[3:6]
+MOVES, TURNS = CHANNELS[:3], CHANNELS[3:6]
 PLAIN = [(-1, MOVES + TURNS), (0, TURNS[::-1]), (1, TURNS), (0, TURNS)]
 
 
@@ -94,7 +94,7 @@ def test_any_choice_and_order_of_channels_is_read_and_kept(folder, joints):
     assert list(again.skeleton.channels) == [channels for _, channels in joints]
 
 
-@given(chains(st.lists(st.sampled_from(LABELS), max_size=9)))
+@given(chains(st.lists(st.sampled_from(CHANNELS), max_size=9)))
 def test_repeated_axes_and_scale_channels_keep_their_poses(folder, joints):
     assert_round_trip(folder, *sample(joints))
 
@@ -103,7 +103,7 @@ SHAPES = {
     "rotations before positions": {"joints": [(-1, TURNS + MOVES), (0, TURNS)]},
     "positions on every joint": {"joints": [(parent, MOVES + TURNS) for parent in range(-1, 3)]},
     "no, one and two channels": {"joints": [(-1, ()), (0, TURNS[1:2]), (1, TURNS[::-2])]},
-    "only scales": {"joints": [(-1, LABELS[6:])]},
+    "only scales": {"joints": [(-1, CHANNELS[6:])]},
     "several roots": {"joints": [*PLAIN, (-1, MOVES + TURNS), (4, TURNS)]},
     "zero-length bones": {"bone": 0},
     "no end sites": {"tips": False},

@@ -6,9 +6,9 @@ import pytest
 import motiondb
 from motiondb import FollowPath, Tags, query, stitch
 from motiondb.motion import contacts, signals
+from motiondb.motion.tagging import mirrored_tag
 from motiondb.plan.plan import JoinSettings
 from motiondb_preprocessing import build
-from motiondb_preprocessing.tagging import mirrored_tag
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from matplotlib.colors import to_rgb
 from PIL import Image, ImageSequence
 
 from motiondb import Motion, MotiondbError, MotiondbWarning, Skeleton
+from motiondb.motion.mannequin import Mannequin
 from motiondb.render import palette, stick_figure
-from motiondb.render.mannequin import Mannequin
 from motiondb.render.stick_figure import draw, pose_strip
 
 

@@ -7,16 +7,17 @@ from pathlib import PurePath
 
 import numpy as np
 
-from motiondb.database.database import AUTOMATIC_TAGS
-from motiondb.database.features import feature_joints
+from motiondb.files import clip_stem
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import feet
+from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.rig import body_size
 from motiondb.motion.take import Take
 
-GAITS = AUTOMATIC_TAGS[:3]
+GAITS = ("idle", "walk", "run")
+AUTOMATIC_TAGS = (*GAITS, "airborne", "turning")
 
 # For an adult, in metres, seconds and radians.
 IDLE_SPEED = 0.2  # of the joints, on average
@@ -40,7 +41,7 @@ _SIDE = re.compile(
 
 def name_tags(path: PurePath) -> set[str]:
     """The words in a file's name and in the folders of `path`. Of several gaits, none is told."""
-    words = _WORD.findall(_HUMP.sub(" ", str(path.with_suffix(""))).lower())
+    words = _WORD.findall(_HUMP.sub(" ", clip_stem(str(path))).lower())
     tags = {_SIDES.get(word, word) for word in words if len(word) > 1 or word in _SIDES}
     return tags - {"and", "or", "not", *(GAITS if len(tags & set(GAITS)) > 1 else ())}
 

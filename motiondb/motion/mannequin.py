@@ -32,17 +32,20 @@ _PLAIN, _FINGER, _TIP = 0.024, 0.011, 0.7
 _SKULL = (0.07, 0.088)  # the radii at the jaw and at the crown
 _SKULL_HEIGHTS = (0.045, 0.1)  # above the head joint
 
+_Capsule = tuple[Floats, Floats, float, float, int, int, int]  # ends, radii, part and joints
+
 
 @dataclass(frozen=True, eq=False)
 class Mannequin:
     """`ends` is (frames, capsules, 2, 3) and `radii` (capsules, 2), in metres.
 
-    `parts` is 0 for the trunk, then the left and right leg, and the left and right arm.
-    `size` has an adult as 1.
+    `joints` (capsules, 2) carry the ends. `parts` is 0 for the trunk, then the left and right leg,
+    and the left and right arm. `size` has an adult as 1.
     """
 
     ends: Floats
     radii: Floats
+    joints: Ints
     parts: Ints
     size: float
 
@@ -58,7 +61,15 @@ class Mannequin:
         tips = radii if any(parts) else [_PLAIN * _TIP / 2] * len(radii)
         radii = radii if any(parts) else (_PLAIN,) * len(radii)
         capsules = [
-            (places[:, parent], places[:, joint], radii[parent], tips[joint], parts[parent])
+            (
+                places[:, parent],
+                places[:, joint],
+                radii[parent],
+                tips[joint],
+                parts[parent],
+                parent,
+                parent,
+            )
             for joint, parent in enumerate(skeleton.parents.tolist())
             if parent >= 0 and parent not in hidden
         ]
@@ -66,18 +77,23 @@ class Mannequin:
             if joint not in hidden:
                 tip = places[:, joint] + rot.rotate(motion.world_rotations[:, joint], offset)
                 radius = radii[joint]
-                capsules.append((places[:, joint], tip, radius, _TIP * tips[joint], parts[joint]))
+                capsules.append(
+                    (places[:, joint], tip, radius, _TIP * tips[joint], parts[joint], joint, joint)
+                )
         if corners := skeleton.having("left_shoulder", "right_shoulder", "left_hip", "right_hip"):
-            capsules += _torso(places[:, corners])
+            pelvis = skeleton.pelvis
+            carriers = [skeleton.roles.get(role, pelvis) for role in ("pelvis", "spine", "chest")]
+            capsules += _torso(places[:, corners], *carriers)
         if head >= 0:
             up = _crown(motion, head) * size
             jaw, crown = (places[:, head] + height * up for height in _SKULL_HEIGHTS)
-            capsules.append((jaw, crown, *_SKULL, 0))
-        lone = [(places[:, 0], places[:, 0], _SKULL[0], _SKULL[0], 0)]
+            capsules.append((jaw, crown, *_SKULL, 0, head, head))
+        lone = [(places[:, 0], places[:, 0], _SKULL[0], _SKULL[0], 0, 0, 0)]
         capsules = [each for each in capsules if np.abs(each[0] - each[1]).max() > 1e-6] or lone
         return cls(
             np.stack([np.stack(each[:2], axis=1) for each in capsules], axis=1),
             np.array([each[2:4] for each in capsules]) * size,
+            np.array([each[5:] for each in capsules]),
             np.array([each[4] for each in capsules]),
             size,
         )
@@ -94,16 +110,20 @@ def _look(skeleton: Skeleton, line: list[int]) -> tuple[float, int]:
     return radius, 1 + SIDES.index(side) + 2 * (part in ARM) if side in SIDES else 0
 
 
-def _torso(corners: Floats) -> list[tuple[Floats, Floats, float, float, int]]:
+def _torso(corners: Floats, pelvis: int, spine: int, chest: int) -> list[_Capsule]:
     """Capsules that fill out the trunk between the shoulders and the hips, (frames, 4, 3)."""
     left, right = corners[:, 0], corners[:, 1]
     top, bottom = (left + right) / 2, corners[:, 2:].mean(axis=1)
     waist = bottom + 0.4 * (top - bottom)
-    ribs = [(waist, top + 0.85 * (shoulder - top), 0.07, 0.04, 0) for shoulder in (left, right)]
+    ribs = [
+        (waist, top + 0.85 * (shoulder - top), 0.07, 0.04, 0, spine, chest)
+        for shoulder in (left, right)
+    ]
     breast = top + 0.22 * (bottom - top)
-    flanks = [(waist, corners[:, hip], 0.066, 0.056, 0) for hip in (2, 3)]
-    seat = (corners[:, 2], corners[:, 3], 0.056, 0.056, 0)
-    return [*ribs, *flanks, seat, (left, right, 0.036, 0.036, 0), (waist, breast, 0.07, 0.088, 0)]
+    flanks = [(waist, corners[:, hip], 0.066, 0.056, 0, spine, pelvis) for hip in (2, 3)]
+    seat = (corners[:, 2], corners[:, 3], 0.056, 0.056, 0, pelvis, pelvis)
+    yoke = (left, right, 0.036, 0.036, 0, chest, chest)
+    return [*ribs, *flanks, seat, yoke, (waist, breast, 0.07, 0.088, 0, spine, chest)]
 
 
 def _crown(motion: Motion, head: int) -> Floats:

@@ -1,0 +1,53 @@
+"""The body that `--skeleton` names: a file's skeleton, and its character if it has one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from motiondb.errors import warn
+from motiondb.files import SCENE_SUFFIXES, PathLike, clip_file, read_bytes
+from motiondb.formats.motion_files import Read, open_character, parse
+from motiondb.formats.rig_file import given_rig
+from motiondb.motion import faults
+from motiondb.motion.motion import Motion
+from motiondb.motion.rig import Rig
+
+if TYPE_CHECKING:
+    from motiondb.formats.gltf.character import Character
+
+
+@dataclass(frozen=True)
+class Body:
+    """`motion` is what to retarget onto. For a character, it is the bind pose."""
+
+    motion: Motion
+    character: Character | None = None
+
+
+def load_body(path: PathLike, rig: Rig | PathLike | None, *, root_bone: bool = False) -> Body:
+    """A rig file applies if it names the body's joints. A character may be given a root bone."""
+    file = clip_file(path)[0]
+    data = read_bytes(file)
+    if file.suffix.lower() not in SCENE_SUFFIXES:
+        motion = _as_rigged(partial(parse, data, file), rig, file)
+        return Body(motion[faults.performed(motion)])
+    character = open_character(data, file)
+    if root_bone:
+        from motiondb.formats.gltf.writer import with_root_bone
+
+        character = with_root_bone(character, _as_rigged(partial(character.read, None), rig, None))
+    return Body(_as_rigged(partial(character.read, None), rig, file), character)
+
+
+def _as_rigged(read: Read, rig: Rig | PathLike | None, warn_of: PathLike | None) -> Motion:
+    if isinstance(rig, Rig):
+        return read(rig, None)[0]
+    given = given_rig(None, None, rig)
+    motion, found = read(Rig(follow=given.follow), None)
+    if (given.roles or given.feet) and given.is_for(motion.skeleton):
+        motion, found = read(given, None)
+    for doubt in found.doubts if warn_of else ():
+        warn(doubt, warn_of)
+    return motion

@@ -1,0 +1,132 @@
+"""`save`: from motion to a file, on the body, at the rate and with the root that are asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from motiondb.errors import MotiondbError, require_between, require_type
+from motiondb.files import SCENE_SUFFIXES, PathLike, check_output, replacing, sidecar_beside
+from motiondb.formats.bodies import Body, load_body
+from motiondb.formats.bvh_writer import write_bvh
+from motiondb.motion.motion import Motion
+from motiondb.motion.resample import FPS_LIMITS, resample
+from motiondb.motion.retarget import retarget
+from motiondb.motion.rig import Rig
+from motiondb.motion.root_motion import require_mode, with_root_motion
+from motiondb.motion.space import Space
+
+SUFFIXES = (".bvh", ".glb", ".npz", ".fbx")
+
+
+def save(
+    motion: Motion,
+    path: PathLike,
+    *,
+    skeleton: PathLike | None = None,
+    rig: PathLike | None = None,
+    fps: float | None = None,
+    root_motion: str = "keep",
+    sidecar: bool = False,
+) -> None:
+    """Write .bvh, .glb, .npz or .fbx. A failure keeps the old file.
+
+    `skeleton` is a file to retarget onto, and `rig` a rig file for it. A .glb or .fbx is written
+    into that file's character if it has one, and otherwise gets a mannequin. `root_motion` is keep,
+    bake (into a root bone) or remove. `sidecar` writes the labels beside it, as JSON.
+    """
+    require_type(motion, Motion, "A plan becomes one with stitch.")
+    export = Export(skeleton, rig, fps, root_motion, sidecar)
+    export.check(Path(path))
+    export.write({Path(path).stem: export.prepared(motion)}, Path(path))
+
+
+@dataclass(frozen=True)
+class Export:
+    """The options of `save`."""
+
+    skeleton: PathLike | None = None
+    rig: PathLike | None = None
+    fps: float | None = None
+    root_motion: str = "keep"
+    sidecar: bool = False
+    read_as: Rig | None = None  # if the skeleton's file is also the source: how that was read
+
+    def __post_init__(self) -> None:
+        require_mode(self.root_motion)
+        if self.fps is not None:
+            require_between("the frame rate", self.fps, *FPS_LIMITS, "frames/s")
+
+    def check(self, path: Path) -> None:
+        """Refuse an output that cannot be written, before any work is done."""
+        if check_output(path, SUFFIXES, filter(None, [self.skeleton])) == ".fbx":
+            from motiondb.formats.fbx import require_blender
+
+            require_blender(path)
+        if self.sidecar:
+            check_output(sidecar_beside(path), (".json",))
+
+    @cached_property
+    def body(self) -> Body | None:
+        if self.skeleton is None:
+            return None
+        return load_body(
+            self.skeleton, self.read_as or self.rig, root_bone=self.root_motion == "bake"
+        )
+
+    def prepared(self, motion: Motion) -> Motion:
+        if self.body is not None:
+            motion = retarget(motion, self.body.motion)
+        if self.fps is not None:
+            motion = resample(motion, self.fps)
+        return with_root_motion(motion, self.root_motion)
+
+    def write(self, clips: Mapping[str, Motion], path: Path, like: Motion | None = None) -> None:
+        """Write prepared clips. A mannequin is bound as for `like`, so that files can share it."""
+        first, suffix = next(iter(clips.values())), path.suffix.lower()
+        space = first.skeleton.space
+        if len(clips) > 1 and suffix not in SCENE_SUFFIXES:
+            raise MotiondbError(
+                f"a {suffix} holds one clip. Name a folder, a .glb or an .fbx.", path
+            )
+        # Both are whole before either replaces a file.
+        with ExitStack() as drafts:
+            with drafts.enter_context(replacing(path)).open("wb") as stream:
+                if suffix == ".bvh":
+                    write_bvh(first, stream)
+                elif suffix == ".npz":
+                    from motiondb.formats.npz import write_npz
+
+                    write_npz(first, stream)
+                else:
+                    data, space = self._scene(clips, path, like)
+                    stream.write(data)
+            if self.sidecar:
+                from motiondb.formats.label_arrays import sidecar_text
+
+                draft = drafts.enter_context(replacing(sidecar_beside(path)))
+                draft.write_bytes(sidecar_text(clips, space).encode())
+
+    def _scene(
+        self, clips: Mapping[str, Motion], path: Path, like: Motion | None
+    ) -> tuple[bytes, Space]:
+        """A GLB or FBX, and the units and axes that it is in."""
+        from motiondb.formats.gltf.mannequin import mannequin_for
+        from motiondb.formats.gltf.writer import glb_bytes
+
+        first = next(iter(clips.values()))
+        if (character := self.body.character if self.body else None) is None:
+            like = self.body.motion if self.body else like
+            if like is not None and self.root_motion == "bake":
+                like = with_root_motion(like, "bake")
+            alike = like is not None and like.skeleton.same_joints(first.skeleton)
+            character = mannequin_for(like if like and alike else first)
+        data = glb_bytes(character, clips)
+        if path.suffix.lower() == ".fbx":
+            from motiondb.formats.fbx import fbx_of_glb
+
+            data = fbx_of_glb(data, first.fps, path)
+        return data, Space() if character.source else first.skeleton.space

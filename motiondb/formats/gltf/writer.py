@@ -1,0 +1,107 @@
+"""Writing clips into a character, as one GLB."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from motiondb.formats.gltf.character import Character
+from motiondb.formats.gltf.clips import Target, distinct
+from motiondb.formats.gltf.document import Json, trusting
+from motiondb.formats.gltf.nodes import WORLD, half_turns
+from motiondb.formats.gltf.packing import Draft
+from motiondb.kernels import Floats
+from motiondb.motion import ground
+from motiondb.motion import rotations as rot
+from motiondb.motion.motion import Motion
+from motiondb.motion.root_motion import new_root_name
+
+STILL = 1e-7  # a value that changes less than this, beside its size, is written once
+
+
+def glb_bytes(character: Character, clips: Mapping[str, Motion]) -> bytes:
+    """The character with these clips in place of its own. They must be on its skeleton."""
+    with trusting(character.path):
+        draft = Draft.of(character.document)
+        for name, motion in clips.items():
+            draft.add("animations", {"name": name, **_animation(draft, character, motion)})
+        return draft.packed()
+
+
+def _animation(draft: Draft, character: Character, motion: Motion) -> Json:
+    times = np.arange(len(motion))[:, None] / motion.fps
+    clocks: dict[int, int] = {}
+    samplers: list[Json] = []
+    channels = []
+    for (node, kind), values in _node_values(character, character.in_file_space(motion)):
+        usual = character.nodes.default(node)
+        rounding = STILL * max(float(np.abs(values).max()), 1 if kind == "rotation" else 0)
+        still = np.ptp(values, axis=0).max() <= rounding
+        if kind == "translation" and np.abs(values - usual[kind]).max() <= 10 * rounding:
+            continue
+        if "matrix" in (item := draft.content["nodes"][node]):  # such a node may not be animated
+            item |= {part: value[0].tolist() for part, value in usual.items()}
+            del item["matrix"]
+        keys = np.unique([0, len(motion) - 1]) if still and samplers else np.arange(len(motion))
+        if len(keys) not in clocks:
+            clocks[len(keys)] = draft.add_array(times[keys], bounded=True)
+        channels.append({"sampler": len(samplers), "target": {"node": node, "path": kind}})
+        samplers.append({"input": clocks[len(keys)], "output": draft.add_array(values[keys])})
+    return {"channels": channels, "samplers": samplers, "extras": {"motiondb_fps": motion.fps}}
+
+
+def _node_values(character: Character, motion: Motion) -> Iterator[tuple[Target, Floats]]:
+    """The local transforms that put each joint's node where the joint is."""
+    nodes, frames = character.nodes, {-1: WORLD}
+    joints = {node: joint for joint, node in enumerate(character.joints)}
+    for node in nodes.with_ancestors(joints):
+        own, parent = nodes.default(node), frames[nodes.parents[node]]
+        if (joint := joints.get(node)) is not None:
+            turn = rot.multiply(motion.world_rotations[:, joint], character.turns[joint])
+            undo = rot.inverse(parent.turn), rot.inverse(half_turns(own["scale"]))
+            own["rotation"] = rot.continuous(rot.normalized(rot.multiply(undo[0], turn, undo[1])))
+            if (np.linalg.det(parent.matrix) != 0).all():  # a scale of 0 hides what is below it
+                away = motion.world_positions[:, joint] - parent.place
+                own["translation"] = np.linalg.solve(parent.matrix, away[..., None])[..., 0]
+            for kind in ("rotation", "translation"):
+                yield (node, kind), np.broadcast_to(own[kind], (len(motion), own[kind].shape[1]))
+        frames[node] = parent.then(**own)
+
+
+def with_root_bone(character: Character, skeleton_of: Motion) -> Character:
+    """With a bone above the body, unless it has one. `skeleton_of` is its pose, with roles."""
+    if ground.above_body(skeleton_of.skeleton):
+        return character
+    with trusting(character.path):
+        draft, nodes = Draft.of(character.document), character.nodes
+        tops = [node for node in character.joints if nodes.parents[node] not in character.joints]
+        parent = nodes.parents[character.joints[ground.body_joint(skeleton_of.skeleton)]]
+        below = [node for node in tops if nodes.parents[node] == parent]
+        taken = distinct([str(item.get("name", "")) for item in nodes.items], "joint")
+        root = draft.add("nodes", {"name": new_root_name(taken), "children": below})
+        owners = (
+            [draft.content["nodes"][parent]] if parent >= 0 else draft.content.get("scenes", [])
+        )
+        key = "children" if parent >= 0 else "nodes"
+        for owner in (owner for owner in owners if set(below) & set(owner.get(key, ()))):
+            owner[key] = [root, *(node for node in owner[key] if node not in below)]
+        for skin in draft.content.get("skins", ()):
+            if tied := [at for at, node in enumerate(skin["joints"]) if node in below]:
+                _add_to_skin(draft, character, skin, root, tied[0])
+        return Character(draft.document())
+
+
+def _add_to_skin(draft: Draft, character: Character, skin: Json, root: int, child: int) -> None:
+    """Engines make bones only of a skin's joints. It goes last, as vertices name them by place."""
+    if "inverseBindMatrices" in skin:
+        matrices = character.document.array(skin["inverseBindMatrices"], "MAT4")
+        frame, local = WORLD.then(**character.nodes.default(skin["joints"][child])), np.eye(4)
+        local[:3, :3], local[:3, 3] = frame.matrix[0], frame.place[0]
+        undone = (local @ matrices[child].reshape(4, 4).T).T.reshape(1, 16)
+        skin["inverseBindMatrices"] = draft.add_array(
+            np.vstack([matrices[: len(skin["joints"])], undone])
+        )
+    skin["joints"].append(root)
+    if skin.get("skeleton") in draft.content["nodes"][root]["children"]:
+        skin["skeleton"] = root

@@ -1,0 +1,102 @@
+"""A motion's labels as named arrays for NPZ, and as the JSON of a sidecar."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from motiondb.motion import rotations as rot
+from motiondb.motion.labelling import footsteps, labelled
+from motiondb.motion.labels import Labels
+from motiondb.motion.motion import Motion
+from motiondb.motion.space import Space
+
+FORMAT, VERSION = "motiondb labels", 1
+DECIMALS = 5
+
+
+def label_arrays(motion: Motion, space: Space) -> dict[str, Any]:
+    """With places in the units and axes of `space`."""
+    labels = labelled(motion)
+    track = labels.trajectory
+    assert track is not None
+
+    def columns(named: Mapping[str, Any], dtype: type) -> Any:
+        return np.array([*named.values()], dtype).reshape(len(named), len(motion)).T.copy()
+
+    places = rot.rotate(rot.inverse(space.turn), np.insert(track[:, :2], 1, 0, axis=1))
+    return {
+        "units": np.array(space.unit_name),
+        "metres_per_unit": np.array(space.metres),
+        "up": np.array(space.up),
+        "contact_joints": np.array([*labels.contacts], str),
+        "contacts": columns(labels.contacts, np.float32),
+        "tag_names": np.array([*labels.tags], str),
+        "tags": columns(labels.tags, bool),
+        "trajectory": places / space.metres,
+        "facing": np.degrees(track[:, 2]),
+        "seam_mask": labels.seam,
+        "clip_names": np.array(labels.clips, str),
+        "source_clip": labels.source_clip,
+        "source_frame": labels.source_frame,
+        "mirrored": labels.mirrored,
+    }
+
+
+def read_label_arrays(arrays: Mapping[str, Any], motion: Motion) -> Labels | None:
+    """The labels that still fit the poses. The trajectory is worked out again from those."""
+    kinds = {"source_clip": "i", "source_frame": "f", "mirrored": "b", "seam_mask": "b"}
+    tables = {"tags": ("tag_names", "b"), "contacts": ("contact_joints", "f")}
+    try:
+        clips = tuple(map(str, arrays["clip_names"]))
+        clip, frame, mirrored, seam = own = [arrays[name] for name in kinds]
+        named = {
+            name: dict(zip(map(str, arrays[names]), arrays[name].T, strict=True))
+            for name, (names, _) in tables.items()
+        }
+        wanted = [*zip(own, kinds.values(), strict=True)]
+        wanted += [
+            (one, kind) for name, (_, kind) in tables.items() for one in named[name].values()
+        ]
+        fitting = all(
+            one.shape == (len(motion),) and one.dtype.kind == kind and np.isfinite(one).all()
+            for one, kind in wanted
+        )
+    except (KeyError, TypeError, ValueError):
+        return None
+    if not fitting or not 0 <= clip.min() <= clip.max() < len(clips):
+        return None
+    contacts = {j: own for j, own in named["contacts"].items() if j in motion.skeleton.names}
+    return Labels(clips, clip, frame, mirrored, seam, named["tags"], contacts)
+
+
+def sidecar_text(clips: Mapping[str, Motion], space: Space) -> str:
+    """The labels of one clip, or under "clips" those of each of several."""
+    facts = {name: _facts(motion, space) for name, motion in clips.items()}
+    own = {"clips": facts} if len(facts) > 1 else next(iter(facts.values()))
+    content = {"format": FORMAT, "version": VERSION, **own}
+    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _facts(motion: Motion, space: Space) -> dict[str, Any]:
+    labels, skeleton = labelled(motion), motion.skeleton
+    roles = {joint: role for role, joint in skeleton.roles.items()}
+    steps = [
+        {
+            "joint": skeleton.names[step.foot],
+            "role": roles.get(step.foot),
+            "down": round(step.down / motion.fps, DECIMALS),
+            "up": round(step.up / motion.fps, DECIMALS),
+            "frames": [step.down, step.up],
+        }
+        for step in footsteps(motion, labels)
+    ]
+    arrays = label_arrays(motion.with_labels(labels), space)
+    for name in ("contacts", "trajectory", "facing", "source_frame"):
+        arrays[name] = arrays[name].astype(float).round(DECIMALS) + 0.0
+    listed = {name: values.tolist() for name, values in arrays.items()}
+    return {"fps": motion.fps, "frames": len(motion), "footsteps": steps, **listed}

@@ -1,0 +1,30 @@
+"""Detection for formats that state their own units and axes."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from motiondb.errors import MotiondbError
+from motiondb.motion.motion import Motion
+from motiondb.motion.rig import Detection, Rig, detect
+from motiondb.motion.space import Space
+
+
+def detected(sample: Motion, rig: Rig, path: Path, stated: Space | None) -> Detection:
+    """As `detect`, with what the file states wherever the user has said nothing."""
+
+    def filled(rig: Rig) -> Rig:
+        if stated is None:
+            return rig
+        otherwise = rig.otherwise and filled(rig.otherwise)
+        return replace(
+            rig, metres=rig.metres or stated.metres, up=rig.up or stated.up, otherwise=otherwise
+        )
+
+    try:
+        found = detect(sample, filled(rig))
+    except MotiondbError as error:
+        raise MotiondbError(str(error), path) from None
+    told = {key: "the file" for key, own in (("units", rig.metres), ("up", rig.up)) if not own}
+    return replace(found, basis={**found.basis, **told}) if stated else found
