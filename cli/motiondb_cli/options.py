@@ -27,7 +27,25 @@ SourceFps = Annotated[
 
 Fps = Annotated[float | None, Option(metavar="RATE", help="Write at this frame rate.")]
 SkeletonFile = Annotated[
-    Path | None, Option("--skeleton", metavar="FILE", help="Write on this BVH file's skeleton.")
+    Path | None,
+    Option(
+        "--skeleton", metavar="FILE", help="Write on this file's skeleton, or into its character."
+    ),
+]
+RootMotion = Annotated[
+    Literal["keep", "bake", "remove"],
+    Option(help="Leave the travel as it is, put it in a root bone, or take it out."),
+]
+Sidecar = Annotated[
+    bool, Option("--sidecar", help="Also write each frame's labels and the footsteps as JSON.")
+]
+Tolerance = Annotated[
+    str | None,
+    Option(
+        metavar="LIMITS",
+        help="Fail and write nothing beyond these: auto for any miss that would show, a number in "
+        "metres or degrees, or limits like 2cm,10deg,seams=15cm.",
+    ),
 ]
 
 Pieces = Annotated[

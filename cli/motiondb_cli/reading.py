@@ -4,22 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.errors import MotiondbError, require_between, warn
-from motiondb.files import piece_file, plan_beside, read_bytes, unreadable
-from motiondb.formats.motion_files import parse
+from motiondb.files import (
+    SCENE_SUFFIXES,
+    clip_file,
+    piece_file,
+    plan_beside,
+    read_bytes,
+    unreadable,
+)
+from motiondb.formats.motion_files import Read, chosen_clip, clips_in, open_character
 from motiondb.formats.rig_file import given_rig
 from motiondb.joins.excerpts import Excerpt, read_excerpt
 from motiondb.joins.stitcher import Stitched, stitch, stitch_explained
 from motiondb.motion.motion import FPS_RANGE, Motion
 from motiondb.motion.resample import resample
 from motiondb.motion.retarget import retargeted
-from motiondb.motion.rig import Detection
+from motiondb.motion.rig import Detection, Rig
 from motiondb.plan.plan import Plan
 from motiondb.plan.plan_file import read_plan
 
@@ -36,12 +43,34 @@ class Reader:
     source_fps: float | None = None
 
     def __post_init__(self) -> None:
-        given_rig(self.units, self.up, self.rig)
+        self.given  # noqa: B018 (a bad flag is refused before any file is read)
         if self.source_fps is not None:
             require_between("--source-fps", self.source_fps, *FPS_RANGE)
 
+    @cached_property
+    def given(self) -> Rig:
+        return given_rig(self.units, self.up, self.rig)
+
+    def clips(self, path: Path) -> dict[str, Path]:
+        """The path of each clip that `path` stands for, by the clip's name."""
+        file, wanted = clip_file(path)
+        names = list(_clips(file, _stamp(file)))
+        names = names if wanted is None else [chosen_clip(names, wanted, file)]
+        return {name: file.with_name(f"{file.name}#{name}") if name else file for name in names}
+
     def detected(self, path: Path) -> tuple[Motion, Detection]:
-        return _parsed(self, path, _stamp(path), self.rig and _stamp(self.rig))
+        file, wanted = clip_file(path)
+        name = chosen_clip(list(_clips(file, stamp := _stamp(file))), wanted, file)
+        return _parsed(self, file, name, stamp, self.rig and _stamp(self.rig))
+
+    def overview(self, path: Path) -> tuple[Motion, Detection, dict[str, Motion] | None]:
+        """For a whole character: its first clip or else its bind pose, and all its clips."""
+        if path.suffix.lower() not in SCENE_SUFFIXES:
+            return *self.detected(path), None
+        character = open_character(read_bytes(path), path)
+        own = {name: character.read(name, self.given, self.source_fps) for name in character.clips}
+        first = next(iter(own.values()), None) or character.read(None, self.given, None)
+        return *first, {name: motion for name, (motion, _) in own.items()}
 
     def load(self, path: Path) -> Motion:
         motion, found = self.detected(path)
@@ -113,9 +142,15 @@ def _stamp(path: Path) -> _Stamp:
 
 
 @lru_cache(maxsize=16)
-def _parsed(reader: Reader, path: Path, *_: _Stamp | None) -> tuple[Motion, Detection]:
-    rig = given_rig(reader.units, reader.up, reader.rig)
-    return parse(read_bytes(path), path, rig, reader.source_fps)
+def _parsed(
+    reader: Reader, path: Path, clip: str, stamp: _Stamp, _: _Stamp | None
+) -> tuple[Motion, Detection]:
+    return _clips(path, stamp)[clip](reader.given, reader.source_fps)
+
+
+@lru_cache(maxsize=16)
+def _clips(path: Path, _: _Stamp) -> dict[str, Read]:
+    return clips_in(read_bytes(path), path)
 
 
 @lru_cache(maxsize=2)

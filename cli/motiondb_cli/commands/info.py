@@ -7,11 +7,13 @@ from typing import Annotated, Any
 import typer
 
 from motiondb_cli import options
-from motiondb_cli.console import counted, say
+from motiondb_cli.console import counted, keep_figures, say
 
 
 def info(
-    source: Annotated[Path, typer.Argument(metavar="DB.h5|FILE", help="A database or BVH file.")],
+    source: Annotated[
+        Path, typer.Argument(metavar="DB.h5|FILE", help="A database or motion file.")
+    ],
     as_json: options.Json = False,
     units: options.Units = None,
     up: options.Up = None,
@@ -37,13 +39,22 @@ def info(
         skeleton, facts = db.skeleton, describe(db)
         lines = [*database_lines(facts), *_clip_lines(facts)]
     else:
-        motion, found = reading.Reader(units, up, None if new else rig, source_fps).detected(source)
+        reader = reading.Reader(units, up, None if new else rig, source_fps)
+        motion, found, clips = reader.overview(source)
         skeleton, facts = motion.skeleton, describe(motion, missing=found.missing)
         facts |= {"detected_from": found.basis, "notes": found.doubts}
         lines = _motion_lines(facts)
+        if clips is not None:
+            facts["clips"] = {
+                name: {"frames": len(own), "fps": own.fps, "seconds": own.seconds}
+                for name, own in clips.items()
+            }
+            told = [f"#{name}: {_length(own)}" for name, own in facts["clips"].items()]
+            lines = [*told, "the first clip:" if told else "no clips; the bind pose:", *lines]
     if new:
         write_rig(skeleton, facts.get("detected_from", {}), new)
         say(f"Wrote {new}. Correct it, and give it to any command with --rig.")
+    keep_figures(facts)
     if as_json:
         print(json.dumps(facts, indent=2))
         return

@@ -38,8 +38,16 @@ def query(
             "--greedy", help="Take the best next segment each time, not the best sequence."
         ),
     ] = False,
+    seed: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="Draw one of many good results. [default: the best]"),
+    ] = None,
+    tolerance: options.Tolerance = None,
     fps: options.Fps = None,
     skeleton: options.SkeletonFile = None,
+    rig: options.RigFile = None,
+    root_motion: options.RootMotion = "keep",
+    sidecar: options.Sidecar = False,
     as_json: options.Json = False,
 ) -> None:
     """Make new motion that follows a path, curves or both. Its plan is saved beside it.
@@ -48,8 +56,10 @@ def query(
     """
     import motiondb
     from motiondb.decode.querying import query_explained
+    from motiondb.decode.tolerance import Tolerance
     from motiondb.files import check_output, plan_beside
-    from motiondb_cli import console, reading, writing
+    from motiondb.formats.export import Export
+    from motiondb_cli import console, quality, reading, writing
 
     if speed is not None and path is None:
         raise typer.BadParameter(
@@ -58,9 +68,9 @@ def query(
         )
     if path is None and curves is None and seconds is None:
         raise typer.TyperException("Nothing is asked for. Give --path, --curves or --seconds")
-    writer = writing.Writer(
-        output, fps, skeleton, as_json, reading.files_of(database, path, curves)
-    )
+    export = Export(skeleton, rig, fps, root_motion, sidecar)
+    writer = writing.Writer(output, export, reading.files_of(database, path, curves))
+    limits = None if tolerance is None else Tolerance.parse(tolerance)
     check_output(plan_beside(output), (".json",))
     constraints: list[motiondb.Constraint] = []
     if path is not None:
@@ -70,15 +80,16 @@ def query(
     if tags is not None:
         constraints.append(motiondb.Tags(tags))
     db = reading.database(database)
-    writer.spare(db)
+    writer.made_from(db)
     # Retargeting scales the travel with the body, so the request is first scaled the other way.
-    constraints = [one.scaled(1 / writer.scale(db.take(0, 1).poses)) for one in constraints]
-    plan, result = query_explained(db, constraints, seconds=seconds, greedy=greedy)
+    scale = writer.scale(db.take(0, 1).poses)
+    constraints = [one.scaled(1 / scale) for one in constraints]
+    plan, result = query_explained(db, constraints, seconds=seconds, greedy=greedy, seed=seed)
+    measured, lines = quality.judged(result, plan.fits, limits, as_json, scale)
     figures = writer.write(result.motion) | {"plan": str(plan_beside(output))}
     motiondb.save_plan(plan, plan_beside(output))
-    measured, lines = writing.quality(result, plan.fits)
     sources = console.counted(len({piece.source for piece in plan.pieces}), "clip")
     lines.append(
         f"{console.counted(len(plan.pieces), 'piece')} from {sources}, listed in {figures['plan']}"
     )
-    writer.report(figures | measured, lines)
+    writing.report(figures | measured, as_json, lines)

@@ -10,8 +10,11 @@ def stitch(
     window: options.Window = None,
     trim: options.Trim = 0.5,
     no_foot_planting: options.NoFootPlanting = False,
+    tolerance: options.Tolerance = None,
     fps: options.Fps = None,
     skeleton: options.SkeletonFile = None,
+    root_motion: options.RootMotion = "keep",
+    sidecar: options.Sidecar = False,
     as_json: options.Json = False,
     units: options.Units = None,
     up: options.Up = None,
@@ -23,16 +26,21 @@ def stitch(
     Example: motiondb stitch walk.bvh@20:240 run.bvh@60: -o walk_to_run.bvh
     """
     from motiondb.decode.querying import assess_again
+    from motiondb.decode.tolerance import Tolerance
     from motiondb.errors import warn
+    from motiondb.formats.export import Export
     from motiondb.joins.excerpts import Excerpt
-    from motiondb_cli import reading, writing
+    from motiondb_cli import quality, reading, writing
 
-    writer = writing.Writer(output, fps, skeleton, as_json, reading.files_of(*pieces), rig)
+    export = Export(skeleton, rig, fps, root_motion, sidecar)
+    writer = writing.Writer(output, export, reading.files_of(*pieces))
+    limits = None if tolerance is None else Tolerance.parse(tolerance)
     opened = list(map(reading.Reader(units, up, rig, source_fps).piece, pieces))
     for plan in (piece for piece in opened if not isinstance(piece, Excerpt)):
-        writer.spare(plan.database)
+        writer.made_from(plan.database)
     result = reading.stitched(opened, method, window, trim, no_foot_planting)
-    measured, lines = writing.quality(result, assess_again(result))
+    scale = writer.scale(result.motion)
+    measured, lines = quality.judged(result, assess_again(result), limits, as_json, scale)
     for piece, played in (
         zip(opened, result.played, strict=False) if len(opened) > 1 or not result.plan else ()
     ):
@@ -44,4 +52,4 @@ def stitch(
             )
         elif piece.path and played.start:
             warn(f"{played.source} goes on from the piece before it, so it leaves its own path.")
-    writer.report(writer.write(result.motion) | measured, lines)
+    writing.report(writer.write(result.motion) | measured, as_json, lines)

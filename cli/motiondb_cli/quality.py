@@ -1,0 +1,46 @@
+"""The figures of a stitched result, and its failure if they are beyond a tolerance."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from motiondb.decode.tolerance import UNITS, Tolerance
+from motiondb.diagnostics import measures
+from motiondb.joins.stitcher import Stitched
+from motiondb.plan.plan import Fit
+from motiondb_cli.writing import report
+
+
+def judged(
+    result: Stitched, fits: Sequence[Fit], tolerance: Tolerance | None, as_json: bool, scale: float
+) -> tuple[dict[str, Any], list[str]]:
+    """The figures, and the same as lines to read. Misses are for a body `scale` times as large."""
+    fits = [_scaled(fit, scale) for fit in fits]
+    slide = 100 * float(measures.foot_slide(result.motion).mean())
+    figures = {
+        "pieces": [asdict(played) for played in result.played],
+        "seams": [asdict(seam) for seam in measures.seam_quality(result)],
+        "foot_slide_cm_per_second": slide,
+        "fits": [asdict(fit) for fit in fits],
+        "met": not any(fit.misses for fit in fits),
+    }
+    if tolerance and (failures := tolerance.failures(fits)):
+        report({"output": None, "failures": failures, **figures}, as_json)
+        tolerance.require(fits)
+    width = max(len(name) for name in ("foot slide", *(fit.name for fit in fits)))
+    verbs = {"seams": "jump"}
+    lines = [
+        f"{fit.name:{width}}  {verbs.get(fit.name, 'off by')} {fit.error:.2f} {fit.unit}"
+        + (f", at worst {fit.worst:.2f}" if fit.worst > fit.error else "")
+        + (("  ROUGH" if fit.name == "seams" else "  NOT MET") if fit.misses else "")
+        for fit in fits
+    ]
+    return figures, [*lines, f"{'foot slide':{width}}  {slide:.1f} cm/s"]
+
+
+def _scaled(fit: Fit, scale: float) -> Fit:
+    if fit.name == "seams" or UNITS.get(fit.unit, "?")[0] not in ("m", "m/s"):
+        return fit
+    return replace(fit, error=fit.error * scale, worst=fit.worst * scale)
