@@ -35,3 +35,22 @@ def mocap():
     if not os.environ.get("MOTIONDB_MOCAP"):
         pytest.skip("MOTIONDB_MOCAP does not name a folder of real capture")
     return Path(os.environ["MOTIONDB_MOCAP"])
+
+
+@pytest.fixture(scope="session")
+def scene(mocap):
+    folder = mocap.absolute().parent / "scene"
+    if not folder.is_dir():
+        pytest.skip("there is no folder `scene` of real characters beside MOTIONDB_MOCAP")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def needs():
+    """For tests that call another program: CI has them all, so there a skip is a failure."""
+
+    def check(condition, reason):
+        if not condition:
+            (pytest.fail if os.environ.get("MOTIONDB_REQUIRE_TOOLS") else pytest.skip)(reason)
+
+    return check
