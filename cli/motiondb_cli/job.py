@@ -1,7 +1,7 @@
 """One command line of a batch, and the files that it touches."""
 
 # Paths are text here: with pathlib, 50,000 jobs take several times the time and memory.
-# ruff: noqa: PTH112, PTH114, PTH118
+# ruff: noqa: PTH112, PTH118
 
 from __future__ import annotations
 
@@ -45,16 +45,27 @@ class Folder:
 
     def __init__(self, path: Path) -> None:
         self.path = str(path)
-        self._real_folder = cache(os.path.realpath)  # unlike `resolve`, it bears a loop of links
+        self._listed = cache(self._list)
 
     def joined(self, name: str) -> str:
         return os.path.join(self.path, name)
 
     def real(self, name: str) -> str:
-        above, last = os.path.split(path := self.joined(name))
-        if last in ("", ".", "..") or os.path.islink(path):
-            return os.path.realpath(path)
-        return os.path.join(self._real_folder(above), last)
+        """Unlike `Path.resolve`, it bears a loop of links."""
+        above, slash, last = name.replace(os.sep, "/").rpartition("/")
+        folder, links = self._listed(above + slash)
+        if last in ("", ".", "..") or last in links:
+            return os.path.realpath(folder + last)
+        return folder + last
+
+    def _list(self, name: str) -> tuple[str, set[str]]:
+        """A folder's real path and the links in it, to save asking the disk about each file."""
+        folder = os.path.join(os.path.realpath(self.joined(name)), "")
+        try:
+            with os.scandir(folder) as entries:
+                return folder, {entry.name for entry in entries if entry.is_symlink()}
+        except OSError:
+            return folder, set()
 
 
 def database_of(path: str) -> list[str]:

@@ -20,6 +20,7 @@ NOT_JOBS = ("batch", "demo", "datasets")
 READ_KEYS = ("inputs", "path", "curves", "skeleton", "rig", "labels", "keys", "like", "from", "via")
 WRITTEN_KEYS = ("output", "report")
 _LOWER_CASE_KEYS = ("method", "root-motion", "format")
+_PLAN_ENDING, _SIDECAR_ENDING = (beside("_").name[1:] for beside in (plan_beside, sidecar_beside))
 _RANGE = re.compile(r"[-+.\d ]*:[-+.\d :]+")
 
 
@@ -80,11 +81,12 @@ class Keys:
         job.fills_folder = self.command == "convert" and any(
             name.lower().endswith((".h5", ".hdf5")) for name in job.inputs
         )
-        if job.output and not job.fills_folder and (output := Path(job.output)).name:
+        if job.output and not job.fills_folder:
+            stem = os.path.splitext(job.output)[0]  # noqa: PTH122 (as in job.py)
             if self.command == "query":
-                names.append(str(plan_beside(output)))
+                names.append(stem + _PLAN_ENDING)
             if settings.get("sidecar") is True:
-                names.append(str(sidecar_beside(output)))
+                names.append(stem + _SIDECAR_ENDING)
         job.writes = tuple(map(self.folder.real, names))
 
     def fill(self, job: Job, settings: Mapping[str, Any]) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import io
 import json
 import os
@@ -112,18 +111,21 @@ class Manifest:
 
     def _write_csv(self, spool: IO[bytes], draft: Path) -> None:
         # The header needs every row's columns, so the rows are set aside while they are gathered.
-        names = dict.fromkeys(_COLUMNS)
-        with tempfile.TemporaryFile("w+", dir=draft.parent) as rows:
+        swept = (f"sweep.{key}" for job in self._jobs if job.index for key in job.swept)
+        names = dict.fromkeys((*_COLUMNS, *dict.fromkeys(swept)), "")
+        sizes = []
+        with tempfile.TemporaryFile(dir=draft.parent) as rows:
             for line in self._lines(spool):
-                row = _row(json.loads(line))
-                names |= dict.fromkeys(row)
-                rows.write(json.dumps(row) + "\n")
+                cells = names | _row(json.loads(line))
+                if len(cells) > len(names):
+                    names = dict.fromkeys(cells, "")
+                text = ",".join(cells.values()).encode(errors="backslashreplace")
+                sizes.append((rows.write(text), len(names)))
             rows.seek(0)
-            header = sorted(names, key=lambda name: name.startswith("figures."))
-            with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-                writer.writerow(header)
-                writer.writerows(map(row.get, header) for row in map(json.loads, rows))
+            with draft.open("wb") as file:
+                file.write(",".join(map(_quoted, names)).encode(errors="backslashreplace") + b"\n")
+                for size, width in sizes:
+                    file.write(rows.read(size) + b"," * (len(names) - width) + b"\n")
 
 
 def _line(job: Job, outcome: Outcome) -> bytes:
@@ -141,25 +143,31 @@ def _line(job: Job, outcome: Outcome) -> bytes:
     return f'{json.dumps(record)[:-1]}, "figures": {outcome.figures}}}\n'.encode()
 
 
-def _row(record: dict[str, Any]) -> dict[str, Any]:
-    record |= {key: " | ".join(record[key]) for key in ("inputs", "messages")}
-    return dict(_cells(record, ""))
+def _row(record: dict[str, Any]) -> dict[str, str]:
+    figures = record["figures"]
+    if "fits" in figures:
+        figures["fits"] = {fit.pop("name"): fit for fit in figures["fits"]}
+    cells: dict[str, str] = {}
+    _flatten(record, "", cells)
+    return cells
 
 
-def _cells(values: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, object]]:
+def _flatten(values: Mapping[str, Any], prefix: str, cells: dict[str, str]) -> None:
     for key, value in values.items():
         name = prefix + key
-        if name == "figures.fits":
-            value = {fit.pop("name"): fit for fit in value}
-        if isinstance(value, dict):
-            yield from _cells(value, f"{name}.")
-        elif isinstance(value, list) and name.startswith("figures."):
-            yield f"{name}.count", len(value)
+        if isinstance(value, str):
+            cells[name] = _quoted(value)
+        elif isinstance(value, dict):
+            _flatten(value, f"{name}.", cells)
+        elif not isinstance(value, list):
+            cells[name] = "" if value is None else repr(value)
+        elif prefix.startswith("figures."):
+            cells[f"{name}.count"] = str(len(value))
         else:
-            yield name, _cell(" | ".join(map(str, value)) if isinstance(value, list) else value)
+            cells[name] = _quoted(" | ".join(map(str, value)))
 
 
-def _cell(value: object) -> object:
+def _quoted(text: str) -> str:
     # A spreadsheet would run text that starts like a formula.
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+    guard = "'" if text.lstrip().startswith(("=", "+", "-", "@")) else ""
+    return '"' + guard + text.replace('"', '""') + '"'

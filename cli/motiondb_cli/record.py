@@ -44,6 +44,7 @@ class Record:
         self._resume = resume
         self._finished: dict[bytes, tuple[str, int, int]] = {}  # where each line is
         self._begun: dict[int, object] = {}
+        self._inputs: dict[object, bytes] = {}  # their stamps, until a job next changes files
         self._file: io.FileIO | None = None
         self._claims: dict[int, io.FileIO] = {}
         self._writing = False
@@ -78,11 +79,14 @@ class Record:
                     self._claims.pop(job.number).close()
                     return False
         self._read(self._shared / name)
+        self._inputs.clear()
         return True
 
     def begin(self, job: Job) -> Outcome | None:
         """Note the inputs before the job reads them. Its outcome, if it has been done with them."""
-        self._begun[job.number] = job.arguments, self._stamps(files_read(job))
+        if (key := (job.command, job.reads)) not in self._inputs:
+            self._inputs[key] = _digest(self._stamps(files_read(job)))
+        self._begun[job.number] = "\0".join(job.arguments), self._inputs[key]
         # A job with no output is run for what it prints.
         if job.writes and self._finished and (place := self._finished.get(self._hash(job))):
             with suppress(OSError, ValueError, TypeError), io.FileIO(place[0]) as file:
@@ -95,6 +99,8 @@ class Record:
     def end(self, job: Job, outcome: Outcome) -> None:
         claim = self._claims.pop(job.number, None)
         done = outcome.status == "done"
+        if outcome.status != "already done":
+            self._inputs.clear()
         if job.writes and (done or (claim and outcome.status == "already done")):
             said = json.dumps([outcome.seconds, outcome.messages])
             # The break first ends a torn line.

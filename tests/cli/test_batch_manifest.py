@@ -47,7 +47,7 @@ def test_the_manifest_has_each_job_in_order_and_keeps_its_figures_on_resuming(ru
     ]
     assert first[1]["sweep"] == {"path": "path.csv", "fps": 10}
     assert first[1]["figures"]["frames"] == len(motiondb.load("out/10.bvh"))
-    assert first[2]["messages"][0].startswith("error: --fps is -1")
+    assert "is -1. Give a value" in first[2]["messages"][0]
     assert first[3]["figures"]["frames"] == len(motiondb.open_database("db.h5").track)
     run("batch jobs.toml --jobs 1 --resume")
     assert records()[:2] == [record | {"status": "already done"} for record in first[:2]]
@@ -97,3 +97,30 @@ def test_the_manifest_replaces_nothing_but_a_manifest(run, name, message):
     assert (done.status, done.err.count("\n")) == (1, 1)
     assert message in done.err
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_job_beyond_its_tolerance_has_figures_and_no_output(run):
+    Path("jobs.toml").write_text(
+        '[[job]]\ncommand = "query"\ninputs = "db.h5"\npath = "path.csv"\nsidecar = true\n'
+        'root_motion = "Keep"\noutput = "{index}.npz"\n'
+        'sweep = { seed = "1:2", tolerance = ["path=50", "path=0.0001"] }'
+    )
+    run("batch jobs.toml --jobs 1")
+    good, bad = records()
+    assert (good["status"], bad["status"]) == ("done", "failed")
+    assert bad["figures"]["fits"][0]["error"] == good["figures"]["fits"][0]["error"]
+    assert not list(Path().glob("2.*"))
+    Path("1.labels.json").unlink()
+    assert run("batch jobs.toml --jobs 1 --resume").out.endswith(": 1 done, 1 failed\n")
+
+
+def test_resuming_sees_into_a_folder_that_a_job_filled(run):
+    run("build walk.bvh run.bvh -o two.h5")
+    Path("jobs.toml").write_text(
+        '[[job]]\ncommand = "convert"\ninputs = "clips/run.bvh"\noutput = "clips/more.bvh"\n'
+        '[[job]]\ncommand = "convert"\ninputs = "two.h5"\noutput = "clips"\nformat = "BVH"\n'
+    )
+    for summary in ("2 done", "2 already done"):
+        assert run("batch jobs.toml --jobs 1 --resume").out.endswith(f": {summary}\n")
+    Path("clips/walk.bvh").unlink()
+    assert run("batch jobs.toml --jobs 1 --resume").out.endswith(": 2 done\n")
