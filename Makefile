@@ -2,7 +2,11 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: help demo test lint bench
+NODE_PACKAGES := three@0.188.0 gltf-validator@2.0.0-dev.3.10
+BPY := bpy==5.0.1
+BLENDER := $(CURDIR)/.tools/blender/bin/python
+
+.PHONY: help demo test lint bench blender
 
 help:  ## List the tasks
 	@sed -n 's/^\([a-z]*\):.*## \(.*\)/make \1\t\2/p' Makefile
@@ -10,7 +14,8 @@ help:  ## List the tasks
 demo: $(VENV)/.core  ## Run the main job on generated clips, into demo/
 	$(BIN)/motiondb demo -o demo
 
-test: lint  ## Lint, then run the tests (on real capture too if MOTIONDB_MOCAP names it)
+test: lint .tools/node/.ready  ## Lint, then run the tests (on real capture too if MOTIONDB_MOCAP names it)
+	[ ! -f .tools/blender/.ready ] || export MOTIONDB_BLENDER="$${MOTIONDB_BLENDER:-$(BLENDER)}"; \
 	$(BIN)/pytest
 
 lint: $(VENV)/.dev  ## Run ruff, mypy and the import rules
@@ -21,6 +26,23 @@ lint: $(VENV)/.dev  ## Run ruff, mypy and the import rules
 
 bench: $(VENV)/.bench  ## Measure speed beside pybvh (on real capture if MOTIONDB_MOCAP names it)
 	$(BIN)/python -m benchmarks
+
+blender: .tools/blender/.ready  ## Install Blender's Python module, for FBX, into .tools/
+	@echo 'For FBX: export MOTIONDB_BLENDER="$(BLENDER)"'
+
+# Without these, the tests that need them skip and say why.
+.tools/node/.ready: Makefile
+	@mkdir -p $(@D)
+	@if command -v npm >/dev/null && npm install --prefix $(@D) --no-save --no-package-lock \
+		--ignore-scripts --no-audit --no-fund --loglevel error $(NODE_PACKAGES); then touch $@; \
+	else echo "npm is missing or failed, so three.js and the glTF validator are not installed."; fi
+
+# In an environment of its own, as it needs an older numpy than motiondb does.
+.tools/blender/.ready: Makefile
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 11) and "$(BPY) is only for Python 3.11. Name one: make blender PYTHON=python3.11")'
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet '$(BPY)'
+	@touch $@
 
 $(VENV)/.core: setup.cfg
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "motiondb needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
