@@ -47,7 +47,7 @@ def test_the_examples_run(page, library, tmp_path, monkeypatch):
             if line.startswith("printf"):
                 subprocess.run(line, shell=True, check=True)
             else:
-                assert main(shlex.split(line, comments=True)[1:]) == 0, line
+                assert main(shlex.split(line.partition(" #")[0])[1:]) == 0, line
 
 
 def test_every_public_name_exists_and_is_in_the_manual():
@@ -74,4 +74,4 @@ def test_links_lead_somewhere():
         ):
             assert (page.parent / target).exists(), (page, target)
             if heading:
-                assert f"# {heading.replace('-', ' ')}\n" in text(page.parent / target).lower()
+                assert f"# {heading.replace('-', ' ')}\n" in text(page.parent / (target or page.name)).lower()

@@ -100,6 +100,8 @@ def _advance(
                 spent = state[_COST]
                 if step:
                     spent += lattice.costs[edge] + (lattice.tolls[step] if frame != row else 0.0)
+                if len(lattice.luck) > 1:
+                    spent -= lattice.luck[(edge + step * 7919) % len(lattice.luck)]
                 if spent + entering[frame] >= bound:
                     continue
                 spent += lattice.priors[frame]

@@ -40,6 +40,7 @@ class Lattice(NamedTuple):
     tempos: Floats
     tempo_costs: Floats
     usual: int  # the index of the advance that keeps the captured tempo
+    luck: Floats  # random amounts to take off the forward pass's costs, or a lone 0
 
 
 class Tracking(NamedTuple):
@@ -90,6 +91,7 @@ def lattice_of(
         dense(advances / segment),
         dense((np.log(advances / segment) / TEMPO_SCALE) ** 2),
         int(segment - advances[0]),
+        np.zeros(1, np.float32),
     )
 
 

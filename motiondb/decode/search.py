@@ -22,7 +22,8 @@ MIRROR_COST = 1e-3  # settles a tie between a clip and its mirror image, which r
 ANCHORED_COST, ROUTED_ANCHORED_COST = 1.0, 100.0
 SHORTEST_CYCLE_SECONDS = 0.55  # replaying anything shorter looks like trembling
 CYCLE_TOLL = 1e4
-LIKING_COST, LIKING_SECONDS = 0.5, 0.5  # for a step, by which a seed likes some stretches better
+LIKING_COST, LIKING_SECONDS = 0.5, 1.0  # for a step, by which a seed likes some stretches better
+LUCK_SIZE, TRACKING_LUCK = 65_537, 0.5  # less luck keeps closer to the best result
 DEAD_END_COST = 1000.0  # greedy decoding cannot see a dead end coming
 
 
@@ -45,14 +46,17 @@ def search(
         MIRROR_COST * mirrored + (ROUTED_ANCHORED_COST if guide else ANCHORED_COST) * db.anchored
     )
     random = np.random.default_rng(seed or 0)
-    if seed is not None:
-        liking = signals.smooth(random.normal(size=len(db)), LIKING_SECONDS * db.fps)
+    if seed is not None and (guide or tracked):
+        liking = signals.smooth(
+            random.normal(size=len(db)), LIKING_SECONDS * db.fps, level_ends=True
+        )
         priors = priors + LIKING_COST * (liking - liking.min()) / (liking.std() + 1e-9)
     lattice = lattice_of(graph, priors, len(timetable) - 1, tempos)
-    if seed is not None:  # the least of costs less Gumbel noise is a draw from their distribution
-        lattice.costs[:] -= random.gumbel(size=len(lattice.costs)) * (
-            graph.targets != graph.sources
-        )
+    # The least of costs less Gumbel noise is a draw by their probabilities. A wide beam would
+    # gather lucky jumps instead, so there only the likings differ.
+    if seed is not None and (greedy or not guide):
+        luck = random.gumbel(size=LUCK_SIZE) * (TRACKING_LUCK if tracked else 1)
+        lattice = lattice._replace(luck=luck.astype(np.float32))
     tracking = foresight = tracking_of(tracked, lattice, frames, db.fps)
     if guide:
         foresight = tracking_of([*tracked, *placeless(db, guide, course)], lattice, frames, db.fps)

@@ -79,7 +79,7 @@ class Tolerance:
                 limits += [one for one in self.limits if (one.name, one.kind) == ("", own)]
             error = fit.worst if fit.name == "seams" else fit.error
             if not limits:
-                failures += fit.misses
+                failures += [f"{fit.name} is not met."] * bool(fit.misses)
             elif error > (most := limits[0].value / size):
                 failures.append(
                     f"{fit.name} is off by {error:.3g} {fit.unit}, over the tolerance of {most:g}."
@@ -89,4 +89,5 @@ class Tolerance:
     def require(self, fits: Sequence[Fit]) -> None:
         if failures := self.failures(fits):
             remedy = "Nothing is written. Ease the request or the tolerance."
-            raise MotiondbError(" ".join([*failures, remedy]))
+            causes = "; ".join(failure.removesuffix(".") for failure in failures)
+            raise MotiondbError(f"{causes}. {remedy}")

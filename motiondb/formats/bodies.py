@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,8 +11,11 @@ from motiondb.errors import warn
 from motiondb.files import SCENE_SUFFIXES, PathLike, clip_file, read_bytes
 from motiondb.formats.motion_files import Read, open_character, parse
 from motiondb.formats.rig_file import given_rig
+from motiondb.kernels import Floats
 from motiondb.motion import faults
+from motiondb.motion.grounding import on_soles, shod
 from motiondb.motion.motion import Motion
+from motiondb.motion.retarget import retarget
 from motiondb.motion.rig import Rig
 
 if TYPE_CHECKING:
@@ -24,6 +28,14 @@ class Body:
 
     motion: Motion
     character: Character | None = None
+    shoe_tips: Mapping[str, Floats] = field(default_factory=dict)
+
+    def performing(self, motion: Motion) -> Motion:
+        """`motion` on this body."""
+        moved = retarget(motion, self.motion)
+        if self.character is None or motion.skeleton.same_joints(self.motion.skeleton):
+            return moved
+        return shod(moved, self.shoe_tips)
 
 
 def load_body(path: PathLike, rig: Rig | PathLike | None, *, root_bone: bool = False) -> Body:
@@ -33,12 +45,15 @@ def load_body(path: PathLike, rig: Rig | PathLike | None, *, root_bone: bool = F
     if file.suffix.lower() not in SCENE_SUFFIXES:
         motion = _as_rigged(partial(parse, data, file), rig, file)
         return Body(motion[faults.performed(motion)])
+    from motiondb.formats.gltf.shoes import shoe_tips
+    from motiondb.formats.gltf.writer import with_root_bone
+
     character = open_character(data, file)
     if root_bone:
-        from motiondb.formats.gltf.writer import with_root_bone
-
         character = with_root_bone(character, _as_rigged(partial(character.read, None), rig, None))
-    return Body(_as_rigged(partial(character.read, None), rig, file), character)
+    bound = _as_rigged(partial(character.read, None), rig, file)
+    tips = {} if character.source else shoe_tips(character, bound)
+    return Body(on_soles(bound, tips), character, tips)
 
 
 def _as_rigged(read: Read, rig: Rig | PathLike | None, warn_of: PathLike | None) -> Motion:

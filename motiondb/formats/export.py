@@ -14,7 +14,6 @@ from motiondb.formats.bodies import Body, load_body
 from motiondb.formats.bvh_writer import write_bvh
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import FPS_LIMITS, resample
-from motiondb.motion.retarget import retarget
 from motiondb.motion.rig import Rig
 from motiondb.motion.root_motion import require_mode, with_root_motion
 from motiondb.motion.space import Space
@@ -58,7 +57,7 @@ class Export:
     def __post_init__(self) -> None:
         require_mode(self.root_motion)
         if self.fps is not None:
-            require_between("the frame rate", self.fps, *FPS_LIMITS, "frames/s")
+            require_between("--fps", self.fps, *FPS_LIMITS, "frames/s")
 
     def check(self, path: Path) -> None:
         """Refuse an output that cannot be written, before any work is done."""
@@ -79,7 +78,7 @@ class Export:
 
     def prepared(self, motion: Motion) -> Motion:
         if self.body is not None:
-            motion = retarget(motion, self.body.motion)
+            motion = self.body.performing(motion)
         if self.fps is not None:
             motion = resample(motion, self.fps)
         return with_root_motion(motion, self.root_motion)

@@ -82,9 +82,13 @@ def find_floor(motion: Motion, sound: Bools | None = None) -> float:
     heights, speeds = toes[frames, :, 1].ravel(), _speeds(toes, motion.fps)[frames].ravel()
     slow = heights[speeds <= max(RESTING_SPEED[0] * size, float(np.percentile(speeds, 10)))]
     low = slow[slow <= np.percentile(slow, 5) + RAISED_METRES * size]
-    floor = np.median(low) - size * (ANKLE_HEIGHT if joints[0] == joints[1] else TOE_HEIGHT)
+    floor = float(np.median(low)) - size * (ANKLE_HEIGHT if joints[0] == joints[1] else TOE_HEIGHT)
+    if joints[0] == joints[1] and floor < 0 <= np.median(
+        low
+    ):  # a foot's only joint may be at its sole
+        floor = 0.0
     lying = np.percentile(places[frames, skeleton.pelvis, 1], 10) - LYING_HEIGHT * size
-    return float(min(floor, lying))
+    return min(floor, float(lying))
 
 
 def find_contacts(motion: Motion) -> Floats:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from motiondb.errors import MotiondbError
 from motiondb.motion import ground
+from motiondb.motion import rotations as rot
 from motiondb.motion.roles import words
 from motiondb.motion.skeleton import SIDES, Skeleton, lineage
 
@@ -39,6 +40,9 @@ def find_drivers(source: Skeleton, target: Skeleton) -> dict[int, int]:
                 drivers[joint] = others[int((index + 0.5) / len(own) * len(others))]
     chained = {"spine", "neck"} if shared >= {"chest", "head"} else set()
     drivers |= {target.roles[role]: source.roles[role] for role in shared - chained}
+    for side in SIDES:
+        if {f"{side}_elbow", f"{side}_wrist"} <= shared:
+            drivers |= dict.fromkeys(_palms(target, side), source.roles[f"{side}_wrist"])
     drivers[ground.body_joint(target)] = ground.body_joint(source)
     for follower, leader in dict([*source.follow, *target.follow]).items():
         # A rule about joints that these two rigs lack is meant for another pair.
@@ -56,6 +60,16 @@ def _leader(name: str, source: Skeleton, target: Skeleton, drivers: dict[int, in
     if name in source.roles or name in source.names:
         return source.joint(name)
     return drivers.get(target.joint(name)) if name in target.names else None
+
+
+def _palms(skeleton: Skeleton, side: str) -> list[int]:
+    """Where a hand has no bone of its own: all that begins at the end of the forearm."""
+    wrist = skeleton.roles[f"{side}_wrist"]
+    if "palm" not in words(skeleton.names[wrist]):
+        return []
+    apart = rot.length(skeleton.offsets - skeleton.offsets[wrist])
+    beside = skeleton.children(int(skeleton.parents[wrist]))
+    return [joint for joint in beside if apart[joint] < 0.25 * rot.length(skeleton.offsets[wrist])]
 
 
 def _between(skeleton: Skeleton, upper: str, lower: str) -> list[int]:

@@ -16,13 +16,13 @@ BEND_SECONDS = 0.035  # a nearly straight joint flicks for a small change of spa
 _SEEN_BEND = 0.05  # radians; a limb that never bends further does not show its hinge
 
 
-def find_hinge(motion: Motion, limb: Sequence[int]) -> Floats | None:
+def find_hinge(motion: Motion, limb: Sequence[int], least: float = _SEEN_BEND) -> Floats | None:
     """The axis that the middle joint bends about, in the top joint's frame."""
     top, middle, end = motion.world_positions[:, limb].swapaxes(0, 1)
     upper, lower = rot.normalized(middle - top), rot.normalized(end - middle)
     axes = rot.rotate(rot.inverse(motion.world_rotations[:, limb[0]]), np.cross(upper, lower))
     bends = rot.length(axes)
-    if bends.max() < _SEEN_BEND:
+    if bends.max() < least:
         return None
     return rot.normalized((axes * bends[:, None]).sum(axis=0))
 

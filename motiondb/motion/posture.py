@@ -14,6 +14,7 @@ from motiondb.motion.skeleton import ARM, LEG, SIDES, lineage
 
 LEFT, UP, AHEAD = np.eye(3)
 SAMPLE_FRAMES = 600
+POSED_BEND = 0.3  # radians; in a lone pose, a slighter bend may be in any direction
 
 
 def rest_pose(motion: Motion) -> Motion:
@@ -50,8 +51,13 @@ def t_pose(motion: Motion) -> Motion:
     for side, outward in zip(SIDES, (1, -1), strict=True):
         for parts, along, hinge in ((LEG, -UP, LEFT), (ARM, outward * LEFT, -outward * UP)):
             if limb := skeleton.limb(side, parts):
-                pose = _straightened(pose, limb, find_hinge(motion, limb), along, hinge)
-        if foot := skeleton.having(f"{side}_ankle", f"{side}_toe"):
+                seen = (
+                    find_hinge(motion, limb)
+                    if len(motion) > 1
+                    else find_hinge(motion, limb, POSED_BEND)
+                )
+                pose = _straightened(pose, limb, seen, along, hinge)
+        if foot := skeleton.limb(side, ("ankle", "toe")) or 2 * skeleton.limb(side, ("ankle",)):
             pose = _flat_footed(pose, motion, *foot)
     return pose
 

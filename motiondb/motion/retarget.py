@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from motiondb.errors import first_few, warn
 from motiondb.kernels import Floats
-from motiondb.motion import ground, posture, signals
+from motiondb.motion import ground, posture
 from motiondb.motion import rotations as rot
-from motiondb.motion.contacts import find_floor
 from motiondb.motion.drivers import find_drivers
-from motiondb.motion.ik import Limb
+from motiondb.motion.grounding import following
 from motiondb.motion.motion import Motion
-from motiondb.motion.rig import body_size
-from motiondb.motion.skeleton import LEG, SIDES, Skeleton, lineage
+from motiondb.motion.skeleton import Skeleton, lineage
 from motiondb.motion.take import Take
 
 LEFT_BEHIND_METRES = 0.3
-SOLE_METRES = 0.05  # the most by which two bodies' ankles differ in height
-HEEL_METRES = 0.02  # a heel that has risen this far has left the weight to the toe
 SAME_BONE_METRES = 1e-4
 SAME_RIG_RADIANS = 0.5  # two bodies on one rig have their long bones pointing this nearly alike
 
@@ -36,14 +33,20 @@ def retarget(motion: Motion, onto: Motion) -> Motion:
         warn(f"the retargeted motion {undriven}.")
     if (labels := motion.labels) is None:
         return moved
-    old, new = motion.skeleton, moved.skeleton
-    same = {name: name for name in new.names} | {
-        old.names[joint]: new.names[new.roles[role]]
-        for role, joint in old.roles.items()
-        if role in new.roles
-    }
-    contacts = {same[joint]: own for joint, own in labels.contacts.items() if joint in same}
+    contacts = _contacts_on(moved.skeleton, motion.skeleton, labels.contacts)
     return moved.with_labels(replace(labels, contacts=contacts, trajectory=None))
+
+
+def _contacts_on(new: Skeleton, old: Skeleton, contacts: Mapping[str, Floats]) -> dict[str, Floats]:
+    """By role or else by name. A foot of one joint rests while its source's heel or toe does."""
+    same = {name: name for name in new.names}
+    for role, joint in old.roles.items():
+        for own in (new.having(role) or new.having(role.replace("toe", "ankle")))[:1]:
+            same[old.names[joint]] = new.names[own]
+    moved: dict[str, Floats] = {}
+    for name in (name for name in contacts if name in same):
+        moved[same[name]] = np.maximum(moved.get(same[name], 0), contacts[name])
+    return moved
 
 
 def retargeted(motion: Motion, onto: Motion) -> tuple[Motion, str]:
@@ -87,12 +90,12 @@ def _onto_joints(motion: Motion, onto: Motion) -> tuple[Motion, str]:
             translations = motion.translations.copy()
             translations[:, limbs] += (bones - own)[limbs]
             resized = Motion(onto.skeleton, motion.rotations, translations, motion.fps)
-            return _following(_under_still_roots(resized, onto), motion), ""
+            return following(_under_still_roots(resized, onto), motion, onto), ""
     drivers = find_drivers(motion.skeleton, onto.skeleton)
     idle = [onto.skeleton.names[joint] for joint in limbs if joint not in drivers]
     listed = first_few(idle, 8)
     undriven = f"has nothing to drive {listed}, which hold still. See [follow] in a rig file"
-    return _following(_through_roles(motion, onto, drivers), motion), undriven if idle else ""
+    return following(_through_roles(motion, onto, drivers), motion, onto), undriven if idle else ""
 
 
 def _travelling(skeleton: Skeleton) -> list[int]:
@@ -141,57 +144,3 @@ def _through_roles(motion: Motion, onto: Motion, drivers: dict[int, int]) -> Mot
                 )
         world[:, joint] = rot.multiply(world[:, parent], rotations[:, joint])
     return Motion(skeleton, rotations, translations, motion.fps)
-
-
-def _following(posed: Motion, source: Motion) -> Motion:
-    """`posed` with its hips and ankles on the scaled paths of those of `source`."""
-    scale = body_size(posed.skeleton, posed) / body_size(source.skeleton, source)
-    floor = np.array([0, find_floor(source), 0])
-    goals = (source.world_positions - floor) * scale + floor
-
-    def hips(skeleton: Skeleton, places: Floats) -> Floats:
-        joints = skeleton.having("left_hip", "right_hip") or [skeleton.pelvis]
-        return places[:, joints].mean(axis=1)
-
-    body = [ground.body_joint(posed.skeleton)]
-    authored = sorted({*ground.above_body(source.skeleton)} & {*ground.carried_joints(source)})
-    if authored and (above := ground.above_body(posed.skeleton)):  # a root bone keeps its motion
-        turns, root = (
-            source.world_rotations[:, authored[0]],
-            above[min(authored[0], len(above) - 1)],
-        )
-        turns = rot.multiply(turns, rot.inverse(turns[0]), posed.world_rotations[0, root])
-        kept = {
-            root: (turns, goals[:, authored[0]]),
-            body[0]: ground.world_transform(posed, body[0]),
-        }
-        posed = ground.with_world_transforms(posed, kept)
-    shift = hips(source.skeleton, goals) - hips(posed.skeleton, posed.world_positions)
-    posed = ground.moved(posed, rot.IDENTITY, shift, body)
-    rotations = posed.rotations.copy()
-    legs = [(posed.skeleton.limb(side, LEG), source.skeleton.limb(side, LEG)) for side in SIDES]
-    if not all(own and other for own, other in legs):
-        return posed
-    for side, (own, other) in zip(SIDES, legs, strict=True):
-        leg = Limb(posed, own)
-        goal = goals[:, other[2]] + _rolling(posed, source.skeleton, goals, side)
-        leg.reach(goal - leg.end, np.zeros(len(posed)), rotations)
-    posed = replace(posed, rotations=rotations)
-    # Ankles are not equally high above the sole on every body.
-    rise = np.clip(floor - [0, find_floor(posed), 0], -SOLE_METRES, SOLE_METRES)
-    return ground.moved(posed, rot.IDENTITY, rise, body)
-
-
-def _rolling(posed: Motion, source: Skeleton, goals: Floats, side: str) -> Floats | float:
-    """What an ankle must add while its heel is up, for another shape of foot to stay on its toe."""
-    own, other = (one.limb(side, ("ankle", "toe")) for one in (posed.skeleton, source))
-    if not own or not other:
-        return 0.0
-    foot = goals[:, other[1]] - goals[:, other[0]]
-    unlike = posed.world_positions[:, own[1]] - posed.world_positions[:, own[0]] - foot
-    heights = goals[:, other, 1].sum(axis=1)
-    low = np.flatnonzero(heights <= np.percentile(heights, 25))
-    flat = low[np.argsort(foot[low, 1])[len(low) // 2]]
-    turns = posed.world_rotations[:, own[0]]
-    when_flat = rot.rotate(rot.yaw(ground.yaws(turns[flat], turns)), unlike[flat])
-    return (when_flat - unlike) * signals.ease((foot[flat, 1] - foot[:, 1]) / HEEL_METRES)[:, None]

@@ -10,7 +10,7 @@ from motiondb_cli import options
 
 def build(
     sources: Annotated[
-        list[Path], typer.Argument(metavar="SOURCE...", help="BVH files or folders.")
+        list[Path], typer.Argument(metavar="SOURCE...", help="Motion files or folders.")
     ],
     output: options.Output,
     mirror: Annotated[bool, typer.Option("--mirror", help="Add each clip's mirror image.")] = False,
@@ -79,7 +79,8 @@ def build(
             progress=progress,
         )
     save_database(db, output)
-    lines = database_lines(describe(db))
+    console.keep_figures(facts := describe(db))
+    lines = database_lines(facts)
     if earlier is not None:
         own, old = ({(clip.source, clip.recipe) for clip in one.clips} for one in (db, earlier))
         lines.append(

@@ -1,0 +1,155 @@
+"""Standing a retargeted body where its source stood: hips, feet and soles."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from motiondb.kernels import Floats
+from motiondb.motion import ground, signals
+from motiondb.motion import rotations as rot
+from motiondb.motion.contacts import find_contacts, find_floor, foot_joints
+from motiondb.motion.ik import Limb
+from motiondb.motion.motion import Motion
+from motiondb.motion.rig import body_size
+from motiondb.motion.skeleton import LEG, SIDES, Skeleton
+
+# For an adult, in metres and seconds.
+SOLE_METRES = 0.08  # the most by which two bodies' ankles differ in height
+ANKLE_METRES = (0.03, 0.13)  # above the floor, with the foot flat
+NEAR_FLOOR_METRES = 0.15  # a captured floor this near to height 0 was meant to be there
+HEEL_METRES = 0.02  # a heel that has risen this far has left the weight to the toe
+HIP_METRES = 0.04  # to each side: hips that differ by less keep the source's footprints
+STEP_SECONDS = 0.4
+TILT_SECONDS, MOST_TILT = 0.05, np.radians(70)
+
+
+def following(posed: Motion, source: Motion, onto: Motion) -> Motion:
+    """`posed` with its hips and ankles on the scaled paths of those of `source`."""
+    scale = body_size(posed.skeleton, posed) / body_size(source.skeleton, source)
+    floor = np.array([0, find_floor(source), 0])
+    goals = (source.world_positions - floor) * scale + floor
+
+    def hips(skeleton: Skeleton, places: Floats) -> Floats:
+        joints = skeleton.having("left_hip", "right_hip") or [skeleton.pelvis]
+        return places[:, joints].mean(axis=1)
+
+    body = [ground.body_joint(posed.skeleton)]
+    authored = sorted({*ground.above_body(source.skeleton)} & {*ground.carried_joints(source)})
+    if authored and (above := ground.above_body(posed.skeleton)):  # a root bone keeps its motion
+        turns, root = (
+            source.world_rotations[:, authored[0]],
+            above[min(authored[0], len(above) - 1)],
+        )
+        turns = rot.multiply(turns, rot.inverse(turns[0]), posed.world_rotations[0, root])
+        kept = {
+            root: (turns, goals[:, authored[0]]),
+            body[0]: ground.world_transform(posed, body[0]),
+        }
+        posed = ground.with_world_transforms(posed, kept)
+    shift = hips(source.skeleton, goals) - hips(posed.skeleton, posed.world_positions)
+    posed = ground.moved(posed, rot.IDENTITY, shift, body)
+    rotations = posed.rotations.copy()
+    legs = [(posed.skeleton.limb(side, LEG), source.skeleton.limb(side, LEG)) for side in SIDES]
+    if not all(own and other for own, other in legs):
+        return posed
+    stances = _stances(posed, source, scale)
+    for side, (own, other), stance in zip(SIDES, legs, stances, strict=True):
+        leg = Limb(posed, own)
+        goal = goals[:, other[2]] + _rolling(posed, source.skeleton, goals, side) + stance
+        leg.reach(goal - leg.end, np.zeros(len(posed)), rotations)
+    posed = replace(posed, rotations=rotations)
+    # Ankles are not equally high above the sole on every body.
+    rise = _onto_soles(posed, onto, float(floor[1]))
+    return ground.moved(posed, rot.IDENTITY, np.array([0, rise, 0]), body)
+
+
+def _onto_soles(posed: Motion, onto: Motion, floor: float) -> float:
+    """How far to raise the body. A lone pose that stands at height 0 shows where its soles are."""
+    feet, size = foot_joints(onto.skeleton), body_size(onto.skeleton, onto)
+    bound = onto.world_positions[0, feet, 1]
+    if len(onto) > 1 or not feet or not -0.02 < bound.min() / size < NEAR_FLOOR_METRES:
+        return float(np.clip(floor - find_floor(posed), -SOLE_METRES, SOLE_METRES))
+    heights = posed.world_positions[:, feet, 1].reshape(-1, 2)
+    flat = heights[heights.sum(axis=1) <= np.percentile(heights.sum(axis=1), 25), 0]
+    ankle = floor + np.clip(np.median(flat) - floor, *np.multiply(ANKLE_METRES, size))
+    return float(floor * (abs(floor) > NEAR_FLOOR_METRES) + bound[::2].mean() - ankle)
+
+
+def _stances(posed: Motion, source: Motion, scale: float) -> list[Floats | float]:
+    """What each foot adds to stay under hips of another width. It does not turn while it rests."""
+    own, other = (
+        float(
+            rot.length(
+                np.diff(
+                    one.world_positions[0, one.skeleton.having("left_hip", "right_hip")], axis=0
+                )
+            )[0]
+        )
+        / 2
+        for one in (posed, source)
+    )
+    usual = HIP_METRES * body_size(posed.skeleton, posed)
+    wider = own - scale * other - float(np.clip(own - scale * other, -usual, usual))
+    if not wider or source.skeleton.feet:
+        return [0.0, 0.0]
+    headings, frames = ground.find_track(source)[:, 2], np.arange(len(source))
+    stances: list[Floats | float] = []
+    for outward, contacts in zip((1, -1), np.hsplit(find_contacts(source)[:, :4], 2), strict=True):
+        resting, held = contacts.max(axis=1) > 0.1, headings.copy()
+        for start, stop in signals.runs(resting):
+            held[start:stop] = headings[start:stop].mean()
+        known = resting | ~signals.widened(resting, round(STEP_SECONDS * source.fps))
+        held = signals.smooth(np.interp(frames, frames[known], held[known]), 0.03 * source.fps)
+        stances.append(rot.rotate(rot.yaw(held), [outward * wider, 0, 0]))
+    return stances
+
+
+def _rolling(posed: Motion, source: Skeleton, goals: Floats, side: str) -> Floats | float:
+    """What an ankle must add while its heel is up, for another shape of foot to stay on its toe."""
+    own, other = (one.limb(side, ("ankle", "toe")) for one in (posed.skeleton, source))
+    if not own or not other:
+        return 0.0
+    foot = goals[:, other[1]] - goals[:, other[0]]
+    unlike = posed.world_positions[:, own[1]] - posed.world_positions[:, own[0]] - foot
+    heights = goals[:, other, 1].sum(axis=1)
+    low = np.flatnonzero(heights <= np.percentile(heights, 25))
+    flat = low[np.argsort(foot[low, 1])[len(low) // 2]]
+    turns = posed.world_rotations[:, own[0]]
+    when_flat = rot.rotate(rot.yaw(ground.yaws(turns[flat], turns)), unlike[flat])
+    return (when_flat - unlike) * signals.ease((foot[flat, 1] - foot[:, 1]) / HEEL_METRES)[:, None]
+
+
+def on_soles(pose: Motion, tips: Mapping[str, Floats]) -> Motion:
+    """Raised so that the lower shoe is at height 0. Its tip is given in its ankle's frame."""
+    ankles = {pose.skeleton.roles[f"{side}_ankle"]: tip for side, tip in tips.items()}
+    turns, places = pose.world_rotations[0], pose.world_positions[0]
+    low = min((places[j, 1] + rot.rotate(turns[j], tip)[1] for j, tip in ankles.items()), default=0)
+    return ground.moved(
+        pose, rot.IDENTITY, np.array([0, -low, 0]), [ground.body_joint(pose.skeleton)]
+    )
+
+
+def shod(posed: Motion, tips: Mapping[str, Floats]) -> Motion:
+    """With each foot tilted up where the tip of a long shoe would go through the floor."""
+    skeleton, rotations, floor = posed.skeleton, posed.rotations.copy(), find_floor(posed)
+    floor *= abs(floor) > NEAR_FLOOR_METRES * body_size(skeleton, posed)
+    for side, tip in tips.items():
+        ankle, *toe = skeleton.limb(side, ("ankle", "toe")) or skeleton.limb(side, ("ankle",))
+        turns, places = posed.world_rotations, posed.world_positions
+        foot = rot.rotate(turns[:, ankle], tip)
+        for joint in (joint for joint in toe if skeleton.parents[joint] == ankle):
+            beyond = rot.rotate(turns[:, joint], tip - skeleton.offsets[joint])
+            foot = places[:, joint] - places[:, ankle] + beyond
+        length = np.maximum(rot.length(foot), 1e-9)
+        lowest, own = (
+            np.arcsin(np.clip(y / length, -1, 1)) for y in (floor - places[:, ankle, 1], foot[:, 1])
+        )
+        reach = round(TILT_SECONDS * posed.fps)
+        tilt = -signals.lower_envelope(-np.clip(lowest - own, 0, MOST_TILT), reach)
+        turn = rot.about(rot.normalized(np.cross(foot, [0, 1, 0])), tilt)
+        undo = rot.inverse(turns[:, skeleton.parents[ankle]])
+        rotations[:, ankle] = rot.normalized(rot.multiply(undo, turn, turns[:, ankle]))
+    return replace(posed, rotations=rotations).with_labels(posed.labels)

@@ -1,0 +1,131 @@
+import json
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import motiondb
+from motiondb_preprocessing import build
+from support import assert_same_places
+
+
+@pytest.fixture
+def hero(run):
+    """A GLB with the clips walk and run, and a database of them."""
+    run("build walk.bvh run.bvh -o two.h5")
+    assert run("convert two.h5 -o hero.glb").status == 0
+
+
+def test_a_miss_beyond_the_tolerance_writes_nothing_and_still_gives_its_figures(run):
+    Path("o.npz").write_text("earlier work")
+    before = sorted(Path().iterdir())
+    done = run("query db.h5 --path path.csv --tolerance 1mm --sidecar --json -o o.npz")
+    figures = json.loads(done.out)
+    assert (done.status, sorted(Path().iterdir())) == (1, before)
+    assert Path("o.npz").read_text() == "earlier work"
+    assert (figures["output"], figures["fits"][0]["name"]) == (None, "path")
+    assert "over the tolerance of 0.1" in done.err
+    assert all(0 < seam["distance_cm"] < 20 for seam in figures["seams"]) and figures["seams"]
+    assert run("query db.h5 --path path.csv --tolerance 3cm -o o.npz").status == 0
+    assert run("stitch walk.bvh@0:50 run.bvh@0:50 --tolerance 1cm -o s.bvh").status == 1
+
+
+def test_a_seed_gives_one_result_and_another_seed_another(run):
+    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
+        assert (
+            run(f"query db.h5 --path path.csv --seed {seed} --tolerance 3cm -o {name}.bvh").status
+            == 0
+        )
+    a, b, c = (Path(f"{name}.bvh").read_bytes() for name in "abc")
+    assert a == b != c
+
+
+def test_a_sidecar_holds_the_labels_of_an_npz_and_the_footsteps(run):
+    run("query db.h5 --path path.csv --fps 30 -o a.npz")
+    run("query db.h5 --path path.csv --fps 30 --sidecar -o b.bvh")
+    arrays, sidecar = np.load("a.npz"), json.loads(Path("b.labels.json").read_text())
+    for name in ("units", "up", "contact_joints", "tag_names", "clip_names", "tags", "seam_mask"):
+        assert arrays[name].tolist() == sidecar[name]
+    for name in ("contacts", "trajectory", "facing", "source_clip", "source_frame", "mirrored"):
+        assert len(arrays[name]) == len(arrays["positions"])
+        np.testing.assert_allclose(arrays[name], sidecar[name], atol=1e-5)
+    metres = arrays["metres_per_unit"]
+    np.testing.assert_allclose(arrays["trajectory"][-1] * metres, [3, 0, 3], atol=0.05)
+    assert arrays["facing"][-1] == pytest.approx(90, abs=15)
+    sides = [step["role"] for step in sidecar["footsteps"]]
+    assert len(sides) > 7 and all(a != b for a, b in pairwise(sides[1:]))
+    run("convert a.npz -o again.npz")
+    np.testing.assert_array_equal(np.load("again.npz")["source_frame"], arrays["source_frame"])
+
+
+def test_a_database_becomes_a_folder_of_its_clips_and_their_mirrors(run):
+    Path("in/fast").mkdir(parents=True)
+    Path("run.bvh").rename("in/fast/run.bvh")
+    run("build in --mirror --fps 30 -o one.h5")
+    figures = json.loads(run("convert one.h5 -o out --json").out)
+    assert figures["clips"] == ["out/fast/run.bvh", "out/fast/run_mirrored.bvh"]
+    source = motiondb.resample(motiondb.load("in/fast/run.bvh"), 30)
+    assert_same_places(motiondb.load("out/fast/run.bvh"), source, 1e-4)
+    assert_same_places(motiondb.load("out/fast/run_mirrored.bvh"), motiondb.mirror(source), 1e-4)
+    refused = run("convert one.h5 -o in")
+    assert (refused.status, len([*Path("in/fast").iterdir()])) == (1, 1)
+    assert "would overwrite capture" in refused.err
+    assert "holds one clip" in run("convert one.h5 -o all.bvh").err
+
+
+def test_a_clips_name_cannot_lead_out_of_the_folder(run, hero):
+    Path("hero.glb").write_bytes(
+        Path("hero.glb").read_bytes().replace(b'"name":"walk"', b'"name":"../w"')
+    )
+    assert run("convert hero.glb -o out/").status == 0
+    assert sorted(path.name for path in Path("out").iterdir()) == ["_._w.bvh", "run.bvh"]
+
+
+def test_every_command_reads_the_clips_of_a_glb(run, hero):
+    assert list(json.loads(run("info hero.glb --json").out)["clips"]) == ["walk", "run"]
+    for line in (
+        "stitch hero.glb#walk@0:100 hero.glb#WALK@100: -o o.bvh",
+        "convert hero.glb#1 -o o.npz",
+        "curves hero.glb#run@0:60 -o o.csv",
+        "plot hero.glb#run -o o.svg",
+        "render hero.glb#walk --frames 2 -o o.png",
+        "build hero.glb -o o.h5",
+        "query o.h5 --seconds 2 --tags run --skeleton hero.glb --root-motion bake -o o.glb",
+        "stitch o.plan.json -o o.bvh",
+    ):
+        done = run(line)
+        assert (done.status, done.err) == (0, ""), line
+    assert [clip.source for clip in motiondb.open_database("o.h5").clips] == [
+        "hero.glb#walk",
+        "hero.glb#run",
+    ]
+    assert motiondb.load("o.glb").skeleton.names[0] == "root"
+    assert "the first is used. Name one like hero.glb#run" in run("convert hero.glb -o o.bvh").err
+    assert "Did you mean 'walk'" in run("convert hero.glb#wlak -o o.bvh").err
+    assert "would overwrite an input" in run("convert hero.glb#walk -o hero.glb").err
+
+
+def test_labels_name_a_clip_within_a_file_and_a_take_in_two_formats_counts_once(run, hero):
+    Path("in").mkdir()
+    for name in ("hero.glb", "walk.bvh"):
+        Path(name).rename(f"in/{name}")
+    run("convert in/walk.bvh -o in/walk.npz")
+    Path("in/labels.csv").write_text("clip,tags\nrun,urgent\nhero#walk,calm\n")
+    tags = {clip.source: {tag for tag, *_ in clip.tags} for clip in build("in").clips}
+    assert list(tags) == ["hero.glb#walk", "hero.glb#run", "walk.bvh"]
+    assert [own & {"calm", "urgent"} for own in tags.values()] == [{"calm"}, {"urgent"}, set()]
+
+
+@pytest.mark.parametrize("name", ["CesiumMan", "RobotExpressive"])
+def test_a_real_character_walks_the_path_upright_on_the_floor(run, scene, name):
+    done = run(f"query db.h5 --path path.csv --skeleton {scene / name}.glb --json -o o.glb")
+    motion, figures = motiondb.load("o.glb"), json.loads(done.out)
+    hips, ankles, head = (
+        motion.world_positions[:, motion.skeleton.having(*roles)]
+        for roles in (("left_hip", "right_hip"), ("left_ankle", "right_ankle"), ("head",))
+    )
+    size = figures["scale"]
+    np.testing.assert_allclose(hips[-1].mean(axis=0)[::2], [3, 3], atol=0.1 * size)
+    assert 0 < ankles[..., 1].min() < 0.15 * size
+    assert np.abs(head - hips.mean(axis=1, keepdims=True))[..., ::2].max() < 0.25 * size
