@@ -11,8 +11,9 @@ from motiondb.errors import MotiondbError
 from motiondb.formats.euler import continuous_angles
 from motiondb.formats.numbers import BYTES_PER_NUMBER, MAX_WRITTEN, format_rows
 from motiondb.kernels import Bools, Floats, Ints, dense, kernel
+from motiondb.motion.ground import body_joint
 from motiondb.motion.motion import Motion, in_source_axes
-from motiondb.motion.skeleton import Skeleton
+from motiondb.motion.skeleton import Skeleton, lineage
 
 BLOCK_NUMBERS = 2**14  # written at a time, so that they stay in the processor's cache
 STILL_METRES = 1e-6  # less movement than this needs no channel
@@ -27,7 +28,7 @@ def write_bvh(motion: Motion, stream: BinaryIO) -> None:
     skeleton, count = motion.skeleton, len(motion.skeleton)
     channels = _channels(motion)
     lines, order = _hierarchy(skeleton, channels)
-    lines += ["MOTION", f"Frames: {len(motion)}", f"Frame Time: {1 / motion.fps:.8f}", ""]
+    lines += ["MOTION", f"Frames: {len(motion)}", f"Frame Time: {1 / motion.fps:.12f}", ""]
     stream.write("\n".join(lines).encode())
 
     orders = {own: [_AXES[axis] for axis in _euler_order(own)] for own in set(channels)}
@@ -122,11 +123,31 @@ def _euler_order(labels: Sequence[str]) -> str:
     return "".join(dict.fromkeys([*own, "Z", "X", "Y"]))
 
 
+def _offsets(skeleton: Skeleton, channels: Sequence[tuple[str, ...]]) -> list[list[float]]:
+    """Some readers, three.js for one, add a position channel to the offset that it replaces.
+
+    They agree where that offset is 0, which costs nothing for the joints that only place the body.
+    A bone's offset is the rig, so if a bone has both, no file suits them and all is left as it is.
+    """
+    offsets: list[list[float]] = skeleton.offsets.tolist()
+    replaced = [
+        (joint, axis)
+        for joint, own in enumerate(channels)
+        for axis, label in enumerate(_POSITIONS)
+        if label in own and abs(offsets[joint][axis]) > STILL_METRES
+    ]
+    below_roots = {joint for joint, _ in replaced if skeleton.parents[joint] >= 0}
+    if not below_roots or below_roots <= set(lineage(skeleton.parents, body_joint(skeleton))):
+        for joint, axis in replaced:
+            offsets[joint][axis] = 0.0
+    return offsets
+
+
 def _hierarchy(
     skeleton: Skeleton, channels: Sequence[tuple[str, ...]]
 ) -> tuple[list[str], list[int]]:
     """The header's lines, and the joints in the order that it lists them."""
-    metres, offsets = skeleton.space.metres, skeleton.offsets.tolist()
+    metres, offsets = skeleton.space.metres, _offsets(skeleton, channels)
 
     def offset(x: float, y: float, z: float) -> str:
         return f"OFFSET {x / metres:z.6f} {y / metres:z.6f} {z / metres:z.6f}"

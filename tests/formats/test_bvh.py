@@ -78,7 +78,8 @@ def assert_round_trip(folder, text, rotations, translations, name="in.bvh"):
     assert_poses(again, rotations, translations)
     assert again.skeleton.same_joints(motion.skeleton)
     assert again.skeleton.end_sites == motion.skeleton.end_sites
-    np.testing.assert_array_equal(again.skeleton.offsets, motion.skeleton.offsets)
+    bones = motion.skeleton.parents >= 0
+    np.testing.assert_array_equal(again.skeleton.offsets[bones], motion.skeleton.offsets[bones])
     assert again.fps == motion.fps == 25
     return motion, again
 
