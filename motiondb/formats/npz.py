@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import lzma
 import math
 import tokenize
 import zipfile
@@ -25,7 +26,9 @@ from motiondb.motion.space import Space
 
 VERSION = 1
 NEEDED = ("names", "parents", "fps", "rotations", "translations")
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, OverflowError)
+NUMBERS = (*NEEDED[1:], "offsets", "tip_joints", "tip_offsets")
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+_HEADER_ERRORS = (ValueError, TypeError, OverflowError, SyntaxError, tokenize.TokenError)
 
 
 def write_npz(motion: Motion, stream: BinaryIO) -> None:
@@ -66,7 +69,7 @@ def read_npz(data: bytes, path: Path, rig: Rig, fps: float | None) -> tuple[Moti
         named = {role: name for role, name in roles if role in ROLES}
     except MotiondbError as error:
         raise MotiondbError(str(error), path) from None
-    except (ValueError, TypeError, LookupError):
+    except (ValueError, TypeError, LookupError, OverflowError):
         remedy = "Give each the shape and type that docs/formats.md lists."
         raise MotiondbError(f"its arrays do not fit together. {remedy}", path) from None
     sample = motion.sampled(SAMPLE_FRAMES)
@@ -81,8 +84,10 @@ def read_npz(data: bytes, path: Path, rig: Rig, fps: float | None) -> tuple[Moti
 
 
 def _motion(arrays: dict[str, Any], fps: float | None) -> Motion:
-    if any(arrays[name].dtype.kind not in "iuf" for name in NEEDED[1:]):
+    if any(arrays[name].dtype.kind not in "iuf" for name in NUMBERS if name in arrays):
         raise TypeError
+    if not np.isin(arrays["parents"], np.arange(-1, arrays["parents"].size)).all():
+        raise ValueError
     rotations, translations = (arrays[name].astype(float) for name in NEEDED[3:])
     names = _texts(arrays["names"])
     if len(names) > MAX_JOINTS:
@@ -139,8 +144,10 @@ def _arrays(data: bytes, path: Path) -> dict[str, Any]:
                         raise MotiondbError(f"{cause} Save it as numbers or text.", path)
                     if not dtype.hasobject:
                         values = np.frombuffer(stream.read(), dtype, math.prod(shape))
+                        # With no values to bound it, an axis may claim any length.
+                        shape = shape if values.size else (0,) * len(shape)
                         arrays[name] = values.reshape(shape, order="F" if by_columns else "C")
-    except (*_ZIP_ERRORS, ValueError, TypeError, SyntaxError, tokenize.TokenError):
+    except (*_ZIP_ERRORS, *_HEADER_ERRORS):
         cause = "this is no .npz file, or it is cut short or damaged."
         raise MotiondbError(f"{cause} Write it again with numpy.savez.", path) from None
     return arrays

@@ -32,6 +32,7 @@ MOST_UNSTORED = 2**22  # values of an accessor that has no bytes to bound it
 # These change only how things look, and name no accessor or buffer view.
 LOOKS = re.compile(r"\w+_(materials_|texture_|lights_punctual|mesh_quantization|xmp).*")
 _COMPRESSIONS = {"draco": "Draco", "meshopt": "meshopt"}
+_MISUSES = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 _EXPORT_AGAIN = "Export it again as glTF 2.0."
 
 
@@ -99,7 +100,7 @@ def trusting(path: Path) -> Iterator[None]:
     try:
         with np.errstate(over="raise", invalid="raise", divide="raise"):
             yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+    except _MISUSES as error:
         cause = "a value is of the wrong kind or size"
         if isinstance(error, KeyError):
             cause = f"{error!s:.40} is missing or unknown"
@@ -122,9 +123,9 @@ def read_document(data: bytes, path: Path) -> Document:
         raise MotiondbError(f"its JSON is broken. {_EXPORT_AGAIN}", path, line) from None
     with trusting(path):
         _check_support(content, path)
-        for image in content.get("images", ()):
-            if not image.get("uri", "data:").startswith("data:"):
-                _beside(image["uri"], path)
+        for uri in _references([content.get("images"), content.get("extensions")]):
+            if not uri.startswith("data:"):
+                _beside(uri, path)
         buffers = []
         for number, buffer in enumerate(content.get("buffers", ())):
             if "uri" not in buffer and (number or binary is None):
@@ -137,9 +138,18 @@ def fetch(uri: str, path: Path) -> bytes:
     """What the file at `path` refers to: data in the URI itself, or a file in its own folder."""
     if uri.startswith("data:"):
         return base64.b64decode(uri.partition(",")[2])
-    if not (file := _beside(uri, path)).is_file():
+    if not os.path.isfile(file := _beside(uri, path)):  # noqa: PTH113 (Path's fails on a long name)
         raise MotiondbError(f"it needs {uri[:80]!r}, which is missing. Put that beside it.", path)
     return read_bytes(file)
+
+
+def _references(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        if isinstance(value.get("uri"), str):
+            yield value["uri"]
+        value = [item for key, item in value.items() if key != "extras"]
+    for item in value if isinstance(value, list) else ():
+        yield from _references(item)
 
 
 def _beside(uri: str, path: Path) -> Path:
@@ -176,7 +186,9 @@ def _chunks(data: bytes, path: Path) -> tuple[bytes, bytes]:
 def _check_support(content: Json, path: Path) -> None:
     if not isinstance(content, dict) or "asset" not in content:
         raise MotiondbError(f"this is no glTF file. {_EXPORT_AGAIN}", path)
-    if not (version := str(content["asset"]["version"])).startswith("2"):
+    # A later 2.x is readable, unless it says that it needs more than 2.0.
+    version = str(content["asset"].get("minVersion") or content["asset"]["version"])
+    if not re.fullmatch(r"2(\.0)?" if "minVersion" in content["asset"] else r"2(\.\d+)*", version):
         raise MotiondbError(f"glTF version {version:.10} is not supported. {_EXPORT_AGAIN}", path)
     required = content.get("extensionsRequired", [])
     for name in (*required, *content.get("extensionsUsed", ())):

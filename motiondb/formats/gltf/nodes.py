@@ -36,6 +36,8 @@ WORLD = Frame(np.zeros((1, 3)), rot.IDENTITY[None], np.eye(3)[None])
 
 def half_turns(scale: Floats) -> Floats:
     """Negative scales as a rotation: a mirror is a half turn, and a point reflection left over."""
+    if scale.min() >= 0:
+        return np.broadcast_to(rot.IDENTITY, (*scale.shape[:-1], 4))
     signs = np.where(scale < 0, -1, 1)
     kept = signs * signs.prod(axis=-1, keepdims=True) > 0
     whole = kept.all(axis=-1, keepdims=True)
@@ -57,6 +59,7 @@ class Nodes:
             for node in self.items
         ]
         self.parents = [-1] * len(self.items)
+        self._defaults: dict[int, dict[str, Floats]] = {}
         for node, children in enumerate(self.children):
             for child in children:
                 if self.parents[child] >= 0:
@@ -77,7 +80,9 @@ class Nodes:
 
     def default(self, node: int) -> dict[str, Floats]:
         """The node's translation, rotation and scale where no clip moves it, each for one frame."""
-        return {kind: value[None] for kind, value in _parts(self.items[node]).items()}
+        if node not in self._defaults:
+            self._defaults[node] = _parts(self.items[node])
+        return {kind: value[None] for kind, value in self._defaults[node].items()}
 
     def frames(self, nodes: Collection[int], moved: Mapping[Target, Floats]) -> dict[int, Frame]:
         """The frames of these nodes and their ancestors."""
