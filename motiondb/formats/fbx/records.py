@@ -22,7 +22,7 @@ EXPORT_AGAIN = "Export it again as binary FBX 2013 or later."
 _NUMBERS = {"Z": "b", "B": "B", "C": "B", "Y": "h", "I": "i", "L": "q", "F": "f", "D": "d"}
 _ARRAYS = {"b": "u1", "c": "u1", "i": "<i4", "l": "<i8", "f": "<f4", "d": "<f8"}
 _ARRAY, _LENGTH = struct.Struct("<III"), struct.Struct("<I")  # count, whether packed, bytes
-_SUBKINDS = {"double": "Number", "KTime": "Time", "KString": "XRefUrl"}
+_SUBKINDS = {"double": "Number", "Vector3D": "Vector", "KTime": "Time", "KString": "XRefUrl"}
 _FILE_ID, _TAIL = 16, 140  # bytes at the start and end of the footer
 
 

@@ -123,8 +123,9 @@ def add_takes(scene: Scene, takes: Sequence[Take], fps: float) -> None:
         times = np.rint(np.arange(take.frames) / take.fps * TICKS).astype(np.int64)
         end, stack = int(times[-1]), make("AnimationStack", take.name)
         longest = max(longest, end)
-        for name in ("LocalStop", "ReferenceStop"):
-            stack.put(name, "KTime", "L", end)
+        for name in ("Local", "Reference"):
+            stack.put(f"{name}Start", "KTime", "L", 0)
+            stack.put(f"{name}Stop", "KTime", "L", end)
         stack.put(OWN_RATE, "double", "D", take.fps, flags="U")
         layer = make("AnimationLayer", take.name, (stack.values[0], "")).values[0]
         for (model, channel), values in take.moved.items():

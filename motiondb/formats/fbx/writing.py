@@ -15,6 +15,7 @@ from motiondb.formats.fbx.takes import Take, add_takes
 from motiondb.formats.fbx.textures import name_textures
 from motiondb.formats.gltf.clips import distinct, find_clips, frame_times
 from motiondb.formats.gltf.document import Document, read_document
+from motiondb.formats.gltf.joints import find_joints
 from motiondb.formats.gltf.nodes import Nodes
 from motiondb.formats.gltf.packing import Draft
 from motiondb.kernels import Floats
@@ -26,8 +27,7 @@ CENTIMETRES = np.diag([100.0, 100, 100, 1])
 def fbx_of_glb(data: bytes, fps: float, path: Path) -> bytes:
     """In centimetres with Y up. `fps` is the file's rate, and each take keeps its own keys."""
     document = read_document(data, path)
-    draft = Draft.of(document)
-    names = distinct([str(item.get("name", "")) for item in document.all("nodes")], "joint")
+    draft, names = Draft.of(document), _names(document)
     # Blender cuts long names, and numbers those that repeat.
     stand_ins = {f"n{node}": node for node in range(len(names))}
     for stand_in, item in zip(stand_ins, draft.content["nodes"], strict=True):
@@ -49,6 +49,18 @@ def fbx_of_glb(data: bytes, fps: float, path: Path) -> bytes:
             part.values = [{"Year": 1970, "Month": 1, "Day": 1}.get(part.name, 0)]
         add_takes(scene, list(_takes(document, scene, nodes)), fps)
         return tree.packed()
+
+
+def _names(document: Document) -> dict[int, str]:
+    """One of its own for each node. Joints come first, and so keep those that they are read by."""
+    nodes = Nodes(document)
+    animated = {node for clip in find_clips(document).values() for node, _ in clip.samplers}
+    joints = find_joints(document, nodes, animated)
+    others = sorted(set(nodes.order) - set(joints))
+    given = [str(item.get("name", "")) for item in nodes.items]
+    names = distinct([given[node] for node in joints], "joint")
+    names = distinct([*names, *(given[node] for node in others)], "node")
+    return dict(zip(joints + others, names, strict=True))
 
 
 def _takes(document: Document, scene: Scene, nodes: Mapping[int, int]) -> Iterator[Take]:
