@@ -8,7 +8,7 @@ from typing import Any
 
 from motiondb.decode.tolerance import UNITS, Tolerance
 from motiondb.diagnostics import measures
-from motiondb.joins.stitcher import Stitched
+from motiondb.joins.stitched import Stitched
 from motiondb.plan.plan import Fit
 from motiondb_cli.writing import report
 

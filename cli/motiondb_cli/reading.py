@@ -22,7 +22,8 @@ from motiondb.files import (
 from motiondb.formats.motion_files import Read, chosen_clip, clips_in, open_character
 from motiondb.formats.rig_file import given_rig
 from motiondb.joins.excerpts import Excerpt, read_excerpt
-from motiondb.joins.stitcher import Stitched, stitch, stitch_explained
+from motiondb.joins.stitched import Stitched
+from motiondb.joins.stitcher import stitch, stitch_explained
 from motiondb.motion.motion import FPS_RANGE, Motion
 from motiondb.motion.resample import resample
 from motiondb.motion.retarget import retargeted

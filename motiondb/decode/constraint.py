@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from motiondb.database.database import Database
 from motiondb.errors import first_few
-from motiondb.joins.stitcher import Stitched
+from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools, Floats
 from motiondb.plan.plan import Fit, Plan
 from motiondb.plan.targets import PathTarget

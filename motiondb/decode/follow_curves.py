@@ -16,7 +16,7 @@ from motiondb.decode.problem import TEMPO_RANGE
 from motiondb.errors import MotiondbError, require_between
 from motiondb.files import PathLike, check_output
 from motiondb.formats.tables import Table, read_table, write_table
-from motiondb.joins.stitcher import Stitched
+from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import channels, ground, signals
 from motiondb.motion.motion import Motion

@@ -14,7 +14,7 @@ from motiondb.decode.pacing import pace_limits, speed_range
 from motiondb.errors import MotiondbError, require_between
 from motiondb.files import PathLike
 from motiondb.formats.tables import Table, read_table
-from motiondb.joins.stitcher import Stitched
+from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot

@@ -18,7 +18,8 @@ from motiondb.decode.route import Route
 from motiondb.decode.search import search
 from motiondb.decode.tolerance import Tolerance
 from motiondb.errors import MotiondbError, require_between, require_type, warn
-from motiondb.joins.stitcher import Stitched, stitch_explained
+from motiondb.joins.stitched import Stitched
+from motiondb.joins.stitcher import stitch_explained
 from motiondb.kernels import Floats
 from motiondb.motion import signals
 from motiondb.motion.rig import body_size

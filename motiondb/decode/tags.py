@@ -9,7 +9,7 @@ import numpy as np
 from motiondb.database.database import Database
 from motiondb.decode.constraint import Constraint, Demands, time_ranges
 from motiondb.errors import MotiondbError
-from motiondb.joins.stitcher import Stitched
+from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools
 from motiondb.motion import signals
 from motiondb.plan.plan import Fit

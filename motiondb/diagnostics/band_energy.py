@@ -6,7 +6,7 @@ import numpy as np
 
 from motiondb.diagnostics.measures import SEAM_SECONDS, body_places
 from motiondb.joins import bands
-from motiondb.joins.stitcher import Stitched
+from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion.motion import Motion

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from motiondb.joins.stitcher import Stitched
+from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals

@@ -9,7 +9,7 @@ from motiondb.diagnostics import request_panels, seam_panels, timelines
 from motiondb.diagnostics.band_energy import band_levels
 from motiondb.diagnostics.measures import seam_quality
 from motiondb.diagnostics.page import MISS, RESULT, Page, counted
-from motiondb.joins.stitcher import Stitched
+from motiondb.joins.stitched import Stitched
 from motiondb.motion.motion import Motion
 from motiondb.motion.take import Take
 

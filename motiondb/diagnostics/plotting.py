@@ -10,7 +10,8 @@ import numpy as np
 from motiondb.database.database import Database
 from motiondb.errors import MotiondbError
 from motiondb.files import PathLike, check_output, replacing
-from motiondb.joins.stitcher import Stitched, stitch_explained
+from motiondb.joins.stitched import Stitched
+from motiondb.joins.stitcher import stitch_explained
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
 

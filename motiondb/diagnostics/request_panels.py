@@ -14,7 +14,7 @@ from motiondb.decode.follow_curves import judged, measure_curves
 from motiondb.decode.follow_path import GAP_METRES, course_walked, path_gaps
 from motiondb.diagnostics.page import MISS, RESULT, Page, legend, shortened
 from motiondb.diagnostics.timelines import over_time
-from motiondb.joins.stitcher import Stitched
+from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import channels, ground, signals
 from motiondb.motion import rotations as rot

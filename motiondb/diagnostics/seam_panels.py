@@ -11,7 +11,7 @@ from motiondb.diagnostics.band_energy import seam_band_levels
 from motiondb.diagnostics.measures import SeamQuality, acceleration, joint_speed
 from motiondb.diagnostics.page import CUT, RESULT, SOURCE, Page, counted, legend, plain_log, say
 from motiondb.joins import bands
-from motiondb.joins.stitcher import Stitched
+from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 
 SHOWN_SECONDS = 0.4  # to each side of a seam

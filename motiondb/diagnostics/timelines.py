@@ -23,7 +23,7 @@ from motiondb.diagnostics.page import (
     shortened,
     verbatim,
 )
-from motiondb.joins.stitcher import Stitched
+from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import pairwise
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from motiondb.database.features import states_at
 from motiondb.errors import MotiondbError, require_between
 from motiondb.formats.motion_files import load
 from motiondb.joins.bending import bend
@@ -20,6 +17,7 @@ from motiondb.joins.footing import Foot, captured_feet, followed
 from motiondb.joins.nudging import nudge
 from motiondb.joins.planting import plant
 from motiondb.joins.splice import Span, Spliced, splice
+from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
@@ -33,55 +31,6 @@ from motiondb.plan.plan_file import load_plan
 PLANTING_SECONDS = 0.35  # how far beyond a join's window the feet may still be settling
 
 Stitchable = Plan | Excerpt | Motion | str | os.PathLike[str]
-
-
-@dataclass(frozen=True)
-class Played:
-    """Frames `start` to `stop` of a result are the `source_seconds` of `source`."""
-
-    source: str
-    start: int
-    stop: int
-    source_seconds: tuple[float, float]
-
-
-@dataclass(frozen=True, eq=False)
-class Stitched:
-    """A result, with what is needed to explain it."""
-
-    motion: Motion
-    spans: Sequence[Span]
-    spliced: Spliced
-    track: Floats
-    floor: float
-    carried: tuple[int, ...]
-    plan: Plan | None = None
-
-    @property
-    def seams(self) -> tuple[int, ...]:
-        """The first frame of each piece after the first."""
-        return self.spliced.seams
-
-    @cached_property
-    def played(self) -> tuple[Played, ...]:
-        ranges = pairwise([0, *self.seams, len(self.motion)])
-        pairs = zip(self.spans, ranges, strict=True)
-        return tuple(Played(span.label, *frames, span.seconds) for span, frames in pairs)
-
-    @cached_property
-    def seam_distances(self) -> Floats:
-        """How unlike the two pieces are at each seam, in metres, as the graph measures it."""
-        ends = (
-            states_at(first.take, first.frames[-1:]) - states_at(second.take, second.frames[:1])
-            for first, second in pairwise(self.spans)
-        )
-        return np.array([np.linalg.norm(apart) for apart in ends])
-
-    @cached_property
-    def cut(self) -> Motion:
-        """The same pieces end to end, with no join, steering or planting."""
-        track = ground.integrate(self.spliced.cut_steps[:-1], self.track[0])
-        return ground.placed(self.spliced.cut, track, self.floor, self.carried)
 
 
 def stitch(

@@ -6,18 +6,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import motiondb
+from motiondb.motion import rotations as rot
 from motiondb.motion import signals
 from motiondb.motion.labelling import footsteps, labelled
-from motiondb.motion.take import Take
 from motiondb_datasets import gait
 from motiondb_preprocessing import build
 from support import with_t_pose_first
 
 
+def from_pelvis(motion):
+    places = motion.world_positions - motion.world_positions[:, :1]
+    return rot.rotate(rot.inverse(motion.world_rotations[:, :1]), places)
+
+
 def pose_errors(motion, folder, late=0.0):
     """RMS metres from each frame off the seams to the source frame that it names."""
     labels, errors = motion.labels, []
-    poses = Take.of(motion).poses.world_positions
+    poses = from_pelvis(motion)
     for number, name in enumerate(labels.clips):
         for mirrored in (False, True):
             own = (labels.source_clip == number) & (labels.mirrored == mirrored) & ~labels.seam
@@ -29,9 +34,9 @@ def pose_errors(motion, folder, late=0.0):
                     <= labels.source_frame[own].max()
                     < len(source)
                 )
-                named = Take.of(motiondb.mirror(source) if mirrored else source).poses
+                named = from_pelvis(motiondb.mirror(source) if mirrored else source)
                 frames = labels.source_frame[own] + late * source.fps
-                apart = poses[own] - signals.interpolate(named.world_positions, frames)
+                apart = poses[own] - signals.interpolate(named, frames)
                 apart -= apart.mean(axis=1, keepdims=True)
                 errors += np.sqrt((apart**2).sum(axis=2).mean(axis=1)).tolist()
     return np.array(errors)
@@ -52,7 +57,7 @@ def test_labels_stay_true_through_slices_mirrors_and_joins(library, start, stop,
     motion = motiondb.stitch(motiondb.mirror(walk) if mirrored else walk, f"{library}/run.bvh@9:")
     assert motion.labels.mirrored[0] == mirrored
     assert motion.labels.source_frame[:2].tolist() == [start, start + step]
-    assert pose_errors(motion, library).max() < 0.008
+    assert pose_errors(motion, library).max() < 0.003
 
 
 def test_a_changed_copy_has_no_labels_to_go_stale(library):
