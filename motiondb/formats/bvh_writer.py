@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
@@ -24,7 +25,7 @@ _POSITIONS = ("Xposition", "Yposition", "Zposition")
 
 
 def write_bvh(motion: Motion, stream: BinaryIO) -> None:
-    motion = in_source_axes(motion)
+    motion = _with_played_bones(in_source_axes(motion))
     skeleton, count = motion.skeleton, len(motion.skeleton)
     channels = _channels(motion)
     lines, order = _hierarchy(skeleton, channels)
@@ -47,6 +48,16 @@ def write_bvh(motion: Motion, stream: BinaryIO) -> None:
         if not _gather(angles.reshape(block, -1), moves, float(metres), sources, values):
             raise MotiondbError("the motion holds numbers that are not finite. Check its source.")
         stream.write(text[: format_rows(values[: len(moves)], text)].data)
+
+
+def _with_played_bones(motion: Motion) -> Motion:
+    """Where the channels are ours to choose, a still bone is an offset, whatever its bind pose."""
+    skeleton, first = motion.skeleton, motion.translations[0]
+    if any(skeleton.channels) or not np.isfinite(motion.translations).all():
+        return motion
+    still = (np.ptp(motion.translations, axis=0) <= STILL_METRES).all(axis=1, keepdims=True)
+    offsets = np.where(still & (np.abs(first) < MAX_WRITTEN), first, skeleton.offsets)
+    return replace(motion, skeleton=replace(skeleton, offsets=offsets))
 
 
 def _places(labels: Sequence[str], axes: list[int], width: int) -> list[int]:

@@ -80,7 +80,12 @@ def read_npz(data: bytes, path: Path, rig: Rig, fps: float | None) -> tuple[Moti
         found = settling.detected(sample, rig, path, stated)
         found = replace(found, basis={**found.basis, "roles": "the file"})
     motion = in_space(motion, found.skeleton)
-    return motion.with_labels(read_label_arrays(arrays, motion)), found
+    usable = {name: one for name, one in arrays.items() if one.dtype.kind != "f" or _in_range(one)}
+    return motion.with_labels(read_label_arrays(usable, motion)), found
+
+
+def _in_range(values: Any) -> bool:
+    return bool((np.abs(values.astype(float)) < 1e9).all())
 
 
 def _motion(arrays: dict[str, Any], fps: float | None) -> Motion:
@@ -93,7 +98,7 @@ def _motion(arrays: dict[str, Any], fps: float | None) -> Motion:
     if len(names) > MAX_JOINTS:
         raise MotiondbError(f"there are more than {MAX_JOINTS} joints. Export fewer.")
     for name, values in (("rotations", rotations), ("translations", translations)):
-        if not (np.abs(values) < 1e9).all():
+        if not _in_range(values):
             frame = np.argwhere(~(np.abs(values) < 1e9))[0, 0]
             raise MotiondbError(f"'{name}' is no usable number in frame {frame}. Correct it.")
     tips = zip(arrays.get("tip_joints", ()), arrays.get("tip_offsets", ()), strict=True)

@@ -153,6 +153,20 @@ def test_a_clip_that_moves_only_a_face_is_no_motion(read):
         read(crane().animate("hook", "weights", [0, 1], [0, 1]))
 
 
+def test_a_clip_that_moves_only_a_prop_is_passed_over(read):
+    (file := crane()).node("lamp")
+    file.animate("lamp", "translation", [0, 5], [[0, 0, 0], [1, 0, 0]], clip="Flicker")
+    assert_hook(read(file.animate("mast", "rotation", [0, 1], about_z(0, 90))), 1, swung(90))
+
+
+def test_the_bind_pose_is_the_skins_though_the_nodes_were_saved_in_another(clips, tmp_path):
+    file = hero(walk := clips["walk"].motion[:5])
+    file.content["nodes"][file.number("LeftLeg")]["rotation"] = about_z(70)[0].tolist()
+    motion = motiondb.load(file.write(tmp_path / "hero.glb"))
+    np.testing.assert_allclose(motion.skeleton.offsets, walk.skeleton.offsets, rtol=0, atol=1e-6)
+    assert rot.angle_between(motion.rotations, walk.rotations).max() < 1e-5
+
+
 def test_a_file_with_no_joints_says_so(read):
     (file := Gltf()).node("box")
     with pytest.raises(motiondb.MotiondbError, match="no joints"):

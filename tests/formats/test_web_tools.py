@@ -98,7 +98,7 @@ def as_glb(motions, file, **options):
     clips = {f"clip {number}": export.prepared(one) for number, one in enumerate(motions)}
     export.write(clips, file)
     for motion in clips.values():
-        case.expecting(in_source_space(motion) if export.skeleton else motion)
+        case.expecting(export.body.character.in_file_space(motion) if export.body else motion)
     return case
 
 
@@ -167,6 +167,9 @@ def made(judge, walk, tmp_path_factory):
     for name, options in HEROES.items():
         source = hero(walk[:20], **options).write(folder / f"{name}.glb")
         cases |= character_cases(name, source, walk, folder)
+    for mode in MODES:
+        file, source = folder / f"into ours {mode}.glb", cases["glb", "z up", "keep"].file
+        cases["into ours", mode] = as_glb([walk], file, skeleton=source, root_motion=mode)
     for name in ("beside", "embedded"):
         source = hero(walk[:2]).write_text(folder / f"{name}.gltf", embedded=name == "embedded")
         (out := folder / name).mkdir()
@@ -180,6 +183,7 @@ def real(judge, walk, scene, tmp_path_factory):
     folder, cases = tmp_path_factory.mktemp("real"), {}
     for name in REAL:
         cases |= character_cases(name, scene / f"{name}.glb", walk, folder)
+    cases["bvh"] = as_bvh(motiondb.load(scene / "CesiumMan.glb"), folder / "CesiumMan.bvh")
     return judge(cases)
 
 
@@ -227,6 +231,11 @@ def test_a_mannequin_is_valid_and_plays_as_we_do(made, kind, mode):
     assert_sound_mannequin(made["glb", kind, mode], stretching=stretching)
 
 
+@pytest.mark.parametrize("mode", MODES)
+def test_a_mannequin_serves_as_a_character_in_turn(made, mode):
+    assert_sound_mannequin(made["into ours", mode])
+
+
 def test_each_of_several_clips_keeps_its_name_and_length(made):
     assert_sound_mannequin(made["clips"])
     seconds = {clip["name"]: clip["seconds"] for clip in made["clips"].seen["clips"]}
@@ -236,6 +245,10 @@ def test_each_of_several_clips_keeps_its_name_and_length(made):
 @pytest.mark.parametrize(("kind", "mode"), BVHS)
 def test_three_plays_our_bvh_as_we_do(made, kind, mode):
     assert made["bvh", kind, mode].gap() < METRES
+
+
+def test_three_plays_the_bvh_of_a_real_glb_as_we_do(real):
+    assert real["bvh"].gap() < METRES
 
 
 def test_the_frame_time_does_not_drift_over_a_minute(made):

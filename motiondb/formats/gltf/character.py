@@ -50,6 +50,11 @@ class Character:
                 raise MotiondbError(
                     f"it has {cause if found else 'no joints'}. {remedy}", self.path
                 )
+            self.clips = {  # and not those that move only a camera or a prop
+                name: clip
+                for name, clip in self.clips.items()
+                if not {node for node, _ in clip.samplers}.isdisjoint(found)
+            }
             self.source: Space | None = None
             if not self._take_note(found):
                 self._take_bind_pose(found)
@@ -169,7 +174,9 @@ class Character:
         turns = rot.multiply(turns, rot.inverse(self.turns))
         rotations, translations = kinematics.local(skeleton.parents, turns, places)
         # A bone that only rounding moves needs no channel, and no storage in a database.
-        rounding = ROUNDING_METRES * (1 if self.source else body_size(skeleton, self.bound))
+        size = 1 if self.source else body_size(skeleton, self.bound)
+        # It adds up along a limb, so it grows only with a unit that is no metre, not for a giant.
+        rounding = ROUNDING_METRES * (size if size >= UNLIKELY_SIZE else min(size, 1))
         for still in (translations[0].copy(), self.bound.translations[0], skeleton.offsets):
             rigid = np.abs(translations - still).max(axis=0) < rounding
             translations[:, rigid] = still[rigid]
