@@ -36,6 +36,8 @@ def imported(name, frames, metres):
         return places(range(1, frames + 1))
     if name.endswith(".glb"):
         bpy.ops.import_scene.gltf(filepath=path)
+    elif name == "rooted.fbx" and bpy.app.version >= (5, 0):  # the importer in the menu since then
+        bpy.ops.wm.fbx_import(filepath=path, anim_offset=0)
     else:
         bpy.ops.import_scene.fbx(filepath=path, anim_offset=0)
     return places(range(frames))

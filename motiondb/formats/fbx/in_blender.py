@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).absolute().parent
+OFF_AXIS_CM = 0.002  # over what the importers take for no distance, and too little to see
 
 
 def fbx_to_glb(bpy: Any, job: dict[str, Any]) -> Path:
@@ -42,6 +43,8 @@ def fbx_to_glb(bpy: Any, job: dict[str, Any]) -> Path:
 def glb_to_fbx(bpy: Any, job: dict[str, Any]) -> Path:
     bpy.ops.import_scene.gltf(filepath=str(FOLDER / "in.glb"), disable_bone_shape=True)
     rebase(bpy, job["to_fbx"], -90)
+    for armature in (one for one in bpy.data.objects if one.pose):
+        loosen(bpy, armature, job["sliding"])
     bpy.context.scene.unit_settings.scale_length = 0.01
     for number, image in enumerate(one for one in bpy.data.images if one.packed_file):
         # The exporter tells images apart by their paths, and these have none.
@@ -84,6 +87,24 @@ def rebase(bpy: Any, rows: list[list[float]], degrees: float) -> None:
         for bone in one.pose.bones if one.pose else ():
             bone.location *= size
     bpy.context.view_layer.update()
+
+
+def loosen(bpy: Any, armature: Any, sliding: list[str]) -> None:
+    """Move each sliding bone off its parent's axis, as hips above a root bone are.
+
+    Blender's FBX importers connect a bone that is on it, and then ignore its translation.
+    """
+    bpy.context.view_layer.objects.active = armature
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = armature.data.edit_bones
+    for bone in bones:
+        bone.use_connect = False
+    for bone in (bone for bone in bones if bone.name in sliding and bone.parent):
+        x, y, z = bone.parent.matrix.inverted() @ bone.head
+        if y > 0 and math.hypot(x, z) < OFF_AXIS_CM / 2:
+            aside = OFF_AXIS_CM * bone.parent.x_axis
+            bone.head, bone.tail = bone.head + aside, bone.tail + aside
+    bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def _end_with(parent: int) -> None:

@@ -33,7 +33,10 @@ def fbx_of_glb(data: bytes, fps: float, path: Path) -> bytes:
     for stand_in, item in zip(stand_ins, draft.content["nodes"], strict=True):
         item["name"] = stand_in
     draft.content.setdefault("accessors", [])
-    still = blender.convert({"to_fbx": CENTIMETRES.tolist()}, {"in.glb": draft.packed()}, path)
+    keyed = {target for clip in find_clips(document).values() for target in clip.samplers}
+    sliding = [name for name, node in stand_ins.items() if (node, "translation") in keyed]
+    job = {"to_fbx": CENTIMETRES.tolist(), "sliding": sliding}
+    still = blender.convert(job, {"in.glb": draft.packed()}, path)
     tree = read_tree(still, path)
     with trusting(path):
         scene, nodes = Scene(tree), {}
