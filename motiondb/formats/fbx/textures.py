@@ -27,7 +27,7 @@ def take_out_textures(scene: Scene, path: Path) -> dict[str, bytes]:
         for name in names
     }
     copies: dict[bytes, str] = {}
-    missing = set()
+    missing: set[str] = set()
     for record, names in users:
         videos = [name for video, _ in scene.linked(record, "Video") for name in _paths(video)]
         data = next((embedded[name] for name in names + videos if name in embedded), b"")
