@@ -74,4 +74,7 @@ def test_links_lead_somewhere():
         ):
             assert (page.parent / target).exists(), (page, target)
             if heading:
-                assert f"# {heading.replace('-', ' ')}\n" in text(page.parent / (target or page.name)).lower()
+                assert (
+                    f"# {heading.replace('-', ' ')}\n"
+                    in text(page.parent / (target or page.name)).lower()
+                )

@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from motiondb.errors import warn
 from motiondb.files import SCENE_SUFFIXES, PathLike, clip_file, read_bytes
 from motiondb.formats.motion_files import Read, open_character, parse
 from motiondb.formats.rig_file import given_rig
 from motiondb.kernels import Floats
-from motiondb.motion import faults
+from motiondb.motion import faults, kinematics
 from motiondb.motion.grounding import on_soles, shod
 from motiondb.motion.motion import Motion
-from motiondb.motion.retarget import retarget
+from motiondb.motion.retarget import SAME_BONE_METRES, retarget
 from motiondb.motion.rig import Rig
 
 if TYPE_CHECKING:
@@ -32,10 +34,27 @@ class Body:
 
     def performing(self, motion: Motion) -> Motion:
         """`motion` on this body."""
-        moved = retarget(motion, self.motion)
-        if self.character is None or motion.skeleton.same_joints(self.motion.skeleton):
-            return moved
-        return shod(moved, self.shoe_tips)
+        if self.character is None:
+            return retarget(motion, self.motion)
+        if (own := self._as_its_own(motion)) is not None:
+            return own
+        return shod(retarget(motion, self.motion), self.shoe_tips)
+
+    def _as_its_own(self, motion: Motion) -> Motion | None:
+        """Motion that was made on this character keeps all that it does, even if bones stretch."""
+        own, other = self.motion.skeleton, motion.skeleton
+        added = int(len(own) == len(other) + 1 and own.names[0] not in other.names)  # a root bone
+        bones = other.parents >= 0
+        if own.names[added:] != other.names or not np.allclose(
+            own.offsets[added:][bones], other.offsets[bones], atol=SAME_BONE_METRES
+        ):
+            return None
+        worlds = []
+        for name in ("world_rotations", "world_positions"):
+            root = getattr(self.motion, name)[:, :added].repeat(len(motion), axis=0)
+            worlds.append(np.hstack([root, getattr(motion, name)]))
+        rotations, translations = kinematics.local(own.parents, *worlds)
+        return Motion(own, rotations, translations, motion.fps).with_labels(motion.labels)
 
 
 def load_body(path: PathLike, rig: Rig | PathLike | None, *, root_bone: bool = False) -> Body:

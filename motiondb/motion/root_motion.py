@@ -69,7 +69,7 @@ def _under_new_root(motion: Motion) -> Motion:
         offsets=np.vstack([np.zeros(3), old.offsets]),
         channels=(own, *old.channels),
         end_sites=tuple((joint + 1, tip) for joint, tip in old.end_sites),
-        roles={role: joint + 1 for role, joint in old.roles.items()},
+        roles={"pelvis": 1} | {role: joint + 1 for role, joint in old.roles.items()},
         feet=tuple(joint + 1 for joint in old.feet),
         holds=tuple(joint + 1 for joint in old.holds),
     )

@@ -129,3 +129,14 @@ def test_a_real_character_walks_the_path_upright_on_the_floor(run, scene, name):
     np.testing.assert_allclose(hips[-1].mean(axis=0)[::2], [3, 3], atol=0.1 * size)
     assert 0 < ankles[..., 1].min() < 0.15 * size
     assert np.abs(head - hips.mean(axis=1, keepdims=True))[..., ::2].max() < 0.25 * size
+
+
+@pytest.mark.parametrize("flags", ["", "--root-motion bake"])
+@pytest.mark.parametrize("clip", ["CesiumMan.glb", "RobotExpressive.glb#Death"])
+def test_a_characters_own_clip_comes_out_unchanged(run, scene, clip, flags):
+    assert run(f"convert {scene / clip} {flags} -o o.glb").err == ""
+    own, written = motiondb.load(scene / clip), motiondb.load("o.glb")
+    body = slice(1 - len(own.skeleton), None)
+    np.testing.assert_allclose(
+        written.world_positions[:, body], own.world_positions[:, body], atol=1e-4
+    )
