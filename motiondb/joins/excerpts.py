@@ -13,6 +13,7 @@ import numpy as np
 from motiondb.database import features
 from motiondb.errors import MotiondbError, warn
 from motiondb.files import piece_file
+from motiondb.joins.foot_phase import phase_gaps, phases_at
 from motiondb.joins.splice import Span
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import faults, signals
@@ -20,10 +21,14 @@ from motiondb.motion.labels import Labels
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import resample
 from motiondb.motion.retarget import retarget
+from motiondb.motion.rig import body_size
 from motiondb.motion.take import Take
 
 END_GLITCH_SECONDS = 0.5
 TRIM_COST = 0.02  # metres of mismatch that are worth a second of the user's motion
+# Metres of mismatch that are worth a whole cycle of foot phase. More gives up likeness of the
+# trunk and arms for it, and follows the contacts' own errors.
+PHASE_COST = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +88,7 @@ class _Cutting:
     stop: float
     glitches: Floats
 
-    def span(self) -> Span:
+    def span(self, *, quiet: bool) -> Span:
         frames = self.start + np.arange(max(1, round(self.stop - self.start)) + 1)
         # Context stops short of any glitch outside the piece.
         before = self.glitches[self.glitches < self.start - 0.5]
@@ -95,7 +100,7 @@ class _Cutting:
         fps = self.excerpt.motion.fps
         start, stop = ((self.first + end / self.ratio) / fps for end in (self.start, self.stop))
         played = slice(round(start * fps), round(stop * fps))
-        if faulty := signals.runs(~self.excerpt.sound[played]):
+        if not quiet and (faulty := signals.runs(~self.excerpt.sound[played])):
             ranges = ", ".join(f"{played.start + a}:{played.start + b}" for a, b in faulty[:5])
             cause = f"frames {ranges} are a calibration pose or a glitch, and will pop."
             warn(f"{cause} Give a range without them.", self.excerpt.name)
@@ -105,14 +110,19 @@ class _Cutting:
         return Span(self.take[low:high], frames - low, 0.0, name, (start, stop), labels)
 
 
-def spans_of(excerpts: Sequence[Excerpt], trim_seconds: float) -> list[Span]:
-    """On the first one's skeleton and at its rate, with open ends moved to the best joins."""
+def spans_of(
+    excerpts: Sequence[Excerpt], trim_seconds: float, *, quiet: bool = False
+) -> list[Span]:
+    """On the first one's skeleton and at its rate, with open ends moved to the best joins.
+
+    If `quiet`, glitches are not warned of: a loop may yet leave them out.
+    """
     lead = excerpts[0].motion
     body = lead[faults.performed(lead)]
     cuttings = [_cutting(excerpt, body) for excerpt in excerpts]
     for first, second in pairwise(cuttings):
         _trim(first, second, trim_seconds)
-    return [cutting.span() for cutting in cuttings]
+    return [cutting.span(quiet=quiet) for cutting in cuttings]
 
 
 def _cutting(excerpt: Excerpt, body: Motion) -> _Cutting:
@@ -131,23 +141,34 @@ def _cutting(excerpt: Excerpt, body: Motion) -> _Cutting:
     return _Cutting(excerpt, Take.of(own, kept), first, ratio, *ends, glitches)
 
 
-def _trim(first: _Cutting, second: _Cutting, seconds: float) -> None:
-    fps = first.take.poses.fps
+def cut_costs(first: Take, stops: Floats, second: Take, starts: Floats) -> Floats:
+    """(stops, starts): how badly each pair of frames would join, in metres.
 
-    def options(cutting: _Cutting, end: float, is_open: bool, way: int) -> tuple[Floats, Floats]:
-        reach = min(seconds * fps, (cutting.stop - cutting.start) / 3) if is_open else 0
-        frames = end + way * np.arange(int(reach) + 1)
-        return frames, features.states_at(cutting.take, frames)
-
-    if first.excerpt.stop is not None and second.excerpt.start is not None:
-        return
-    stops, leaving = options(first, first.stop, first.excerpt.stop is None, -1)
-    starts, entering = options(second, second.start, second.excerpt.start is None, 1)
+    The pose alone would match a walk's stance with a run's flight, so foot phase counts too.
+    """
+    leaving, entering = features.states_at(first, stops), features.states_at(second, starts)
     squares = (
         (leaving**2).sum(axis=1)[:, None] + (entering**2).sum(axis=1) - 2 * leaving @ entering.T
     )
-    lost = np.add.outer(np.arange(len(stops)), np.arange(len(starts))) / fps
-    costs = np.sqrt(np.maximum(squares, 0)) + TRIM_COST * lost
+    gaps = phase_gaps(phases_at(first, stops)[:, None], phases_at(second, starts))
+    size = body_size(first.poses.skeleton, first.poses)
+    lost = np.add.outer(np.abs(stops - stops[0]), np.abs(starts - starts[0])) / first.poses.fps
+    return np.sqrt(np.maximum(squares, 0)) + PHASE_COST * size * gaps + TRIM_COST * lost
+
+
+def trim_options(end: float, way: int, frames: float, most: float) -> Floats:
+    """Where the `end` of a piece of `frames` frames may move to, inwards, by `most` frames."""
+    return end + way * np.arange(int(min(most, frames / 3)) + 1.0)
+
+
+def _trim(first: _Cutting, second: _Cutting, seconds: float) -> None:
+    open_stop, open_start = first.excerpt.stop is None, second.excerpt.start is None
+    if not open_stop and not open_start:
+        return
+    most = seconds * first.take.poses.fps
+    stops = trim_options(first.stop, -1, first.stop - first.start, most * open_stop)
+    starts = trim_options(second.start, 1, second.stop - second.start, most * open_start)
+    costs = cut_costs(first.take, stops, second.take, starts)
     # Trimming past a glitch is worth more than any match.
     costs += (first.glitches[first.glitches >= stops[-1]][:, None] < stops).any(axis=0)[:, None]
     costs += (second.glitches[second.glitches < starts[-1]][:, None] >= starts).any(axis=0)

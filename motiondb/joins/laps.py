@@ -1,0 +1,44 @@
+"""A finished loop, played several times or at another rate.
+
+A loop's last frame repeats its first, and its labels' trajectory holds one lap's travel.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from motiondb.errors import MotiondbError, require_between
+from motiondb.joins.lap_travel import repeated_track
+from motiondb.motion import ground
+from motiondb.motion.motion import Motion
+from motiondb.motion.resample import FPS_LIMITS, require_room, resample
+
+_FILTER_FRAMES = 12  # at the lower of two rates: further than resampling looks
+
+
+def repeated(loop: Motion, before: int, after: int) -> Motion:
+    """With more laps before and after it. The result is a loop again."""
+    if loop.labels is None or (lap := loop.labels.trajectory) is None:
+        raise MotiondbError("the motion has no trajectory, so it is no loop. Stitch it as one.")
+    period, carried = len(loop) - 1, ground.carried_joints(loop)
+    track = repeated_track(lap, before, after)
+    require_room(len(track), len(loop.skeleton))
+    frames = np.arange(len(track)) % period
+    motion = ground.placed(ground.in_place(loop, lap, 0, carried).at(frames), track, 0, carried)
+    return motion.with_labels(replace(loop.labels[frames], trajectory=track))
+
+
+def resample_loop(loop: Motion, fps: float) -> Motion:
+    """At another rate, and still closed. The lap is retimed by up to half a frame to fit."""
+    require_between("the frame rate", fps, *FPS_LIMITS, "frames/s")
+    period = len(loop) - 1
+    frames = round(period * fps / loop.fps)
+    if frames < 3:
+        cause = f"a lap of {period / loop.fps:.2f} s has too few frames at {fps:g} frames/s."
+        raise MotiondbError(f"{cause} Ask for a higher rate.")
+    more = -(-_FILTER_FRAMES // min(period, frames))
+    laps = repeated(loop, more, more)
+    retimed = replace(laps, fps=fps * period / frames).with_labels(laps.labels)
+    return resample(retimed, fps)[more * frames : (more + 1) * frames + 1]
