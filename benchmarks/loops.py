@@ -13,11 +13,12 @@ import numpy as np
 import motiondb
 from motiondb.diagnostics import measures
 from motiondb.joins.excerpts import Excerpt
-from motiondb.joins.loops import looped
+from motiondb.joins.loops import POOR_METRES, looped
 from motiondb.joins.stitcher import stitch_explained
 from motiondb.motion import cycles, ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
+from motiondb.motion.rig import body_size
 from motiondb.plan.plan import JoinSettings
 from motiondb_datasets import demo_clips
 
@@ -34,6 +35,7 @@ class Lap(NamedTuple):
     wrap_over_source: float
     added_slide_cm_per_second: float
     recognised: bool
+    poor: bool  # the user is warned of it
 
 
 def figures(mocap: Path | None, seed: int) -> list[tuple[str, float, float]]:
@@ -46,7 +48,7 @@ def figures(mocap: Path | None, seed: int) -> list[tuple[str, float, float]]:
                 laps.append(measured(clip, Path(scratch, "loop.bvh")))
             except motiondb.MotiondbError:  # such as a run that turns away within one stride
                 refused += 1
-    height, heading, over_lap, over_source, slide, recognised = np.array(laps).T
+    height, heading, over_lap, over_source, slide, recognised, poor = np.array(laps).T
     rows = [
         ("loop height drift in 100 laps, worst (mm)", height.max(), 1),
         ("loop heading drift in 100 laps, worst (degrees)", heading.max(), 0.1),
@@ -54,7 +56,12 @@ def figures(mocap: Path | None, seed: int) -> list[tuple[str, float, float]]:
         ("loop wrap acceleration over the source's, median", np.median(over_source), 1),
         ("loop wrap acceleration over the source's, worst", over_source.max(), 1.3),
         ("loop slide beyond the source's, median (cm/s)", np.median(slide), 0.5),
-        ("loop slide beyond the source's, 90th percentile (cm/s)", np.percentile(slide, 90), 3),
+        (
+            "loop slide beyond the source's, worst unwarned (cm/s)",
+            slide[poor == 0].max(initial=0),
+            5,
+        ),
+        ("loops warned of as poor (%)", 100 * poor.mean(), 40),
         ("loops not recognised as cycles (%)", 100 * (1 - recognised.mean()), 0),
         ("clips with no loop found (%)", 100 * refused / (refused + len(laps)), 20),
     ]
@@ -88,6 +95,7 @@ def measured(clip: Motion, path: Path) -> Lap:
         float(peaks[wrap].max() / measures.acceleration(whole.motion)[start:stop].max()),
         100 * float(slide - measures.foot_slide(whole.motion)[start:stop].mean()),
         cycles.cycle_frames(lap) == period,
+        bool(loop.seam_distances[-1] > POOR_METRES * body_size(clip.skeleton, clip)),
     )
 
 

@@ -28,7 +28,7 @@ END_GLITCH_SECONDS = 0.5
 TRIM_COST = 0.02  # metres of mismatch that are worth a second of the user's motion
 # Metres of mismatch that are worth a whole cycle of foot phase. More gives up likeness of the
 # trunk and arms for it, and follows the contacts' own errors.
-PHASE_COST = 0.5
+PHASE_COST = 1.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -83,7 +83,7 @@ class _LapCosts:
         self.farthest = np.zeros(len(frames))
 
     def of(self, lag: int) -> Floats:
-        # The stop may yet move by half a frame. Without that, two strides often fit better than one.
+        # The stop may yet move by half a frame. Without that, two strides often beat one.
         gaps, changes = self.states[lag:] - self.states[:-lag], self.changes[lag:]
         shift = np.clip(rot.dot(gaps, changes) / (rot.dot(changes, changes) + 1e-12), -0.5, 0.5)
         apart, seconds = rot.length(gaps - shift[:, None] * changes), lag / self.fps

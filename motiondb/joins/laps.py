@@ -1,21 +1,35 @@
-"""A finished loop, played several times or at another rate.
+"""A finished loop, played several times, at another rate or on another body.
 
 A loop's last frame repeats its first, and its labels' trajectory holds one lap's travel.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from motiondb.errors import MotiondbError, require_between
-from motiondb.joins.lap_travel import repeated_track
+from motiondb.formats.export import Export
+from motiondb.joins.lap_travel import even_trajectory, repeated_track
 from motiondb.motion import ground
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import FPS_LIMITS, require_room, resample
+from motiondb.motion.rig import body_size
+from motiondb.motion.root_motion import with_root_motion
 
+SETTLING_SECONDS = 2.0  # played on each side of a lap, for the feet to forget where they began
 _FILTER_FRAMES = 12  # at the lower of two rates: further than resampling looks
+
+
+def prepared_loop(loop: Motion, export: Export) -> Motion:
+    """As `export.prepared`, which would treat the two ends as unrelated and so open the loop."""
+    if export.body is not None:
+        loop = _retargeted(loop, export.body.performing)
+    if export.fps is not None:
+        loop = resample_loop(loop, export.fps)
+    return with_root_motion(loop, export.root_motion)
 
 
 def repeated(loop: Motion, before: int, after: int) -> Motion:
@@ -42,3 +56,13 @@ def resample_loop(loop: Motion, fps: float) -> Motion:
     laps = repeated(loop, more, more)
     retimed = replace(laps, fps=fps * period / frames).with_labels(laps.labels)
     return resample(retimed, fps)[more * frames : (more + 1) * frames + 1]
+
+
+def _retargeted(loop: Motion, performing: Callable[[Motion], Motion]) -> Motion:
+    period = len(loop) - 1
+    more = int(SETTLING_SECONDS * loop.fps) // period + 1
+    laps, middle = performing(repeated(loop, more, more)), slice(more * period, -more * period)
+    lap, track = laps[middle], ground.find_track(laps)[middle]
+    assert lap.labels is not None
+    trajectory = even_trajectory(track, lap.fps, body_size(lap.skeleton, lap))
+    return repeated(lap.with_labels(replace(lap.labels, trajectory=trajectory)), 0, 0)

@@ -17,7 +17,7 @@ from motiondb.joins.excerpts import cut_costs, trim_options
 from motiondb.joins.footing import captured_feet, followed
 from motiondb.joins.lap_search import best_lap
 from motiondb.joins.lap_travel import closed_steps, even_trajectory, laid, repeated_track
-from motiondb.joins.laps import repeated
+from motiondb.joins.laps import SETTLING_SECONDS, repeated
 from motiondb.joins.planting import plant
 from motiondb.joins.splice import Span, splice
 from motiondb.joins.stitched import Stitched
@@ -33,8 +33,7 @@ from motiondb.motion.rig import body_size
 from motiondb.motion.take import Take
 from motiondb.plan.plan import JoinSettings
 
-SETTLING_SECONDS = 2.0  # played on each side of the lap, for planting to forget where it began
-FADE_SECONDS = 1.0  # over which what it has not forgotten is taken out
+FADE_SECONDS = 1.0  # over which what still differs from one planted lap to the next is taken out
 LEVEL_SECONDS = 0.2  # to each side of the ends, where the floor's heights are compared
 LEAST_FRAMES = 4
 # For an adult. Lower limits warn of more loops that look well enough.
@@ -98,15 +97,14 @@ def looped(
     closed = _labelled(lap, labels, joins, size)
     loop = Looped(closed, spans, spliced, lap.track, lap.floor, lap.carried)
     if (apart := loop.seam_distances[-1]) > POOR_METRES * size:
-        remedy = (
-            "Give a range that begins and ends alike, or a clip that repeats its movement."
-            if open_start and open_stop
-            else "Leave the ends open, or give a range that begins and ends alike."
-        )
-        warn(
-            f"the loop's ends are {100 * apart:.0f} cm apart, so the wrap will show. {remedy}",
-            where,
-        )
+        if len(result.spans) > 1:
+            remedy = "End with a piece that is like the first."
+        elif open_start and open_stop:
+            remedy = "Give a clip that repeats its movement."
+        else:
+            remedy = "Leave the ends open, or give a range that begins and ends alike."
+        cause = f"the loop's ends are {100 * apart:.0f} cm apart, so the wrap will show."
+        warn(f"{cause} {remedy}", where)
     if abs(rise) > CLIMB_METRES * size:
         cause = f"the lap {'climbs' if rise > 0 else 'descends'} {100 * abs(rise):.0f} cm"
         warn(f"{cause}, which a loop cannot keep. Give a range on level ground.", where)

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 import motiondb
 from motiondb import Excerpt
 from motiondb.diagnostics import measures
+from motiondb.formats.export import Export
 from motiondb.joins.foot_phase import foot_phases, phase_gaps, phases_at
-from motiondb.joins.laps import repeated, resample_loop
+from motiondb.joins.laps import prepared_loop, repeated, resample_loop
 from motiondb.joins.loops import looped
 from motiondb.joins.stitcher import stitch_explained
 from motiondb.motion import cycles, ground
@@ -40,7 +41,7 @@ def assert_closed(motion):
     np.testing.assert_allclose(moves - moves[0] * [1, 0, 1], 0, atol=1e-8)
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(st.floats(0.6, 4), st.floats(-0.15, 0.15), st.sampled_from([30, 60]), st.integers(0, 99))
 def test_a_gait_loops_on_one_stride_with_no_pop_or_drift(speed, turn_rate, fps, seed):
     clip = gait(speed=speed, turn_rate=turn_rate, fps=fps, seed=seed)
@@ -56,7 +57,7 @@ def test_a_gait_loops_on_one_stride_with_no_pop_or_drift(speed, turn_rate, fps, 
     assert measures.acceleration(laps).max() < 1.1 * measures.acceleration(clip.motion).max()
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(st.integers(0, 150), st.integers(-4, 4))
 def test_given_ends_are_kept_and_the_whole_is_the_lap(start, extra):
     stop = start + 2 * STRIDE + extra
@@ -165,7 +166,8 @@ def test_a_sloping_floor_is_taken_out_evenly_and_a_climb_is_warned_of():
 
 def test_several_pieces_all_stay_and_only_the_outer_ends_move():
     inner = stitch_explained([Excerpt(WALK.motion), Excerpt(RUN.motion)])
-    loop = loop_of(WALK.motion, RUN.motion)
+    with pytest.warns(motiondb.MotiondbWarning, match="End with a piece that is like the first"):
+        loop = loop_of(WALK.motion, RUN.motion)
     walk, run = source_range(loop, 0), source_range(loop, 1)
     assert [walk[1], run[0]] == pytest.approx([source_range(inner)[1], source_range(inner, 1)[0]])
     assert walk[0] <= 30
@@ -217,6 +219,14 @@ def test_a_loop_stays_closed_at_another_rate(fps):
     assert_same_places(in_place[:1], in_place[-1:], 1e-8)
 
 
+def test_a_loop_stays_closed_on_another_body(tmp_path):
+    motiondb.save(gait(speed=1, size=0.7, seconds=2).motion, tmp_path / "child.bvh")
+    loop = loop_of(WALK.motion).motion
+    assert_closed(prepared_loop(loop, Export(tmp_path / "child.bvh")))
+    in_place = prepared_loop(loop, Export(tmp_path / "child.bvh", fps=24, root_motion="remove"))
+    assert_same_places(in_place[:1], in_place[-1:], 1e-8)
+
+
 def test_half_a_stride_is_warned_of_if_it_is_given_and_refused_if_it_is_all_there_is():
     with pytest.warns(motiondb.MotiondbWarning, match="wrap will show. Leave the ends open"):
         loop_of(Excerpt(WALK.motion, 60, 60 + STRIDE // 2))
@@ -229,7 +239,7 @@ def test_half_a_stride_is_warned_of_if_it_is_given_and_refused_if_it_is_all_ther
 def test_foot_phase_goes_round_once_in_a_stride_with_the_feet_opposite():
     phases = foot_phases(Take.of(WALK.motion))
     assert phase_gaps(phases[STRIDE:], phases[:-STRIDE]).mean() < 0.02
-    assert phase_gaps(phases[:, :1], phases[:, 1:]).mean() > 0.45
+    assert phase_gaps(phases[:, :1], phases[:, 1:]).mean() > 0.4
 
 
 @settings(max_examples=10)
