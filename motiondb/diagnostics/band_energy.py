@@ -11,6 +11,7 @@ from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion.motion import Motion
 
+MOST_SEAMS = 60  # an even sample of this many gives the mean, and each costs a transform
 _CONTEXT_SECONDS = 1.0  # longer than the coarsest band's wavelet
 
 
@@ -26,13 +27,14 @@ def seam_band_levels(result: Stitched) -> tuple[Floats, Floats, Floats]:
     """
     spliced, fps = result.spliced, result.motion.fps
     captured = (body_places(spliced.following) - body_places(spliced.cut)) * fps
-    sources = np.hstack([_energy(piece, fps) for piece in np.split(captured, result.seams)])
     poses = ground.in_place(result.motion, result.track, result.floor, result.carried)
     cut, joined = (_energy(_velocities(motion), fps) for motion in (spliced.cut, poses))
-    at_seam = np.isin(np.arange(len(poses)), result.seams)
+    at_seam = np.isin(np.arange(len(poses)), result.seams[:: len(result.seams) // MOST_SEAMS + 1])
     near = signals.widened(at_seam, max(1, round(SEAM_SECONDS * fps)))
-    before, plain, after = (np.sqrt(each[:, near].mean(axis=1)) for each in (sources, cut, joined))
-    return before, plain, after
+    pieces = zip(np.split(captured, result.seams), np.split(near, result.seams), strict=True)
+    sources = np.hstack([_energy(piece, fps)[:, own] for piece, own in pieces if own.any()])
+    plain, after = (np.sqrt(each[:, near].mean(axis=1)) for each in (cut, joined))
+    return np.sqrt(sources.mean(axis=1)), plain, after
 
 
 def _velocities(poses: Motion) -> Floats:

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from motiondb.diagnostics import request_panels, seam_panels, timelines
 from motiondb.diagnostics.band_energy import band_levels
+from motiondb.diagnostics.landmarks import landmarks_of
 from motiondb.diagnostics.measures import seam_quality
 from motiondb.diagnostics.page import MISS, RESULT, Page, counted
 from motiondb.joins.stitched import Stitched
@@ -54,6 +55,8 @@ def result_page(result: Stitched) -> Figure:
 
     if plan and plan.path:
         request_panels.path(page, result, plan.path)
+    elif landmarks_of(result):
+        request_panels.targets(page, result)
     if plan and plan.curves:
         request_panels.curves(page, result, plan)
     timelines.sources(page, result)

@@ -29,6 +29,7 @@ WIDTH, DPI = 14.0, 110
 MARGIN, RIGHT_MARGIN, GAP = 1.75, 0.45, 0.9  # the left margin has room for clips' names
 SMALL = 8.5  # points
 NAME_LETTERS = 22
+_TITLE = 11
 _LINE = 0.17
 _LETTERS_PER_INCH = 14.5
 _WIDER_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Yu Gothic")
@@ -70,7 +71,7 @@ class Page:
         top = start + 0.22 * titled + _LINE * max(map(len, hints))
         left, panels = MARGIN, []
         for (title, _), hint, width in zip(headings, hints, widths, strict=False):
-            self._write(left, start - 0.04, title, size=11, weight="bold")
+            self._write(left, start - 0.04, title, size=_TITLE, weight="bold")
             for number, line in enumerate(hint):
                 place = start + 0.22 * titled + number * _LINE - 0.04
                 self._write(left, place, line, size=9, color=MUTED)
@@ -82,7 +83,7 @@ class Page:
 
     def heading(self, title: str, hint: str, room: float = 0) -> None:
         """For several rows that belong together, with `room` inches below it for their key."""
-        self._write(MARGIN, self._top + 0.12, title, size=11, weight="bold")
+        self._write(MARGIN, self._top + 0.12, title, size=_TITLE, weight="bold")
         self._top += 0.34
         self.note(hint)
         self._top += room - 0.08
@@ -109,6 +110,12 @@ class Page:
         if text:
             style = {"color": INK, **verbatim(), **style}
             self._figure.text(left, top, printable(text), transform=self._inches, va="top", **style)
+
+
+def heading_inches(figure: Figure) -> float:
+    """How much of a finished page lies above its first panel's title."""
+    titles = (text for text in figure.texts if text.get_fontsize() == _TITLE)
+    return min(float(text.get_position()[1]) for text in titles) - 0.1
 
 
 def verbatim() -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
@@ -29,19 +29,23 @@ def plot(subject: Subject, path: PathLike) -> None:
     A Database shows its transitions and coverage. A Plan or Stitched shows its sources, its seams
     and how well it meets what was asked. A Motion shows its pace, smoothness and feet.
     """
-    import matplotlib
-
     suffix = check_output(path, PLOT_SUFFIXES)
     figure = figure_of(subject)
+    with replacing(path) as draft, draft.open("wb") as stream:
+        save_figure(figure, stream, suffix)
+
+
+def save_figure(figure: Figure, stream: BinaryIO, suffix: str, zoom: float = 1.0) -> None:
+    import matplotlib
+
     # SVG keeps its text as text, and the same subject gives the same bytes.
     with (
-        replacing(path) as draft,
         matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "motiondb"}),
         warnings.catch_warnings(),
     ):
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         metadata = {"Date": None} if suffix == ".svg" else None
-        figure.savefig(draft, format=suffix[1:], dpi="figure", metadata=metadata)
+        figure.savefig(stream, format=suffix[1:], dpi=zoom * figure.dpi, metadata=metadata)
 
 
 def figure_of(subject: Subject) -> Figure:
@@ -57,7 +61,10 @@ def figure_of(subject: Subject) -> Figure:
         return database_page(subject)
     if isinstance(subject, Plan):
         subject = stitch_explained([subject])
-    motion = subject if isinstance(subject, Motion) else subject.motion
+    require_finite(subject if isinstance(subject, Motion) else subject.motion)
+    return motion_page(subject) if isinstance(subject, Motion) else result_page(subject)
+
+
+def require_finite(motion: Motion) -> None:
     if not np.isfinite(motion.world_positions).all():
         raise MotiondbError("the motion has values that are not finite. Mend or cut those frames.")
-    return motion_page(subject) if isinstance(subject, Motion) else result_page(subject)

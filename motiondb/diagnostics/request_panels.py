@@ -12,7 +12,8 @@ from matplotlib.patches import Patch
 
 from motiondb.decode.follow_curves import judged, measure_curves
 from motiondb.decode.follow_path import GAP_METRES, course_walked, path_gaps
-from motiondb.diagnostics.page import MISS, RESULT, Page, legend, shortened
+from motiondb.diagnostics.landmarks import landmarks_of
+from motiondb.diagnostics.page import MISS, RESULT, SOURCE, Page, legend, shortened, verbatim
 from motiondb.diagnostics.timelines import over_time
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
@@ -25,7 +26,7 @@ from motiondb.plan.plan import Plan
 from motiondb.plan.targets import CurveTarget, PathTarget
 from motiondb.render.palette import INK, LEFT, PAPER, RIGHT
 
-MOST_CURVES = 24
+MOST_CURVES, MOST_NAMES = 24, 40
 
 
 def top_view(axes: Axes, motion: Motion, contacts: Floats, seams: Sequence[int]) -> None:
@@ -59,6 +60,38 @@ def top_view(axes: Axes, motion: Motion, contacts: Floats, seams: Sequence[int])
     legend(axes, lift=0.17)
 
 
+def landmarks(axes: Axes, result: Stitched) -> None:
+    """The plan's marks, poses, reaches and obstacles, on a top view."""
+    found, space = landmarks_of(result), result.motion.skeleton.space
+    for number, area in enumerate(found.obstacles):
+        label = "_" if number else "obstacle"
+        axes.fill(*area.outline.T, color=SOURCE, alpha=0.35, lw=1, label=label, zorder=2)
+    level = ["xyz".index(axis) for axis in space.ground_axes]
+    marks = [(mark.name, mark.place) for mark in found.marks]
+    reaches = [(reach.name, np.take(reach.position, level)) for reach in found.reaches]
+    for label, marker, named in (("mark or pose", "o", marks), ("reach", "*", reaches)):
+        if named:
+            places = np.array([place for _, place in named]).T
+            axes.plot(*places, marker, color=INK, mfc="none", ms=11, label=label, zorder=8)
+    for mark in found.marks:
+        if mark.heading is not None:
+            way = np.array([np.sin(mark.heading), np.cos(mark.heading)]) @ space.ground_matrix.T
+            tip, arrow = mark.place + 0.5 * way, {"arrowstyle": "->", "color": INK}
+            axes.annotate("", tuple(tip), tuple(mark.place), arrowprops=arrow, zorder=8)
+            axes.update_datalim([tip])
+    areas = [(area.name, area.outline[1:].mean(axis=0)) for area in found.obstacles]
+    style = {"textcoords": "offset points", "size": 8, "color": INK, "zorder": 8, **verbatim()}
+    for name, place in [*marks, *reaches, *areas][:MOST_NAMES]:
+        axes.annotate(shortened(name), tuple(place), (8, 7), **style)
+
+
+def targets(page: Page, result: Stitched) -> None:
+    """For a result with things to hit or avoid, and no path."""
+    (axes,) = page.row(3.6, ("Ground track, and what was to be hit", "Seen from above."))
+    landmarks(axes, result)
+    top_view(axes, result.motion, result.spliced.contacts, result.seams)
+
+
 def path(page: Page, result: Stitched, target: PathTarget) -> None:
     motion, gaps = result.motion, path_gaps(result.motion, target)
     mean, most = 100 * gaps.mean(), 100 * gaps.max()
@@ -75,6 +108,7 @@ def path(page: Page, result: Stitched, target: PathTarget) -> None:
         missed = np.vstack([missed, points[-1]])
     if len(missed):
         axes.plot(*missed.T, "x", color=MISS, ms=6, label="missed", zorder=7)
+    landmarks(axes, result)
     top_view(axes, motion, result.spliced.contacts, result.seams)
 
     gap, pace = page.row(

@@ -89,8 +89,7 @@ def tempo(page: Page, result: Stitched, plan: Plan) -> None:
         return
     axes = _panel(page, 0.65, "Tempo", "Far from 1, the motion looks hurried or floats.")
     over_time(axes, result.motion, result.seams)
-    edges = np.arange(len(rates) + 1) / fps
-    axes.stairs(rates, edges, baseline=1, fill=True, color=RESULT, alpha=0.55)
+    _filled(axes, rates, 1, fps, alpha=0.55)
     axes.axhline(1, color=MUTED, lw=0.7)
     reach = max(0.25, 1.15 * float(np.abs(rates - 1).max()))
     axes.set(ylim=(max(0, 1 - reach), 1 + reach), ylabel="times the\ncaptured speed")
@@ -189,8 +188,14 @@ def feet(page: Page, motion: Motion, contacts: Floats, seams: Sequence[int]) -> 
     )
     axes = _panel(page, 0.85, "Foot slide", hint)
     over_time(axes, motion, seams)
-    axes.stairs(slide, np.arange(len(motion) + 1) / motion.fps, fill=True, color=RESULT)
+    _filled(axes, slide, 0, motion.fps)
     axes.set(ylim=(0, max(20, 1.08 * slide.max())), ylabel="cm/s")
+
+
+def _filled(axes: Axes, values: Floats, base: float, fps: float, alpha: float = 1.0) -> None:
+    """A step for each frame. `Axes.stairs` would take seconds over a long motion."""
+    times, held = np.arange(len(values) + 1) / fps, np.append(values, values[-1])
+    axes.fill_between(times, base, held, step="post", color=RESULT, alpha=alpha, lw=0)
 
 
 def _panel(page: Page, height: float, title: str, hint: str) -> Axes:

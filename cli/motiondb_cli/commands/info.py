@@ -15,6 +15,22 @@ def info(
         Path, typer.Argument(metavar="DB.h5|FILE", help="A database or motion file.")
     ],
     as_json: options.Json = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.html", help="Also write a page that shows what is wrong."),
+    ] = None,
+    graph: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.graphml", help="Also write a database's transition graph."),
+    ] = None,
+    node_seconds: Annotated[
+        float | None,
+        typer.Option(
+            metavar="S",
+            help="The capture in each node of --graph; 0 for a frame. [default: 0.5, or more in a "
+            "large database]",
+        ),
+    ] = None,
     units: options.Units = None,
     up: options.Up = None,
     rig: Annotated[
@@ -29,15 +45,32 @@ def info(
 
     Example: motiondb info walk.bvh
     """
+    from motiondb.database.graphml import GRAPH_SUFFIXES, write_graphml
+    from motiondb.diagnostics import reporting
     from motiondb.diagnostics.summary import describe
+    from motiondb.errors import MotiondbError
+    from motiondb.files import check_output
     from motiondb.formats.rig_file import write_rig
+    from motiondb.joins.stitcher import stitch_explained
     from motiondb_cli import reading
 
+    if node_seconds is not None and graph is None:
+        raise typer.BadParameter("it needs a --graph", param_hint="--node-seconds")
+    if graph and not reading.is_database(source):
+        raise MotiondbError("only a database has a graph. Make one with `motiondb build`.", source)
+    for output, suffixes in ((report, reporting.REPORT_SUFFIXES), (graph, GRAPH_SUFFIXES)):
+        if output:
+            check_output(output, suffixes, [source])
     new = rig if rig and not rig.exists() else None
     if reading.is_database(source):
         db = reading.database(source)
         skeleton, facts = db.skeleton, describe(db)
         lines = [*database_lines(facts), *_clip_lines(facts)]
+        if graph:
+            nodes, edges = write_graphml(db, graph, seconds=node_seconds)
+            say(f"Wrote {graph}: {counted(nodes, 'node')} and {counted(edges, 'edge')}")
+        if report:
+            reporting.report(db, report, title=source.name)
     else:
         reader = reading.Reader(units, up, None if new else rig, source_fps)
         motion, found, clips = reader.overview(source)
@@ -51,6 +84,15 @@ def info(
             }
             told = [f"#{name}: {_length(own)}" for name, own in facts["clips"].items()]
             lines = [*told, "the first clip:" if told else "no clips; the bind pose:", *lines]
+        if report and (plan := reading.origin_of(motion, source)):
+            result = stitch_explained([plan])
+            reporting.report_result(result, plan.fits, report, written=motion, title=source.name)
+        elif report:
+            reporting.report_motion(
+                motion, report, title=source.name, missing=found.missing, notes=found.doubts
+            )
+    if report:
+        say(f"Wrote {report}")
     if new:
         write_rig(skeleton, facts.get("detected_from", {}), new)
         say(f"Wrote {new}. Correct it, and give it to any command with --rig.")
