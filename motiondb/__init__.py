@@ -8,11 +8,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from motiondb.database.database import Database
     from motiondb.database.store import open_database, save_database
+    from motiondb.decode.bridging import bridge
+    from motiondb.decode.clip_rules import Ban, Prefer, Tempo, Uncut
     from motiondb.decode.constraint import Constraint
     from motiondb.decode.follow_curves import FollowCurves
     from motiondb.decode.follow_path import FollowPath
+    from motiondb.decode.keep_out import KeepOut
+    from motiondb.decode.keys import Key
+    from motiondb.decode.keys_file import read_keys
+    from motiondb.decode.like import Like
     from motiondb.decode.querying import query
+    from motiondb.decode.redoing import redo
     from motiondb.decode.tags import Tags
+    from motiondb.decode.takes import takes
     from motiondb.diagnostics.plotting import plot
     from motiondb.diagnostics.summary import describe
     from motiondb.errors import MotiondbError, MotiondbWarning
@@ -31,19 +39,27 @@ if TYPE_CHECKING:
     from motiondb.render.stick_figure import draw
 
 __all__ = [
+    "Ban",
     "Constraint",
     "Database",
     "Excerpt",
     "FollowCurves",
     "FollowPath",
+    "KeepOut",
+    "Key",
     "Labels",
+    "Like",
     "Motion",
     "MotiondbError",
     "MotiondbWarning",
     "Piece",
     "Plan",
+    "Prefer",
     "Skeleton",
     "Tags",
+    "Tempo",
+    "Uncut",
+    "bridge",
     "describe",
     "draw",
     "load",
@@ -52,12 +68,15 @@ __all__ = [
     "open_database",
     "plot",
     "query",
+    "read_keys",
+    "redo",
     "resample",
     "retarget",
     "save",
     "save_database",
     "save_plan",
     "stitch",
+    "takes",
 ]
 
 # Names are imported on first use, so that `motiondb --help` does not wait for numba.
@@ -67,6 +86,14 @@ _HOMES = {
     "decode.constraint": ("Constraint",),
     "decode.follow_curves": ("FollowCurves",),
     "decode.follow_path": ("FollowPath",),
+    "decode.keys": ("Key",),
+    "decode.bridging": ("bridge",),
+    "decode.clip_rules": ("Ban", "Prefer", "Tempo", "Uncut"),
+    "decode.keep_out": ("KeepOut",),
+    "decode.keys_file": ("read_keys",),
+    "decode.like": ("Like",),
+    "decode.redoing": ("redo",),
+    "decode.takes": ("takes",),
     "decode.querying": ("query",),
     "decode.tags": ("Tags",),
     "diagnostics.plotting": ("plot",),

@@ -158,6 +158,11 @@ def plan_beside(output: PathLike) -> Path:
     return Path(output).with_suffix(".plan.json")
 
 
+def numbered(output: Path, number: int | None) -> Path:
+    """The output of one of several takes."""
+    return output if number is None else output.parent / f"{output.stem}_{number}{output.suffix}"
+
+
 def sidecar_beside(output: PathLike) -> Path:
     """Where --sidecar keeps the labels of an output."""
     return Path(output).with_suffix(".labels.json")

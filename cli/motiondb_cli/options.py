@@ -39,6 +39,9 @@ RootMotion = Annotated[
 Sidecar = Annotated[
     bool, Option("--sidecar", help="Also write each frame's labels and the footsteps as JSON.")
 ]
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", help="Also write a page that shows and explains it.")
+]
 Tolerance = Annotated[
     str | None,
     Option(

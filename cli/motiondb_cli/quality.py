@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
 from motiondb.decode.tolerance import UNITS, Tolerance
 from motiondb.diagnostics import measures
+from motiondb.files import plan_beside
 from motiondb.joins.stitched import Stitched
 from motiondb.plan.plan import Fit
-from motiondb_cli.writing import report
+from motiondb.plan.plan_file import save_plan
+from motiondb_cli.console import counted, keep_figures
+from motiondb_cli.writing import Writer, report
 
 
 def judged(
@@ -44,3 +48,37 @@ def _scaled(fit: Fit, scale: float) -> Fit:
     if fit.name == "seams" or UNITS.get(fit.unit, "?")[0] not in ("m", "m/s"):
         return fit
     return replace(fit, error=fit.error * scale, worst=fit.worst * scale)
+
+
+def write_queried(
+    results: Sequence[Stitched],
+    writers: Sequence[Writer],
+    tolerance: Tolerance | None,
+    as_json: bool,
+    scale: float,
+    *,
+    as_takes: bool,
+) -> None:
+    """Each result with its plan. If one is beyond the tolerance, none is written."""
+    plans = [result.plan for result in results if result.plan]
+    measured = [
+        judged(result, plan.fits, tolerance, as_json, scale)
+        for result, plan in zip(results, plans, strict=True)
+    ]
+    written = []
+    for result, plan, writer, (figures, lines) in zip(
+        results, plans, writers, measured, strict=True
+    ):
+        beside = plan_beside(writer.output)
+        written.append(
+            writer.write(result.motion, result, plan.fits) | {"plan": str(beside)} | figures
+        )
+        save_plan(plan, beside)
+        sources = counted(len({piece.source for piece in plan.pieces}), "clip")
+        lines.append(f"{counted(len(plan.pieces), 'piece')} from {sources}, listed in {beside}")
+        if not (as_takes and as_json):
+            report(written[-1], as_json, lines)
+    if as_takes:
+        keep_figures({"takes": written})
+        if as_json:
+            print(json.dumps({"takes": written}, indent=2))

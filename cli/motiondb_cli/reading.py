@@ -85,6 +85,15 @@ class Reader:
             return read_plan(Path(text), database)
         return read_excerpt(text, self.load)
 
+    def blocking(self, text: str) -> Motion:
+        """As `motion`, but a pose that is held at an end is meant, unless it is a single frame."""
+        piece = self.piece(text)
+        if isinstance(piece, Plan):
+            return stitch(piece)
+        whole = range(len(piece.motion))[piece.start : piece.stop]
+        first = piece.frames.start if piece.frames.start - whole.start == 1 else whole.start
+        return piece.motion[first : whole.stop]
+
     def motion(self, text: str) -> Motion:
         """A piece on its own, without calibration frames at its open ends."""
         piece = self.piece(text)

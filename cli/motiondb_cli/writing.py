@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,10 @@ from motiondb.database.database import Database
 from motiondb.errors import MotiondbError
 from motiondb.files import SCENE_SUFFIXES, check_output, read_bytes, sidecar_beside
 from motiondb.formats.export import SUFFIXES, Export
+from motiondb.joins.stitched import Stitched
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
+from motiondb.plan.plan import Fit
 from motiondb_cli.console import counted, keep_figures
 
 
@@ -25,12 +27,15 @@ class Writer:
 
     output: Path
     export: Export
-    inputs: Iterable[Path]
+    inputs: Sequence[Path]
+    report: Path | None = None
     like: Motion | None = field(default=None, init=False)  # what a mannequin is bound for
 
     def __post_init__(self) -> None:
         check_output(self.output, SUFFIXES, self.inputs)
         self.export.check(self.output)
+        if self.report is not None:
+            check_output(self.report, (".html", ".htm"), self.inputs)
 
     def made_from(self, db: Database) -> None:
         """Refuse to replace the capture that `db` was built from, wherever it now is."""
@@ -47,7 +52,12 @@ class Writer:
         body = self.export.body.motion if self.export.body else motion
         return body_size(body.skeleton, body) / body_size(motion.skeleton, motion)
 
-    def write(self, clips: Motion | Mapping[str, Motion]) -> dict[str, Any]:
+    def write(
+        self,
+        clips: Motion | Mapping[str, Motion],
+        result: Stitched | None = None,
+        fits: Sequence[Fit] = (),
+    ) -> dict[str, Any]:
         """Gives the figures of what was written."""
         clips = {self.output.stem: clips} if isinstance(clips, Motion) else clips
         prepared = {name: self.export.prepared(motion) for name, motion in clips.items()}

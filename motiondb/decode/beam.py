@@ -21,6 +21,7 @@ OVERLAP_STEPS = 40  # how far past a block its outlook sees
 # Hypotheses at one frame that are this alike are merged.
 MERGE_METRES = 0.15
 MERGE_RADIANS = 0.15
+WEAR_COST, WEAR_STEPS = 12.0, 200  # of playing frames again at once, and how that fades
 TEMPO_CHANGE = 0.09  # the most in one step along a route
 
 # Columns of a hypothesis.
@@ -34,12 +35,13 @@ def decode(
 ) -> Decoded:
     """`foresight` is what the outlook is worked out from. With none there is no outlook."""
     steps = len(tracking.wanted)
+    lattice.played[:] = -np.inf
     if (len(course.timetable), len(lattice.tolls)) != (steps + 1, steps) or width < 1:
         raise ValueError("the parts of the problem must have the same steps, and the beam a width")
     links, figures = np.empty((steps, width, 3), np.int32), np.empty((steps, width, 2), np.float32)
     alive, survivors = np.zeros((width, _KEY + 1)), 1
     if len(course.guide):
-        place, facing = course.guide[0], course.directions[0]
+        place, facing = course.guide[0], course.aims[0] or course.directions[0]
         alive[0, _X : _FACING_Z + 1] = place.imag, place.real, facing.imag, facing.real
     block = max(MOST_CELLS // len(lattice.limits), 2 * OVERLAP_STEPS)
     block = steps if steps <= block else block - OVERLAP_STEPS
@@ -59,10 +61,10 @@ def decode(
     if not len(course.guide):
         return Decoded(frames, lattice.advances[choices], cost)
     steers, along = figures[np.arange(steps), slots].T.astype(float)
-    heading = float(np.angle(course.directions[0]) + steers[0])
-    return Decoded(
-        frames, lattice.advances[choices], cost, np.append(0, steers[1:]), along, heading
-    )
+    heading = float(np.angle(course.aims[0] or course.directions[0]))
+    if not course.anchored:
+        heading, steers[0] = heading + steers[0], 0
+    return Decoded(frames, lattice.advances[choices], cost, steers, along, heading)
 
 
 @kernel
@@ -102,6 +104,8 @@ def _advance(
                     spent += lattice.costs[edge] + (lattice.tolls[step] if frame != row else 0.0)
                 if len(lattice.luck) > 1:
                     spent -= lattice.luck[(edge + step * 7919) % len(lattice.luck)]
+                if len(lattice.played) > 1:
+                    spent += WEAR_COST * math.exp((lattice.played[frame + 1] - step) / WEAR_STEPS)
                 if spent + entering[frame] >= bound:
                     continue
                 spent += lattice.priors[frame]
@@ -109,11 +113,11 @@ def _advance(
                 facing, half = complex(state[_FACING_Z], state[_FACING_X]), complex(1, 0)
                 low, high = 0, min(len(lattice.advances), limit - frame - lattice.advances[0] + 1)
                 if routed:
-                    steer = aim(course, frame, limit, place, facing, along)
-                if routed and step:
-                    steer, cost = steering(course, steer, along)
+                    steer = aim(course, step, frame, limit, place, facing, along)
+                if routed and (step or course.anchored):
+                    steer, cost = steering(course, steer, along, frame)
                     spent, half = spent + cost, complex(math.cos(steer / 2), math.sin(steer / 2))
-                    reach = leeway if frame == row else 2 * leeway
+                    reach = (leeway if frame == row else 2 * leeway) if step else high
                     low, high = (
                         min(max(low, before - reach), high - 1),
                         min(high, before + reach + 1),
@@ -127,7 +131,10 @@ def _advance(
                         there, turned, further, cost = walk(
                             course, step, frame, advance, place, facing, along, half
                         )
-                        total, ahead = total + cost, ahead + lag_to_come(course, step, further)
+                        total, ahead = (
+                            total + cost,
+                            ahead + lag_to_come(course, step, further, turned),
+                        )
                     if total + ahead < bound:
                         total += tracking_cost(
                             tracking, step, frame, choice, lattice.tempos[choice]
@@ -159,6 +166,9 @@ def _advance(
             for column in range(3):
                 links[step, slot, column] = pool[slot, _FRAME + column]
             figures[step, slot, 0], figures[step, slot, 1] = pool[slot, _STEER], pool[slot, _ALONG]
+        if len(lattice.played) > 1:
+            frame = int(pool[0, _FRAME])
+            lattice.played[frame : frame + lattice.advances[int(pool[0, _CHOICE])] + 1] = step
     return survivors
 
 

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from motiondb.database.database import Database
+from motiondb.decode.beats import Beat
 from motiondb.decode.constraint import Constraint, Demands, time_ranges
+from motiondb.decode.forcing import forced, lack
 from motiondb.decode.pacing import pace_limits, speed_range
-from motiondb.errors import MotiondbError, require_between
+from motiondb.decode.tags import Tags
+from motiondb.errors import MotiondbError, require_between, suggestion
 from motiondb.files import PathLike
 from motiondb.formats.tables import Table, read_table
+from motiondb.joins.marking import metres_along
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
@@ -22,46 +28,70 @@ from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Fit, Plan
 from motiondb.plan.targets import Guide, PathTarget
 
+STANDING = ("start", "end", "both")
 STOPPING_METRES = 0.4
 SWAY_SECONDS = 0.2  # blurring the pelvis this much leaves where the body goes
 # Past these a result is said to miss.
 GAP_METRES = 0.3
 SPEED_SHARE = 0.1
-FORCED_TURN = np.radians(120)  # a second, beyond what was captured
-FORCED_SPEED = 0.35  # m/s, likewise
+FACING_DEGREES = 35.0
 
 
 class FollowPath(Constraint):
     """Walk along `points`, (count, 2) in metres on the source's two ground axes.
 
     `speed` is the mean in m/s, and defaults to the capture's usual pace. `times` instead gives the
-    second at which to be at each point.
+    second at which to be at each point. `facings` are degrees at each point, with NaN to face along
+    the path. `tags` hold from each point to the next. `standing` is "start", "end" or "both".
     """
 
     def __init__(
-        self, points: ArrayLike, *, speed: float | None = None, times: ArrayLike | None = None
+        self,
+        points: ArrayLike,
+        *,
+        speed: float | None = None,
+        times: ArrayLike | None = None,
+        facings: ArrayLike | None = None,
+        tags: Sequence[str] = (),
+        standing: str | None = None,
     ) -> None:
         if speed is not None and times is not None:
             raise MotiondbError("the path has times, so it takes no speed. Leave one of them out.")
+        if standing not in (None, *STANDING):
+            raise MotiondbError(f"standing is '{standing}'. {suggestion(str(standing), STANDING)}")
         rows = tuple(map(tuple, np.atleast_2d(np.asarray(points, float)).tolist()))
         clock = None if times is None else tuple(np.asarray(times, float).tolist())
-        self.target = PathTarget(rows, speed, clock)
+        angles = np.array([] if facings is None else facings, float).ravel().tolist()
+        given = tuple(None if np.isnan(angle) else angle for angle in angles)
+        self.target = PathTarget(rows, speed, clock, facings=given if set(given) - {None} else None)
+        self.standing, self.tags = standing, list(_stretches(tags, self.target))
         self._table: Table | None = None
 
     @classmethod
-    def read(cls, path: PathLike, *, speed: float | None = None) -> FollowPath:
-        """From a CSV file with two of the columns x, y and z, and perhaps time."""
+    def read(
+        cls, path: PathLike, *, speed: float | None = None, standing: str | None = None
+    ) -> FollowPath:
+        """From a CSV file with two of the columns x, y and z, and perhaps time, facing and tags."""
         if speed is not None:
             require_between("the speed", speed, 0.05, 50, "m/s")
         table = read_table(path, [("x", "z"), ("x", "y"), ("y", "z")])
-        table.only(("x", "y", "z", "time"))
+        table.only(("x", "y", "z", "time", "facing", "tags"))
         axes = [axis for axis in "xyz" if table.has(axis)]
         if len(axes) > 2:
             raise table.error("a path has two ground axes. Remove the column of the up axis.")
         points = np.column_stack([table.numbers(axis, required=True) for axis in axes])
         order, times = table.times() if table.has("time") else (slice(None), None)
+        facings = table.numbers("facing")[order] if table.has("facing") else None
+        tags = np.array(table.texts("tags"))[order].tolist() if table.has("tags") else ()
         try:
-            constraint = cls(points[order], speed=speed, times=times)
+            constraint = cls(
+                points[order],
+                speed=speed,
+                times=times,
+                facings=facings,
+                tags=tags,
+                standing=standing,
+            )
         except MotiondbError as error:
             raise MotiondbError(str(error), path) from None
         constraint._table = table
@@ -72,12 +102,20 @@ class FollowPath(Constraint):
         if self._table and not all(map(self._table.has, space.ground_axes)):
             axes = " and ".join(space.ground_axes)
             raise self._table.error(f"the capture has {space.up} up. Name the columns {axes}.")
-        return Demands(path=path)
+        ends = {
+            "start": Beat("the start", (0, 0), speed=0.0, implied=True),
+            "end": Beat("the end", at_end=True, speed=0.0, implied=True),
+        }
+        beats = tuple(beat for end, beat in ends.items() if self.standing in (end, "both"))
+        return Demands.merged(
+            [Demands(path=path, beats=beats), *(one.demands(db) for one in self.tags)]
+        )
 
     def scaled(self, factor: float) -> FollowPath:
         path, other = self.target, copy(self)
         points = tuple((a * factor, b * factor) for a, b in path.points)
         other.target = replace(path, points=points, speed=path.speed and path.speed * factor)
+        other.tags = [one.scaled(factor) for one in self.tags]
         return other
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
@@ -97,23 +135,43 @@ class FollowPath(Constraint):
                 f"the walk runs {-left:.1f} m past the path: the capture cannot stop there."
             )
         elif skipped.max() > GAP_METRES:
+            corner = int(rot.length(walked - line[skipped.argmax()]).argmin())
             where = "({:.1f}, {:.1f})".format(*line[skipped.argmax()] @ space.ground_matrix.T)
             misses.append(
                 f"the walk cuts the corner at {where} by {skipped.max():.2f} m, "
-                "as it is too sharp for that pace."
+                f"as it is too sharp for that pace{lack(result, db, [(corner, corner + 1)])}."
             )
         elif far := signals.runs(gaps > GAP_METRES):
             where = time_ranges(far, fps)
             misses.append(f"the walk swings up to {gaps.max():.2f} m wide of the path at {where}.")
-        misses += _forced(result, db)
+        (ending or misses).extend(forced(result, db))
         fits = [Fit("path", "cm", 100 * float(gaps.mean()), 100 * float(gaps.max()), tuple(misses))]
         if ending:  # the gap to the path says nothing of this
             fits.append(Fit("path end", "cm", 100 * abs(left), 100 * abs(left), tuple(ending)))
         if self.target.times is not None:
             fits.append(self._timing(walked, fps, db))
         elif self.target.speed and result.plan and not _sets_speed(result.plan):
-            fits.append(self._pace(result, guide, db))
-        return fits
+            fits += [self._pace(result, guide, db)] * (
+                not result.spliced.kept.any() and not result.plan.marks
+            )
+        if self.target.facings and result.plan and result.plan.path:
+            fits.append(self._facing(result, result.plan, guide))
+        return fits + [fit for one in self.tags for fit in one.assess(result, db)]
+
+    def _facing(self, result: Stitched, plan: Plan, guide: Guide) -> Fit:
+        db, along = plan.database, metres_along(plan, result.spliced)
+        wanted = self.target.headings(guide, along, db.fps)
+        errors = (
+            np.abs(np.degrees(ground.wrapped(result.track[:, 2] - wanted))) * ~result.spliced.kept
+        )
+        misses = []
+        if far := signals.runs(signals.lasting(errors > FACING_DEGREES, 0.3 * db.fps)):
+            why = lack(result, db, far, np.column_stack([result.track[:, :2], wanted]))
+            misses.append(
+                f"at {time_ranges(far, db.fps)} the facing is off by up to {errors.max():.0f} "
+                f"degrees{why}."
+            )
+        return Fit("facing", "degrees", float(errors.mean()), float(errors.max()), tuple(misses))
 
     def _timing(self, walked: Floats, fps: float, db: Database) -> Fit:
         frames = np.minimum(np.rint(np.multiply(self.target.times or (), fps)), len(walked) - 1)
@@ -141,6 +199,19 @@ class FollowPath(Constraint):
         return Fit("speed", "m/s", abs(reached - asked), abs(reached - asked), misses)
 
 
+def _stretches(tags: Sequence[str], path: PathTarget) -> Iterator[Tags]:
+    """The tags of each run of points that have the same ones."""
+    if tags and len(tags) != len(path.points):
+        raise MotiondbError("a path needs tags for each of its points, or none at all.")
+    edges, first = [*(path.times or path.marks.tolist()), np.inf], 0
+    for words, same in groupby(" ".join(own.split()) for own in tags):
+        last = first + len(list(same))
+        own = edges[first], edges[last] if last < len(tags) - 1 else edges[len(tags) - 1] + 1
+        if words and first < len(tags) - 1 and own[0] < own[1]:
+            yield Tags(words, times=own) if path.times else Tags(words, along=own)
+        first = last
+
+
 def course_walked(motion: Motion) -> Floats:
     """The pelvis on the ground without its sway, (frames, 2) as inside x and z."""
     pelvis = motion.world_positions[:, motion.skeleton.pelvis, ::2]
@@ -161,24 +232,3 @@ def _nearest(points: Floats, others: Floats) -> Floats:
 
 def _sets_speed(plan: Plan) -> bool:
     return any(curve.channel.lower() == "speed" for curve in plan.curves)
-
-
-def _forced(result: Stitched, db: Database) -> list[str]:
-    """Where the root had to be bent so far that it shows."""
-    if len(result.track) < 2:
-        return []
-    added: Floats = (ground.steps_of(result.track) - result.spliced.steps[:-1]) * db.fps
-    added = signals.smooth(added, 0.15 * db.fps, level_ends=True)
-    misses = []
-    if turned := signals.runs(np.abs(added[:, 2]) > FORCED_TURN):
-        most = np.degrees(np.abs(added[:, 2]).max())
-        misses.append(
-            f"at {time_ranges(turned, db.fps)} the path turns more sharply than the capture at "
-            f"that pace, so the body is turned by up to {most:.0f} degrees/s more than it stepped."
-        )
-    if pushed := signals.runs(rot.length(added[:, :2]) > FORCED_SPEED):
-        misses.append(
-            f"at {time_ranges(pushed, db.fps)} no captured steps fit the path, so the body is "
-            "pushed along it and the feet may slide."
-        )
-    return misses

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from motiondb.database.database import Database
-from motiondb.decode.constraint import Demands, Tracked
+from motiondb.decode.constraint import Demands, Tracked, Wanted
 from motiondb.decode.problem import TEMPO_RANGE
 from motiondb.decode.route import Route
-from motiondb.errors import warn
-from motiondb.kernels import Floats
+from motiondb.errors import MotiondbError, warn
+from motiondb.kernels import Bools, Floats
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
 from motiondb.plan.targets import PathTarget
@@ -22,10 +25,12 @@ STANDING_SPEED, AT_EASE_METRES = 0.4, 0.2  # of any joint from its usual place w
 OUTSIDE_COST = 3000.0  # of a step on frames that are not allowed: more than any miss, yet no trap
 
 
-def speed_range(db: Database) -> tuple[float, float]:
+def speed_range(db: Database, tempo: tuple[float, float] | None = None) -> tuple[float, float]:
     """The slowest and fastest pace that the capture can keep up."""
     low, high = (
-        np.percentile(db.travel_speeds(), [4, 99]) * TEMPO_RANGE if db.usual_speed else (0, 0)
+        np.percentile(db.travel_speeds(), [4, 99]) * (tempo or TEMPO_RANGE)
+        if db.usual_speed
+        else (0, 0)
     )
     return float(low), float(high)
 
@@ -38,28 +43,89 @@ def pace_limits(db: Database) -> str:
 
 def route_of(db: Database, path: PathTarget, demands: Demands, seconds: float | None) -> Route:
     """At the asked pace, or else the usual one, within what the capture can keep up."""
-    space, (low, high) = db.skeleton.space, speed_range(db)
+    space, (low, high) = db.skeleton.space, speed_range(db, demands.tempo)
     if path.times is not None:
         return Route.along(path, space, path.marks[-1] / (path.times[-1] - path.times[0]))
-    usual = db.travel_speeds(True if demands.allowed is None else demands.allowed)
-    pace = path.speed or (float(np.median(usual)) if len(usual) else STROLL)
+    pace = path.speed or usual_pace(db, demands.allowed)
     if seconds and not path.speed and not demands.speed:
         pace = Route.along(path, space, path.marks[-1] / seconds).guide.nominal_length / seconds
         if pace < low:
             cause = f"to take {seconds:g} s the path needs {pace:.2f} m/s, but {pace_limits(db)}"
             warn(f"{cause}. It arrives early and stands.")
-    return Route.along(path, space, float(np.clip(pace, low, high)) if high else pace)
+    route = Route.along(path, space, float(np.clip(pace, low, high)) if high else pace)
+    if path.speed or seconds:
+        return route
+    paces = [*demands.paces, *(_crabbing_paces(db, route) if path.facings else ())]
+    return replace(
+        route, paces=tuple((start, stop, own / route.pace) for start, stop, own in paces)
+    )
 
 
-def tracked_for(db: Database, demands: Demands) -> list[Tracked]:
+def paced(demands: Demands) -> Demands:
+    """Where tags hold for a time and nothing else sets a path's pace, theirs does."""
+    path = demands.path
+    if not path or path.speed or path.times or demands.speed or not demands.timed_paces:
+        return demands
+
+    def speed(times: Floats) -> Floats:
+        own = [
+            np.where((times >= a) & (times < b), pace, np.nan) for a, b, pace in demands.timed_paces
+        ]
+        return np.fmax.reduce(own)
+
+    return replace(demands, speed=speed)
+
+
+def usual_pace(db: Database, allowed: Bools | None) -> float:
+    usual = db.travel_speeds(True if allowed is None else allowed)
+    return float(np.median(usual)) if len(usual) else STROLL
+
+
+def _crabbing_paces(db: Database, route: Route) -> Iterator[tuple[float, float, float]]:
+    """People go backwards and sideways more slowly, so those stretches take the capture's pace."""
+    guide = route.guide
+    along = np.linspace(0, guide.length, round(guide.length / STROLL * 10) + 2)
+    asked = np.angle(guide.at(along)[1]) - route.path.headings(guide, along, 10)
+    ways = (np.rint(2 * angles / np.pi) % 4 for angles in (asked, np.arctan2(*db.pace[:, :2].T)))
+    asked, captured = ways
+    metres = route.metres(along)
+    for way in (1, 2, 3):
+        if len(own := db.travel_speeds(captured == way)):
+            for start, stop in signals.runs(asked == way):
+                yield metres[start], metres[stop - 1], float(np.median(own))
+
+
+def tracked_for(
+    db: Database, demands: Demands, route: Route | None, *, travelling: bool = False
+) -> list[Tracked]:
     """What the decoder follows, beside any route."""
     # A route's timetable holds the asked speed, and unlike the curve it stops at the path's end.
     tracked = [one for one in demands.tracked if not (demands.path and one.wanted is demands.speed)]
-    if demands.path or demands.speed:
-        tracked.append(_calm(db, [one for one in tracked if not one.is_rate]))
+    if route is not None:
+        times, along = route.timetable(demands.speed)
+        tracked = [
+            _by_time(one, times, route.metres(along)) if one.by_metres else one for one in tracked
+        ]
+    elif any(one.by_metres for one in tracked):
+        raise MotiondbError(
+            "tags are asked for along a path, but there is none. Give one, or times."
+        )
+    if demands.path or demands.speed or travelling:
+        tracked.append(_calm(db, [one for one in tracked if one.is_pose and not one.is_rate]))
     if demands.allowed is not None:
-        tracked.append(Tracked(1.0 - demands.allowed, np.zeros_like, OUTSIDE_COST**-0.5))
+        tracked.append(only(demands.allowed, np.zeros_like))
     return tracked
+
+
+def only(allowed: Bools, wanted: Wanted, *, by_metres: bool = False) -> Tracked:
+    """Other frames do not play where `wanted` is 0."""
+    return Tracked(1.0 - allowed, wanted, OUTSIDE_COST**-0.5, by_metres=by_metres, is_pose=False)
+
+
+def _by_time(tracked: Tracked, times: Floats, metres: Floats) -> Tracked:
+    return replace(
+        tracked, wanted=lambda at: tracked.wanted(np.interp(at, times, metres)), by_metres=False
+    )
 
 
 def _calm(db: Database, poses: list[Tracked]) -> Tracked:

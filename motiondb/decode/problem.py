@@ -20,11 +20,19 @@ from motiondb.kernels import Floats, Ints, dense, inline
 
 TEMPO_RANGE = (0.75, 4 / 3)
 TEMPO_SCALE = 0.2  # a log-tempo this far from 0 costs 1 for each step
+WIDE_TEMPO_SHARE = 1.4
 # Where even the best frame costs more than this, misses count for less. Otherwise a request that
 # the capture lacks is chased with one jump after another.
 LENIENCE = 2.0
 SAMPLES = 4  # instants in a step at which tracked values are compared
 FORCED_COST = 3.0  # of a jump at the end of a clip, so that it is no cheaper than one elsewhere
+
+
+class Moment(NamedTuple):
+    """What it costs for each frame of the database to be this frame of the result."""
+
+    frame: int
+    costs: Floats
 
 
 class Lattice(NamedTuple):
@@ -41,6 +49,7 @@ class Lattice(NamedTuple):
     tempo_costs: Floats
     usual: int  # the index of the advance that keeps the captured tempo
     luck: Floats  # random amounts to take off the forward pass's costs, or a lone 0
+    played: Floats  # for each frame, the last step that played it; a lone value if none wears
 
 
 class Tracking(NamedTuple):
@@ -80,6 +89,9 @@ def lattice_of(
     costs = -graph.log_probabilities + forced * (roughness + FORCED_COST)
     least, most = (share * segment for share in tempo_range)
     advances = np.arange(math.ceil(least - 1e-9), math.floor(most + 1e-9) + 1)
+    # A range that was widened is meant to be used, so its ends cost less than the usual one's.
+    widest = float(np.abs(np.log(tempo_range)).max())
+    scale = TEMPO_SCALE if widest < 0.3 else widest * WIDE_TEMPO_SHARE
     return Lattice(
         dense(graph.starts, np.int64),
         dense(graph.targets, np.int32),
@@ -89,13 +101,20 @@ def lattice_of(
         dense(np.where(graph.playable, priors, np.inf), np.float32),
         dense(advances, np.int64),
         dense(advances / segment),
-        dense((np.log(advances / segment) / TEMPO_SCALE) ** 2),
+        dense((np.log(advances / segment) / scale) ** 2),
         int(segment - advances[0]),
+        np.zeros(1, np.float32),
         np.zeros(1, np.float32),
     )
 
 
-def tracking_of(tracked: Sequence[Tracked], lattice: Lattice, frames: int, fps: float) -> Tracking:
+def tracking_of(
+    tracked: Sequence[Tracked],
+    lattice: Lattice,
+    frames: int,
+    fps: float,
+    moments: Sequence[Moment] = (),
+) -> Tracking:
     """For a result of `frames` frames."""
     segment = int(lattice.advances[lattice.usual])
     steps, samples = -(-frames // segment), min(SAMPLES, segment)
@@ -110,6 +129,17 @@ def tracking_of(tracked: Sequence[Tracked], lattice: Lattice, frames: int, fps: 
     weights, wanted = np.isfinite(wanted).astype(np.float32), np.nan_to_num(wanted)
     least = _least_misses(values, wanted, weights)[..., None]
     weights /= samples * np.sqrt(1 + least / LENIENCE)
+    # A moment is a column that counts at one sample, shifted by how far off that sample is.
+    columns = np.empty((len(values), len(moments)), np.float32)
+    counts, rows = np.zeros((steps, samples, len(moments)), np.float32), np.arange(len(values))
+    for column, (frame, costs) in enumerate(moments):
+        step = min(frame // segment, steps - 1)
+        offsets = frame - step * segment - np.rint(shares * segment).astype(int)
+        sample = int(np.abs(offsets).argmin())
+        columns[:, column] = np.sqrt(costs[np.clip(rows + offsets[sample], 0, lattice.limits)])
+        counts[step, sample, column] = 1
+    values, weights = np.hstack([columns, values]), np.dstack([counts, weights])
+    wanted = np.dstack([0 * counts, wanted])
     return Tracking(
         dense(values, np.float32),
         dense(wanted, np.float32),

@@ -15,6 +15,7 @@ from motiondb.plan.targets import MAX_SECONDS, Guide, PathTarget
 
 ROUNDING_SECONDS = 0.16  # a corner is rounded over the distance that this much time covers
 ROUNDING_METRES = (0.15, 0.8)
+CHANGING_METRES = 0.5  # about how far a change of pace takes
 BRAKING_SECONDS = 0.4  # how long before a corner the pace begins to drop
 BRAKING_TURN_RATE = 2.2  # radians/s; a turn this quick takes the pace down to 0.7
 
@@ -26,6 +27,7 @@ class Route:
     path: PathTarget
     space: Space
     pace: float
+    paces: tuple[tuple[float, float, float], ...] = ()  # stretches in metres, with times the pace
 
     @classmethod
     def along(cls, path: PathTarget, space: Space, pace: float) -> Route:
@@ -35,6 +37,10 @@ class Route:
     @cached_property
     def guide(self) -> Guide:
         return self.path.guide(self.space)
+
+    def metres(self, along: Floats) -> Floats:
+        """Along the path as it was given, from metres along the guide."""
+        return np.interp(along, self.guide.marks, self.path.marks)
 
     def timetable(self, speed: Callable[[Floats], Floats] | None) -> tuple[Floats, Floats]:
         """Times, and the metres along the guide at each. `speed` sets the pace where given."""
@@ -49,6 +55,15 @@ class Route:
         times = np.concatenate([[0], np.cumsum(slowness[1:])])
         times *= guide.nominal_length / self.pace / times[-1]
         along = np.arange(len(times)) * guide.spacing
+        if self.paces:
+            metres = self.metres(along)
+            shares: Floats = np.ones(len(along))
+            for start, stop, share in self.paces:
+                shares[(metres >= start) & (metres <= stop)] = share
+            shares = signals.smooth(
+                shares, min(CHANGING_METRES / guide.spacing, len(along)), level_ends=True
+            )
+            times = np.concatenate([[0], np.cumsum(np.diff(times) / shares[1:])])
         if speed is None:
             return times, along
         tick, usual = 0.05, np.gradient(along, times)

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.decode.constraint import Constraint, Demands, time_ranges
+from motiondb.decode.pacing import only
 from motiondb.errors import MotiondbError
+from motiondb.joins.marking import metres_along
 from motiondb.joins.stitched import Stitched
-from motiondb.kernels import Bools
+from motiondb.kernels import Bools, Floats
 from motiondb.motion import signals
-from motiondb.plan.plan import Fit
+from motiondb.plan.plan import Fit, Plan
 
 EDGE_SECONDS = 0.04  # the decoder looks at a few instants of each step, so it keeps this far inside
+CHANGE_SECONDS, CHANGE_METRES = 0.1, 0.25
 MOST_WORDS = 200
 _OPERATORS = ("and", "or", "not", "(", ")")
 
@@ -22,10 +26,25 @@ _OPERATORS = ("and", "or", "not", "(", ")")
 class Tags(Constraint):
     """Play only frames whose tags fit an expression such as "walk and not (stop or turn)".
 
-    `not` binds tightest, then `and`. Two tags side by side must both hold.
+    `not` binds tightest, then `and`. Two tags side by side must both hold. With `times` in seconds
+    or `along` in metres of the path, it holds only within that range.
     """
 
-    def __init__(self, expression: str) -> None:
+    def __init__(
+        self,
+        expression: str,
+        *,
+        times: tuple[float, float] | None = None,
+        along: tuple[float, float] | None = None,
+    ) -> None:
+        if times and along:
+            raise MotiondbError("tags are given both times and metres. Leave one of them out.")
+        self.range, self.by_metres = times or along, bool(along)
+        if self.range and not 0 <= self.range[0] < self.range[1]:
+            cause = (
+                f"the range of the tags '{expression}' is {self.range[0]:g} to {self.range[1]:g}."
+            )
+            raise MotiondbError(f"{cause} Give a start of 0 or more, and a later stop.")
         self.expression = " ".join(expression.split())
         self._words = re.findall(r"[()]|[^\s(),]+", expression.lower())
         if len(self._words) > MOST_WORDS:
@@ -73,27 +92,63 @@ class Tags(Constraint):
         return found
 
     def demands(self, db: Database) -> Demands:
-        fitting, margin = self.frames(db), round(EDGE_SECONDS * db.fps)
-        outside = np.concatenate(
-            [signals.widened(~fitting[c.start : c.stop], margin) for c in db.clips]
-        )
-        if not signals.lasting(~outside & db.sound, db.graph.segment_frames + 1).any():
+        allowed = well_inside(db, self.frames(db))
+        if not signals.lasting(allowed & db.sound, db.graph.segment_frames + 1).any():
             cause = f"no stretch of the capture fits the tags '{self.expression}'."
             raise MotiondbError(f"{cause} `motiondb info` lists the tags and their lengths.")
-        return Demands(allowed=~outside)
+        if self.range is None:
+            return Demands(allowed=allowed)
+        tracked = only(
+            allowed, lambda at: np.where(self._holds(at), 0, np.nan), by_metres=self.by_metres
+        )
+        speeds = db.travel_speeds(allowed)
+        if not len(speeds):
+            return Demands(tracked=(tracked,))
+        pace = float(np.median(speeds))
+        if self.by_metres:
+            return Demands(tracked=(tracked,), paces=((*self.range, pace),))
+        return Demands(tracked=(tracked,), timed_paces=((*self.range, pace),))
+
+    def scaled(self, factor: float) -> Tags:
+        if self.range is None or not self.by_metres:
+            return self
+        return Tags(self.expression, along=(self.range[0] * factor, self.range[1] * factor))
+
+    def recorded(self, plan: Plan) -> Plan:
+        if self.range is not None:
+            return plan
+        return replace(
+            plan, tags=f"({plan.tags}) and ({self.expression})" if plan.tags else self.expression
+        )
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
-        if result.plan is None:
+        if (plan := result.plan) is None:
             return []
-        plan = result.plan
-        played = [
-            plan.locate(piece) + piece.timing(db.fps, plan.step_seconds)[0][:-1]
-            for piece in plan.pieces
-        ]
-        outside = ~self.frames(db).take(np.rint(np.concatenate(played)).astype(int), mode="clip")
+        played = plan.frames()
+        outside, name = ~self.frames(db)[played] & (played >= 0) & ~result.spliced.kept, "tags"
+        if self.range is not None:
+            at = np.arange(len(played)) / db.fps
+            if self.by_metres and plan.path:
+                along = metres_along(plan, result.spliced)
+                at = np.interp(along, plan.path.guide(db.skeleton.space).marks, plan.path.marks)
+            outside &= self._holds(at, leeway=3)
+            name = f"tags {self.range[0]:g}-{self.range[1]:g} {'m' if self.by_metres else 's'}"
         miss = (
             f"at {time_ranges(signals.runs(outside), db.fps)} frames outside '{self.expression}' "
             "play, as those within it do not lead on to each other."
         )
         share = 100 * float(outside.mean())
-        return [Fit("tags", "% of frames", share, share, (miss,) if share else ())]
+        return [Fit(name, "% of frames", share, share, (miss,) if share else ())]
+
+    def _holds(self, at: Floats, leeway: float = 1) -> Bools:
+        """Within the range, less the room for a transition at each end."""
+        start, stop = self.range or (0, np.inf)
+        room = min(
+            leeway * (CHANGE_METRES if self.by_metres else CHANGE_SECONDS), 0.4 * (stop - start)
+        )
+        return (at >= start + room * (start > 0)) & (at <= stop - room)
+
+
+def well_inside(db: Database, frames: Bools) -> Bools:
+    margin = round(EDGE_SECONDS * db.fps)
+    return ~np.concatenate([signals.widened(~frames[c.start : c.stop], margin) for c in db.clips])

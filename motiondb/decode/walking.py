@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +22,7 @@ SHORTCUT_METRES = 0.03  # of the route that are skipped by cutting a corner
 PACE_SPEED = 0.2  # m/s off the timetable's pace
 LAG_METRES = (0.25, 0.05)  # off the timetable: on the way, and at the end
 CRAB_RADIANS = 0.3  # between where the body faces and where it goes
+DUE_RADIANS = 0.12  # between where it faces and a mark's facing
 
 HAIRPIN_METRES, HAIRPIN_RADIANS = 0.8, 0.7  # this far past a right angle, costs are halved
 FORESIGHT = 1.8  # the outlook is this much more lenient, as it cannot know the exact timing
@@ -27,6 +30,8 @@ FORESIGHT_SECONDS = 0.25  # the body turns over a longer time than its course do
 
 CATCH_UP_STEPS = 8
 LOOK_SECONDS = 0.6  # steering aims the segment's own future at the route
+FACING_PULL = 0.15  # square metres: beside the way that it goes, how much a facing steers
+STANDING_STEER, STEPPING_SPEED = 12.0, 0.5  # how much more it costs to turn on planted feet
 STEER_GAIN = 0.7
 MOST_STEER_RATE = 3.0  # radians/s
 SWAY_METRES = 0.05  # in a step, of a body that goes nowhere
@@ -47,13 +52,34 @@ class Course(NamedTuple):
     lag_weights: Floats  # for each step
     look: int
     seconds: float  # of a step
+    aims: (
+        ground.Planar
+    )  # the way to face before each step and after the last; 0 for along the guide
+    aim_weights: Floats  # for each step
+    anchored: bool  # the facing at the start is given
 
 
-def course_of(db: Database, guide: Guide | None, timetable: Floats) -> Course:
+def course_of(
+    db: Database,
+    guide: Guide | None,
+    timetable: Floats,
+    headings: Floats | None = None,
+    due: Sequence[float] = (),
+    *,
+    anchored: bool = False,
+) -> Course:
+    """`headings` are at the steps' edges, as `timetable` is. Marks are `due` at those steps."""
     seconds, places = db.graph.segment_frames / db.fps, ground.planar(db.track)
-    left = timetable[-1] - timetable[1:]
-    late = np.arange(len(left))[::-1] * seconds
+    edges, due = np.arange(1, len(timetable)), sorted([*due, len(timetable) - 1])
+    coming = np.take(due, np.searchsorted(np.add(due, 0.99), edges), mode="clip")
+    left = np.abs(np.interp(coming, np.arange(len(timetable)), timetable) - timetable[1:])
+    late = np.abs(coming - edges) * seconds
     lag = np.minimum(LAG_METRES[0], LAG_METRES[1] + 0.04 * np.maximum(left, late))
+    askew = (
+        np.minimum(CRAB_RADIANS, DUE_RADIANS + 0.2 * late)
+        if headings is not None
+        else CRAB_RADIANS + 0 * late
+    )
     return Course(
         dense(places, complex),
         dense(np.exp(1j * db.track[:, 2]), complex),
@@ -66,6 +92,9 @@ def course_of(db: Database, guide: Guide | None, timetable: Floats) -> Course:
         dense(lag**-2),
         round(LOOK_SECONDS * db.fps),
         seconds,
+        dense(np.zeros(len(timetable)) if headings is None else np.exp(1j * headings), complex),
+        dense(askew**-2),
+        anchored,
     )
 
 
@@ -81,25 +110,25 @@ def _firmness(guide: Guide) -> Floats:
 def placeless(db: Database, guide: Guide, course: Course) -> list[Tracked]:
     """What a route asks for that needs no place: the timetable's speed and turn rate."""
     middles = (np.arange(len(course.timetable) - 1) + 0.5) * course.seconds
-    along = np.arange(len(guide.places)) * guide.spacing
+    along, aimed = np.arange(len(guide.places)) * guide.spacing, bool(course.aims[0])
     headings = np.interp(course.timetable, along, np.unwrap(np.angle(guide.directions)))
+    velocities = np.diff(course.timetable) / course.seconds + 0j
+    if aimed:
+        headings = np.unwrap(np.angle(course.aims))
+        facing = np.exp(0.5j * (headings[1:] + headings[:-1]))
+        velocities = np.diff(guide.at(course.timetable)[0]) / facing / course.seconds
     blur = FORESIGHT_SECONDS / course.seconds
     turning = signals.smooth(np.diff(headings) / course.seconds, blur, level_ends=True)
-    speeds = np.diff(course.timetable) / course.seconds
+    columns = [(1, velocities.real, PACE_SPEED), (2, turning, STEER_RATE)]
+    columns += [(0, velocities.imag, PACE_SPEED)] * aimed
     return [
-        Tracked(
-            db.pace[:, 1],
-            lambda times: np.interp(times, middles, speeds),
-            FORESIGHT * PACE_SPEED,
-            True,
-        ),
-        Tracked(
-            db.pace[:, 2],
-            lambda times: np.interp(times, middles, turning),
-            FORESIGHT * STEER_RATE,
-            True,
-        ),
+        Tracked(db.pace[:, column], partial(_at, middles, wanted), FORESIGHT * scale, True)
+        for column, wanted, scale in columns
     ]
+
+
+def _at(times: Floats, values: Floats, wanted: Floats) -> Floats:
+    return np.interp(wanted, times, values)
 
 
 @inline
@@ -127,30 +156,45 @@ def _guide_at(course: Course, along: float) -> tuple[complex, complex]:
 
 @inline
 def aim(
-    course: Course, frame: int, limit: int, place: complex, facing: complex, along: float
+    course: Course, step: int, frame: int, limit: int, place: complex, facing: complex, along: float
 ) -> float:
     """The turn that would point the future of `frame` at the route. Little, if it stands still."""
     ahead = min(frame + course.look, limit)
     own = (course.places[ahead] - course.places[frame]) * course.facings[frame].conjugate() * facing
     goal, _ = _guide_at(course, along + course.travel[ahead] - course.travel[frame])
     turn = (goal - place) * own.conjugate()
+    later = min(
+        step + int((ahead - frame) / course.look * LOOK_SECONDS / course.seconds + 0.5),
+        len(course.aims) - 1,
+    )
+    faced = course.facings[ahead] * course.facings[frame].conjugate() * facing
+    turn += FACING_PULL * course.aims[later] * faced.conjugate()
     return math.atan2(turn.imag, turn.real + 0.005)
 
 
 @inline
-def steering(course: Course, wanted: float, along: float) -> tuple[float, float]:
+def steering(course: Course, wanted: float, along: float, frame: int) -> tuple[float, float]:
     """The radians steered in a step towards a `wanted` turn, and their cost."""
     most = MOST_STEER_RATE * course.seconds
     steer = min(max(STEER_GAIN * wanted, -most), most)
     cost = _softened((steer / (STEER_RATE * course.seconds)) ** 2)
+    if course.aims[0] != 0:
+        ahead = min(frame + course.look, len(course.travel) - 1)
+        stepping = min(
+            (course.travel[ahead] - course.travel[frame]) / LOOK_SECONDS / STEPPING_SPEED, 1
+        )
+        cost *= 1 + STANDING_STEER * (1 - stepping) ** 2
     return steer, cost * course.firmness[_index(course, along)]
 
 
 @inline
-def lag_to_come(course: Course, step: int, along: float) -> float:
+def lag_to_come(course: Course, step: int, along: float, facing: complex) -> float:
     """What being off the timetable will still cost, which a placeless outlook cannot know."""
     steps = min(CATCH_UP_STEPS, len(course.lag_weights) - 1 - step)
-    return steps * (along - course.timetable[step + 1]) ** 2 * course.lag_weights[step]
+    lag = (along - course.timetable[step + 1]) ** 2 * course.lag_weights[step]
+    if course.aims[0] != 0:
+        lag += 0.3 * _softened(_squared(facing - course.aims[step + 1]) * course.aim_weights[step])
+    return steps * lag
 
 
 @inline
@@ -177,10 +221,13 @@ def walk(
     )  # a corner cannot stall it
     along += gained
     near, direction = _guide_at(course, along)
-    due = course.timetable[step + 1]
+    due, wanted = (
+        course.timetable[step + 1],
+        course.aims[step + 1] if course.aims[0] != 0 else direction,
+    )
     cost = course.firmness[_index(course, along)] * (
         _softened(_squared(place - near) / GAP_METRES**2)
-        + _softened(_squared(facing - direction) / CRAB_RADIANS**2)
+        + _softened(_squared(facing - wanted) * course.aim_weights[step])
         + ((gained - travel) / SHORTCUT_METRES) ** 2
     )
     cost += ((travel - due + course.timetable[step]) / (PACE_SPEED * course.seconds)) ** 2

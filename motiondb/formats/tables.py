@@ -27,7 +27,15 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,200 may be 1.2 or 1200
 _NOTE = re.compile(r"#(?![A-Z/0]+[!?]$|N/[AV]$|#+$)|```")
 _WITH_UNIT = re.compile(r"(.*?\S) ?[(\[]([^()\[\]]*)[)\]]")
 _INVISIBLE = dict.fromkeys(map(ord, "\N{ZERO WIDTH SPACE}\N{BYTE ORDER MARK}"))
-_UNITS = {"time": "s", "x": "m", "y": "m", "z": "m", "start": "frames", "stop": "frames"}
+_UNITS = {
+    "facing": "degrees",
+    "time": "s",
+    "x": "m",
+    "y": "m",
+    "z": "m",
+    "start": "frames",
+    "stop": "frames",
+}
 _SPELLINGS = {"s": "sec(ond)?s?", "m": "met(er|re)s?", "degrees": "deg(ree)?s?|°", "/": "per"}
 
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from motiondb.kernels import Bools
 from motiondb.motion import channels, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
@@ -22,7 +23,7 @@ SMOOTH_SECONDS = 0.1  # keeps the change in the base band, so that detail is unt
 _CLEAR_RADIANS = np.radians(15)
 
 
-def nudge(poses: Motion, curves: Sequence[CurveTarget], most_degrees: float) -> Motion:
+def nudge(poses: Motion, curves: Sequence[CurveTarget], most_degrees: float, kept: Bools) -> Motion:
     """No angle changes by more than `most_degrees`. One that is far off is left as captured."""
     skeleton, times = poses.skeleton, np.arange(len(poses)) / poses.fps
     arms = {joint for side in SIDES for joint in skeleton.limb(side, ARM)[:2]}
@@ -41,6 +42,10 @@ def nudge(poses: Motion, curves: Sequence[CurveTarget], most_degrees: float) -> 
         turn = signals.smooth(
             rot.normalized(axis) * change[:, None], SMOOTH_SECONDS * poses.fps / 2
         )
+        if kept.any():
+            turn *= signals.lower_envelope(1.0 - kept, round(2 * SMOOTH_SECONDS * poses.fps))[
+                :, None
+            ]
         rotations = poses.rotations.copy()
         rotations[:, joint] = rot.multiply(
             rotations[:, joint], rot.about(rot.normalized(turn), rot.length(turn))

@@ -6,6 +6,7 @@ back before its start. Every method is linear in their difference, so each is on
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -15,6 +16,7 @@ from motiondb.kernels import Floats
 from motiondb.motion import signals
 
 DETAIL_PERIODS = 0.8  # a band is cross-faded over this many of its own periods to each side
+EASING_SECONDS, SLOPE_SECONDS = 1.5, 0.35  # the longest that a one-sided join takes, for each
 CONTEXT_SECONDS = 0.4  # how far beyond a seam the bands at the seam can see
 
 
@@ -45,6 +47,26 @@ def correction_matrix(method: str, fps: float, window_seconds: float) -> Floats:
     for band, (low, _) in zip(details, bands.band_edges(fps)[1:], strict=True):
         matrix += _fade(time, min(window, DETAIL_PERIODS / low)) * band
     return matrix
+
+
+def one_sided(lacking: Floats, fps: float, room: int) -> Floats:
+    """What to add to the first frames after a seam, within `room`, so that those before it stay.
+
+    `lacking` is the earlier piece less the later one, with the seam in its middle.
+    """
+    middle, window = len(lacking) // 2, min(room / fps, EASING_SECONDS)
+    time = (np.arange(min(room, math.ceil(EASING_SECONDS * fps))) + 0.5) / fps
+    base, *details = bands.split(lacking, fps)
+    before, after = base[middle - 1], base[middle]
+    value, slope = (before + after) / 2, (after - before) * fps
+    # A difference of posture may last, but one of velocity would overshoot if it did.
+    added = _decay(time, window, value, 0 * slope)
+    added += _decay(time, min(window, SLOPE_SECONDS), 0 * value, slope)
+    near = min(middle, len(time))
+    for band, (low, _) in zip(details, bands.band_edges(fps)[1:], strict=True):
+        share = 1 - signals.ease(time[:near] / min(window, 2 * DETAIL_PERIODS / low, middle / fps))
+        added[:near] += share[:, None] * band[middle : middle + near]
+    return added
 
 
 def _fade(time: Floats, window: float) -> Floats:

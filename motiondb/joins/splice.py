@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
 
 from motiondb.joins import seams
-from motiondb.kernels import Floats
-from motiondb.motion import ground
+from motiondb.joins.displacing import spread
+from motiondb.kernels import Bools, Floats
+from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.labels import Labels
 from motiondb.motion.motion import Motion
@@ -31,6 +32,7 @@ class Span:
     label: str
     seconds: tuple[float, float]  # in the source
     labels: Labels  # of the frames that play
+    kept: bool = False  # its joins leave it as it is, and change only its neighbours
 
     def __len__(self) -> int:
         return len(self.frames) - 1
@@ -51,6 +53,10 @@ class Spliced:
     steer: Floats
     contacts: Floats
     seams: tuple[int, ...]  # the first frame of each span after the first
+    kept: Bools = field(default_factory=lambda: np.zeros(0, bool))
+    eased: Bools = field(
+        default_factory=lambda: np.zeros(0, bool)
+    )  # changed beyond a join's window
 
 
 def splice(spans: Sequence[Span], settings: JoinSettings) -> Spliced:
@@ -73,11 +79,25 @@ def splice(spans: Sequence[Span], settings: JoinSettings) -> Spliced:
     following = np.vstack([block[reach + 1 : len(block) - reach + 1] for block in blocks])
     starts = np.cumsum([len(span) for span in spans])[:-1].tolist()
     matrix = seams.correction_matrix(settings.method, fps, settings.window_seconds)
-    joined = cut.copy()
+    joined, eased = cut.copy(), np.zeros(len(cut), bool)
+    kept = np.repeat([span.kept for span in spans], [len(span) for span in spans])
+    gaps = {end: run for run in signals.runs(~kept) for end in run}
     for seam, (first, second) in zip(starts, pairwise(blocks), strict=True):
-        correction = matrix @ (second[: 2 * reach] - first[-2 * reach :])
+        apart = second[: 2 * reach] - first[-2 * reach :]
+        if kept[seam - 1] != kept[seam] and settings.method != "cut":
+            way, room = 1 if kept[seam - 1] else -1, gaps[seam][1] - gaps[seam][0]
+            correction = seams.one_sided(-way * apart[::way], fps, room)
+            own = seam + way * np.arange(len(correction)) - (way < 0)
+            # The root's steps are velocities, and an offset in those must not last.
+            brief = seams.one_sided(-way * apart[::way, -3:], fps, min(room, reach))
+            correction[:, -3:] = np.pad(brief, [(0, len(own) - len(brief)), (0, 0)])
+            joined[own] += correction
+            eased[own] = True
+            continue
         start, stop = max(seam - reach, 0), min(seam + reach, len(cut))
-        joined[start:stop] += correction[start - seam + reach : stop - seam + reach]
+        joined[start:stop] += (matrix @ apart)[start - seam + reach : stop - seam + reach]
+    if kept.any():  # other joins may have reached into a kept span
+        joined += spread(cut - joined, kept, fps, settings.window_seconds / 4)
 
     def poses(rows: Floats) -> Motion:
         rotations = rot.normalized(rows[:, : 4 * joints].reshape(-1, joints, 4))
@@ -93,6 +113,8 @@ def splice(spans: Sequence[Span], settings: JoinSettings) -> Spliced:
         np.concatenate([np.broadcast_to(span.steer, len(span)) for span in spans]),
         np.vstack(contacts),
         tuple(starts),
+        kept,
+        eased,
     )
 
 

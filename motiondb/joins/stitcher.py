@@ -7,28 +7,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from motiondb.errors import MotiondbError, require_between
 from motiondb.formats.motion_files import load
-from motiondb.joins.bending import bend
 from motiondb.joins.excerpts import Excerpt, read_excerpt, spans_of
-from motiondb.joins.footing import Foot, captured_feet, followed
-from motiondb.joins.nudging import nudge
-from motiondb.joins.planting import plant
-from motiondb.joins.splice import Span, Spliced, splice
+from motiondb.joins.finishing import feet_to_plant, finished
+from motiondb.joins.footing import followed
+from motiondb.joins.playing import play
+from motiondb.joins.splice import splice
 from motiondb.joins.stitched import Stitched
-from motiondb.kernels import Floats
-from motiondb.motion import ground, signals
-from motiondb.motion import rotations as rot
-from motiondb.motion.labelling import contacts_by_name
-from motiondb.motion.labels import Labels
+from motiondb.motion import ground
 from motiondb.motion.motion import Motion
-from motiondb.motion.resample import require_room
-from motiondb.plan.plan import JoinSettings, Piece, Plan
+from motiondb.plan.plan import JoinSettings, Plan
 from motiondb.plan.plan_file import load_plan
-
-PLANTING_SECONDS = 0.35  # how far beyond a join's window the feet may still be settling
 
 Stitchable = Plan | Excerpt | Motion | str | os.PathLike[str]
 
@@ -60,20 +50,28 @@ def stitch_explained(
     joins = JoinSettings(**given)
     if not pieces:
         raise MotiondbError("there is nothing to stitch. Give a plan or at least one piece.")
+    opened = list(map(_opened, pieces))
+    if len(opened) == 1 and isinstance(plan := opened[0], Plan):
+        return play(plan, replace(plan.joins, **given))
+    excerpts = excerpts_of(opened, **given)
+    spans = spans_of(excerpts, trim_seconds)
+    spliced, first = splice(spans, joins), spans[0].take
+    feet = feet_to_plant(spliced, joins)
+    spliced = replace(spliced, steps=followed(spliced, feet))
+    track = ground.integrate(spliced.steps[:-1], first.at(spans[0].frames[:1]).track[0])
+    return finished(spans, spliced, feet, track, first.floor, joins)
+
+
+def excerpts_of(pieces: Sequence[Stitchable], **settings: Any) -> list[Excerpt]:
+    """A plan is played, with these settings in place of its own."""
     excerpts = []
     for number, piece in enumerate(map(_opened, pieces), 1):
         if isinstance(piece, Plan):
-            result = _stitch_plan(piece, replace(piece.joins, **given))
-            if len(pieces) == 1:
-                return result
-            piece = result.motion
+            piece = play(piece, replace(piece.joins, **settings)).motion
         if isinstance(piece, Motion):
             piece = Excerpt(piece, 0, len(piece), f"piece {number}")
         excerpts.append(piece)
-    spans = spans_of(excerpts, trim_seconds)
-    (spliced, feet), first = _spliced(spans, joins), spans[0].take
-    track = ground.integrate(spliced.steps[:-1], first.at(spans[0].frames[:1]).track[0])
-    return _finished(spans, spliced, feet, track, first.floor, joins, everywhere=False)
+    return excerpts
 
 
 def _opened(piece: Stitchable) -> Plan | Excerpt | Motion:
@@ -83,73 +81,3 @@ def _opened(piece: Stitchable) -> Plan | Excerpt | Motion:
         raise MotiondbError(f"a {type(piece).__name__} is no piece. Give each as its own argument.")
     text = os.fspath(piece)
     return load_plan(text) if text.lower().endswith(".json") else read_excerpt(text, load)
-
-
-def _stitch_plan(plan: Plan, joins: JoinSettings) -> Stitched:
-    db = plan.database
-    seconds = sum((piece.stop - piece.start) / np.mean(piece.tempo) for piece in plan.pieces)
-    require_room(seconds * db.fps, len(db.skeleton))
-    spans = [_span(plan, piece, joins) for piece in plan.pieces]
-    (spliced, feet), space = _spliced(spans, joins), db.skeleton.space
-    spliced = replace(spliced, poses=nudge(spliced.poses, plan.curves, plan.nudge_degrees))
-    start = np.append(np.array(plan.place) @ space.ground_matrix, np.radians(plan.facing))
-    steered = spliced.steps + np.outer(spliced.steer, [0, 0, 1])
-    track = ground.integrate(steered[:-1], start)
-    if plan.path is not None:
-        guide = plan.path.guide(space)
-        end = guide.length if plan.path.reach is None else plan.path.reach
-        track = bend(spliced.steps, track, guide, _along(plan, spliced, end), db.fps)
-    result = _finished(spans, spliced, feet, track, plan.floor, joins, everywhere=True)
-    return replace(result, plan=plan)
-
-
-def _span(plan: Plan, piece: Piece, joins: JoinSettings) -> Span:
-    db, start = plan.database, plan.locate(piece)
-    offsets, steer = piece.timing(db.fps, plan.step_seconds)
-    frames, clip = start + offsets, db.clips[db.clip_numbers[int(start)]]
-    # Context is the sound capture around the piece.
-    margin = round(2 * (joins.window_seconds + 0.5) * db.fps)
-    low, last = max(int(start) - margin, clip.start), min(int(frames[-2]), clip.stop - 1)
-    low += int(np.flatnonzero(~db.sound[low : int(start)]).max(initial=-1)) + 1
-    high = min(int(db.graph.limits[last]), last + margin) + 1
-    seconds, labels = (piece.start, piece.stop), clip.labels(frames[:-1], db.fps)
-    return Span(db.take(low, high), frames - low, steer, clip.label, seconds, labels)
-
-
-def _along(plan: Plan, spliced: Spliced, end: float) -> Floats:
-    """Metres along the path for each frame: as the pieces say, and by distance walked between."""
-    walked = np.concatenate([[0], np.cumsum(rot.length(spliced.steps[:-1, :2]) + 1e-6)])
-    starts = zip(spliced.seams, plan.pieces[1:], strict=True)
-    known = [(walked[frame], piece.along) for frame, piece in starts if piece.along is not None]
-    marks, values = np.array([(0, 0), *known, (walked[-1] + 1e-9, end)]).T
-    return np.interp(walked, marks, np.minimum(np.maximum.accumulate(values), end))
-
-
-def _spliced(spans: Sequence[Span], joins: JoinSettings) -> tuple[Spliced, list[Foot]]:
-    """The joined spans, and the feet that are to be planted."""
-    spliced = splice(spans, joins)
-    feet = captured_feet(spliced) if joins.foot_planting and joins.method != "cut" else []
-    return replace(spliced, steps=followed(spliced, feet)), feet
-
-
-def _finished(
-    spans: Sequence[Span],
-    spliced: Spliced,
-    feet: list[Foot],
-    track: Floats,
-    floor: float,
-    joins: JoinSettings,
-    *,
-    everywhere: bool,
-) -> Stitched:
-    carried = tuple(sorted({joint for span in spans for joint in span.take.carried}))
-    motion = ground.placed(spliced.poses, track, floor, carried)
-    # Where planting is everywhere it is no part of a join, and elsewhere it widens the join.
-    seconds = joins.window_seconds + PLANTING_SECONDS * (bool(feet) and not everywhere)
-    seams = np.isin(np.arange(len(motion)), spliced.seams)
-    joined = signals.widened(seams, round(seconds * motion.fps))
-    motion = plant(motion, feet, track, floor, joined | everywhere, joins.planting)
-    labels = Labels.joined([span.labels for span in spans])
-    contacts = contacts_by_name(motion.skeleton, spliced.contacts)
-    labels = replace(labels, seam=labels.seam | joined, contacts=contacts)
-    return Stitched(motion.with_labels(labels), spans, spliced, track, floor, carried)

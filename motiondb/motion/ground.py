@@ -47,6 +47,19 @@ def find_track(motion: Motion, seconds: float = SMOOTHING_SECONDS) -> Floats:
     return np.column_stack([place, signals.smooth(heading, sigma)])
 
 
+def stance(motion: Motion) -> tuple[Planar, Floats]:
+    """What a mark is hit with: the pelvis on the ground, and the heading square to the hips."""
+    skeleton, places = motion.skeleton, motion.world_positions
+    hips = skeleton.having("left_hip", "right_hip")
+    left = places[:, hips[0]] - places[:, hips[1]] if hips else _level_axis(motion)
+    return planar(places[:, skeleton.pelvis, ::2]), np.angle(planar(left[:, ::2]) * -1j)
+
+
+def wrapped(angles: Any) -> Any:
+    """Within half a turn of 0."""
+    return (angles + np.pi) % (2 * np.pi) - np.pi
+
+
 def _level_axis(motion: Motion) -> Floats:
     """For a body with no hips or shoulders: the root's first axis that stays about level."""
     axes = rot.rotate(motion.world_rotations[:, motion.skeleton.pelvis, None], np.eye(3))

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.errors import MotiondbError, require_between, suggestion
-from motiondb.kernels import Floats
+from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import signals
+from motiondb.plan.hits import Mark, Obstacle, Pose, Reach
+from motiondb.plan.inserts import Insert
 from motiondb.plan.targets import MAX_SECONDS, Checked, CurveTarget, PathTarget
 
 METHODS = ("wavelet", "crossfade", "inertialize", "cut")
@@ -43,6 +47,8 @@ class Piece(Checked):
     `tempo` (times the captured speed) and `steer` (degrees/s added, to the left) hold a value for
     each `step_seconds` of the result, and the last one holds on. `along` is how many metres along
     the plan's path the piece begins. `probability` and `distance_cm` explain the jump into it.
+    One that is `kept` plays exactly as it is. Its `origin` may also be one of the plan's inserts,
+    or the result of its earlier plan.
     """
 
     source: str
@@ -55,6 +61,8 @@ class Piece(Checked):
     along: float | None = None
     probability: float | None = None
     distance_cm: float | None = None
+    kept: bool = False
+    origin: Literal["database", "insert", "earlier"] = "database"
 
     def __post_init__(self) -> None:
         if not 0 <= self.start < self.stop <= self.start + MAX_SECONDS:
@@ -100,8 +108,11 @@ class Plan:
     """Which frames of `database` play, at what tempo, steered how, and why.
 
     The result starts at `place` (metres, on the source's ground axes) with `facing` (degrees), on
-    a floor at the height `floor`. The root is bent onto `path`, and the arms may be eased by
-    `nudge_degrees` towards `curves`. `fits` tell how well the query was met when the plan was made.
+    a floor at the height `floor`. The root is bent onto `path`. The arms may be eased by
+    `nudge_degrees` towards `curves`, and with `fit` the whole body is. `marks`, `poses` and
+    `reaches` are hit exactly. `fits` tell how well the query was met when the plan was made.
+    `obstacles` and `tags` are remembered for when a part is done again, and the plan of that has
+    this one as `earlier`.
     """
 
     database: Database
@@ -116,6 +127,14 @@ class Plan:
     curves: tuple[CurveTarget, ...] = ()
     nudge_degrees: float = 0.0
     fits: tuple[Fit, ...] = ()
+    fit: bool = False
+    marks: tuple[Mark, ...] = ()
+    poses: tuple[Pose, ...] = ()
+    reaches: tuple[Reach, ...] = ()
+    obstacles: tuple[Obstacle, ...] = ()
+    tags: str | None = None
+    inserts: tuple[Insert, ...] = ()
+    earlier: Plan | None = None
 
     def __post_init__(self) -> None:
         if not self.pieces:
@@ -135,14 +154,41 @@ class Plan:
                 require_between(name, value, -MAX_METRES, MAX_METRES, "metres")
         if 0 < self.nudge_degrees < 0.001:
             raise MotiondbError("nudge_degrees is too small to use. Give 0, or 0.001 and more.")
+        inserted = [insert.name for insert in self.inserts]
         for number, piece in enumerate(self.pieces, 1):
             try:
-                self.locate(piece)
+                if piece.origin == "database":
+                    self.locate(piece)
+                elif not (piece.source in inserted if piece.origin == "insert" else self.earlier):
+                    raise MotiondbError(
+                        f"the plan has no {piece.origin} '{piece.source}'. Remove it."
+                    )
             except MotiondbError as error:
                 raise MotiondbError(f"piece {number}: {error}") from None
+        for name in (pose.name for pose in self.poses if pose.name not in inserted):
+            raise MotiondbError(f"the pose '{name}' has no insert. {suggestion(name, inserted)}")
 
     def __repr__(self) -> str:
         return f"<Plan: {len(self.pieces)} pieces>"
+
+    def lengths(self) -> list[int]:
+        """How many frames of the result each piece gives."""
+        return [len(piece.timing(self.database.fps, self.step_seconds)[1]) for piece in self.pieces]
+
+    def kept(self, origins: Collection[str] = ("database", "insert", "earlier")) -> Bools:
+        """The frames of the result that are of kept pieces with these origins."""
+        return np.repeat(
+            [one.kept and one.origin in origins for one in self.pieces], self.lengths()
+        )
+
+    def frames(self) -> Ints:
+        """The database's nearest frame for each of the result's, or -1 where it is from none."""
+        db, played = self.database, []
+        for piece in self.pieces:
+            offsets = piece.timing(db.fps, self.step_seconds)[0][:-1]
+            own = self.locate(piece) + offsets if piece.origin == "database" else 0 * offsets - 1
+            played.append(np.rint(own).astype(int))
+        return np.minimum(np.concatenate(played), len(db) - 1)
 
     def locate(self, piece: Piece) -> float:
         """The frame of the database at which `piece` starts, which may be fractional."""

@@ -17,6 +17,8 @@ from motiondb.database.database import Database
 from motiondb.database.store import open_database
 from motiondb.errors import MotiondbError
 from motiondb.files import PathLike, check_output, read_text, write_text
+from motiondb.plan.hits import Mark, Obstacle, Pose, Reach
+from motiondb.plan.inserts import Insert
 from motiondb.plan.plan import Fit, JoinSettings, Piece, Plan
 from motiondb.plan.targets import Checked, CurveTarget, PathTarget
 
@@ -39,13 +41,23 @@ class _Document(Checked):
     fits: tuple[Fit, ...] = ()
     path: PathTarget | None = None
     curves: tuple[CurveTarget, ...] = ()
+    fit: bool = False
+    marks: tuple[Mark, ...] = ()
+    poses: tuple[Pose, ...] = ()
+    reaches: tuple[Reach, ...] = ()
+    obstacles: tuple[Obstacle, ...] = ()
+    tags: str | None = None
+    inserts: tuple[Insert, ...] = ()
+    earlier: _Document | None = None
 
     def __post_init__(self) -> None:
         if re.search("[\0\t\n\r\ud800-\udc7f\udd00-\udfff]", self.database or ""):
             raise MotiondbError('"database" is no file name. Write its folders with / between.')
 
 
-_OWN = [entry.name for entry in fields(_Document)][3:]  # what a Plan has too
+_OWN = [entry.name for entry in fields(_Document)][3:-1]  # what a Plan has too, as it is
+_ONLY_IF_SET = (*_OWN[_OWN.index("fit") :], "earlier")
+_USUAL = {"kept": False, "origin": "database", "facings": None}
 
 
 def save_plan(plan: Plan, path: PathLike) -> None:
@@ -54,16 +66,39 @@ def save_plan(plan: Plan, path: PathLike) -> None:
     database = plan.database.path
     if database is not None and database.drive == Path(path).resolve().drive:
         database = Path(os.path.relpath(database, Path(path).resolve().parent))
-    own = {name: getattr(plan, name) for name in _OWN}
-    document = _Document(FORMAT, VERSION, database.as_posix() if database else None, **own)
     lines = []
-    for key, value in asdict(document).items():
+    for key, value in asdict(
+        _document(plan, database.as_posix() if database else None), dict_factory=_set
+    ).items():
         text = json.dumps(value, ensure_ascii=False)
-        if key in ("pieces", "fits", "curves") and value:  # one to a line, for editing
+        if isinstance(value, tuple) and value and isinstance(value[0], dict):  # a line for each
             text = ",\n".join(f"    {json.dumps(item, ensure_ascii=False)}" for item in value)
             text = f"[\n{text}\n  ]"
-        lines.append(f'  "{key}": {text}')
+        if value or key not in _ONLY_IF_SET:
+            lines.append(f'  "{key}": {text}')
     write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def _set(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {key: value for key, value in pairs if key not in _USUAL or value != _USUAL[key]}
+
+
+def _document(plan: Plan, database: str | None) -> _Document:
+    own = {name: getattr(plan, name) for name in _OWN}
+    return _Document(
+        FORMAT,
+        VERSION,
+        database,
+        **own,
+        earlier=_document(plan.earlier, None) if plan.earlier else None,
+    )
+
+
+def _plan(document: _Document, database: Database) -> Plan:
+    own = {name: getattr(document, name) for name in _OWN}
+    return Plan(
+        database, **own, earlier=_plan(document.earlier, database) if document.earlier else None
+    )
 
 
 def load_plan(path: PathLike, *, database: Database | None = None) -> Plan:
@@ -81,7 +116,7 @@ def read_plan(path: Path, opener: Callable[[Path], Database]) -> Plan:
         if document.database is None and opener is open_database:
             raise MotiondbError('the plan names no database. Set "database" to its .h5 file.')
         database = opener(path.parent / (document.database or ""))
-        return Plan(database, **{name: getattr(document, name) for name in _OWN})
+        return _plan(document, database)
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         where = " ".join(str(key + 1 if isinstance(key, int) else key) for key in first["loc"])

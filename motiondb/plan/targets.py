@@ -17,7 +17,14 @@ MAX_SECONDS = 3600
 MAX_PATH_METRES = 10_000
 GUIDE_SPACING = 0.02  # metres
 ROUNDING_LOSS = 1.06  # a path longer than this beside its guide is jittery, and that is not walked
+TURNING_SECONDS = 0.4  # about how long a change of facing takes
 SWING = 1.5  # times the rounding: how early a walker swings wide of a corner
+
+
+def require_length(seconds: float) -> None:
+    if seconds > MAX_SECONDS + 1:
+        cause = f"the request lasts {seconds:,.0f} s, over the limit of {MAX_SECONDS:,}."
+        raise MotiondbError(f"{cause} Check that it is in metres and seconds, or split it.")
 
 
 class Checked:
@@ -31,7 +38,8 @@ class PathTarget(Checked):
     """`points` are in metres on the source's two ground axes, with straight lines between.
 
     Corners are rounded over about `rounding` metres. The result ends `reach` metres along the
-    rounded path, or at its end if that is None.
+    rounded path, or at its end if that is None. `facings` are degrees at each point, or None there
+    to face along the path.
     """
 
     points: tuple[tuple[float, float], ...]
@@ -39,6 +47,7 @@ class PathTarget(Checked):
     times: tuple[float, ...] | None = None
     rounding: float = 0.15
     reach: float | None = None
+    facings: tuple[float | None, ...] | None = None
 
     def __post_init__(self) -> None:
         points = np.array(self.points, float)
@@ -56,6 +65,10 @@ class PathTarget(Checked):
         require_between("the path's rounding", self.rounding, 0, 10, "metres")
         if self.reach is not None:
             require_between("the path's reach", self.reach, 0, MAX_PATH_METRES, "metres")
+        if self.facings is not None and len(self.facings) != len(points):
+            raise MotiondbError("a path needs one facing for each of its points, or none at all.")
+        for facing in filter(None, self.facings or ()):
+            require_between("a facing", facing, -1e6, 1e6, "degrees")
         if self.times is not None:
             if len(self.times) != len(points) or not (np.diff(self.times) > 0).all():
                 raise MotiondbError("a timed path needs a later time for each of its points.")
@@ -73,6 +86,24 @@ class PathTarget(Checked):
         points = np.array(self.points) @ space.ground_matrix
         along = np.linspace(0, self.marks[-1], round(self.marks[-1] / spacing) + 2)
         return np.column_stack([np.interp(along, self.marks, axis) for axis in points.T])
+
+    def headings(self, guide: Guide, along: Floats, fps: float) -> Floats:
+        """The way to face in radians, for frames that are this far along `guide`."""
+        ahead = guide.at(along)[1]
+        if self.facings is not None:
+            given = np.radians(np.array(self.facings, float))
+            given[np.isfinite(given)] = np.unwrap(given[np.isfinite(given)])
+            where = along if self.times is None else np.arange(len(along)) / fps
+            rows = guide.marks if self.times is None else np.array(self.times)
+            wanted, reach = np.interp(where, rows, given), round(TURNING_SECONDS * fps)
+            for row in np.flatnonzero(np.isfinite(given)):  # one between two free rows counts too
+                frame = int(np.searchsorted(where, rows[row]))
+                near = wanted[max(frame - reach, 0) : frame + reach]
+                near[np.isnan(near)] = given[row]
+            ahead = np.where(np.isfinite(wanted), np.exp(1j * np.nan_to_num(wanted)), ahead)
+        return signals.smooth(
+            np.unwrap(np.angle(ahead)), TURNING_SECONDS * fps / 2, level_ends=True
+        )
 
     def guide(self, space: Space) -> Guide:
         line = self.line(space)

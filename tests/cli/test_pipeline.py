@@ -136,7 +136,7 @@ def test_a_real_character_walks_the_path_upright_on_the_floor(run, scene, name):
 def test_a_characters_own_clip_comes_out_unchanged(run, scene, clip, flags):
     assert run(f"convert {scene / clip} {flags} -o o.glb").err == ""
     own, written = motiondb.load(scene / clip), motiondb.load("o.glb")
-    body = slice(1 - len(own.skeleton), None)
+    body = [j - len(own.skeleton) for j in (own.skeleton.roles.values() if flags else range(len(own.skeleton)))]
     np.testing.assert_allclose(
         written.world_positions[:, body], own.world_positions[:, body], atol=1e-4
     )

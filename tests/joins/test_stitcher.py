@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 import motiondb
 from motiondb import Excerpt, stitch
 from motiondb.joins import bands
-from motiondb.joins.stitcher import PLANTING_SECONDS, stitch_explained
+from motiondb.joins.finishing import PLANTING_SECONDS
+from motiondb.joins.stitcher import stitch_explained
 from motiondb.motion import rotations as rot
 from motiondb.plan.plan import METHODS, JoinSettings
 from motiondb_datasets import gait

@@ -1,9 +1,10 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
+from typer import Option
 
 from motiondb_cli import options
 
@@ -12,84 +13,151 @@ def query(
     database: Annotated[Path, typer.Argument(metavar="DB.h5", help="A database from build.")],
     output: options.Output,
     path: Annotated[
-        Path | None, typer.Option(metavar="FILE.csv", help="A path to walk: x,z in metres.")
+        Path | None, Option(metavar="FILE.csv", help="A path to walk: x,z in metres.")
     ] = None,
     speed: Annotated[
         float | None,
-        typer.Option(
-            metavar="M/S", help="The mean along the path. [default: the capture's usual pace]"
-        ),
+        Option(metavar="M/S", help="The mean along the path. [default: the capture's usual pace]"),
+    ] = None,
+    standing: Annotated[
+        Literal["start", "end", "both"] | None, Option(help="Where on the path the body stands.")
     ] = None,
     curves: Annotated[
         Path | None,
-        typer.Option(metavar="FILE.csv", help="Curves to follow, like those that `curves` writes."),
+        Option(metavar="FILE.csv", help="Curves to follow, like those that `curves` writes."),
+    ] = None,
+    keys: Annotated[
+        Path | None,
+        Option(metavar="FILE.toml", help="Marks, poses and clips to hit, and what to keep out of."),
+    ] = None,
+    like: Annotated[
+        str | None,
+        Option(metavar="MOTION", help="A motion of any rig, to rebuild from the capture."),
+    ] = None,
+    joints: Annotated[
+        str | None,
+        Option(
+            metavar="NAMES", help="The parts that --like is for, like arms,head. [default: all]"
+        ),
     ] = None,
     tags: Annotated[
         str | None,
-        typer.Option(metavar="WORDS", help='Play only frames that fit, like "walk and not stop".'),
+        Option(metavar="WORDS", help='Play only frames that fit, like "walk and not stop".'),
     ] = None,
     seconds: Annotated[
         float | None,
-        typer.Option(metavar="S", help="The result's length. Alone: the most probable motion."),
+        Option(metavar="S", help="The result's length. Alone: the most probable motion."),
     ] = None,
+    tempo: Annotated[
+        str | None,
+        Option(metavar="A:B", help="How slowly and quickly capture may play. [default: 0.75:1.33]"),
+    ] = None,
+    fit: Annotated[
+        bool, Option("--fit", help="Displace the body onto the curves, or the motion of --like.")
+    ] = False,
     greedy: Annotated[
         bool,
-        typer.Option(
-            "--greedy", help="Take the best next segment each time, not the best sequence."
-        ),
+        Option("--greedy", help="Take the best next segment each time, not the best sequence."),
     ] = False,
     seed: Annotated[
         int | None,
-        typer.Option(min=0, metavar="N", help="Draw one of many good results. [default: the best]"),
+        Option(min=0, metavar="N", help="Draw one of many good results. [default: the best]"),
+    ] = None,
+    takes: Annotated[
+        int | None,
+        Option(min=1, max=100, metavar="N", help="Write N different results, as OUT_1 and so on."),
+    ] = None,
+    earlier: Annotated[
+        Path | None, Option("--from", metavar="PLAN", help="The plan that --redo is for.")
+    ] = None,
+    redo: Annotated[
+        str | None, Option(metavar="A:B", help="The seconds to solve again. The rest is unchanged.")
     ] = None,
     tolerance: options.Tolerance = None,
     fps: options.Fps = None,
     skeleton: options.SkeletonFile = None,
-    rig: options.RigFile = None,
     root_motion: options.RootMotion = "keep",
     sidecar: options.Sidecar = False,
+    report: options.Report = None,
     as_json: options.Json = False,
+    units: options.Units = None,
+    up: options.Up = None,
+    rig: options.RigFile = None,
+    source_fps: options.SourceFps = None,
 ) -> None:
-    """Make new motion that follows a path, curves or both. Its plan is saved beside it.
+    """Make new motion that follows a path, curves, keys or a motion. Its plan is saved beside it.
 
     Example: motiondb query db.h5 --path route.csv --speed 1.2 -o walk.bvh
     """
-    import motiondb
-    from motiondb.decode.querying import query_explained
-    from motiondb.decode.tolerance import Tolerance
-    from motiondb.files import check_output, plan_beside
-    from motiondb.formats.export import Export
-    from motiondb_cli import console, quality, reading, writing
-
-    if speed is not None and path is None:
-        raise typer.BadParameter(
-            "it needs a --path. For speed alone, give curves with a speed column",
-            param_hint="--speed",
+    for flag, given, needed, there in (
+        ("--speed", speed, "a --path. For speed alone, give curves with a speed column", path),
+        ("--standing", standing, "a --path. In keys, give a speed of 0", path),
+        ("--joints", joints, "--like", like),
+        (
+            "--fit",
+            fit or None,
+            "--curves or --like. Keys are always hit",
+            curves or like or earlier,
+        ),
+        ("--from", earlier, "--redo, like 4:6", redo),
+        ("--redo", redo, "--from and a plan", earlier),
+        (
+            "--seconds",
+            seconds if earlier else None,
+            "to be left out, as --redo keeps the length",
+            None,
+        ),
+    ):
+        if given is not None and there is None:
+            raise typer.BadParameter(f"it needs {needed}", param_hint=flag)
+    if not (path or curves or keys or like or earlier) and seconds is None:
+        raise typer.TyperException(
+            "Nothing is asked for. Give --path, --curves or --seconds, or --keys or --like"
         )
-    if path is None and curves is None and seconds is None:
-        raise typer.TyperException("Nothing is asked for. Give --path, --curves or --seconds")
-    export = Export(skeleton, rig, fps, root_motion, sidecar)
-    writer = writing.Writer(output, export, reading.files_of(database, path, curves))
+
+    from motiondb.decode.querying import Request
+    from motiondb.decode.redoing import redo_request
+    from motiondb.decode.search import Manner
+    from motiondb.decode.takes import takes_explained
+    from motiondb.decode.tolerance import Tolerance
+    from motiondb.files import check_output, numbered, plan_beside
+    from motiondb.formats.export import Export
+    from motiondb.plan.plan_file import load_plan
+    from motiondb_cli import quality, reading, writing
+    from motiondb_cli.asking import Asked, ends_of
+
+    asked = Asked(path, speed, standing, curves, keys, like, joints, tags, tempo)
+    export, inputs = Export(skeleton, rig, fps, root_motion, sidecar), [database, *asked.files()]
+    writers = [
+        writing.Writer(
+            numbered(output, number), export, inputs, report and numbered(report, number)
+        )
+        for number in (range(1, takes + 1) if takes else [None])
+    ]
+    for writer in writers:
+        check_output(plan_beside(writer.output), (".json",))
     limits = None if tolerance is None else Tolerance.parse(tolerance)
-    check_output(plan_beside(output), (".json",))
-    constraints: list[motiondb.Constraint] = []
-    if path is not None:
-        constraints.append(motiondb.FollowPath.read(path, speed=speed))
-    if curves is not None:
-        constraints.append(motiondb.FollowCurves.read(curves))
-    if tags is not None:
-        constraints.append(motiondb.Tags(tags))
+    constraints = asked.constraints(reading.Reader(units, up, rig, source_fps))
     db = reading.database(database)
-    writer.made_from(db)
+    for writer in writers:
+        writer.made_from(db)
     # Retargeting scales the travel with the body, so the request is first scaled the other way.
-    scale = writer.scale(db.take(0, 1).poses)
+    scale = writers[0].scale(db.take(0, 1).poses)
     constraints = [one.scaled(1 / scale) for one in constraints]
-    plan, result = query_explained(db, constraints, seconds=seconds, greedy=greedy, seed=seed)
-    measured, lines = quality.judged(result, plan.fits, limits, as_json, scale)
-    figures = writer.write(result.motion) | {"plan": str(plan_beside(output))}
-    motiondb.save_plan(plan, plan_beside(output))
-    sources = console.counted(len({piece.source for piece in plan.pieces}), "clip")
-    lines.append(
-        f"{console.counted(len(plan.pieces), 'piece')} from {sources}, listed in {figures['plan']}"
+    if earlier and redo:
+        plan, seconds_again = (
+            load_plan(earlier, database=db),
+            ends_of("--redo", redo, (0, 1e9), "4:6"),
+        )
+        request = redo_request(plan, *seconds_again, constraints, fit or plan.fit)
+    else:
+        request = Request.of(db, constraints, seconds, fit)
+    manner = Manner(greedy, seed)
+    results = (
+        takes_explained(request, takes, manner)
+        if takes
+        else [request.assessed(request.solved(manner)[0])]
     )
-    writing.report(figures | measured, as_json, lines)
+    quality.write_queried(
+        [result for _, result in results], writers, limits, as_json, scale, as_takes=bool(takes)
+    )

@@ -25,7 +25,7 @@ def stitch(
 
     Example: motiondb stitch walk.bvh@20:240 run.bvh@60: -o walk_to_run.bvh
     """
-    from motiondb.decode.querying import assess_again
+    from motiondb.decode.assessing import assess_again
     from motiondb.decode.tolerance import Tolerance
     from motiondb.errors import warn
     from motiondb.formats.export import Export

@@ -123,7 +123,9 @@ class Character:
 
     def _take_bind_pose(self, found: list[int]) -> None:
         nodes = self.nodes
-        names = distinct([str(nodes.items[node].get("name", "")) for node in found], "joint")
+        names = distinct(
+            [str(nodes.items[node].get("name") or f"joint_{node}") for node in found], "joint"
+        )
         named = dict(zip(found, names, strict=True))
         parents = joints.hierarchy(nodes, named)
         self.joints, numbers = list(parents), {node: at for at, node in enumerate(parents)}

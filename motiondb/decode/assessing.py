@@ -1,0 +1,153 @@
+"""How well a result is joined, and hits what its plan says. Every miss is warned of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from motiondb.decode.constraint import Constraint, time_ranges
+from motiondb.decode.follow_curves import FollowCurves
+from motiondb.decode.follow_path import FollowPath
+from motiondb.decode.forcing import forced
+from motiondb.decode.wayfinding import Floor
+from motiondb.errors import warn
+from motiondb.joins.stitched import Stitched
+from motiondb.motion import ground, signals
+from motiondb.motion import rotations as rot
+from motiondb.motion.pose_features import feature_joints
+from motiondb.motion.rig import body_size
+from motiondb.plan.plan import Fit, Plan
+
+ROUGH_METRES = 0.2  # between the states at a seam
+FAR_METRES = 0.15  # from a key pose to the captured one that is bent into it
+MISSED_METRES, MISSED_DEGREES = 0.01, 2.0
+STILL_METRES = 0.001
+
+
+def assess(result: Stitched, constraints: Sequence[Constraint]) -> tuple[Fit, ...]:
+    fits = []
+    if (plan := result.plan) is not None:
+        fits += [fit for one in constraints for fit in one.assess(result, plan.database)]
+        fits += [*_marks(result, plan), *_poses(result, plan), *_reaches(result, plan)]
+        fits += [*_obstacles(result, plan), *_stillness(result, plan)]
+    fits += _seams(result)
+    for miss in (miss for fit in fits for miss in fit.misses):
+        warn(miss)
+    return tuple(fits)
+
+
+def assess_again(result: Stitched) -> tuple[Fit, ...]:
+    """Against the targets of its plan, which may have been edited."""
+    return assess(result, targets_of(result.plan) if result.plan else [])
+
+
+def targets_of(plan: Plan) -> list[Constraint]:
+    """The path and curves that the plan remembers."""
+    constraints: list[Constraint] = []
+    if (path := plan.path) is not None:
+        constraints.append(
+            FollowPath(
+                path.points,
+                speed=path.speed,
+                times=path.times,
+                facings=np.array(path.facings or (), float),
+            )
+        )
+    for times, same in groupby(plan.curves, lambda curve: curve.times):
+        constraints.append(FollowCurves(times, {curve.channel: curve.numbers for curve in same}))
+    return constraints
+
+
+def _marks(result: Stitched, plan: Plan) -> Iterator[Fit]:
+    motion, before = result.motion, 0
+    for mark in (mark for mark in plan.marks if not mark.slack):
+        frame = mark.frame(motion.fps, len(motion))
+        (pelvis,), (hips,) = ground.stance(motion[frame : frame + 1])
+        own = slice(before, frame + 1) if not plan.path else slice(0, 0)  # a path tells its own
+        misses = tuple(
+            f"on the way to {mark.name}, {miss}" for miss in forced(result, plan.database, own)
+        )
+        if mark.place is not None:
+            place = ground.planar(np.array(mark.place) @ motion.skeleton.space.ground_matrix)
+            yield _fit(
+                f"{mark.name} place", "cm", 100 * abs(pelvis - place), 100 * MISSED_METRES, misses
+            )
+            misses = ()
+        if mark.facing is not None:
+            error = abs(np.degrees(ground.wrapped(hips - np.radians(mark.facing))))
+            yield _fit(f"{mark.name} facing", "degrees", error, MISSED_DEGREES, misses)
+        before = frame
+
+
+def _poses(result: Stitched, plan: Plan) -> Iterator[Fit]:
+    motion, inserts = result.motion, {insert.name: insert for insert in plan.inserts}
+    joints, size = feature_joints(motion.skeleton), body_size(motion.skeleton, motion)
+    for pose in plan.poses:
+        own = slice(frame := pose.frame(motion.fps, len(motion)), frame + 1)
+        wanted = inserts[pose.name].opened(plan.database)[0].poses.world_positions[0, joints]
+        reached = ground.in_place(motion[own], result.track[own], result.floor, result.carried)
+        error, bent = (
+            float(np.sqrt(np.mean(rot.length(one.world_positions[0, joints] - wanted) ** 2)))
+            for one in (reached, result.spliced.cut[own])
+        )
+        miss = (
+            f"the capture has no pose within {100 * bent:.0f} cm of {pose.name} that it can reach "
+            f"at {pose.time:.1f} s, so the body is bent into it."
+        )
+        yield _fit(
+            f"{pose.name} pose",
+            "cm",
+            100 * error,
+            100 * MISSED_METRES,
+            (miss,) * (bent > FAR_METRES * size),
+        )
+
+
+def _reaches(result: Stitched, plan: Plan) -> Iterator[Fit]:
+    motion = result.motion
+    for reach in plan.reaches:
+        own = motion.world_positions[
+            reach.frame(motion.fps, len(motion)), motion.skeleton.joint(reach.joint)
+        ]
+        error = float(rot.length(own - rot.rotate(motion.skeleton.space.turn, reach.position)))
+        yield _fit(f"{reach.name} {reach.joint}", "cm", 100 * error, 100 * MISSED_METRES, ())
+
+
+def _fit(name: str, unit: str, error: float, most: float, misses: tuple[str, ...]) -> Fit:
+    miss = f"{name} is missed by {error:.1f} {unit}: the body cannot be brought there at that time."
+    return Fit(name, unit, float(error), float(error), (*misses, *[miss] * bool(error > most)))
+
+
+def _obstacles(result: Stitched, plan: Plan) -> Iterator[Fit]:
+    motion = result.motion
+    floor = Floor(plan.obstacles, motion.skeleton.space, 0)
+    for obstacle, gaps in zip(plan.obstacles, floor.gaps(ground.stance(motion)[0]), strict=True):
+        depth, inside = -100 * min(float(gaps.min()), 0), signals.runs(gaps < 0)
+        cause = (
+            "the path leads through it"
+            if plan.path
+            else "nothing steers it there. Give it a mark to go to"
+        )
+        miss = f"at {time_ranges(inside, motion.fps)} the body is inside {obstacle.name}: {cause}."
+        yield Fit(obstacle.name, "cm", depth + 0.0, depth + 0.0, (miss,) * bool(inside))
+
+
+def _stillness(result: Stitched, plan: Plan) -> Iterator[Fit]:
+    motion, speeds = result.motion, plan.database.velocities
+    if np.ptp(motion.world_positions, axis=0).max() < STILL_METRES > np.abs(speeds).max():
+        miss = f"the {motion.seconds:g} seconds are one pose, as nothing in the capture moves."
+        yield Fit("seconds", "s", motion.seconds, motion.seconds, (miss,))
+
+
+def _seams(result: Stitched) -> list[Fit]:
+    if not result.seams:
+        return []
+    motion, distances = result.motion, result.seam_distances
+    seams = np.array(result.seams)[distances > ROUGH_METRES * body_size(motion.skeleton, motion)]
+    rough = signals.widened(np.isin(np.arange(len(motion)), seams), round(0.2 * motion.fps))
+    cause = "the capture has no smoother way" if result.plan else "other cuts may fit better"
+    miss = f"at {time_ranges(signals.runs(rough), motion.fps)} unlike poses are joined: {cause}."
+    figures = 100 * float(distances.mean()), 100 * float(distances.max())
+    return [Fit("seams", "cm", *figures, (miss,) if len(seams) else ())]

@@ -1,0 +1,99 @@
+"""Scene: what the planning of a directed query knows before any choice is made."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from motiondb.database.database import Database
+from motiondb.decode import strides
+from motiondb.decode.constraint import Demands
+from motiondb.decode.pacing import pace_limits, speed_range, usual_pace
+from motiondb.decode.route import Route
+from motiondb.decode.stops import Stop
+from motiondb.decode.wayfinding import Floor, curving, length_of
+from motiondb.errors import MotiondbError
+from motiondb.kernels import Floats
+from motiondb.motion import ground
+from motiondb.motion.rig import body_size
+
+CLEARANCE_METRES = 0.4  # for an adult: half its width, and room to cut a corner
+OFF_PATH_METRES = 0.6
+TOO_FAST = 1.1  # times the fastest that the capture can be played
+
+
+class Scene:
+    def __init__(
+        self, db: Database, demands: Demands, route: Route | None, seconds: float | None
+    ) -> None:
+        self.db, self.fps, self.demands, self.route, self.seconds = (
+            db,
+            db.fps,
+            demands,
+            route,
+            seconds,
+        )
+        self.pace = route.pace if route else usual_pace(db, demands.allowed)
+        self.fastest = speed_range(db, demands.tempo)[1]
+        clearance = CLEARANCE_METRES * body_size(db.skeleton, db.take(0, 1).poses)
+        self.floor = Floor(demands.obstacles, db.skeleton.space, clearance)
+        timed = route is not None and bool(route.path.times or demands.speed)
+        self.scripted = timed or demands.travel is not None  # so beats cannot change the travel
+        self._ways: dict[tuple[complex, complex], ground.Planar | None] = {}
+
+    @cached_property
+    def timetable(self) -> tuple[Floats, Floats]:
+        assert self.route is not None
+        return self.route.timetable(self.demands.speed)
+
+    def on_path(self, along: float) -> tuple[complex, complex]:
+        """The place and direction that many metres along the route."""
+        assert self.route is not None
+        place, direction = self.route.guide.at(np.array(along))
+        return complex(place), complex(direction)
+
+    def way(self, start: Stop, goal: Stop) -> ground.Planar:
+        """The corners of the shortest way that keeps clear."""
+        ends = start.end(-1, self.fps).place, goal.end(0, self.fps).place
+        if ends not in self._ways:
+            for row, end in np.argwhere(self.floor.gaps(np.array(ends)) <= 0).tolist():
+                cause = (
+                    f"{(start, goal)[end].beat.name} is inside {self.floor.obstacles[row].name}."
+                )
+                raise MotiondbError(f"{cause} Move one of them.")
+            self._ways[ends] = self.floor.way(*ends)
+        if (corners := self._ways[ends]) is None:
+            cause = f"no way {2 * self.floor.clearance:.1f} m wide leads from {start.beat.name}"
+            raise MotiondbError(f"{cause} to {goal.beat.name}. Leave a gap between the obstacles.")
+        return corners
+
+    def usual_seconds(self, start: Stop, goal: Stop) -> float:
+        """How long the way between two stops takes at an easy pace, or 0 if it is no way at all."""
+        ends = start.end(-1, self.fps), goal.end(0, self.fps)
+        slowing = sum(end.speed == 0 for end in ends) * strides.RAMP_SECONDS / 2
+        if self.route and start.along is not None and goal.along is not None:
+            times, along = self.timetable
+            first, last = np.interp([start.along, goal.along], along, times)
+            return float(last - first + slowing) * (goal.along > start.along + 0.02)
+        if (length := length_of(corners := self.way(start, goal))) < strides.NEAR_METRES:
+            return 0.0
+        pace = float(np.mean([*(end.speed for end in ends if end.speed), self.pace][:2]))
+        radius = strides.TURN_SECONDS[strides.TIGHT] * pace
+        curved = length_of(curving(corners, ends[0].direction, ends[1].direction, radius))
+        return (
+            curved / pace + slowing
+            if curved < 2 * length + 2
+            else length / pace + 2 * strides.RAMP_SECONDS
+        )
+
+    def require_reachable(self, start: Stop, goal: Stop, metres: float) -> None:
+        seconds = max(goal.frame - start.after, 1) / self.fps
+        fastest = max(self.fastest, start.end(-1, self.fps).speed or 0)
+        if metres > TOO_FAST * fastest * seconds + strides.NEAR_METRES:
+            cause = (
+                f"{goal.beat.name} cannot be reached: it is {metres:.1f} m from {start.beat.name} "
+                f"and {seconds:.2f} s later, which needs {metres / seconds:.1f} m/s, and "
+                f"{pace_limits(self.db)}."
+            )
+            raise MotiondbError(f"{cause} Give it more time, or move it.")

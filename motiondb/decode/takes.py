@@ -1,0 +1,77 @@
+"""`takes`: several results of one request that really differ."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+
+from motiondb.database.database import Database
+from motiondb.decode.constraint import Constraint
+from motiondb.decode.querying import Request
+from motiondb.decode.search import Manner
+from motiondb.errors import MotiondbWarning, require_between, warn
+from motiondb.joins.stitched import Stitched
+from motiondb.kernels import Bools, Ints
+from motiondb.motion import signals
+from motiondb.plan.plan import Plan
+
+MOST_TAKES = 100
+# For a step on frames that an earlier take has. It is raised while a take is too like one of them.
+REUSE_COSTS = (1.5, 4.0, 12.0)
+MOST_SHARED = 0.35
+BESIDE_SECONDS = 0.1
+
+
+def takes(
+    db: Database,
+    *constraints: Constraint,
+    count: int,
+    seconds: float | None = None,
+    fit: bool = False,
+    seed: int = 0,
+) -> list[Plan]:
+    """As `query`, `count` times over from different capture, with the best first."""
+    request = Request.of(db, constraints, seconds, fit)
+    return [plan for plan, _ in takes_explained(request, count, Manner(seed=seed))]
+
+
+def takes_explained(request: Request, count: int, manner: Manner) -> list[tuple[Plan, Stitched]]:
+    """They are ranked by how many things they miss, and then by their cost."""
+    require_between("the number of takes", count, 1, MOST_TAKES)
+    db, found = request.db, []
+    used: list[Bools] = []
+    for seed in np.random.SeedSequence(manner.seed or 0).generate_state(count).tolist():
+        near = np.sum(
+            [signals.widened(one, round(BESIDE_SECONDS * db.fps)) for one in used], axis=0
+        )
+        for reuse in REUSE_COSTS:
+            plan, cost = request.solved(replace(manner, seed=seed, bias=manner.bias + reuse * near))
+            own = source_frames(db, plan.frames()[~plan.kept()])
+            if all(
+                (own & other).sum() <= MOST_SHARED * min(own.sum(), other.sum()) for other in used
+            ):
+                break
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", MotiondbWarning)
+            plan, result = request.assessed(plan)
+        used.append(own)
+        found.append((sum(len(fit.misses) for fit in plan.fits), cost, plan, result))
+    found.sort(key=lambda take: take[:2])
+    for number, (*_, plan, _) in enumerate(found, 1):
+        for miss in (miss for fit in plan.fits for miss in fit.misses):
+            warn(f"take {number}: {miss}")
+    return [(plan, result) for *_, plan, result in found]
+
+
+def source_frames(db: Database, played: Ints) -> Bools:
+    """The frames that these come from, with any that the tempo skips, and their mirror images."""
+    used = signals.widened(np.isin(np.arange(len(db)), played), 1)
+    twins: dict[str, list[slice]] = {}
+    for clip in db.clips:
+        twins.setdefault(clip.source, []).append(slice(clip.start, clip.stop))
+    for first, *others in twins.values():
+        for other in others:
+            used[first] = used[other] = used[first] | used[other]
+    return used

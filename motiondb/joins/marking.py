@@ -1,0 +1,83 @@
+"""The ground root of a plan: steered as its pieces say, bent onto its path, and on its marks."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from motiondb.joins.bending import Pin, Rail, bend
+from motiondb.joins.displacing import spread
+from motiondb.joins.splice import Spliced
+from motiondb.kernels import Floats
+from motiondb.motion import ground, signals
+from motiondb.motion import rotations as rot
+from motiondb.plan.plan import Plan
+
+
+def track_of(plan: Plan, spliced: Spliced) -> Floats:
+    space, fps = plan.database.skeleton.space, spliced.poses.fps
+    start = np.append(np.array(plan.place) @ space.ground_matrix, np.radians(plan.facing))
+    steered = spliced.steps + np.outer(spliced.steer, [0, 0, 1])
+    track, pins, rail = ground.integrate(steered[:-1], start), _pins(plan, spliced), None
+    if (path := plan.path) is not None:
+        guide = path.guide(space)
+        along = metres_along(plan, spliced)
+        rail = Rail(guide, along, path.headings(guide, along, fps) if path.facings else None)
+    if rail is None and not pins:
+        return track
+    track = bend(spliced.steps, track, rail, fps, pins, spliced.kept)
+    exact = [pin for pin in pins if not pin.slack]
+    return _exactly(track, spliced, exact) if exact or spliced.kept.any() else track
+
+
+def _pins(plan: Plan, spliced: Spliced) -> list[Pin]:
+    if not plan.marks:
+        return []
+    poses, matrix = spliced.poses, plan.database.skeleton.space.ground_matrix
+    pelvis, hips = ground.stance(poses)
+    pins = []
+    for mark in plan.marks:
+        frame, exact = mark.frame(poses.fps, len(poses)), not mark.slack
+        place = (
+            None if mark.place is None else complex(ground.planar(np.array(mark.place) @ matrix))
+        )
+        heading = None if mark.facing is None else np.radians(mark.facing) - exact * hips[frame]
+        pins.append(Pin(frame, place, heading, exact * pelvis[frame], mark.slack))
+    return pins
+
+
+def _exactly(track: Floats, spliced: Spliced, pins: list[Pin]) -> Floats:
+    """Takes out what bending left: a pin is hit, and a kept piece moves as it was captured."""
+    fps, track = spliced.poses.fps, track.copy()
+    for columns in (slice(2, 3), slice(0, 2)):  # a place depends on its heading
+        wanted, fixed = track.copy(), spliced.kept.copy()
+        for pin in pins:
+            if columns.start == 2 and pin.heading is not None:
+                wanted[pin.frame, 2] += ground.wrapped(pin.heading - track[pin.frame, 2])
+            elif columns.start == 0 and pin.place is not None:
+                place = pin.place - pin.offset * np.exp(1j * track[pin.frame, 2])
+                wanted[pin.frame, :2] = place.imag, place.real
+            else:
+                continue
+            fixed[pin.frame] = True
+        for start, stop in signals.runs(spliced.kept):
+            own = ground.integrate(spliced.steps[start : stop - 1], np.zeros(3))
+            at = next((pin.frame for pin in pins if start <= pin.frame < stop), start)
+            own = ground.integrate(
+                spliced.steps[start : stop - 1],
+                np.array([0, 0, wanted[at, 2] - own[at - start, 2]]),
+            )
+            wanted[start:stop] = own + wanted[at] - own[at - start]
+        track[:, columns] += spread((wanted - track)[:, columns], fixed, fps)
+    return track
+
+
+def metres_along(plan: Plan, spliced: Spliced) -> Floats:
+    """Metres along the path for each frame: as the pieces say, and by distance walked between."""
+    assert plan.path is not None
+    whole = plan.path.reach is None
+    end = plan.path.guide(plan.database.skeleton.space).length if whole else plan.path.reach or 0.0
+    walked = np.concatenate([[0], np.cumsum(rot.length(spliced.steps[:-1, :2]) + 1e-6)])
+    starts = zip(spliced.seams, plan.pieces[1:], strict=True)
+    known = [(walked[frame], piece.along) for frame, piece in starts if piece.along is not None]
+    marks, values = np.array([(0, 0), *known, (walked[-1] + 1e-9, end)]).T
+    return np.interp(walked, marks, np.minimum(np.maximum.accumulate(values), end))

@@ -1,0 +1,135 @@
+"""Playing a plan: its pieces joined, and displaced onto what it must hit."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from motiondb.errors import MotiondbError
+from motiondb.joins import displacing
+from motiondb.joins.finishing import feet_to_plant, finished
+from motiondb.joins.footing import Foot, followed
+from motiondb.joins.marking import track_of
+from motiondb.joins.nudging import nudge
+from motiondb.joins.splice import Span, Spliced, splice
+from motiondb.joins.stitched import Stitched
+from motiondb.kernels import Bools, Floats
+from motiondb.motion import ground, signals
+from motiondb.motion import rotations as rot
+from motiondb.motion.labels import Labels
+from motiondb.motion.resample import require_room
+from motiondb.motion.take import Take
+from motiondb.plan.plan import JoinSettings, Piece, Plan
+from motiondb.plan.targets import CurveTarget
+
+LIFTED_METRES = (0.03, 0.08)  # a resting foot that a key lifts by this much no longer rests
+
+
+def play(plan: Plan, joins: JoinSettings) -> Stitched:
+    db = plan.database
+    seconds = sum((piece.stop - piece.start) / np.mean(piece.tempo) for piece in plan.pieces)
+    require_room(seconds * db.fps, len(db.skeleton))
+    others = {insert.name: insert.opened(db) for insert in plan.inserts}
+    earlier = plan.earlier and as_source(play(plan.earlier, plan.earlier.joins))
+    spans = [
+        _captured(plan, piece, joins)
+        if piece.origin == "database"
+        else _inserted(
+            plan,
+            piece,
+            *(earlier if piece.origin == "earlier" and earlier else others[piece.source]),
+        )
+        for piece in plan.pieces
+    ]
+    spliced = splice(spans, joins)
+    frames, kept = np.arange(len(spliced.poses)), spliced.kept
+    keys = {pose.frame(db.fps, len(frames)): others[pose.name][0].poses for pose in plan.poses}
+    keyed = np.isin(frames, list(keys))
+    poses = nudge(spliced.poses, plan.curves, plan.nudge_degrees, kept)
+    eased = spliced.eased | signals.widened(keyed, round(3 * displacing.EASING_SECONDS * db.fps))
+    spliced = replace(spliced, poses=displacing.posed(poses, keys, kept), eased=eased)
+
+    feet = [_at_new_heights(foot, spliced, keyed) for foot in feet_to_plant(spliced, joins)]
+    steps = followed(spliced, feet)
+    steps[kept] = spliced.steps[kept]
+    spliced = replace(spliced, steps=steps)
+    result = finished(
+        spans, spliced, feet, track_of(plan, spliced), plan.floor, joins, ~kept & ~keyed
+    )
+    return replace(_fitted(plan, result, kept | keyed), plan=plan)
+
+
+def as_source(result: Stitched) -> tuple[Take, Labels]:
+    """A result as something to cut pieces from."""
+    poses = ground.in_place(result.motion, result.track, result.floor, result.carried)
+    assert result.motion.labels is not None
+    take = Take(poses, result.track, result.spliced.contacts, result.floor, result.carried)
+    return take, result.motion.labels
+
+
+def _captured(plan: Plan, piece: Piece, joins: JoinSettings) -> Span:
+    db, start = plan.database, plan.locate(piece)
+    offsets, steer = piece.timing(db.fps, plan.step_seconds)
+    frames, clip = start + offsets, db.clips[db.clip_numbers[int(start)]]
+    # Context is the sound capture around the piece.
+    margin = round(2 * (joins.window_seconds + 0.5) * db.fps)
+    low, last = max(int(start) - margin, clip.start), min(int(frames[-2]), clip.stop - 1)
+    low += int(np.flatnonzero(~db.sound[low : int(start)]).max(initial=-1)) + 1
+    high = min(int(db.graph.limits[last]), last + margin) + 1
+    seconds, labels = (piece.start, piece.stop), clip.labels(frames[:-1], db.fps)
+    return Span(db.take(low, high), frames - low, steer, clip.label, seconds, labels, piece.kept)
+
+
+def _inserted(plan: Plan, piece: Piece, take: Take, labels: Labels) -> Span:
+    fps = take.poses.fps
+    if piece.stop * fps > len(take) + 1:
+        cause = f"'{piece.source}' lasts {len(take) / fps:.3f} s."
+        raise MotiondbError(f"{cause} Keep its piece's start and stop within that.")
+    offsets, steer = piece.timing(fps, plan.step_seconds)
+    frames, seconds = round(piece.start * fps) + offsets, (piece.start, piece.stop)
+    return Span(take, frames, steer, piece.source, seconds, labels.at(frames[:-1]), piece.kept)
+
+
+def _at_new_heights(foot: Foot, spliced: Spliced, keyed: Bools) -> Foot:
+    """Near a frame that must stay, planting must not pull a foot to its captured height."""
+    held = (keyed | signals.widened(spliced.kept, 1)) & ~spliced.kept
+    if not held.any():
+        return foot
+    rise: Floats = spliced.poses.world_positions[:, foot.joints, 1] - foot.heights
+    rise = displacing.spread(rise, held, spliced.poses.fps) * ~spliced.kept[:, None]
+    lifted = signals.ease((rise.min(axis=1) - LIFTED_METRES[0]) / np.ptp(LIFTED_METRES))
+    return replace(foot, heights=foot.heights + rise, contact=foot.contact * (1 - lifted))
+
+
+def _fitted(plan: Plan, result: Stitched, fixed: Bools) -> Stitched:
+    """With the plan's curves fitted if it says so, and its joints where they must reach."""
+    if not plan.reaches and not (plan.fit and plan.curves):
+        return result
+    from motiondb.joins.fitting import fit_curves
+
+    motion, labels, skeleton = result.motion, result.motion.labels, result.motion.skeleton
+    curves, goals, frames = list(plan.curves if plan.fit else ()), [], np.arange(len(motion))
+    for reach in plan.reaches:
+        frame, goal = (
+            reach.frame(motion.fps, len(motion)),
+            rot.rotate(skeleton.space.turn, reach.position),
+        )
+        goals.append((frame, skeleton.joint(reach.joint), goal))
+        for axis, value in zip("xyz", _from_root(goal, result, frame), strict=True):
+            curves.append(
+                CurveTarget(f"{reach.joint}.{axis}", (frame / motion.fps,), (float(value),))
+            )
+    marked = [mark.frame(motion.fps, len(motion)) for mark in plan.marks if not mark.slack]
+    motion = fit_curves(
+        motion, curves, result.track, result.floor, ~fixed & ~np.isin(frames, marked)
+    )
+    motion = displacing.reached(motion, goals, fixed)
+    near = signals.widened(np.isin(frames, [goal[0] for goal in goals]), round(0.7 * motion.fps))
+    labels = labels and replace(labels, seam=labels.seam | (near | plan.fit) & ~result.spliced.kept)
+    return replace(result, motion=motion.with_labels(labels))
+
+
+def _from_root(position: Floats, result: Stitched, frame: int) -> Floats:
+    x, z, heading = result.track[frame]
+    return rot.rotate(rot.yaw(-heading), position - [x, result.floor, z]).clip(-99, 99)
