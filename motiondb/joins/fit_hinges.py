@@ -49,7 +49,7 @@ class Hinge:
             usual = np.cross(upper, way).sum(axis=0)
         plane = rot.normalized(usual + 1e-9)
         # A twist bone or a loose solve turns the plane, which shows only while the joint is bent.
-        own = axes * (axes @ plane)[:, None] * signals.ease(sines / SEEN_BEND - 1)[:, None]
+        own: Floats = axes * (axes @ plane)[:, None] * signals.ease(sines / SEEN_BEND - 1)[:, None]
         own = signals.smooth(own, PLANE_SECONDS * motion.fps, level_ends=True)
         axis = rot.normalized(own + SEEN_BEND**2 * plane)
         level = rot.dot(upper, axis) * rot.dot(lower, axis)

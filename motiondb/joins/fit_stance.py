@@ -29,6 +29,7 @@ BODY_FREEDOM = (0.004, 0.04)
 CLEARANCE_METRES = {"pelvis": 0.12, "head": 0.12, "knee": 0.06, "elbow": 0.05, "wrist": 0.04}
 _MASSES = {"pelvis": 2, "head": 0.8, "hip": 0.7, "knee": 0.8, "ankle": 0.4, "shoulder": 1.4}
 _SETTLING_STEPS = 3
+_FOLDED_RADIANS = 0.3  # this near to its most bend, a hinge leaves the settling to the body
 
 
 class _Rest(NamedTuple):
@@ -109,6 +110,7 @@ class Stance:
             column, (least, most) = puppet.columns[joint].start, hinge.room(frames)
             values[:, column] = np.clip(values[:, column], least, most)
             freedom[:, column] = np.sin(hinge.bend[frames] + values[:, column]) ** 2
+            freedom[:, column] *= signals.ease((most - values[:, column]) / _FOLDED_RADIANS)
         pose = puppet.pose(frames, values)
         goals = {rest.ends[0]: self._goal(pose, rest) for rest in self.rests}
         for _ in range(_SETTLING_STEPS if goals else 0):
