@@ -24,8 +24,9 @@ lint: $(VENV)/.dev  ## Run ruff, mypy and the import rules
 	$(BIN)/mypy
 	PYTHONPATH=preprocessing:datasets:cli $(BIN)/lint-imports
 
-bench: $(VENV)/.bench  ## Measure speed beside pybvh (on real capture if MOTIONDB_MOCAP names it)
+bench: $(VENV)/.bench  ## Measure speed and quality (on real capture if MOTIONDB_MOCAP names it)
 	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.quality
 
 blender: .tools/blender/.ready  ## Install Blender's Python module, for FBX, into .tools/
 	@echo 'For FBX: export MOTIONDB_BLENDER="$(BLENDER)"'

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from motiondb.decode.tags import Tags
     from motiondb.decode.takes import takes
     from motiondb.diagnostics.plotting import plot
+    from motiondb.diagnostics.reporting import report
     from motiondb.diagnostics.summary import describe
     from motiondb.errors import MotiondbError, MotiondbWarning
     from motiondb.formats.export import save
@@ -70,6 +71,7 @@ __all__ = [
     "query",
     "read_keys",
     "redo",
+    "report",
     "resample",
     "retarget",
     "save",
@@ -97,6 +99,7 @@ _HOMES = {
     "decode.querying": ("query",),
     "decode.tags": ("Tags",),
     "diagnostics.plotting": ("plot",),
+    "diagnostics.reporting": ("report",),
     "diagnostics.summary": ("describe",),
     "errors": ("MotiondbError", "MotiondbWarning"),
     "formats.export": ("save",),

@@ -25,6 +25,9 @@ def text(page):
 def commands(kind, block):
     if kind == "sh":
         return [line for line in block.splitlines() if line.startswith(("motiondb", "printf"))]
+    if named := re.match(r"# (\w+\.toml)\n", block):
+        Path(named[1]).write_text(block)
+        return []
     Path(f"example.{kind}").write_text(block)
     if kind == "csv":
         return [

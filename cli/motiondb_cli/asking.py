@@ -10,7 +10,6 @@ from motiondb.decode.clip_rules import Tempo
 from motiondb.decode.constraint import Constraint
 from motiondb.decode.follow_curves import FollowCurves
 from motiondb.decode.follow_path import FollowPath
-from motiondb.decode.key_sources import named_range
 from motiondb.decode.keys_file import files_named, read_keys
 from motiondb.decode.like import Like
 from motiondb.decode.tags import Tags
@@ -31,11 +30,7 @@ class Asked:
     tempo: str | None
 
     def files(self) -> list[Path]:
-        named = (
-            [self.keys.parent / named_range(name)[0] for name in files_named(self.keys)]
-            if self.keys
-            else []
-        )
+        named = files_named(self.keys) if self.keys else []
         return [*files_of(self.path, self.curves, self.keys, self.like), *named]
 
     def constraints(self, reader: Reader) -> list[Constraint]:

@@ -12,14 +12,14 @@ from typing import Any
 import typer
 
 from motiondb.errors import MotiondbError, suggestion
-from motiondb.files import clip_file, piece_file, plan_beside, sidecar_beside
+from motiondb.files import clip_file, numbered, piece_file, plan_beside, sidecar_beside
 from motiondb_cli.job import Folder, Job
 
 NOT_JOBS = ("batch", "demo", "datasets")
 # A flag that names a file goes in one of these two, so that jobs wait for it and resume sees it.
 READ_KEYS = ("inputs", "path", "curves", "skeleton", "rig", "labels", "keys", "like", "from", "via")
 WRITTEN_KEYS = ("output", "report")
-_LOWER_CASE_KEYS = ("method", "root-motion", "format")
+_LOWER_CASE_KEYS = ("method", "root-motion", "format", "standing")
 _PLAN_ENDING, _SIDECAR_ENDING = (beside("_").name[1:] for beside in (plan_beside, sidecar_beside))
 _RANGE = re.compile(r"[-+.\d ]*:[-+.\d :]+")
 
@@ -83,10 +83,15 @@ class Keys:
         )
         if job.output and not job.fills_folder:
             stem = os.path.splitext(job.output)[0]  # noqa: PTH122 (as in job.py)
+            stems, takes = [stem], settings.get("takes")
+            if isinstance(takes, int) and 0 < takes <= 100:
+                numbers = range(1, takes + 1)
+                names = [str(numbered(Path(name), number)) for name in names for number in numbers]
+                stems = [f"{stem}_{number}" for number in numbers]
             if self.command == "query":
-                names.append(stem + _PLAN_ENDING)
+                names += [own + _PLAN_ENDING for own in stems]
             if settings.get("sidecar") is True:
-                names.append(stem + _SIDECAR_ENDING)
+                names += [own + _SIDECAR_ENDING for own in stems]
         job.writes = tuple(map(self.folder.real, names))
 
     def fill(self, job: Job, settings: Mapping[str, Any]) -> None:
@@ -118,6 +123,10 @@ class Keys:
                 whole = " To build from them all, name their folder." * (self.command == "build")
                 raise MotiondbError(f"'{name}' is a glob. {_sweep_it(key, name)}{whole}")
             paths.append(self.folder.real(path))
+            if key == "keys":
+                from motiondb.decode.keys_file import files_named
+
+                paths += [self.folder.real(str(file)) for file in files_named(Path(path))]
         return paths
 
     def _arguments(self, key: str, value: object) -> list[str]:

@@ -7,8 +7,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
+
 from motiondb.decode.tolerance import UNITS, Tolerance
 from motiondb.diagnostics import measures
+from motiondb.errors import warn
 from motiondb.files import plan_beside
 from motiondb.joins.stitched import Stitched
 from motiondb.plan.plan import Fit
@@ -18,10 +21,9 @@ from motiondb_cli.writing import Writer, report
 
 
 def judged(
-    result: Stitched, fits: Sequence[Fit], tolerance: Tolerance | None, as_json: bool, scale: float
+    result: Stitched, fits: Sequence[Fit], tolerance: Tolerance | None, as_json: bool
 ) -> tuple[dict[str, Any], list[str]]:
-    """The figures, and the same as lines to read. Misses are for a body `scale` times as large."""
-    fits = [_scaled(fit, scale) for fit in fits]
+    """The figures, and the same as lines to read."""
     slide = 100 * float(measures.foot_slide(result.motion).mean())
     figures = {
         "pieces": [asdict(played) for played in result.played],
@@ -30,8 +32,10 @@ def judged(
         "fits": [asdict(fit) for fit in fits],
         "met": not any(fit.misses for fit in fits),
     }
+    if tolerance:
+        tolerance.warn_of_idle(fits)
     if tolerance and (failures := tolerance.failures(fits)):
-        report({"output": None, "failures": failures, **figures}, as_json)
+        report({"output": None, "failures": failures, **figures, "met": False}, as_json)
         tolerance.require(fits)
     width = max(len(name) for name in ("foot slide", *(fit.name for fit in fits)))
     verbs = {"seams": "jump"}
@@ -42,6 +46,24 @@ def judged(
         for fit in fits
     ]
     return figures, [*lines, f"{'foot slide':{width}}  {slide:.1f} cm/s"]
+
+
+def on_body(result: Stitched, fits: Sequence[Fit], scale: float) -> list[Fit]:
+    """The figures for a body `scale` times as large, whose travel is scaled with it."""
+    plan, fits = result.plan, [_scaled(fit, scale) for fit in fits]
+    if (
+        plan is None
+        or not (plan.path or plan.marks or plan.reaches)
+        or abs(scale / plan.scale - 1) < 0.005
+    ):
+        return fits
+    away = 100 * abs(scale - plan.scale) * np.hypot(*result.track[:, :2].T)
+    miss = (
+        f"the plan was made for a body {plan.scale / scale:.2f} times this one's size, so this "
+        f"one goes up to {away.max() / 100:.1f} m from its places. Give its --skeleton to query."
+    )
+    warn(miss)
+    return [*fits, Fit("places", "cm", float(away.mean()), float(away.max()), (miss,))]
 
 
 def _scaled(fit: Fit, scale: float) -> Fit:
@@ -60,19 +82,15 @@ def write_queried(
     as_takes: bool,
 ) -> None:
     """Each result with its plan. If one is beyond the tolerance, none is written."""
-    plans = [result.plan for result in results if result.plan]
-    measured = [
-        judged(result, plan.fits, tolerance, as_json, scale)
-        for result, plan in zip(results, plans, strict=True)
-    ]
+    plans = [replace(result.plan, scale=scale) for result in results if result.plan]
+    fits = [[_scaled(fit, scale) for fit in plan.fits] for plan in plans]
+    measured = [judged(*pair, tolerance, as_json) for pair in zip(results, fits, strict=True)]
     written = []
-    for result, plan, writer, (figures, lines) in zip(
-        results, plans, writers, measured, strict=True
+    for result, plan, own, writer, (figures, lines) in zip(
+        results, plans, fits, writers, measured, strict=True
     ):
         beside = plan_beside(writer.output)
-        written.append(
-            writer.write(result.motion, result, plan.fits) | {"plan": str(beside)} | figures
-        )
+        written.append(writer.write(result.motion, result, own) | {"plan": str(beside)} | figures)
         save_plan(plan, beside)
         sources = counted(len({piece.source for piece in plan.pieces}), "clip")
         lines.append(f"{counted(len(plan.pieces), 'piece')} from {sources}, listed in {beside}")

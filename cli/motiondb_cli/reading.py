@@ -106,10 +106,17 @@ def stitched(
     window: float | None,
     trim: float,
     no_foot_planting: bool,
+    *,
+    loop: bool = False,
 ) -> Stitched:
     planting = False if no_foot_planting else None
     return stitch_explained(
-        pieces, trim_seconds=trim, method=method, window_seconds=window, foot_planting=planting
+        pieces,
+        trim_seconds=trim,
+        loop=loop,
+        method=method,
+        window_seconds=window,
+        foot_planting=planting,
     )
 
 

@@ -62,9 +62,18 @@ class Writer:
         clips = {self.output.stem: clips} if isinstance(clips, Motion) else clips
         prepared = {name: self.export.prepared(motion) for name, motion in clips.items()}
         self.export.write(prepared, self.output, self.like)
+        if self.report is not None:
+            from motiondb.diagnostics import reporting
+
+            first, title = next(iter(prepared.values())), self.output.name
+            if result is None:
+                reporting.report_motion(first, self.report, title=title)
+            else:
+                reporting.report_result(result, fits, self.report, written=first, title=title)
         return {
             "output": str(self.output),
             **({"sidecar": str(sidecar_beside(self.output))} if self.export.sidecar else {}),
+            **({"report": str(self.report)} if self.report else {}),
             **({"clips": list(clips)} if len(clips) > 1 else {}),
             "frames": sum(map(len, prepared.values())),
             "fps": next(iter(prepared.values())).fps,

@@ -13,6 +13,7 @@ from motiondb.motion import signals
 from motiondb.motion.labelling import contacts_by_name
 from motiondb.motion.motion import Motion
 
+MIRRORED = "_mirrored"
 BRIDGED_SECONDS = 0.25  # a straight line through a shorter glitch passes for motion
 
 
@@ -45,7 +46,7 @@ def stretches(db: Database) -> Iterator[Stretch]:
         for number, (start, stop) in enumerate(runs, 1):
             name = clip_stem(clip.source) + f"_part{number}" * (len(runs) > 1)
             yield Stretch(
-                name + "_mirrored" * clip.mirrored, clip, clip.start + start, clip.start + stop
+                name + MIRRORED * clip.mirrored, clip, clip.start + start, clip.start + stop
             )
 
 

@@ -207,7 +207,7 @@ class Database:
             c for c in self.clips if c.sha256 == sha256 and clip_file(c.source)[1] == within
         ]
         if not found:
-            remedy = suggestion(source, [clip.source for clip in self.clips])
+            remedy = suggestion(clip_stem(source), [clip_stem(clip.source) for clip in self.clips])
             raise MotiondbError(f"the database has no clip '{source}'. {remedy}")
         if sha256 not in (None, found[0].sha256):
             cause = f"'{source}' is not the file that the plan was made from."

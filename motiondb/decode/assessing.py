@@ -20,6 +20,7 @@ from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.rig import body_size
 from motiondb.plan.plan import Fit, Plan
 
+APPROVED = "the approved part"  # begins the name of a mark that holds it in place
 ROUGH_METRES = 0.2  # between the states at a seam
 FAR_METRES = 0.15  # from a key pose to the captured one that is bent into it
 MISSED_METRES, MISSED_DEGREES = 0.01, 2.0
@@ -66,9 +67,12 @@ def _marks(result: Stitched, plan: Plan) -> Iterator[Fit]:
         frame = mark.frame(motion.fps, len(motion))
         (pelvis,), (hips,) = ground.stance(motion[frame : frame + 1])
         own = slice(before, frame + 1) if not plan.path else slice(0, 0)  # a path tells its own
+        before = frame
         misses = tuple(
             f"on the way to {mark.name}, {miss}" for miss in forced(result, plan.database, own)
         )
+        if mark.name.startswith(APPROVED) and not misses:
+            continue
         if mark.place is not None:
             place = ground.planar(np.array(mark.place) @ motion.skeleton.space.ground_matrix)
             yield _fit(
@@ -78,7 +82,6 @@ def _marks(result: Stitched, plan: Plan) -> Iterator[Fit]:
         if mark.facing is not None:
             error = abs(np.degrees(ground.wrapped(hips - np.radians(mark.facing))))
             yield _fit(f"{mark.name} facing", "degrees", error, MISSED_DEGREES, misses)
-        before = frame
 
 
 def _poses(result: Stitched, plan: Plan) -> Iterator[Fit]:
@@ -146,6 +149,8 @@ def _seams(result: Stitched) -> list[Fit]:
         return []
     motion, distances = result.motion, result.seam_distances
     seams = np.array(result.seams)[distances > ROUGH_METRES * body_size(motion.skeleton, motion)]
+    if motion.labels and motion.labels.loop:  # a poor wrap has been warned of in its own words
+        seams = seams[seams < len(motion) - 1]
     rough = signals.widened(np.isin(np.arange(len(motion)), seams), round(0.2 * motion.fps))
     cause = "the capture has no smoother way" if result.plan else "other cuts may fit better"
     miss = f"at {time_ranges(signals.runs(rough), motion.fps)} unlike poses are joined: {cause}."

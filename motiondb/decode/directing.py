@@ -28,6 +28,7 @@ from motiondb.plan.hits import Mark, Pose, Reach
 from motiondb.plan.plan import Piece
 
 TRIAL_WIDTH = 60  # of the beam that compares options
+HURRY_COST = 40.0  # a run costs less than a walk for being shorter, and this makes up for that
 GUIDING_SECONDS = 0.5  # between the marks that keep the root near a way that was found
 GUIDING_METRES = {"given": 0.03, "found": 0.06}
 
@@ -139,7 +140,8 @@ class _Director:
             elif self.scene.seconds or self.scene.scripted:
                 stop = len(track) - 1
         manner = replace(self.manner, width=TRIAL_WIDTH)
-        return sum(leg.decode(manner).cost for leg in self.legs(stops, track, start, stop))
+        cost = sum(leg.decode(manner).cost for leg in self.legs(stops, track, start, stop))
+        return cost + HURRY_COST * np.log(stops[number].hurry) ** 2
 
     def guiding(self, stops: Sequence[Stop], track: Floats) -> list[Mark]:
         """Loose marks, for the places that the planner chose."""

@@ -14,7 +14,7 @@ from motiondb.decode.key_sources import Load, Sources
 from motiondb.decode.keys import Key
 from motiondb.decode.tags import Tags
 from motiondb.errors import MotiondbError, suggestion
-from motiondb.files import PathLike, read_text, read_toml
+from motiondb.files import PathLike, clip_file, read_text, read_toml
 from motiondb.formats.motion_files import load
 
 Table = dict[str, Any]
@@ -93,17 +93,22 @@ def read_keys(path: PathLike, *, load: Load = load) -> list[Constraint]:
     return constraints
 
 
-def files_named(path: Path) -> list[str]:
-    """The poses and clips in a keys file, as written. Its faults are left to `read_keys`."""
+def files_named(path: Path) -> list[Path]:
+    """The files that a keys file's poses and clips may be. Its faults are left to `read_keys`."""
     try:
         tables = [table for kind, _, table in _tables(path) if kind == "key"]
     except MotiondbError:
         return []
-    return [
+    texts = (
         own
         for table in tables
         for key in ("pose", "clip")
         if isinstance(own := table.get(key), str)
+    )
+    return [
+        clip_file(path.parent / re.sub(r"@[-+\d\s:]*$", "", text.strip().replace("\\", "/")))[0]
+        for text in texts
+        if "\0" not in text
     ]
 
 

@@ -13,6 +13,7 @@ from motiondb.decode.timing import LEAST_GAP_SECONDS
 from motiondb.decode.wayfinding import evenly
 from motiondb.motion import ground
 
+ARM_ROOM = 0.75  # standing nearer than the pose does leaves the arm something to stretch by
 REACH_HEIGHT_METRES = 0.05  # as bad as 1 m/s of speed, or as a hand 0.3 m further back
 
 
@@ -131,4 +132,4 @@ def _stand_to_reach(scene: Scene, stop: Stop, before: Stop | None) -> None:
             if near and leaving.facing is not None
             else float(np.angle(spot - leaving.place))
         )
-    stop.place = spot - own * np.exp(1j * stop.facing)
+    stop.place = spot - ARM_ROOM * own * np.exp(1j * stop.facing)

@@ -20,7 +20,7 @@ from motiondb.kernels import Floats, Ints, dense, inline
 
 TEMPO_RANGE = (0.75, 4 / 3)
 TEMPO_SCALE = 0.2  # a log-tempo this far from 0 costs 1 for each step
-WIDE_TEMPO_SHARE = 1.4
+WIDE_TEMPO_SHARE = 3.0
 # Where even the best frame costs more than this, misses count for less. Otherwise a request that
 # the capture lacks is chased with one jump after another.
 LENIENCE = 2.0

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from motiondb.decode.assessing import targets_of
+from motiondb.decode.assessing import APPROVED, targets_of
 from motiondb.decode.beats import Beat, Fixed
 from motiondb.decode.constraint import Constraint
 from motiondb.decode.follow_path import FollowPath
@@ -30,7 +30,6 @@ from motiondb.plan.plan import Piece, Plan
 LEAST_SECONDS = 0.3
 REUSE_COST = 3.0  # for a step on the frames that are being replaced
 MOST_REDOS = 50
-_APPROVED = "the approved part"
 
 
 def redo(
@@ -136,7 +135,7 @@ def _history(plan: Plan | None) -> Iterator[Plan]:
 
 
 def _is_asked(hit: Hit) -> bool:
-    return not hit.name.startswith(_APPROVED) and not getattr(hit, "slack", 0)
+    return not hit.name.startswith(APPROVED) and not getattr(hit, "slack", 0)
 
 
 def _kept(result: Stitched, approved: Bools) -> Iterator[Beat]:
@@ -146,7 +145,7 @@ def _kept(result: Stitched, approved: Bools) -> Iterator[Beat]:
         result.motion.skeleton.space.ground_matrix,
     )
     for start, stop in signals.runs(approved):
-        name = f"{_APPROVED} from {start / fps:.2f} s"
+        name = f"{APPROVED} from {start / fps:.2f} s"
         (pelvis,), (hips,) = ground.stance(result.motion[start : start + 1])
         first, second = np.array([pelvis.imag, pelvis.real]) @ matrix.T
         x, z, heading = take.track[start]

@@ -28,6 +28,7 @@ class Stop:
     facing: float | None = None
     speed: float | None = None
     along: float | None = None  # metres along the route's guide
+    hurry: float = 1.0  # the time that its way takes at an easy pace, beside the time that it has
     options: int = 1  # how many times it might have had
 
     @property

@@ -132,7 +132,7 @@ class Tags(Constraint):
                 along = metres_along(plan, result.spliced)
                 at = np.interp(along, plan.path.guide(db.skeleton.space).marks, plan.path.marks)
             outside &= self._holds(at, leeway=3)
-            name = f"tags {self.range[0]:g}-{self.range[1]:g} {'m' if self.by_metres else 's'}"
+            name = f"tags {self.range[0]:.4g}-{self.range[1]:.4g} {'m' if self.by_metres else 's'}"
         miss = (
             f"at {time_ranges(signals.runs(outside), db.fps)} frames outside '{self.expression}' "
             "play, as those within it do not lead on to each other."

@@ -13,7 +13,7 @@ from motiondb.errors import MotiondbError
 from motiondb.plan.targets import require_length
 
 # The seconds to try between beats where no time or distance says. The first is the guess.
-PAUSES = (1.0, 0.4, 0.7, 1.4, 2.0)
+PAUSES = (1.0, 0.4, 0.7, 1.4, 2.0, 3.0)
 SLOWER = (1.0, 0.85, 1.25)  # times the usual time for a way
 MOST_TIMES, TIME_SPACING = 8, 0.15  # that are tried within a range
 LEAST_GAP_SECONDS = 0.1
@@ -36,6 +36,10 @@ def timed(scene: Scene, beats: Sequence[Beat], choices: Choices) -> tuple[list[S
         stop.options = len(frames)
         stop.frame = frames[choices.get(("time", stop.number), 0) % len(frames)]
         _require_after(stop, before, fps)
+        if placed and stop.place is not None and (usual := scene.usual_seconds(placed, stop)):
+            stop.hurry = usual * fps / max(stop.frame - placed.after, 1)
+        elif before and not stop.beat.times:  # a short pause leaves the join more to do
+            stop.hurry = max(PAUSES[0] * fps / max(stop.frame - before.after, 1), 1) ** 0.6
         before, placed = stop, placed if stop.place is None else stop
     needed = max((stop.frame + max(stop.beat.frames, 1) for stop in stops), default=1)
     if scene.seconds and needed > length + 1:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from motiondb.errors import MotiondbError, suggestion
+from motiondb.errors import MotiondbError, suggestion, warn
 from motiondb.plan.plan import Fit
 
 # Each unit, with the request's unit of its kind and its size in that.
@@ -82,9 +82,19 @@ class Tolerance:
                 failures += [f"{fit.name} is not met."] * bool(fit.misses)
             elif error > (most := limits[0].value / size):
                 failures.append(
-                    f"{fit.name} is off by {error:.3g} {fit.unit}, over the tolerance of {most:g}."
+                    f"{fit.name} is off by {error:.3g} {fit.unit}, over the tolerance "
+                    f"of {most:g} {fit.unit}."
                 )
         return failures
+
+    def warn_of_idle(self, fits: Sequence[Fit]) -> None:
+        kinds = {UNITS.get(fit.unit, "?")[0] for fit in fits}
+        for limit in (
+            limit for limit in self.limits if limit.kind not in ("", *kinds) and not limit.name
+        ):
+            warn(
+                f"nothing is measured in {limit.kind}, so that part of the tolerance has no effect."
+            )
 
     def require(self, fits: Sequence[Fit]) -> None:
         if failures := self.failures(fits):

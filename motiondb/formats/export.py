@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from motiondb.errors import MotiondbError, require_between, require_type
+from motiondb.errors import MotiondbError, require_between, require_type, warn
 from motiondb.files import SCENE_SUFFIXES, PathLike, check_output, replacing, sidecar_beside
 from motiondb.formats.bodies import Body, load_body
 from motiondb.formats.bvh_writer import write_bvh
+from motiondb.motion.laps import resample_loop, retarget_loop
 from motiondb.motion.motion import Motion
-from motiondb.motion.resample import FPS_LIMITS, resample
+from motiondb.motion.resample import FPS_LIMITS, resample_performance
 from motiondb.motion.rig import Rig
 from motiondb.motion.root_motion import require_mode, with_root_motion
 from motiondb.motion.space import Space
@@ -77,10 +78,15 @@ class Export:
         )
 
     def prepared(self, motion: Motion) -> Motion:
+        loop = motion.labels is not None and motion.labels.loop  # its two ends must stay alike
         if self.body is not None:
-            motion = self.body.performing(motion)
+            motion = (
+                retarget_loop(motion, self.body.performing)
+                if loop
+                else self.body.performing(motion)
+            )
         if self.fps is not None:
-            motion = resample(motion, self.fps)
+            motion = (resample_loop if loop else resample_performance)(motion, self.fps)
         return with_root_motion(motion, self.root_motion)
 
     def write(self, clips: Mapping[str, Motion], path: Path, like: Motion | None = None) -> None:
@@ -91,6 +97,7 @@ class Export:
             raise MotiondbError(
                 f"a {suffix} holds one clip. Name a folder, a .glb or an .fbx.", path
             )
+        self._mind_sidecar(path)
         # Both are whole before either replaces a file.
         with ExitStack() as drafts:
             with drafts.enter_context(replacing(path)).open("wb") as stream:
@@ -107,7 +114,20 @@ class Export:
                 from motiondb.formats.label_arrays import sidecar_text
 
                 draft = drafts.enter_context(replacing(sidecar_beside(path)))
-                draft.write_bytes(sidecar_text(clips, space).encode())
+                draft.write_bytes(sidecar_text(clips, space, path.name).encode())
+
+    def _mind_sidecar(self, path: Path) -> None:
+        """Outputs that differ only in their extension share a sidecar's name."""
+        if (beside := sidecar_beside(path)).is_file():
+            from motiondb.formats.label_arrays import sidecar_owner
+
+            if (owner := sidecar_owner(beside)) == path.name and not self.sidecar:
+                warn(f"it is of an earlier {owner}. Remove it, or give --sidecar.", beside)
+            elif self.sidecar and owner not in (None, path.name):
+                warn(
+                    f"it was of {owner}, and is now of {path.name}. Give them different names.",
+                    beside,
+                )
 
     def _scene(
         self, clips: Mapping[str, Motion], path: Path, like: Motion | None

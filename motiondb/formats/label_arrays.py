@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 from motiondb.motion.labelling import footsteps, labelled
 from motiondb.motion.labels import Labels
@@ -38,6 +42,7 @@ def label_arrays(motion: Motion, space: Space) -> dict[str, Any]:
         "tags": columns(labels.tags, bool),
         "trajectory": places / space.metres,
         "facing": np.degrees(track[:, 2]),
+        "in_place": np.array(labels.in_place),
         "seam_mask": labels.seam,
         "clip_names": np.array(labels.clips, str),
         "source_clip": labels.source_clip,
@@ -47,7 +52,7 @@ def label_arrays(motion: Motion, space: Space) -> dict[str, Any]:
 
 
 def read_label_arrays(arrays: Mapping[str, Any], motion: Motion) -> Labels | None:
-    """The labels that still fit the poses. The trajectory is worked out again from those."""
+    """The labels that still fit the poses. A trajectory that they show is found again."""
     kinds = {"source_clip": "i", "source_frame": "f", "mirrored": "b", "seam_mask": "b"}
     tables = {"tags": ("tag_names", "b"), "contacts": ("contact_joints", "f")}
     try:
@@ -70,14 +75,48 @@ def read_label_arrays(arrays: Mapping[str, Any], motion: Motion) -> Labels | Non
     if not fitting or not 0 <= clip.min() <= clip.max() < len(clips):
         return None
     contacts = {j: own for j, own in named["contacts"].items() if j in motion.skeleton.names}
-    return Labels(clips, clip, frame, mirrored, seam, named["tags"], contacts)
+    labels = Labels(clips, clip, frame, mirrored, seam, named["tags"], contacts)
+    track = _removed_travel(arrays, motion)
+    return labels if track is None else replace(labels, trajectory=track, in_place=True)
 
 
-def sidecar_text(clips: Mapping[str, Motion], space: Space) -> str:
+def _removed_travel(arrays: Mapping[str, Any], motion: Motion) -> Floats | None:
+    flag, places, facings = (
+        arrays.get(name, np.zeros(0)) for name in ("in_place", "trajectory", "facing")
+    )
+    shapes = flag.shape, places.shape, facings.shape
+    if shapes != ((), (len(motion), 3), (len(motion),)) or {
+        places.dtype.kind,
+        facings.dtype.kind,
+    } != {"f"}:
+        return None
+    if (
+        flag.dtype.kind != "b"
+        or not flag
+        or not all((np.abs(one) < 1e9).all() for one in (places, facings))
+    ):
+        return None
+    space = motion.skeleton.space
+    return np.column_stack(
+        [rot.rotate(space.turn, places * space.metres)[:, ::2], np.radians(facings)]
+    )
+
+
+def sidecar_owner(path: Path) -> str | None:
+    """The name of the file that a sidecar was written for."""
+    try:
+        with path.open("rb") as stream:
+            found = re.search(rb'"file": (".*"),', stream.read(4096))
+        return str(json.loads(found[1])) if found else None
+    except (OSError, ValueError):
+        return None
+
+
+def sidecar_text(clips: Mapping[str, Motion], space: Space, file: str) -> str:
     """The labels of one clip, or under "clips" those of each of several."""
     facts = {name: _facts(motion, space) for name, motion in clips.items()}
     own = {"clips": facts} if len(facts) > 1 else next(iter(facts.values()))
-    content = {"format": FORMAT, "version": VERSION, **own}
+    content = {"format": FORMAT, "version": VERSION, "file": file, **own}
     lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
 

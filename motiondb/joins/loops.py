@@ -16,8 +16,6 @@ from motiondb.joins import seams
 from motiondb.joins.excerpts import cut_costs, trim_options
 from motiondb.joins.footing import captured_feet, followed
 from motiondb.joins.lap_search import best_lap
-from motiondb.joins.lap_travel import closed_steps, even_trajectory, laid, repeated_track
-from motiondb.joins.laps import SETTLING_SECONDS, repeated
 from motiondb.joins.planting import plant
 from motiondb.joins.splice import Span, splice
 from motiondb.joins.stitched import Stitched
@@ -27,6 +25,8 @@ from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import foot_joints
 from motiondb.motion.labelling import contacts_by_name, labelled
 from motiondb.motion.labels import Labels
+from motiondb.motion.lap_travel import closed_steps, even_trajectory, laid, repeated_track
+from motiondb.motion.laps import SETTLING_SECONDS, repeated
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import require_room
 from motiondb.motion.rig import body_size
@@ -228,7 +228,7 @@ def _labelled(lap: Take, labels: Labels, joins: JoinSettings, size: float) -> Mo
     tags = labelled(laps.with_labels(laps.labels and replace(laps.labels, trajectory=None))).tags
     tags = {tag: own[len(lap) - 1 + frames] for tag, own in tags.items()}
     return motion.with_labels(
-        replace(labels, tags={t: own for t, own in tags.items() if own.any()})
+        replace(labels, tags={t: own for t, own in tags.items() if own.any()}, loop=True)
     )
 
 

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import numpy as np
 
-from motiondb.joins.bending import Pin, Rail, bend
+from motiondb.joins.bending import WALKING_SPEED, Pin, Rail, bend
 from motiondb.joins.displacing import spread
 from motiondb.joins.splice import Spliced
-from motiondb.kernels import Floats
+from motiondb.kernels import Bools, Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.plan.plan import Plan
 
+# A stride may be swung this far round under the body, for a facing that the capture lacks. Foot
+# planting then carries it out. More would cross the legs.
+MOST_SWING, SWING_SECONDS = np.radians(35), 0.3
 
-def track_of(plan: Plan, spliced: Spliced) -> Floats:
+
+def track_of(plan: Plan, spliced: Spliced) -> tuple[Floats, Floats]:
+    """The track, and the root's steps that it was bent from."""
     space, fps = plan.database.skeleton.space, spliced.poses.fps
     start = np.append(np.array(plan.place) @ space.ground_matrix, np.radians(plan.facing))
     steered = spliced.steps + np.outer(spliced.steer, [0, 0, 1])
@@ -23,10 +28,25 @@ def track_of(plan: Plan, spliced: Spliced) -> Floats:
         along = metres_along(plan, spliced)
         rail = Rail(guide, along, path.headings(guide, along, fps) if path.facings else None)
     if rail is None and not pins:
-        return track
-    track = bend(spliced.steps, track, rail, fps, pins, spliced.kept)
+        return track, spliced.steps
+    steps = spliced.steps
+    track = bend(steps, track, rail, fps, pins, spliced.kept)
+    if rail is not None and rail.headings is not None:
+        steps = _swung(steps, ground.wrapped(rail.headings - track[:, 2]), spliced.kept, fps)
+        track = bend(steps, track, rail, fps, pins, spliced.kept)
     exact = [pin for pin in pins if not pin.slack]
-    return _exactly(track, spliced, exact) if exact or spliced.kept.any() else track
+    return _exactly(track, spliced, exact) if exact or spliced.kept.any() else track, steps
+
+
+def _swung(steps: Floats, misses: Floats, kept: Bools, fps: float) -> Floats:
+    """The same travel, with the body turned by as much of `misses` as its legs can take."""
+    stepping = signals.ease(rot.length(steps[:, :2]) * fps / WALKING_SPEED)
+    swing = signals.smooth(
+        misses.clip(-MOST_SWING, MOST_SWING) * stepping, SWING_SECONDS * fps, level_ends=True
+    )
+    swing *= signals.lower_envelope(1.0 - kept, round(2 * SWING_SECONDS * fps))
+    moves = ground.points_of(ground.planar(steps) * np.exp(-1j * swing))
+    return np.column_stack([moves, steps[:, 2] + np.diff(swing, append=swing[-1])])
 
 
 def _pins(plan: Plan, spliced: Spliced) -> list[Pin]:
@@ -52,7 +72,9 @@ def _exactly(track: Floats, spliced: Spliced, pins: list[Pin]) -> Floats:
         wanted, fixed = track.copy(), spliced.kept.copy()
         for pin in pins:
             if columns.start == 2 and pin.heading is not None:
-                wanted[pin.frame, 2] += ground.wrapped(pin.heading - track[pin.frame, 2])
+                wanted[pin.frame, 2] = track[pin.frame, 2] + ground.wrapped(
+                    pin.heading - track[pin.frame, 2]
+                )
             elif columns.start == 0 and pin.place is not None:
                 place = pin.place - pin.offset * np.exp(1j * track[pin.frame, 2])
                 wanted[pin.frame, :2] = place.imag, place.real

@@ -53,10 +53,9 @@ def play(plan: Plan, joins: JoinSettings) -> Stitched:
     feet = [_at_new_heights(foot, spliced, keyed) for foot in feet_to_plant(spliced, joins)]
     steps = followed(spliced, feet)
     steps[kept] = spliced.steps[kept]
+    track, steps = track_of(plan, replace(spliced, steps=steps))
     spliced = replace(spliced, steps=steps)
-    result = finished(
-        spans, spliced, feet, track_of(plan, spliced), plan.floor, joins, ~kept & ~keyed
-    )
+    result = finished(spans, spliced, feet, track, plan.floor, joins, ~kept & ~keyed)
     return replace(_fitted(plan, result, kept | keyed), plan=plan)
 
 

@@ -13,7 +13,7 @@ from motiondb.joins.excerpts import Excerpt, read_excerpt, spans_of
 from motiondb.joins.finishing import feet_to_plant, finished
 from motiondb.joins.footing import followed
 from motiondb.joins.playing import play
-from motiondb.joins.splice import splice
+from motiondb.joins.splice import Span, splice
 from motiondb.joins.stitched import Stitched
 from motiondb.motion import ground
 from motiondb.motion.motion import Motion
@@ -29,6 +29,7 @@ def stitch(
     window_seconds: float | None = None,
     trim_seconds: float = 0.5,
     foot_planting: bool | None = None,
+    loop: bool = False,
 ) -> Motion:
     """Join pieces into one motion, with the first one's skeleton, rate and placement.
 
@@ -36,13 +37,18 @@ def stitch(
     of a range like "walk.bvh@20:240". An open end may move by `trim_seconds` to the best join.
     `method` is wavelet, crossfade, inertialize or cut. A join reaches `window_seconds` to each
     side of its seam. What is not given is as the plan says, or else wavelet, 0.4 s and planting.
+    A `loop` ends on its first pose, and its open ends go to the best cycle.
     """
     given = {"method": method, "window_seconds": window_seconds, "foot_planting": foot_planting}
-    return stitch_explained(pieces, trim_seconds=trim_seconds, **given).motion
+    return stitch_explained(pieces, trim_seconds=trim_seconds, loop=loop, **given).motion
 
 
 def stitch_explained(
-    pieces: Sequence[Stitchable], *, trim_seconds: float = 0.5, **settings: str | float | None
+    pieces: Sequence[Stitchable],
+    *,
+    trim_seconds: float = 0.5,
+    loop: bool = False,
+    **settings: str | float | None,
 ) -> Stitched:
     """As `stitch`, with the plain cut and the sources beside the result."""
     require_between("the trim", trim_seconds, 0, 10, "seconds")
@@ -52,9 +58,22 @@ def stitch_explained(
         raise MotiondbError("there is nothing to stitch. Give a plan or at least one piece.")
     opened = list(map(_opened, pieces))
     if len(opened) == 1 and isinstance(plan := opened[0], Plan):
-        return play(plan, replace(plan.joins, **given))
-    excerpts = excerpts_of(opened, **given)
-    spans = spans_of(excerpts, trim_seconds)
+        result, ends = play(plan, replace(plan.joins, **given)), (False, False)
+    else:
+        excerpts = excerpts_of(opened, **given)
+        ends = excerpts[0].start is None, excerpts[-1].stop is None
+        searching = loop and len(excerpts) == 1 and any(ends)
+        result = _joined(spans_of(excerpts, trim_seconds, quiet=searching), joins)
+    if not loop:
+        return result
+    from motiondb.joins.loops import looped
+
+    return looped(
+        result, open_start=ends[0], open_stop=ends[1], joins=joins, trim_seconds=trim_seconds
+    )
+
+
+def _joined(spans: Sequence[Span], joins: JoinSettings) -> Stitched:
     spliced, first = splice(spans, joins), spans[0].take
     feet = feet_to_plant(spliced, joins)
     spliced = replace(spliced, steps=followed(spliced, feet))

@@ -15,6 +15,7 @@ from motiondb.motion.rig import body_size
 
 # For an adult, in metres and seconds.
 CLOSED_METRES = 0.001  # with the clip's own change of velocity in a frame: how near its ends meet
+WRAP_SHARPNESS = 1.25  # the wrap may be the lap's sharpest frame
 SHORTEST_SECONDS = 0.3
 STAYING_SPEED = 0.15  # a body that drifts less than this is on the spot
 TREADMILL_SPEED = 0.3
@@ -42,7 +43,8 @@ def cycle_frames(motion: Motion, *, sure: bool = False) -> int | None:
     kinks = [bends(poses[[period - 2, period - 1, 0, 1]]).max() for period in periods]
     repeats = np.abs(poses[-1] - poses[0]).max() < CLOSED_METRES
     best = 0 if repeats else int(np.argmin(kinks))
-    closes = kinks[best] < CLOSED_METRES + np.percentile(bends(poses), 100 if repeats else 90)
+    usual = WRAP_SHARPNESS * bends(poses).max() if repeats else np.percentile(bends(poses), 90)
+    closes = kinks[best] < CLOSED_METRES + usual
     return periods[best] if sure or (closes and (repeats or best)) else None
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from motiondb.kernels import Floats
-from motiondb.motion import faults, ground, signals, tagging
+from motiondb.motion import cycles, faults, ground, signals, tagging
 from motiondb.motion.contacts import feet, find_contacts, supports
 from motiondb.motion.labels import Labels
 from motiondb.motion.motion import Motion
@@ -38,7 +38,10 @@ def labelled(motion: Motion) -> Labels:
     performed = faults.performed(motion)
     padding = performed.start, len(motion) - performed.stop
     own, tags = motion[performed], dict(labels.tags)
-    contacts = labels.contacts or contacts_by_name(
+    contacts = labels.contacts
+    if (travelling := cycles.given_travel(own, None)) is not None:  # a treadmill's feet rest too
+        own, contacts = travelling, {}
+    contacts = contacts or contacts_by_name(
         motion.skeleton, np.pad(find_contacts(own), [padding, (0, 0)])
     )
     if (untagged := ~np.any([np.zeros(len(motion), bool), *tags.values()], axis=0)).any():

@@ -19,7 +19,8 @@ class Labels:
 
     A frame shows `source_frame`, which may be fractional, of the file `clips[source_clip]`, or its
     mirror image. Where `seam` is true, a join has changed it. `contacts` tell how surely the
-    joints with these names rest, from 0 to 1. `trajectory` is the root's x, z and heading.
+    joints with these names rest, from 0 to 1. `trajectory` is the root's x, z and heading,
+    which was taken out of a motion that is `in_place`. A `loop` ends on its first pose.
     """
 
     clips: tuple[str, ...]
@@ -30,6 +31,8 @@ class Labels:
     tags: Mapping[str, Bools] = field(default_factory=dict)
     contacts: Mapping[str, Floats] = field(default_factory=dict)
     trajectory: Floats | None = None
+    in_place: bool = False
+    loop: bool = False
 
     @classmethod
     def of_clip(cls, name: str, frames: Floats, *, mirrored: bool = False) -> Labels:
@@ -67,6 +70,7 @@ class Labels:
             {tag: values[frames] for tag, values in self.tags.items()},
             {joint: values[frames] for joint, values in self.contacts.items()},
             None if self.trajectory is None else self.trajectory[frames],
+            self.in_place,
         )
 
     def at(self, frames: Floats) -> Labels:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from motiondb.errors import MotiondbError, require_between
 from motiondb.kernels import Floats
+from motiondb.motion import faults, signals
 from motiondb.motion import rotations as rot
-from motiondb.motion import signals
 from motiondb.motion.motion import MAX_POSES, Motion
 
 FPS_LIMITS = (1, 10_000)
@@ -46,3 +47,23 @@ def resample(motion: Motion, fps: float) -> Motion:
     rotations = rot.normalized(at_new_rate(rot.continuous(motion.rotations)))
     resampled = Motion(motion.skeleton, rotations, at_new_rate(motion.translations), fps)
     return resampled.with_labels(motion.labels and motion.labels.at(frames))
+
+
+def resample_performance(motion: Motion, fps: float) -> Motion:
+    """As `resample`, but a calibration pose at either end is not blurred into the motion."""
+    performed, frames = faults.performed(motion), len(motion)
+    if performed == slice(0, frames):
+        return resample(motion, fps)
+    own, margins = motion[performed], (performed.start, frames - performed.stop)
+    rotations = rot.normalized(signals.extended(rot.continuous(own.rotations), *margins))
+    carried_on = replace(
+        motion, rotations=rotations, translations=signals.extended(own.translations, *margins)
+    )
+    resampled = resample(carried_on.with_labels(motion.labels), fps)
+    nearest = np.rint(np.arange(len(resampled)) * motion.fps / fps).astype(int).clip(0, frames - 1)
+    calibrating = ((nearest < performed.start) | (nearest >= performed.stop))[:, None, None]
+    arrays = (
+        np.where(calibrating, getattr(motion, name)[nearest], getattr(resampled, name))
+        for name in ("rotations", "translations")
+    )
+    return Motion(motion.skeleton, next(arrays), next(arrays), fps).with_labels(resampled.labels)

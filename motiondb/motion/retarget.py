@@ -34,7 +34,9 @@ def retarget(motion: Motion, onto: Motion) -> Motion:
     if (labels := motion.labels) is None:
         return moved
     contacts = _contacts_on(moved.skeleton, motion.skeleton, labels.contacts)
-    return moved.with_labels(replace(labels, contacts=contacts, trajectory=None))
+    return moved.with_labels(
+        replace(labels, contacts=contacts, trajectory=None, in_place=False, loop=False)
+    )
 
 
 def _contacts_on(new: Skeleton, old: Skeleton, contacts: Mapping[str, Floats]) -> dict[str, Floats]:

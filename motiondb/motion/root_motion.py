@@ -34,6 +34,8 @@ def with_root_motion(motion: Motion, mode: str) -> Motion:
     labels = labelled(motion)
     track = labels.trajectory
     assert track is not None
+    if labels.in_place:
+        motion = ground.placed(motion, track, 0.0, ground.carried_joints(motion))
     if mode == "bake" and not ground.above_body(motion.skeleton):
         motion = _under_new_root(motion)
     skeleton, carried = motion.skeleton, ground.carried_joints(motion)
@@ -49,7 +51,9 @@ def with_root_motion(motion: Motion, mode: str) -> Motion:
         if joint in carried or np.ptp(motion.translations[:, joint], axis=0).any()
     }
     wanted |= {joint: (rot.multiply(turns, rest), places) for joint, rest in rests.items()}
-    return ground.with_world_transforms(motion, wanted).with_labels(labels)
+    return ground.with_world_transforms(motion, wanted).with_labels(
+        replace(labels, in_place=mode == "remove")
+    )
 
 
 def new_root_name(taken: Collection[str]) -> str:

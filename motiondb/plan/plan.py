@@ -134,6 +134,7 @@ class Plan:
     obstacles: tuple[Obstacle, ...] = ()
     tags: str | None = None
     inserts: tuple[Insert, ...] = ()
+    scale: float = 1.0  # the size of the body that it was made for, beside the database's
     earlier: Plan | None = None
 
     def __post_init__(self) -> None:
@@ -141,6 +142,7 @@ class Plan:
             raise MotiondbError("the plan has no pieces. Give at least one.")
         require_between("the plan's fps", self.fps, 1, 1000)
         require_between("step_seconds", self.step_seconds, 0.001, MAX_SECONDS)
+        require_between("the plan's scale", self.scale, 1e-6, 1e6)
         require_between("nudge_degrees", self.nudge_degrees, 0, 45)
         lengths: dict[str, list[float | None]] = {
             "floor": [self.floor],

@@ -48,6 +48,7 @@ class _Document(Checked):
     obstacles: tuple[Obstacle, ...] = ()
     tags: str | None = None
     inserts: tuple[Insert, ...] = ()
+    scale: float = 1.0
     earlier: _Document | None = None
 
     def __post_init__(self) -> None:
@@ -57,7 +58,7 @@ class _Document(Checked):
 
 _OWN = [entry.name for entry in fields(_Document)][3:-1]  # what a Plan has too, as it is
 _ONLY_IF_SET = (*_OWN[_OWN.index("fit") :], "earlier")
-_USUAL = {"kept": False, "origin": "database", "facings": None}
+_USUAL = {"kept": False, "origin": "database", "facings": None, "scale": 1.0}
 
 
 def save_plan(plan: Plan, path: PathLike) -> None:

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import motiondb
+from motiondb_datasets import gait
 from motiondb_preprocessing import build
-from support import assert_same_places
+from support import assert_same_places, with_t_pose_first
 
 
 @pytest.fixture
@@ -136,7 +137,58 @@ def test_a_real_character_walks_the_path_upright_on_the_floor(run, scene, name):
 def test_a_characters_own_clip_comes_out_unchanged(run, scene, clip, flags):
     assert run(f"convert {scene / clip} {flags} -o o.glb").err == ""
     own, written = motiondb.load(scene / clip), motiondb.load("o.glb")
-    body = [j - len(own.skeleton) for j in (own.skeleton.roles.values() if flags else range(len(own.skeleton)))]
+    body = [
+        j - len(own.skeleton)
+        for j in (own.skeleton.roles.values() if flags else range(len(own.skeleton)))
+    ]
     np.testing.assert_allclose(
         written.world_positions[:, body], own.world_positions[:, body], atol=1e-4
     )
+
+
+def test_a_walk_on_the_spot_has_footsteps_and_its_travel_can_be_baked_again(run):
+    run("convert walk.bvh --root-motion remove -o spot.bvh")
+    run("convert spot.bvh --sidecar -o copy.bvh")
+    sidecar = json.loads(Path("copy.labels.json").read_text())
+    assert (len(sidecar["footsteps"]) > 9, sidecar["tag_names"]) == (True, ["walk"])
+    run("convert walk.bvh --root-motion remove -o spot.npz")
+    run("convert spot.npz --root-motion bake -o back.bvh")
+    np.testing.assert_allclose(
+        motiondb.load("back.bvh").world_positions[:, 1:],
+        motiondb.load("walk.bvh").world_positions,
+        atol=1e-5,
+    )
+
+
+def test_a_calibration_pose_is_not_blurred_into_the_motion(run):
+    walk = with_t_pose_first(motiondb.load("walk.bvh"))
+    motiondb.save(walk, "o.bvh", fps=30)
+    assert_same_places(motiondb.load("o.bvh")[:6], walk[:12:2], 0.004)
+
+
+def test_a_plan_on_a_body_of_another_size_says_that_it_leaves_its_path(run):
+    motiondb.save(gait(speed=1, size=0.7).motion, "child.bvh")
+    run("query db.h5 --path path.csv -o adult.bvh")
+    done = run("stitch adult.plan.json --skeleton child.bvh --tolerance 5cm -o o.bvh")
+    assert (done.status, "Give its --skeleton to query" in done.err) == (1, True)
+    run("query db.h5 --path path.csv --skeleton child.bvh -o own.bvh")
+    assert run("stitch own.plan.json --skeleton child.bvh --tolerance 5cm -o o.bvh").status == 0
+
+
+def test_a_folder_gets_its_own_files_again_and_keeps_any_other(run, hero):
+    for _ in range(2):
+        assert run("convert two.h5 --mirror -o out.v2/").status == 0
+    assert sorted(path.name for path in Path("out.v2").glob("*.bvh")) == [
+        "run_mirrored.bvh",
+        "walk_mirrored.bvh",
+    ]
+    Path("out.v2/run.bvh").write_text("mine")
+    assert "it has run.bvh, which would be replaced" in run("convert two.h5 -o out.v2").err
+    assert run("convert walk.bvh --format npz -o one.glb").status == 2
+
+
+def test_a_sidecar_that_no_longer_fits_its_file_is_warned_of(run):
+    run("convert walk.bvh@10:50 --sidecar -o o.bvh")
+    assert json.loads(Path("o.labels.json").read_text())["source_frame"] == [*range(10, 50)]
+    assert "it is of an earlier o.bvh" in run("convert run.bvh -o o.bvh").err
+    assert "it was of o.bvh" in run("convert run.bvh --sidecar -o o.glb").err

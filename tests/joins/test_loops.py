@@ -10,11 +10,11 @@ from motiondb import Excerpt
 from motiondb.diagnostics import measures
 from motiondb.formats.export import Export
 from motiondb.joins.foot_phase import foot_phases, phase_gaps, phases_at
-from motiondb.joins.laps import prepared_loop, repeated, resample_loop
 from motiondb.joins.loops import looped
 from motiondb.joins.stitcher import stitch_explained
 from motiondb.motion import cycles, ground
 from motiondb.motion import rotations as rot
+from motiondb.motion.laps import repeated, resample_loop
 from motiondb.motion.root_motion import with_root_motion
 from motiondb.motion.take import Take
 from motiondb.plan.plan import JoinSettings
@@ -222,8 +222,8 @@ def test_a_loop_stays_closed_at_another_rate(fps):
 def test_a_loop_stays_closed_on_another_body(tmp_path):
     motiondb.save(gait(speed=1, size=0.7, seconds=2).motion, tmp_path / "child.bvh")
     loop = loop_of(WALK.motion).motion
-    assert_closed(prepared_loop(loop, Export(tmp_path / "child.bvh")))
-    in_place = prepared_loop(loop, Export(tmp_path / "child.bvh", fps=24, root_motion="remove"))
+    assert_closed(Export(tmp_path / "child.bvh").prepared(loop))
+    in_place = Export(tmp_path / "child.bvh", fps=24, root_motion="remove").prepared(loop)
     assert_same_places(in_place[:1], in_place[-1:], 1e-8)
 
 

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,10 +11,13 @@ from motiondb_cli import options
 
 def convert(
     source: Annotated[
-        Path, typer.Argument(metavar="IN", help="A motion file, FILE#CLIP, or a database.")
+        str,
+        typer.Argument(
+            metavar="IN", help="A motion file, FILE#CLIP, FILE@START:STOP or a database."
+        ),
     ],
     output: Annotated[
-        Path,
+        str,
         typer.Option(
             "--output", "-o", metavar="OUT", help="A file, or a folder for all the clips."
         ),
@@ -27,6 +31,7 @@ def convert(
     skeleton: options.SkeletonFile = None,
     root_motion: options.RootMotion = "keep",
     sidecar: options.Sidecar = False,
+    report: options.Report = None,
     as_json: options.Json = False,
     units: options.Units = None,
     up: options.Up = None,
@@ -37,45 +42,43 @@ def convert(
 
     Example: motiondb convert walk.bvh --skeleton hero.glb --root-motion bake -o walk.glb
     """
-    from functools import partial
-
-    import motiondb
-    from motiondb.files import SCENE_SUFFIXES, clip_file, clip_stem
-    from motiondb.formats.export import Export
+    from motiondb.files import SCENE_SUFFIXES, clip_file, piece_file
+    from motiondb.formats.export import SUFFIXES, Export
     from motiondb_cli import converting, reading, writing
 
-    reader, file = reading.Reader(units, up, rig, source_fps), clip_file(source)[0]
-    to_folder = kind is not None or output.is_dir() or not output.suffix
-    suffix = f".{kind or 'bvh'}" if to_folder else output.suffix.lower()
-    db = reading.database(source) if reading.is_database(source) else None
-    own_body = suffix in SCENE_SUFFIXES and file.suffix.lower() in SCENE_SUFFIXES and not skeleton
-    export = Export(
-        file if own_body else skeleton,
-        rig,
-        fps,
-        root_motion,
-        sidecar,
-        reader.given if own_body else None,
+    reader, target = reading.Reader(units, up, rig, source_fps), Path(output)
+    file, named = clip_file(piece_file(source)[0])[0], target.suffix.lower()
+    to_folder = (
+        output.endswith(("/", os.sep))
+        or target.is_dir()
+        or not named
+        or (kind is not None and named not in SUFFIXES)
     )
-    writer = None if to_folder else writing.Writer(output, export, [source])
-
-    def loaded(path: Path) -> motiondb.Motion:
-        # A plain copy is the same whatever the units and axes, so doubts about them are moot.
-        plain = suffix == ".bvh" and not (mirror or skeleton or sidecar or root_motion != "keep")
-        return reader.detected(path)[0] if plain else reader.load(path)
-
-    if db is not None:
-        clips = converting.clips_of(db)
-    else:
-        names = reader.clips(source) if to_folder or suffix in SCENE_SUFFIXES else {}
-        own = names if len(names) > 1 else {clip_stem(source.name): source}
-        clips = {name: partial(loaded, path) for name, path in own.items()}
-    if mirror:
-        clips = {
-            name: partial(lambda own: motiondb.mirror(own()), own) for name, own in clips.items()
-        }
+    suffix = f".{kind or 'bvh'}" if to_folder else named
+    if kind and suffix != f".{kind}":
+        raise typer.BadParameter(
+            f"the output is a {named} file. Name a folder", param_hint="--format"
+        )
+    if report and to_folder:
+        raise typer.BadParameter(
+            "it is for one file. For a database, use info", param_hint="--report"
+        )
+    db = reading.database(file) if reading.is_database(file) else None
+    own_body = suffix in SCENE_SUFFIXES and file.suffix.lower() in SCENE_SUFFIXES and not skeleton
+    body, read_as = (file, reader.given) if own_body else (skeleton, None)
+    export = Export(body, rig, fps, root_motion, sidecar, read_as)
+    writer = None if to_folder else writing.Writer(target, export, [file], report)
+    # A plain copy is the same whatever the units and axes, so doubts about them are moot.
+    plain = suffix == ".bvh" and not (mirror or skeleton or sidecar or root_motion != "keep")
+    several = to_folder or suffix in SCENE_SUFFIXES
+    clips = (
+        converting.clips_of(db, source)
+        if db
+        else converting.clips_in(reader, source, several=several, quiet=plain)
+    )
+    clips = converting.mirrored(clips, rename=db is not None) if mirror else clips
     if writer is None:
-        figures = converting.write_folder(clips, output, suffix, export, file, db)
+        figures = converting.write_folder(clips, target, suffix, export, file, db)
     else:
         if db is not None:
             writer.made_from(db)

@@ -1,5 +1,11 @@
 from __future__ import annotations
 
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 from motiondb_cli import options
 
 
@@ -10,11 +16,21 @@ def stitch(
     window: options.Window = None,
     trim: options.Trim = 0.5,
     no_foot_planting: options.NoFootPlanting = False,
+    loop: Annotated[
+        bool, typer.Option("--loop", help="Find the best cycle, and end on its first pose.")
+    ] = False,
+    via: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DB.h5", help="Put captured motion between pieces that are far apart."
+        ),
+    ] = None,
     tolerance: options.Tolerance = None,
     fps: options.Fps = None,
     skeleton: options.SkeletonFile = None,
     root_motion: options.RootMotion = "keep",
     sidecar: options.Sidecar = False,
+    report: options.Report = None,
     as_json: options.Json = False,
     units: options.Units = None,
     up: options.Up = None,
@@ -26,30 +42,36 @@ def stitch(
     Example: motiondb stitch walk.bvh@20:240 run.bvh@60: -o walk_to_run.bvh
     """
     from motiondb.decode.assessing import assess_again
+    from motiondb.decode.bridging import bridge
     from motiondb.decode.tolerance import Tolerance
     from motiondb.errors import warn
     from motiondb.formats.export import Export
     from motiondb.joins.excerpts import Excerpt
+    from motiondb.joins.loops import Looped
     from motiondb_cli import quality, reading, writing
 
     export = Export(skeleton, rig, fps, root_motion, sidecar)
-    writer = writing.Writer(output, export, reading.files_of(*pieces))
+    writer = writing.Writer(output, export, reading.files_of(*pieces, via), report)
     limits = None if tolerance is None else Tolerance.parse(tolerance)
     opened = list(map(reading.Reader(units, up, rig, source_fps).piece, pieces))
     for plan in (piece for piece in opened if not isinstance(piece, Excerpt)):
         writer.made_from(plan.database)
-    result = reading.stitched(opened, method, window, trim, no_foot_planting)
-    scale = writer.scale(result.motion)
-    measured, lines = quality.judged(result, assess_again(result), limits, as_json, scale)
-    for piece, played in (
-        zip(opened, result.played, strict=False) if len(opened) > 1 or not result.plan else ()
-    ):
+    if via is not None:
+        writer.made_from(db := reading.database(via))
+        opened = [*bridge(db, *opened, trim_seconds=trim)] if len(opened) > 1 else opened
+    result = reading.stitched(opened, method, window, trim, no_foot_planting, loop=loop)
+    fits = quality.on_body(result, assess_again(result), writer.scale(result.motion))
+    measured, lines = quality.judged(result, fits, limits, as_json)
+    for piece, played in zip(opened, result.played, strict=False) if not result.plan else ():
         if isinstance(piece, Excerpt):
             start, stop = (round(second * piece.motion.fps) for second in played.source_seconds)
             lines.insert(
                 -1,
                 f"{piece.name}@{start}:{stop} plays from {played.start / result.motion.fps:.2f} s",
             )
-        elif piece.path and played.start:
+        elif (piece.path or piece.marks) and played.start:
             warn(f"{played.source} goes on from the piece before it, so it leaves its own path.")
-    writing.report(writer.write(result.motion) | measured, as_json, lines)
+    if isinstance(result, Looped):
+        lines.insert(-1, result.summary)
+        measured["lap"] = {"metres": result.travel, "degrees": math.degrees(result.turn)}
+    writing.report(writer.write(result.motion, result, fits) | measured, as_json, lines)

@@ -11,25 +11,14 @@ from dataclasses import replace
 import numpy as np
 
 from motiondb.errors import MotiondbError, require_between
-from motiondb.formats.export import Export
-from motiondb.joins.lap_travel import even_trajectory, repeated_track
 from motiondb.motion import ground
+from motiondb.motion.lap_travel import even_trajectory, repeated_track
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import FPS_LIMITS, require_room, resample
 from motiondb.motion.rig import body_size
-from motiondb.motion.root_motion import with_root_motion
 
 SETTLING_SECONDS = 2.0  # played on each side of a lap, for the feet to forget where they began
 _FILTER_FRAMES = 12  # at the lower of two rates: further than resampling looks
-
-
-def prepared_loop(loop: Motion, export: Export) -> Motion:
-    """As `export.prepared`, which would treat the two ends as unrelated and so open the loop."""
-    if export.body is not None:
-        loop = _retargeted(loop, export.body.performing)
-    if export.fps is not None:
-        loop = resample_loop(loop, export.fps)
-    return with_root_motion(loop, export.root_motion)
 
 
 def repeated(loop: Motion, before: int, after: int) -> Motion:
@@ -58,7 +47,8 @@ def resample_loop(loop: Motion, fps: float) -> Motion:
     return resample(retimed, fps)[more * frames : (more + 1) * frames + 1]
 
 
-def _retargeted(loop: Motion, performing: Callable[[Motion], Motion]) -> Motion:
+def retarget_loop(loop: Motion, performing: Callable[[Motion], Motion]) -> Motion:
+    """On the body that `performing` puts a motion on, and still closed."""
     period = len(loop) - 1
     more = int(SETTLING_SECONDS * loop.fps) // period + 1
     laps, middle = performing(repeated(loop, more, more)), slice(more * period, -more * period)

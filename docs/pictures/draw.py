@@ -1,0 +1,127 @@
+"""Draws the pictures of directing.md, by running its recipes on the generated clips."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import subprocess
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from PIL import Image
+
+import motiondb
+from motiondb.decode.follow_curves import measure_curves
+from motiondb.motion import ground, signals
+from motiondb.motion.laps import repeated
+from motiondb_cli import main
+from motiondb_datasets import write_demo_clips
+
+HERE = Path(__file__).resolve().parent
+
+
+def run_recipes() -> None:
+    write_demo_clips("mocap")
+    page = (HERE.parent / "directing.md").read_text(encoding="utf-8")
+    for kind, block in re.findall(r"^```(sh|toml)\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
+        if kind == "toml":
+            Path(block.split()[1]).write_text(block)
+        for line in block.splitlines() if kind == "sh" else ():
+            if line.startswith("printf"):
+                subprocess.run(line, shell=True, check=True)
+            elif main(shlex.split(line)[1:]):
+                raise SystemExit(line)
+
+
+def strip(axes: Axes, motion: motiondb.Motion, frames: int = 9) -> None:
+    motiondb.draw(motion, "strip.png", frames=frames)
+    axes.imshow(Image.open("strip.png"))
+    axes.axis("off")
+
+
+def from_above(axes: Axes, motion: motiondb.Motion, plan: motiondb.Plan | None) -> None:
+    track, every = ground.find_track(motion), round(motion.fps / 2)
+    axes.plot(*track[:, :2].T, color="0.3", linewidth=1)
+    ahead = np.sin(track[::every, 2]), np.cos(track[::every, 2])
+    axes.quiver(*track[::every, :2].T, *ahead, color="0.5", width=0.006, scale=14)
+    for start, stop in signals.runs(plan.kept()) if plan else ():
+        axes.plot(*track[start:stop, :2].T, color="tab:green", linewidth=4, label="given")
+    for mark in (mark for mark in plan.marks if mark.place and not mark.slack) if plan else ():
+        axes.plot(*mark.place, "o", color="tab:red", markerfacecolor="none", markersize=10)
+    for one in plan.obstacles if plan else ():
+        round_one = len(one.points) == 1
+        shape = plt.Circle(one.points[0], one.radius) if round_one else plt.Polygon(one.points)
+        axes.add_patch(shape).set_color("0.75")
+    axes.set(aspect=1, adjustable="datalim", xlabel="x, m", ylabel="z, m")
+
+
+def timelines(axes: Axes, names: list[str]) -> None:
+    colours: dict[str, tuple[float, ...]] = {}
+    for row, name in enumerate(names):
+        labels = motiondb.stitch(f"{name}.plan.json").labels
+        for number, clip in enumerate(labels.clips):
+            colour = colours.setdefault(clip, plt.cm.tab20(2 * len(colours) % 19))
+            for start, stop in signals.runs(labels.source_clip == number):
+                axes.barh(
+                    row, (stop - start) / 60, left=start / 60, color=colour, edgecolor="white"
+                )
+                if stop - start > 65:
+                    axes.text(
+                        (start + stop) / 120, row, clip[:-4], ha="center", va="center", size=8
+                    )
+    axes.set(yticks=range(len(names)), yticklabels=names, xlabel="seconds")
+    axes.invert_yaxis()
+
+
+def save(name: str) -> None:
+    plt.savefig("page.png", dpi=80)
+    plt.close()
+    Image.open("page.png").convert("RGB").quantize(64).save(HERE / f"{name}.png", optimize=True)
+
+
+def pair(ratio: float = 2.6) -> list[Axes]:
+    return plt.subplots(1, 2, figsize=(10, 3.2), width_ratios=[ratio, 1], layout="constrained")[1]
+
+
+def draw() -> None:
+    for name in ("shot", "way", "gap", "timed", "via"):
+        plan = motiondb.load_plan(f"{name}.plan.json") if name != "via" else None
+        motion, (left, right) = motiondb.load(f"{name}.bvh"), pair()
+        strip(left, motion)
+        from_above(right, motion, plan)
+        save(name)
+    for axes, name in zip(pair(1), ("blocking", "polished"), strict=True):
+        strip(axes, motiondb.resample(motiondb.load(f"{name}.bvh"), 60), 7)
+        axes.set_title(name)
+    save("like")
+    motion, (left, right) = motiondb.load("slow.bvh"), pair(2)
+    strip(left, motion, 7)
+    right.plot(*np.loadtxt("slow.csv", delimiter=",", skiprows=1).T[:2], "k--", label="asked")
+    right.plot(
+        np.arange(len(motion)) / 60, measure_curves(motion, ["left_knee.angle"]), label="result"
+    )
+    right.set(xlabel="seconds", ylabel="left knee, degrees")
+    right.legend()
+    save("slow")
+    timelines(
+        plt.subplots(figsize=(10, 2.2), layout="constrained")[1],
+        ["take_3", "take_2", "take_1", "second"],
+    )
+    save("takes")
+    lap, (left, right) = motiondb.stitch("mocap/walk.bvh", loop=True), pair(2)
+    strip(left, laps := repeated(lap, 0, 2))
+    right.plot(np.arange(len(laps)) / 60, measure_curves(laps, ["left_knee.angle"]))
+    for wrap in (1, 2):
+        right.axvline(wrap * (len(lap) - 1) / 60, color="0.6", linewidth=1)
+    right.set(xlabel="seconds", ylabel="left knee, degrees")
+    save("loop")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        run_recipes()
+        draw()
