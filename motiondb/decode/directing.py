@@ -149,7 +149,7 @@ class _Director:
         if self.scene.route:
             return []
         frames, reach = (
-            {stop.frame for stop in stops if stop.frame == 0 or stop.beat.reach},
+            {stop.frame for stop in stops if stop.frame == 0 and not stop.beat.reach},
             round(GUIDING_SECONDS * fps / 2),
         )
         if given or self.demands.obstacles:

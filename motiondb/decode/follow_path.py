@@ -19,6 +19,7 @@ from motiondb.decode.tags import Tags
 from motiondb.errors import MotiondbError, require_between, suggestion
 from motiondb.files import PathLike
 from motiondb.formats.tables import Table, read_table
+from motiondb.joins.bending import LEAVING_SECONDS
 from motiondb.joins.marking import metres_along
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
@@ -124,6 +125,17 @@ class FollowPath(Constraint):
         planned = result.plan.path if result.plan and result.plan.path else self.target
         guide, skipped = planned.guide(space), _nearest(line, walked)
         left = 0.0 if planned.reach is None else guide.length - planned.reach
+        if (
+            result.plan
+            and result.plan.path
+            and (own := result.plan.kept(("database", "insert"))).any()
+        ):
+            # A clip goes its own way, also past the path's end.
+            beyond = metres_along(result.plan, result.spliced) > guide.length + 0.02
+            gaps, left = (
+                gaps * ~(signals.widened(own, round(LEAVING_SECONDS * fps)) | beyond),
+                max(left, 0),
+            )
         misses, ending = [], []
         if left > GAP_METRES:
             ending.append(

@@ -8,11 +8,12 @@ import numpy as np
 
 from motiondb.decode.beats import Beat
 from motiondb.decode.scene import OFF_PATH_METRES, Scene
+from motiondb.decode.timing import PAUSES
 
 
 def ordered(scene: Scene) -> list[Beat]:
     """By time, where one with none follows its predecessor."""
-    beats, keys = scene.demands.beats, [0.0]
+    beats, keys = sorted(scene.demands.beats, key=lambda beat: beat.implied and beat.at_end), [0.0]
     for beat in beats:
         keys.append(np.inf if beat.at_end else beat.times[0] if beat.times else keys[-1])
     in_order = [beats[at] for at in np.argsort(keys[1:], kind="stable").tolist()]
@@ -40,6 +41,8 @@ def _with_start(beats: list[Beat]) -> list[Beat]:
 def _with_path_ends(scene: Scene, beats: list[Beat]) -> list[Beat]:
     """The path ends before the last beats that have no place, and no time while it is walked."""
     assert scene.route is not None
+    stands = any(beat.implied and beat.at_end for beat in beats)
+    beats = [beat for beat in beats if not (beat.implied and beat.at_end)]
     arrival, last = scene.seconds or scene.timetable[0][-1], len(beats)
     for beat in reversed(beats):
         if (
@@ -49,8 +52,20 @@ def _with_path_ends(scene: Scene, beats: list[Beat]) -> list[Beat]:
         ):
             break
         last -= 1
-    ends_it = bool(scene.seconds) and all(beat.at_end and not beat.fixed for beat in beats[last:])
-    ending = Beat("the path's end", at_end=ends_it, along=scene.route.path.marks[-1], implied=True)
+    ending = Beat(
+        "the path's end",
+        along=scene.route.path.marks[-1],
+        speed=0.0 if stands else None,
+        implied=True,
+    )
+    if scene.seconds:  # the path takes the time that what follows it leaves
+        after = [
+            beat.frames / scene.fps + PAUSES[0]
+            for beat in beats[last:]
+            if beat.fixed or not beat.at_end
+        ]
+        time = max(scene.seconds - sum(after), 0)
+        ending = replace(ending, times=(time, time)) if after else replace(ending, at_end=True)
     return [
         Beat("the path's start", (0, 0), along=0.0, implied=True),
         *beats[:last],

@@ -10,7 +10,7 @@ from motiondb.decode import strides
 from motiondb.decode.scene import Scene
 from motiondb.decode.stops import Stop
 from motiondb.decode.timing import LEAST_GAP_SECONDS
-from motiondb.decode.wayfinding import evenly
+from motiondb.decode.wayfinding import SPACING, evenly
 from motiondb.motion import ground
 
 ARM_ROOM = 0.75  # standing nearer than the pose does leaves the arm something to stretch by
@@ -105,7 +105,9 @@ def _on_the_way(
         stop.place = scene.on_path(stop.along)[0]
     elif goal and share:
         line = evenly(scene.way(before, goal))
-        stop.place = complex(line[round(share * (len(line) - 1))])
+        track = stop.beat.fixed.take.track if stop.beat.fixed else np.zeros((1, 3))
+        left = len(line) - 1 - np.hypot(*(track[-1] - track[0])[:2]) / SPACING
+        stop.place = complex(line[round(share * max(left, 0))])
     else:
         ahead = (came or 0.0) if leaving.direction is None else leaving.direction
         stop.place = leaving.place + metres * np.exp(1j * ahead)

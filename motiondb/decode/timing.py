@@ -26,6 +26,13 @@ def timed(scene: Scene, beats: Sequence[Beat], choices: Choices) -> tuple[list[S
     ]
     if scene.route:
         _onto_path(scene, stops)
+    reaching = {
+        one: one.beat.reach[1]
+        for one in stops
+        if one.beat.reach and one.place is None and not scene.route
+    }
+    for stop, (x, _, z) in reaching.items():  # near enough for the time that it takes to get there
+        stop.place = complex(z, x)
     fps, placed, before = scene.fps, None, None
     walking = scene.timetable[0][-1] + 1 / fps if scene.route and scene.scripted else 0
     length = round((scene.seconds or max(scene.demands.seconds, walking)) * fps)
@@ -41,6 +48,8 @@ def timed(scene: Scene, beats: Sequence[Beat], choices: Choices) -> tuple[list[S
         elif before and not stop.beat.times:  # a short pause leaves the join more to do
             stop.hurry = max(PAUSES[0] * fps / max(stop.frame - before.after, 1), 1) ** 0.6
         before, placed = stop, placed if stop.place is None else stop
+    for stop in reaching:
+        stop.place = None
     needed = max((stop.frame + max(stop.beat.frames, 1) for stop in stops), default=1)
     if scene.seconds and needed > length + 1:
         cause = f"{stops[-1].beat.name} lasts until {needed / fps:.2f} s, after the result's end."
@@ -56,15 +65,15 @@ def _times(
     beat, free = stop.beat, before.after / scene.fps if before else 0.0
     gaps = [*PAUSES] if before else [0.0]
     if placed and stop.place is not None and (usual := scene.usual_seconds(placed, stop)) > 0:
-        # Beats on the way take none of the walk's time, unless they stop it.
-        walked = (before.frame - placed.after) / scene.fps if before and before is not placed else 0
-        gaps = [
-            max(usual * factor - walked, PAUSES[1])
-            for factor in (SLOWER[:1] if scene.route else SLOWER)
-        ]
+        # Beats on the way take none of the walk's time, unless a clip stops it.
+        walking = before and before is not placed and not before.beat.fixed
+        walked = (before.frame - placed.after) / scene.fps if before and walking else 0
+        factors = SLOWER[:1] if scene.route else SLOWER
+        gaps = [max(usual * factor - walked, PAUSES[1]) for factor in factors]
+        gaps += [usual + PAUSES[-1]] * (before is not placed)  # a clip may carry the body away
     if beat.at_end and length:
         last = (length - max(beat.frames, 1)) / scene.fps
-        return [last if scene.seconds or last > free else free + gaps[0]]
+        return [last] if scene.seconds or last > free else [free + gap for gap in gaps]
     if beat.times is None:
         return [free + gap for gap in gaps]
     low, high = beat.times

@@ -12,6 +12,7 @@ from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.plan.plan import Plan
 
+REACH_METRES = 0.03  # of a joint from its place, as the root leaves it. The limb does the rest.
 # A stride may be swung this far round under the body, for a facing that the capture lacks. Foot
 # planting then carries it out. More would cross the legs.
 MOST_SWING, SWING_SECONDS = np.radians(35), 0.3
@@ -50,7 +51,7 @@ def _swung(steps: Floats, misses: Floats, kept: Bools, fps: float) -> Floats:
 
 
 def _pins(plan: Plan, spliced: Spliced) -> list[Pin]:
-    if not plan.marks:
+    if not plan.marks and not plan.reaches:
         return []
     poses, matrix = spliced.poses, plan.database.skeleton.space.ground_matrix
     pelvis, hips = ground.stance(poses)
@@ -62,6 +63,15 @@ def _pins(plan: Plan, spliced: Spliced) -> list[Pin]:
         )
         heading = None if mark.facing is None else np.radians(mark.facing) - exact * hips[frame]
         pins.append(Pin(frame, place, heading, exact * pelvis[frame], mark.slack))
+    for reach in plan.reaches if plan.path is None else ():  # the body goes most of the way
+        frame, goal = (
+            reach.frame(poses.fps, len(poses)),
+            rot.rotate(poses.skeleton.space.turn, reach.position),
+        )
+        own = poses[frame : frame + 1].world_positions[0, poses.skeleton.joint(reach.joint)]
+        pins.append(
+            Pin(frame, complex(goal[2], goal[0]), None, complex(own[2], own[0]), REACH_METRES)
+        )
     return pins
 
 

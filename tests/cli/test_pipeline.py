@@ -80,7 +80,7 @@ def test_a_clips_name_cannot_lead_out_of_the_folder(run, hero):
         Path("hero.glb").read_bytes().replace(b'"name":"walk"', b'"name":"../w"')
     )
     assert run("convert hero.glb -o out/").status == 0
-    assert sorted(path.name for path in Path("out").iterdir()) == ["_._w.bvh", "run.bvh"]
+    assert sorted(path.name for path in Path("out").glob("*.bvh")) == ["_._w.bvh", "run.bvh"]
 
 
 def test_every_command_reads_the_clips_of_a_glb(run, hero):

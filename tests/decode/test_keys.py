@@ -289,3 +289,19 @@ def test_real_capture_walks_backwards_and_sideways(mocap):
             assert np.abs(np.degrees(ground.wrapped(ground.find_track(motion)[:, 2]))).mean() < 15
             np.testing.assert_allclose(motion.world_positions[-1, 0, ::2], end, atol=0.06)
             assert_natural(motion, slide_cm=6)
+
+
+def test_keys_with_no_time_follow_a_path_that_ends_standing_within_the_seconds(db):
+    path, clip = FollowPath([[0, 0], [0, 5]], standing="end"), Key(clip="squats@0:90")
+    plan = motiondb.query(db, path, clip, seconds=8)
+    motion = motiondb.stitch(plan)
+    assert (len(motion), plan.kept().sum()) == (480, 90)
+    np.testing.assert_allclose(at(motion, 7.9)[:2], (0, 5), atol=0.2)
+
+
+def test_a_joint_with_no_time_is_given_the_time_to_walk_to_its_place(db):
+    motion = solved(db, START, Key(joint="left_wrist", position=(2, 1.1, 5)))
+    assert 3.5 < motion.seconds < 6.5
+    np.testing.assert_allclose(
+        motion.world_positions[-1, motion.skeleton.joint("left_wrist")], (2, 1.1, 5), atol=0.01
+    )

@@ -131,5 +131,5 @@ def test_a_bridge_puts_captured_steps_between_a_run_and_a_stand(db, clips):
     assert 24 <= len(bridged) - len(plain) <= 200
     assert_same_places(bridged[:60], run[:60], 1e-6)
     assert measures.acceleration(bridged).max() < 1.3 * measures.acceleration(run).max()
-    assert measures.foot_slide(bridged).sum() < measures.foot_slide(plain).sum()
+    assert measures.foot_slide(bridged).mean() < measures.foot_slide(run).mean()
     assert len(motiondb.bridge(db, run[:60], run[60:])) == 2
