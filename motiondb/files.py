@@ -35,6 +35,7 @@ _TOML_TOKEN = re.compile(
     |"(?P<plain>(?:[^"\\\n]|\\(?!"[ \t]*[\],]*[ \t]*$).){0,1000}\\?)"(?=[ \t]*(?:[],}=.\#\xa0]|$))
     |["\u201c-\u201e](?P<curled>[^"\u201c-\u201e\n]*)["\u201c-\u201e]
     |[\u2018-\u201a](?P<single>.{0,1000}?)['\u2018\u2019](?!\w)
+    |(?P<point>(?<![\w."'])\.(?=\d))
     |(?P<lower>^[ \t]*\[\[[ \t]*[a-z]+[ \t]*\]\]|\b(?:true|false)\b)
     |^```\w*$|[^\S\n]|[\u200b\ufeff]""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
@@ -95,7 +96,7 @@ def read_text(path: PathLike) -> str:
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
-    """TOML as people type it: with curled quotes, Windows paths, odd spaces, `True` or `TRUE`."""
+    """TOML as people type it: with curled quotes, Windows paths, odd spaces, `True` or `.5`."""
     text = read_text(path)
     lines = text.split("\n")
     try:
@@ -120,6 +121,8 @@ def _repaired(token: re.Match[str]) -> str:
     if (kind := token.lastgroup) is None:
         return " "
     text = token[kind]
+    if kind == "point":
+        return "0."
     if kind == "lower":
         return text.lower()
     # In "mocap\new\take.bvh", TOML would see a line feed and a tab. No name holds those.

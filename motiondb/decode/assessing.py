@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 import numpy as np
 
 from motiondb.decode.constraint import Constraint, time_ranges
-from motiondb.decode.follow_curves import FollowCurves
-from motiondb.decode.follow_path import FollowPath
 from motiondb.decode.forcing import forced
+from motiondb.decode.remembered import curves_of, path_of
 from motiondb.decode.wayfinding import Floor
 from motiondb.errors import warn
 from motiondb.joins.stitched import Stitched
@@ -41,24 +39,8 @@ def assess(result: Stitched, constraints: Sequence[Constraint]) -> tuple[Fit, ..
 
 def assess_again(result: Stitched) -> tuple[Fit, ...]:
     """Against the targets of its plan, which may have been edited."""
-    return assess(result, targets_of(result.plan) if result.plan else [])
-
-
-def targets_of(plan: Plan) -> list[Constraint]:
-    """The path and curves that the plan remembers."""
-    constraints: list[Constraint] = []
-    if (path := plan.path) is not None:
-        constraints.append(
-            FollowPath(
-                path.points,
-                speed=path.speed,
-                times=path.times,
-                facings=np.array(path.facings or (), float),
-            )
-        )
-    for times, same in groupby(plan.curves, lambda curve: curve.times):
-        constraints.append(FollowCurves(times, {curve.channel: curve.numbers for curve in same}))
-    return constraints
+    plan = result.plan
+    return assess(result, [*path_of(plan), *curves_of(plan)] if plan else [])
 
 
 def _marks(result: Stitched, plan: Plan) -> Iterator[Fit]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from abc import abstractmethod
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from motiondb.errors import MotiondbError, require_between
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools
 from motiondb.motion import signals
-from motiondb.plan.plan import Fit
+from motiondb.plan.hits import Rule
+from motiondb.plan.plan import Fit, Plan
 
 PREFERRING_COST = 1.5  # for a step elsewhere, where a smooth jump costs about 5
 
@@ -42,14 +44,23 @@ class _Range(Constraint):
         return frames
 
     @property
+    @abstractmethod
+    def rule(self) -> Rule: ...
+
+    @property
     def name(self) -> str:
-        return f"{type(self).__name__.lower()} {self.clip}"
+        return f"{self.rule.kind} {self.clip}"
+
+    def recorded(self, plan: Plan) -> Plan:
+        return replace(plan, rules=(*plan.rules, self.rule))
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
         if result.plan is None:
             return []
         played = result.plan.frames()
-        own = self._broken(self.frames(db)[played] & (played >= 0), result, db)
+        own = self._broken(
+            self.frames(db)[played] & (played >= 0) & ~result.spliced.kept, result, db
+        )
         share, where = 100 * float(own.mean()), time_ranges(signals.runs(own), db.fps)
         miss = f"at {where} the rule '{self.name}' is broken, as the capture has no other way on."
         return [Fit(self.name, "% of frames", share, share, (miss,) * bool(share))]
@@ -61,12 +72,20 @@ class _Range(Constraint):
 class Ban(_Range):
     """Never play this clip of the database, or a range of its frames like "walk@20:240"."""
 
+    @property
+    def rule(self) -> Rule:
+        return Rule("ban", self.clip)
+
     def demands(self, db: Database) -> Demands:
         return Demands(allowed=well_inside(db, ~self.frames(db)))
 
 
 class Uncut(_Range):
     """If this clip or range plays, it plays from its start to its end with no seam."""
+
+    @property
+    def rule(self) -> Rule:
+        return Rule("uncut", self.clip)
 
     def demands(self, db: Database) -> Demands:
         frames = self.frames(db)
@@ -97,6 +116,10 @@ class Prefer(_Range):
     def __post_init__(self) -> None:
         require_between("the strength", self.strength, 0, 100)
 
+    @property
+    def rule(self) -> Rule:
+        return Rule("prefer", self.clip, (self.strength,))
+
     def demands(self, db: Database) -> Demands:
         return Demands(costs=PREFERRING_COST * self.strength * ~self.frames(db))
 
@@ -117,6 +140,11 @@ class Tempo(Constraint):
 
     def demands(self, db: Database) -> Demands:
         return Demands(tempo=(self.slowest, self.fastest))
+
+    def recorded(self, plan: Plan) -> Plan:
+        return replace(
+            plan, rules=(*plan.rules, Rule("tempo", numbers=(self.slowest, self.fastest)))
+        )
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
         return []

@@ -119,17 +119,18 @@ class FollowPath(Constraint):
         other.tags = [one.scaled(factor) for one in self.tags]
         return other
 
+    def recorded(self, plan: Plan) -> Plan:
+        for one in self.tags:
+            plan = one.recorded(plan)
+        return plan
+
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
         walked, fps, space = course_walked(result.motion), result.motion.fps, db.skeleton.space
         gaps, line = path_gaps(result.motion, self.target), self.target.line(space)
         planned = result.plan.path if result.plan and result.plan.path else self.target
         guide, skipped = planned.guide(space), _nearest(line, walked)
         left = 0.0 if planned.reach is None else guide.length - planned.reach
-        if (
-            result.plan
-            and result.plan.path
-            and (own := result.plan.kept(("database", "insert"))).any()
-        ):
+        if result.plan and result.plan.path and (own := result.plan.whole_clips()).any():
             # A clip goes its own way, also past the path's end.
             beyond = metres_along(result.plan, result.spliced) > guide.length + 0.02
             gaps, left = (
@@ -216,7 +217,7 @@ def _stretches(tags: Sequence[str], path: PathTarget) -> Iterator[Tags]:
     if tags and len(tags) != len(path.points):
         raise MotiondbError("a path needs tags for each of its points, or none at all.")
     edges, first = [*(path.times or path.marks.tolist()), np.inf], 0
-    for words, same in groupby(" ".join(own.split()) for own in tags):
+    for words, same in groupby(" ".join(own.lower().split()) for own in tags):
         last = first + len(list(same))
         own = edges[first], edges[last] if last < len(tags) - 1 else edges[len(tags) - 1] + 1
         if words and first < len(tags) - 1 and own[0] < own[1]:

@@ -15,6 +15,7 @@ from motiondb.joins.marking import metres_along
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import signals
+from motiondb.plan.hits import Rule
 from motiondb.plan.plan import Fit, Plan
 
 EDGE_SECONDS = 0.04  # the decoder looks at a few instants of each step, so it keeps this far inside
@@ -115,11 +116,12 @@ class Tags(Constraint):
         return Tags(self.expression, along=(self.range[0] * factor, self.range[1] * factor))
 
     def recorded(self, plan: Plan) -> Plan:
+        rule = Rule("tags", self.expression)
         if self.range is not None:
-            return plan
-        return replace(
-            plan, tags=f"({plan.tags}) and ({self.expression})" if plan.tags else self.expression
-        )
+            rule = Rule(
+                "tags along" if self.by_metres else "tags at", self.expression, tuple(self.range)
+            )
+        return replace(plan, rules=(*plan.rules, rule))
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
         if (plan := result.plan) is None:

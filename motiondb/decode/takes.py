@@ -48,7 +48,9 @@ def takes_explained(request: Request, count: int, manner: Manner) -> list[tuple[
         )
         for reuse in REUSE_COSTS:
             plan, cost = request.solved(replace(manner, seed=seed, bias=manner.bias + reuse * near))
-            own = source_frames(db, plan.frames()[~plan.kept()])
+            own = source_frames(
+                db, plan.frames()[~np.repeat([one.kept for one in plan.pieces], plan.lengths())]
+            )
             if all(
                 (own & other).sum() <= MOST_SHARED * min(own.sum(), other.sum()) for other in used
             ):

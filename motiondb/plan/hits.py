@@ -1,4 +1,4 @@
-"""What a result hits exactly at an instant, and what it keeps out of.
+"""What a result hits exactly at an instant, and what it keeps to and out of.
 
 Places are in metres on the source's own axes, facings in degrees, and times in seconds.
 """
@@ -6,6 +6,7 @@ Places are in metres on the source's own axes, facings in degrees, and times in 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -88,3 +89,12 @@ class Obstacle(Checked):
             )
         require_place(f"a point of {self.name}", tuple(np.ravel(self.points)))
         require_between(f"the radius of {self.name}", self.radius, 0, MAX_PATH_METRES, "metres")
+
+
+@dataclass(frozen=True)
+class Rule(Checked):
+    """What may play. `text` is tags or a clip, and `numbers` a range or a strength."""
+
+    kind: Literal["tags", "tags at", "tags along", "ban", "prefer", "uncut", "tempo"]
+    text: str = ""
+    numbers: tuple[float, ...] = ()

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -12,13 +12,15 @@ from motiondb.database.database import Database
 from motiondb.errors import MotiondbError, require_between, suggestion
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import signals
-from motiondb.plan.hits import Mark, Obstacle, Pose, Reach
+from motiondb.plan.hits import Mark, Obstacle, Pose, Reach, Rule
 from motiondb.plan.inserts import Insert
 from motiondb.plan.targets import MAX_SECONDS, Checked, CurveTarget, PathTarget
 
 METHODS = ("wavelet", "crossfade", "inertialize", "cut")
 MAX_METRES = 1e9  # as for a number in a table; far beyond it, the arithmetic overflows
 EASING_SECONDS = 0.1  # changes of tempo and steering within a piece are blurred this much
+
+_Array = TypeVar("_Array", Bools, Ints)
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,7 @@ class Plan:
     a floor at the height `floor`. The root is bent onto `path`. The arms may be eased by
     `nudge_degrees` towards `curves`, and with `fit` the whole body is. `marks`, `poses` and
     `reaches` are hit exactly. `fits` tell how well the query was met when the plan was made.
-    `obstacles` and `tags` are remembered for when a part is done again, and the plan of that has
+    `obstacles` and `rules` are remembered for when a part is done again, and the plan of that has
     this one as `earlier`.
     """
 
@@ -132,7 +134,7 @@ class Plan:
     poses: tuple[Pose, ...] = ()
     reaches: tuple[Reach, ...] = ()
     obstacles: tuple[Obstacle, ...] = ()
-    tags: str | None = None
+    rules: tuple[Rule, ...] = ()
     inserts: tuple[Insert, ...] = ()
     scale: float = 1.0  # the size of the body that it was made for, beside the database's
     earlier: Plan | None = None
@@ -177,11 +179,10 @@ class Plan:
         """How many frames of the result each piece gives."""
         return [len(piece.timing(self.database.fps, self.step_seconds)[1]) for piece in self.pieces]
 
-    def kept(self, origins: Collection[str] = ("database", "insert", "earlier")) -> Bools:
-        """The frames of the result that are of kept pieces with these origins."""
-        return np.repeat(
-            [one.kept and one.origin in origins for one in self.pieces], self.lengths()
-        )
+    def whole_clips(self) -> Bools:
+        """The frames of the result where a clip that was asked for plays."""
+        own = np.repeat([piece.kept for piece in self.pieces], self.lengths())
+        return self._with_earlier(own, Plan.whole_clips)
 
     def frames(self) -> Ints:
         """The database's nearest frame for each of the result's, or -1 where it is from none."""
@@ -190,7 +191,18 @@ class Plan:
             offsets = piece.timing(db.fps, self.step_seconds)[0][:-1]
             own = self.locate(piece) + offsets if piece.origin == "database" else 0 * offsets - 1
             played.append(np.rint(own).astype(int))
-        return np.minimum(np.concatenate(played), len(db) - 1)
+        return self._with_earlier(np.minimum(np.concatenate(played), len(db) - 1), Plan.frames)
+
+    def _with_earlier(self, values: _Array, of: Callable[[Plan], _Array]) -> _Array:
+        """With the earlier plan's values for the frames that are its."""
+        if self.earlier is not None:
+            earlier, start = of(self.earlier), 0
+            for piece, count in zip(self.pieces, self.lengths(), strict=True):
+                if piece.origin == "earlier":
+                    frames = round(piece.start * self.database.fps) + np.arange(count)
+                    values[start : start + count] = earlier.take(frames, mode="clip")
+                start += count
+        return values
 
     def locate(self, piece: Piece) -> float:
         """The frame of the database at which `piece` starts, which may be fractional."""

@@ -17,7 +17,7 @@ from motiondb.database.database import Database
 from motiondb.database.store import open_database
 from motiondb.errors import MotiondbError
 from motiondb.files import PathLike, check_output, read_text, write_text
-from motiondb.plan.hits import Mark, Obstacle, Pose, Reach
+from motiondb.plan.hits import Mark, Obstacle, Pose, Reach, Rule
 from motiondb.plan.inserts import Insert
 from motiondb.plan.plan import Fit, JoinSettings, Piece, Plan
 from motiondb.plan.targets import Checked, CurveTarget, PathTarget
@@ -46,7 +46,7 @@ class _Document(Checked):
     poses: tuple[Pose, ...] = ()
     reaches: tuple[Reach, ...] = ()
     obstacles: tuple[Obstacle, ...] = ()
-    tags: str | None = None
+    rules: tuple[Rule, ...] = ()
     inserts: tuple[Insert, ...] = ()
     scale: float = 1.0
     earlier: _Document | None = None

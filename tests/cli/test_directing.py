@@ -25,7 +25,7 @@ pose = "../walk.bvh@100"
 
 [[keep_out]]
 center = [3, 0]
-radius = 0.5
+radius = .5
 """
 
 
@@ -67,7 +67,7 @@ def test_a_mark_that_is_moved_in_the_plan_is_hit_where_it_now_is(run, shot):
         ("time = 3", "time = 0.2", "door cannot be reached"),
         ("time = 3", "time = 0", "key 1 and door ask for different places"),
         ("[[keep_out]]", "[[avoid]]", "no table 'avoid'"),
-        ("radius = 0.5", "", "shot.toml:17: keep_out 1 has no area"),
+        ("radius = .5", "", "shot.toml:17: keep_out 1 has no area"),
         ("@100", "@9999", "key 3: "),
         ('"run_fast"', '"run_fsat"', "ban run_fsat: the database has no clip 'run_fsat'. Did you"),
     ],

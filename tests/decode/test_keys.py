@@ -104,7 +104,7 @@ def test_walk_to_a_mark_do_a_clip_and_end_in_a_pose(db, clips, tmp_path):
     )
     plan = motiondb.query(db, *keys)
     motion = motiondb.stitch(plan)
-    ((start, stop),) = signals.runs(plan.kept())
+    ((start, stop),) = signals.runs(plan.whole_clips())
     assert (240 < start <= 360, stop - start) == (True, 140)
     assert_same_rotations(motion.rotations[start:stop, 1:], squats.rotations[60:200, 1:], 1e-5)
     assert not motion.labels.seam[start:stop].any()
@@ -183,7 +183,7 @@ def test_a_walk_starts_and_stops_from_standing(db):
 
 def test_a_clip_pauses_a_path(db):
     plan = motiondb.query(db, FollowPath(CORNER), Key(along=2.5, clip="jumping_jacks@0:120"))
-    motion, (start,) = motiondb.stitch(plan), np.flatnonzero(np.diff(plan.kept() * 1) > 0)
+    motion, (start,) = motiondb.stitch(plan), np.flatnonzero(np.diff(plan.whole_clips() * 1) > 0)
     np.testing.assert_allclose(at(motion, start / 60)[:2], (0, 2.5), atol=0.25)
     np.testing.assert_allclose(at(motion, motion.seconds - 0.02)[:2], (4, 5), atol=0.05)
 
@@ -295,7 +295,7 @@ def test_keys_with_no_time_follow_a_path_that_ends_standing_within_the_seconds(d
     path, clip = FollowPath([[0, 0], [0, 5]], standing="end"), Key(clip="squats@0:90")
     plan = motiondb.query(db, path, clip, seconds=8)
     motion = motiondb.stitch(plan)
-    assert (len(motion), plan.kept().sum()) == (480, 90)
+    assert (len(motion), plan.whole_clips().sum()) == (480, 90)
     np.testing.assert_allclose(at(motion, 7.9)[:2], (0, 5), atol=0.2)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import motiondb
-from motiondb import FollowCurves, FollowPath, Key, Like, Motion, Tags, Tempo
+from motiondb import Ban, Excerpt, FollowCurves, FollowPath, Key, Like, Motion, Tags, Tempo
 from motiondb.decode.follow_path import path_gaps
 from motiondb.diagnostics import measures
 from motiondb.motion import rotations as rot
@@ -132,4 +132,18 @@ def test_a_bridge_puts_captured_steps_between_a_run_and_a_stand(db, clips):
     assert_same_places(bridged[:60], run[:60], 1e-6)
     assert measures.acceleration(bridged).max() < 1.3 * measures.acceleration(run).max()
     assert measures.foot_slide(bridged).mean() < measures.foot_slide(run).mean()
-    assert len(motiondb.bridge(db, run[:60], run[60:])) == 2
+    assert len(motiondb.bridge(db, Excerpt(run, 0, 60), Excerpt(run, 60, 120))) == 2
+
+
+def test_a_redo_remembers_the_rules_and_spares_a_whole_clip(db):
+    rules = Ban("walk"), Tags("run", along=(3, 10)), Key(along=11.5, clip="squats@0:90")
+    first = motiondb.query(db, FollowPath([[0, 0], [0, 14]]), *rules)
+    again = motiondb.redo(motiondb.redo(first, 0.5, 1e9), 1, 7, seed=2)
+    motion, whole = motiondb.stitch(again), first.whole_clips()
+    z, labels = motion.world_positions[:, 0, 2], motion.labels
+    assert "walk.bvh" not in np.array(labels.clips)[labels.source_clip]
+    assert labels.tags["run"][(z > 4.5) & (z < 8.5)].all()
+    np.testing.assert_array_equal(again.whole_clips(), whole)
+    assert_same_places(
+        motion.at(np.flatnonzero(whole)), motiondb.stitch(first).at(np.flatnonzero(whole)), 1e-6
+    )

@@ -149,7 +149,7 @@ def query(
             load_plan(earlier, database=db),
             ends_of("--redo", redo, (0, 1e9), "4:6"),
         )
-        request = redo_request(plan, *seconds_again, constraints, fit or plan.fit)
+        request = redo_request(plan, *seconds_again, constraints, fit=fit)
     else:
         request = Request.of(db, constraints, seconds, fit)
     manner = Manner(greedy, seed)
