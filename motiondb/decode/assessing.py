@@ -47,23 +47,24 @@ def _marks(result: Stitched, plan: Plan) -> Iterator[Fit]:
     motion, before = result.motion, 0
     for mark in (mark for mark in plan.marks if not mark.slack):
         frame = mark.frame(motion.fps, len(motion))
-        (pelvis,), (hips,) = ground.stance(motion[frame : frame + 1])
-        own = slice(before, frame + 1) if not plan.path else slice(0, 0)  # a path tells its own
-        before = frame
-        misses = tuple(
-            f"on the way to {mark.name}, {miss}" for miss in forced(result, plan.database, own)
-        )
-        if mark.name.startswith(APPROVED) and not misses:
+        way, before = slice(before, frame), frame
+        if not plan.path and (misses := forced(result, plan.database, way)):  # a path tells its own
+            slide = (
+                100
+                * motion.fps
+                * rot.length((ground.steps_of(result.track) - result.spliced.steps[:-1])[way, :2])
+            )
+            told = tuple(f"on the way to {mark.name}, {miss}" for miss in misses)
+            yield Fit(f"way to {mark.name}", "cm/s", float(slide.mean()), float(slide.max()), told)
+        if mark.name.startswith(APPROVED):
             continue
+        (pelvis,), (hips,) = ground.stance(motion[frame : frame + 1])
         if mark.place is not None:
             place = ground.planar(np.array(mark.place) @ motion.skeleton.space.ground_matrix)
-            yield _fit(
-                f"{mark.name} place", "cm", 100 * abs(pelvis - place), 100 * MISSED_METRES, misses
-            )
-            misses = ()
+            yield _fit(f"{mark.name} place", "cm", 100 * abs(pelvis - place), 100 * MISSED_METRES)
         if mark.facing is not None:
             error = abs(np.degrees(ground.wrapped(hips - np.radians(mark.facing))))
-            yield _fit(f"{mark.name} facing", "degrees", error, MISSED_DEGREES, misses)
+            yield _fit(f"{mark.name} facing", "degrees", error, MISSED_DEGREES)
 
 
 def _poses(result: Stitched, plan: Plan) -> Iterator[Fit]:
@@ -81,13 +82,9 @@ def _poses(result: Stitched, plan: Plan) -> Iterator[Fit]:
             f"the capture has no pose within {100 * bent:.0f} cm of {pose.name} that it can reach "
             f"at {pose.time:.1f} s, so the body is bent into it."
         )
-        yield _fit(
-            f"{pose.name} pose",
-            "cm",
-            100 * error,
-            100 * MISSED_METRES,
-            (miss,) * (bent > FAR_METRES * size),
-        )
+        yield _fit(f"{pose.name} pose", "cm", 100 * error, 100 * MISSED_METRES)
+        if bent > FAR_METRES * size:
+            yield Fit(f"capture near {pose.name}", "cm", 100 * bent, 100 * bent, (miss,))
 
 
 def _reaches(result: Stitched, plan: Plan) -> Iterator[Fit]:
@@ -97,12 +94,12 @@ def _reaches(result: Stitched, plan: Plan) -> Iterator[Fit]:
             reach.frame(motion.fps, len(motion)), motion.skeleton.joint(reach.joint)
         ]
         error = float(rot.length(own - rot.rotate(motion.skeleton.space.turn, reach.position)))
-        yield _fit(f"{reach.name} {reach.joint}", "cm", 100 * error, 100 * MISSED_METRES, ())
+        yield _fit(f"{reach.name} {reach.joint}", "cm", 100 * error, 100 * MISSED_METRES)
 
 
-def _fit(name: str, unit: str, error: float, most: float, misses: tuple[str, ...]) -> Fit:
+def _fit(name: str, unit: str, error: float, most: float) -> Fit:
     miss = f"{name} is missed by {error:.1f} {unit}: the body cannot be brought there at that time."
-    return Fit(name, unit, float(error), float(error), (*misses, *[miss] * bool(error > most)))
+    return Fit(name, unit, float(error), float(error), (miss,) * bool(error > most))
 
 
 def _obstacles(result: Stitched, plan: Plan) -> Iterator[Fit]:

@@ -24,6 +24,7 @@ from motiondb.plan.plan import Piece
 # gives nearer poses at keys, and more jumps on the way to them.
 MATCH_METRES = 0.02
 SAME_METRES, SAME_RADIANS = 0.02, np.radians(3)
+ALIKE_FRAMES = 12  # the nearest captured poses, which tell what goes on around a key
 EDGE_SECONDS = 0.1  # over which a clip's velocity at its end is taken
 
 

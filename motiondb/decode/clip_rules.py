@@ -124,7 +124,11 @@ class Prefer(_Range):
         return Demands(costs=PREFERRING_COST * self.strength * ~self.frames(db))
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
-        return []
+        played = result.plan.frames() if result.plan else np.zeros(0, int)
+        if self.frames(db)[played[played >= 0]].any():
+            return []
+        miss = f"'{self.clip}' is preferred, but fits nowhere. Give it more strength, or a key."
+        return [Fit(self.name, "% of frames", 100.0, 100.0, (miss,))]
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ class Tracked:
     is_rate: bool = False
     by_metres: bool = False
     is_pose: bool = True  # or else it only says which frames may play
+    yields: bool = False  # to a key that asks for what it would keep out
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,6 +29,7 @@ from motiondb.plan.plan import Piece
 
 TRIAL_WIDTH = 60  # of the beam that compares options
 HURRY_COST = 40.0  # a run costs less than a walk for being shorter, and this makes up for that
+ROUNDABOUT_COST = 22.0  # of each radian that a way turns beyond what its ends need
 GUIDING_SECONDS = 0.5  # between the marks that keep the root near a way that was found
 GUIDING_METRES = {"given": 0.03, "found": 0.06}
 
@@ -78,8 +79,8 @@ def direct(
 class _Director:
     def __init__(self, scene: Scene, manner: Manner) -> None:
         self.scene, self.db, self.demands, self.manner = scene, scene.db, scene.demands, manner
-        self.beats, given = ordered(scene), scene.demands.travel is not None
-        self.tracked = tracked_for(scene.db, scene.demands, scene.route, travelling=not given)
+        self.beats = ordered(scene)
+        self.tracked = tracked_for(scene.db, scene.demands, scene.route, travelling=True)
 
     def planned(self, choices: Choices) -> tuple[list[Stop], Floats, Floats]:
         """The stops, the root's track, and its metres along any path."""
@@ -141,6 +142,12 @@ class _Director:
                 stop = len(track) - 1
         manner = replace(self.manner, width=TRIAL_WIDTH)
         cost = sum(leg.decode(manner).cost for leg in self.legs(stops, track, start, stop))
+        turns = np.diff(np.unwrap(np.nan_to_num(track[start : stop + 1, 2])))
+        cost += (
+            ROUNDABOUT_COST
+            * (np.abs(turns).sum() - abs(ground.wrapped(turns.sum())))
+            * (kind == "style")
+        )
         return cost + HURRY_COST * np.log(stops[number].hurry) ** 2
 
     def guiding(self, stops: Sequence[Stop], track: Floats) -> list[Mark]:

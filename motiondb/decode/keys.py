@@ -10,7 +10,7 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.database.features import states
-from motiondb.decode.beats import Beat, Fixed, matching_costs
+from motiondb.decode.beats import ALIKE_FRAMES, Beat, Fixed, matching_costs
 from motiondb.decode.constraint import Constraint, Demands
 from motiondb.decode.key_sources import Found, Source, Sources
 from motiondb.errors import MotiondbError, require_between
@@ -22,8 +22,6 @@ from motiondb.plan.hits import Hit, Mark, Pose, Reach
 from motiondb.plan.inserts import Insert
 from motiondb.plan.plan import Fit, Piece
 from motiondb.plan.targets import MAX_SECONDS
-
-ALIKE_FRAMES = 12  # the nearest captured poses, whose speed is taken for a pose's own
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

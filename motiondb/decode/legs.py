@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from motiondb.database.database import Database
-from motiondb.decode.beats import matching_costs
+from motiondb.decode.beats import ALIKE_FRAMES, matching_costs
 from motiondb.decode.constraint import Demands, Tracked, Wanted
+from motiondb.decode.pacing import steady
 from motiondb.decode.pieces import pieces_of
 from motiondb.decode.problem import Decoded, Moment
 from motiondb.decode.search import Manner, search
@@ -24,6 +25,8 @@ from motiondb.plan.targets import Guide
 
 REACH_METRES = 0.05  # of a joint from where it is asked to be, which costs 1
 SPEED = 0.08  # m/s from an asked speed, likewise
+EVEN_SPEED = 0.6  # m/s from an even change of speed, likewise
+YIELDING_SECONDS = 1.5  # longer than a crouch or a landing
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +44,14 @@ class Leg:
     def decode(self, manner: Manner) -> Decoded:
         db, segment, frames = self.db, self.db.graph.segment_frames, self.stop - self.start
         edges = np.arange(-(-frames // segment) + 1) * segment
+        moments = self._moments()
         tracked = [replace(one, wanted=self._later(one.wanted)) for one in self.tracked]
+        tracked = [self._yielding(one, moments) if one.yields else one for one in tracked]
         own = self.track[self.start : self.stop + 1]
         if not np.isfinite(own).all():
             guide, course = None, course_of(db, None, np.zeros(len(edges)))
+            if not any(one.is_pose for one in tracked):
+                tracked += [steady(db), *self._carrying_on()]
         else:
             own = signals.extended(np.column_stack([own[:, :2], np.unwrap(own[:, 2])]), 0, segment)
             guide, along = _guide(own)
@@ -52,7 +59,7 @@ class Leg:
             first = next((one for one in self.stops if self.start in (one.frame, one.after)), None)
             anchored = bool(first and first.facing is not None)
             course = course_of(db, guide, along[edges], own[edges, 2], due, anchored=anchored)
-        return search(db, frames, self.demands, tracked, course, guide, manner, self._moments())
+        return search(db, frames, self.demands, tracked, course, guide, manner, moments)
 
     def pieces(self, decoded: Decoded, along: Floats | None) -> list[Piece]:
         """`along` is how far along the user's path each frame of the result is meant to be."""
@@ -83,6 +90,47 @@ class Leg:
 
     def _later(self, wanted: Wanted) -> Wanted:
         return lambda times: wanted(times + self.start / self.db.fps)
+
+    def _yielding(self, tracked: Tracked, moments: Sequence[Moment]) -> Tracked:
+        """Not asked for around a moment whose best frames it would keep out, as with a leap."""
+        best = (np.argsort(moment.costs)[:ALIKE_FRAMES] for moment in moments)
+        busy = [
+            m.frame / self.db.fps
+            for m, own in zip(moments, best, strict=True)
+            if np.median(tracked.values[own]) > 2 * tracked.scale
+        ]
+
+        def wanted(times: Floats) -> Floats:
+            near = (np.abs(times[:, None] - busy) < YIELDING_SECONDS).any(axis=1)
+            return np.where(near, np.nan, tracked.wanted(times))
+
+        return replace(tracked, wanted=wanted)
+
+    def _carrying_on(self) -> list[Tracked]:
+        """With nowhere to go, the speed goes evenly from one clip's to the next key's."""
+        fps = self.db.fps
+        known = [
+            (0.0, float(np.hypot(*one.beat.fixed.velocity(-1, fps)[:2])))
+            for one in self.stops
+            if one.beat.fixed and one.after == self.start
+        ]
+        known += [
+            ((one.frame - self.start) / fps, speed)
+            for one in self._within
+            if (speed := one.own_speed(fps)) is not None
+        ]
+        if not known:
+            return []
+        times, speeds = np.array(known).T
+        return [
+            Tracked(
+                self.db.speeds,
+                lambda at: np.interp(at, times, speeds),
+                EVEN_SPEED,
+                is_rate=True,
+                is_pose=False,
+            )
+        ]
 
     def _moments(self) -> list[Moment]:
         db, moments = self.db, []

@@ -22,6 +22,7 @@ STROLL = 1.0  # m/s, for a capture that has no pace of its own
 # beyond that, and how much more costs 1 in a step.
 GAIT_SHARE, CALM_SPEED, BUSY_SPEED = 1.25, 0.1, 0.12
 STANDING_SPEED, AT_EASE_METRES = 0.4, 0.2  # of any joint from its usual place when standing
+FLOATING_COST, IDLE_TURN_RATE = 6.0, 0.3  # of a step in the air; radians/s that cost 1
 OUTSIDE_COST = 3000.0  # of a step on frames that are not allowed: more than any miss, yet no trap
 
 
@@ -112,9 +113,21 @@ def tracked_for(
         )
     if demands.path or demands.speed or travelling:
         tracked.append(_calm(db, [one for one in tracked if one.is_pose and not one.is_rate]))
+    if demands.tempo and demands.tempo[0] < TEMPO_RANGE[0]:
+        # A slowed leap can match a slow curve, but floats, and so can a slowed turn.
+        tracked.append(
+            Tracked(1.0 * db.tagged("airborne"), np.zeros_like, FLOATING_COST**-0.5, is_pose=False)
+        )
+        if not (demands.path or demands.turn_rate or travelling):
+            tracked.append(steady(db))
     if demands.allowed is not None:
         tracked.append(only(demands.allowed, np.zeros_like))
     return tracked
+
+
+def steady(db: Database) -> Tracked:
+    """Keeps a body from turning for no reason."""
+    return Tracked(db.pace[:, 2], np.zeros_like, IDLE_TURN_RATE, is_rate=True, is_pose=False)
 
 
 def only(allowed: Bools, wanted: Wanted, *, by_metres: bool = False) -> Tracked:
@@ -141,4 +154,4 @@ def _calm(db: Database, poses: list[Tracked]) -> Tracked:
         usual = np.median(db.positions[standing > 0.5][::4], axis=0)
         apart = rot.length(db.positions - usual).max(axis=1)
         excess += standing * np.maximum(apart / AT_EASE_METRES - 1, 0) * BUSY_SPEED
-    return Tracked(excess, wanted, BUSY_SPEED)
+    return Tracked(excess, wanted, BUSY_SPEED, is_pose=False, yields=True)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,8 @@ WIDE_TEMPO_SHARE = 3.0
 # Where even the best frame costs more than this, misses count for less. Otherwise a request that
 # the capture lacks is chased with one jump after another.
 LENIENCE = 2.0
+# Where poses cost this much more at a path's pace than at any other, the path comes first.
+CLASH_COST, FIRST_FIRMNESS = 6.0, 4.0
 SAMPLES = 4  # instants in a step at which tracked values are compared
 FORCED_COST = 3.0  # of a jump at the end of a clip, so that it is no cheaper than one elsewhere
 
@@ -114,19 +116,25 @@ def tracking_of(
     frames: int,
     fps: float,
     moments: Sequence[Moment] = (),
+    first: Sequence[Tracked] = (),
 ) -> Tracking:
-    """For a result of `frames` frames."""
+    """For a result of `frames` frames. Poses count for less where they cannot go with `first`."""
     segment = int(lattice.advances[lattice.usual])
     steps, samples = -(-frames // segment), min(SAMPLES, segment)
     shares = (np.arange(samples) + 0.5) / samples - 0.5 / segment
-    times = ((np.arange(steps)[:, None] + shares) * segment / fps).ravel()
+    times = (np.arange(steps)[:, None] + shares) * segment / fps
     tracked = sorted(tracked, key=lambda one: one.is_rate)
-    values = np.empty((len(lattice.limits), len(tracked)), np.float32)
-    wanted = np.empty((steps, samples, len(tracked)), np.float32)
-    for column, one in enumerate(tracked):
-        values[:, column] = one.values / one.scale
-        wanted[..., column] = one.wanted(times).reshape(steps, samples) / one.scale
-    weights, wanted = np.isfinite(wanted).astype(np.float32), np.nan_to_num(wanted)
+    values, wanted, weights = _sampled(tracked, times, len(lattice.limits))
+    if first and any(poses := [one.is_pose and not one.is_rate for one in tracked]):
+        own = [one for one, is_pose in zip(tracked, poses, strict=True) if is_pose]
+        firm = [replace(one, scale=one.scale / FIRST_FIRMNESS) for one in first]
+        both, *each = (
+            _least_misses(*_sampled(part, times, len(values)))
+            for part in ([*own, *firm], own, firm)
+        )
+        weights[..., poses] /= (
+            1 + np.maximum(both - sum(each) - CLASH_COST, 0)[..., None] / CLASH_COST
+        )
     least = _least_misses(values, wanted, weights)[..., None]
     weights /= samples * np.sqrt(1 + least / LENIENCE)
     # A moment is a column that counts at one sample, shifted by how far off that sample is.
@@ -147,6 +155,18 @@ def tracking_of(
         dense(np.rint(np.outer(lattice.advances, shares)), np.int64),
         sum(one.is_rate for one in tracked),
     )
+
+
+def _sampled(
+    tracked: Sequence[Tracked], times: Floats, frames: int
+) -> tuple[Floats, Floats, Floats]:
+    """The values, what is wanted at `times` (steps, samples), and 1 where anything is."""
+    values = np.empty((frames, len(tracked)), np.float32)
+    wanted = np.empty((*times.shape, len(tracked)), np.float32)
+    for column, one in enumerate(tracked):
+        values[:, column] = one.values / one.scale
+        wanted[..., column] = one.wanted(times.ravel()).reshape(times.shape) / one.scale
+    return values, np.nan_to_num(wanted), np.isfinite(wanted).astype(np.float32)
 
 
 def _least_misses(values: Floats, wanted: Floats, weights: Floats) -> Floats:

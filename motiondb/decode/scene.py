@@ -10,16 +10,18 @@ from motiondb.database.database import Database
 from motiondb.decode import strides
 from motiondb.decode.constraint import Demands
 from motiondb.decode.pacing import pace_limits, speed_range, usual_pace
+from motiondb.decode.problem import TEMPO_RANGE
 from motiondb.decode.route import Route
-from motiondb.decode.stops import Stop
+from motiondb.decode.stops import STANDING, Stop
 from motiondb.decode.wayfinding import Floor, curving, length_of
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Floats
-from motiondb.motion import ground
+from motiondb.motion import ground, signals
 from motiondb.motion.rig import body_size
 
 CLEARANCE_METRES = 0.4  # for an adult: half its width, and room to cut a corner
 OFF_PATH_METRES = 0.6
+TOO_SLOW, WAITING_SECONDS = 0.8, 0.7
 TOO_FAST = 1.1  # times the fastest that the capture can be played
 
 
@@ -96,4 +98,22 @@ class Scene:
                 f"and {seconds:.2f} s later, which needs {metres / seconds:.1f} m/s, and "
                 f"{pace_limits(self.db)}."
             )
-            raise MotiondbError(f"{cause} Give it more time, or move it.")
+            remedy = "Give it more time, or move it." if self.fastest else "Add clips that travel."
+            raise MotiondbError(f"{cause} {remedy}")
+        if metres < TOO_SLOW * self._slowest * seconds and seconds > strides.RAMP_SECONDS:
+            cause = (
+                f"{goal.beat.name} is {metres:.1f} m from {start.beat.name} and {seconds:.2f} s "
+                f"later, but what the tags allow neither stands nor goes slower than "
+                f"{self._slowest:.1f} m/s."
+            )
+            raise MotiondbError(f"{cause} Give it less time, or allow more.")
+
+    @cached_property
+    def _slowest(self) -> float:
+        """The least pace that the tags leave, or 0 if they leave a way to wait."""
+        db, allowed = self.db, self.demands.allowed
+        if allowed is None or not len(speeds := db.travel_speeds(allowed)):
+            return 0.0
+        if signals.lasting(allowed & (db.speeds < STANDING / 2), WAITING_SECONDS * db.fps).any():
+            return 0.0
+        return float(np.percentile(speeds, 15)) * (self.demands.tempo or TEMPO_RANGE)[0]

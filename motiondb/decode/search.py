@@ -82,10 +82,10 @@ def search(
         cutting = (graph.sources != graph.targets) & (uncut[graph.sources] | uncut[graph.targets])
         lattice.costs[cutting] += CUTTING_COST
         moments = [*moments, Moment(0, CUTTING_COST * uncut), Moment(frames, CUTTING_COST * uncut)]
-    tracking = foresight = tracking_of(tracked, lattice, frames, db.fps, moments)
+    paces = placeless(db, guide, course) if guide else []
+    tracking = foresight = tracking_of(tracked, lattice, frames, db.fps, moments, paces)
     if guide:
-        seen = [*tracked, *placeless(db, guide, course)]
-        foresight = tracking_of(seen, lattice, frames, db.fps, moments)
+        foresight = tracking_of([*tracked, *paces], lattice, frames, db.fps, moments, paces)
     if greedy:
         dead = graph.dead_ends[graph.targets + graph.segment_frames]
         lattice.costs[dead] += DEAD_END_COST

@@ -11,10 +11,12 @@ from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 
 # The ways to get there. The decoder tries each, since what looks best depends on the capture.
-WIDE, TIGHT, DIRECT = STYLES = range(3)
+# The last two go straight there: turning at each end to face the way, or keeping their facing.
+WIDE, TIGHT, PIVOTING, DIRECT = STYLES = range(4)
 TURN_SECONDS = {WIDE: 0.7, TIGHT: 0.3}  # the pace times this is the radius of a turn
 RAMP_SECONDS = 1.3  # to set off or to stop
 LEAST_PACE, IDLE_PACE = 0.55, 0.8  # below this share of the usual pace, wait, and then go at this
+PIVOTING_METRES = 1.5
 NEAR_METRES = 0.25  # no nearer goal has a direction
 
 
@@ -72,10 +74,13 @@ def stride(
     """The track (frames + 1, 3), or None if this style does not suit. `corners` are a clear way."""
     length = length_of(corners)
     near = length < NEAR_METRES
+    straight = style in (PIVOTING, DIRECT)
+    if style == PIVOTING and length < PIVOTING_METRES:
+        return None
     if style == DIRECT and len(corners) == 2 and frames < 2 * RAMP_SECONDS * fps:
         places, travel = _gliding(start, goal, frames, fps), None
     else:
-        if style != DIRECT:
+        if not straight:
             if near and not (start.speed or goal.speed):
                 return None
             radius = TURN_SECONDS[style] * max(length * fps / frames, IDLE_PACE * pace)
@@ -86,14 +91,14 @@ def stride(
         covered = progress(marks[-1], frames, fps, (start.speed, goal.speed), pace)
         places = np.interp(covered, marks, line)
         travel = np.interp(covered, marks, np.unwrap(np.angle(np.gradient(line))))
-    if (style != DIRECT or len(corners) == 2) and not floor.is_clear(places):
+    if (not straight or len(corners) == 2) and not floor.is_clear(places):
         return None
-    if travel is not None and style != DIRECT:
+    if travel is not None and not straight:
         share = np.linspace(0, 1, frames + 1)
         headings = travel - start.veer * (1 - share) ** 4 - goal.veer * share**4
     else:
         ahead = None if near else float(np.angle(goal.place - start.place))
-        headings = _turning(start, goal, places, ahead, travel if length > 2 else None, fps)
+        headings = _turning(start, goal, places, ahead, travel if style == PIVOTING else None, fps)
     return np.column_stack([ground.points_of(places), headings])
 
 
@@ -121,7 +126,7 @@ def _turning(
     travel: Floats | None,
     fps: float,
 ) -> Floats:
-    """From one facing to the other. On a long way, the body faces along it in between."""
+    """From one facing to the other. With `travel`, the body faces that way in between."""
     known = [end.facing for end in (start, goal) if end.facing is not None]
     first = (
         start.facing

@@ -45,8 +45,8 @@ def timed(scene: Scene, beats: Sequence[Beat], choices: Choices) -> tuple[list[S
         _require_after(stop, before, fps)
         if placed and stop.place is not None and (usual := scene.usual_seconds(placed, stop)):
             stop.hurry = usual * fps / max(stop.frame - placed.after, 1)
-        elif before and not stop.beat.times:  # a short pause leaves the join more to do
-            stop.hurry = max(PAUSES[0] * fps / max(stop.frame - before.after, 1), 1) ** 0.6
+        elif before and not stop.beat.times:  # a short pause hurries the join, and a long one drags
+            stop.hurry = (PAUSES[0] * fps / max(stop.frame - before.after, 1)) ** 0.55
         before, placed = stop, placed if stop.place is None else stop
     for stop in reaching:
         stop.place = None

@@ -22,6 +22,7 @@ SHORTCUT_METRES = 0.03  # of the route that are skipped by cutting a corner
 PACE_SPEED = 0.2  # m/s off the timetable's pace
 LAG_METRES = (0.25, 0.05)  # off the timetable: on the way, and at the end
 CRAB_RADIANS = 0.3  # between where the body faces and where it goes
+SPIN_RATE = 0.9  # radians/s off the turning that is asked for
 DUE_RADIANS = 0.12  # between where it faces and a mark's facing
 
 HAIRPIN_METRES, HAIRPIN_RADIANS = 0.8, 0.7  # this far past a right angle, costs are halved
@@ -122,7 +123,13 @@ def placeless(db: Database, guide: Guide, course: Course) -> list[Tracked]:
     columns = [(1, velocities.real, PACE_SPEED), (2, turning, STEER_RATE)]
     columns += [(0, velocities.imag, PACE_SPEED)] * aimed
     return [
-        Tracked(db.pace[:, column], partial(_at, middles, wanted), FORESIGHT * scale, True)
+        Tracked(
+            db.pace[:, column],
+            partial(_at, middles, wanted),
+            FORESIGHT * scale,
+            is_rate=True,
+            is_pose=False,
+        )
         for column, wanted, scale in columns
     ]
 
@@ -231,5 +238,11 @@ def walk(
         + ((gained - travel) / SHORTCUT_METRES) ** 2
     )
     cost += ((travel - due + course.timetable[step]) / (PACE_SPEED * course.seconds)) ** 2
+    if course.aims[0] != 0:  # a facing is the same after a whole turn, and this tells them apart
+        turned = course.facings[end] * course.facings[frame].conjugate() * half_steer * half_steer
+        cost += (
+            _squared(turned - wanted * course.aims[step].conjugate())
+            / (SPIN_RATE * course.seconds) ** 2
+        )
     cost += (along - due) ** 2 * course.lag_weights[step]
     return place + SLIP * (near - place), facing, along, cost

@@ -9,6 +9,7 @@ import numpy as np
 
 from motiondb.joins.banded import Banded
 from motiondb.kernels import Bools, Floats
+from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.ik import Limb
 from motiondb.motion.motion import Motion
@@ -51,6 +52,13 @@ def reached(motion: Motion, goals: Sequence[tuple[int, int, Floats]], fixed: Boo
     """With each hand or foot of `goals` (frame, joint, position) there, as far as its limb goes."""
     for limb in (motion.skeleton.limb(side, parts) for side in SIDES for parts in (ARM, LEG)):
         own = {frame: goal for frame, joint, goal in goals if joint in limb[2:]}
+        if own:  # chasing a goal that is out of reach would fling the limb
+            arm = Limb(motion, limb)
+            for frame, goal in own.items():
+                away = goal - arm.top[frame]
+                own[frame] = arm.top[frame] + away * min(
+                    1, arm.longest[frame] / max(rot.length(away), 1e-9)
+                )
         held = fixed | np.isin(np.arange(len(motion)), list(own))
         for _ in range(REACHING_ROUNDS if own else 0):
             wanted = np.zeros((len(motion), 3))
@@ -63,3 +71,13 @@ def reached(motion: Motion, goals: Sequence[tuple[int, int, Floats]], fixed: Boo
                 rotations[:, limb[2]] = motion.rotations[:, limb[2]]  # a hand goes with its arm
             motion = replace(motion, rotations=rotations)
     return motion
+
+
+def standing_as(motion: Motion, before: Motion, marked: Bools, fixed: Bools) -> Motion:
+    """Moved as a whole, so that on the `marked` frames its pelvis and hips are as `before`."""
+    (places, hips), (wanted, facings) = ground.stance(motion), ground.stance(before)
+    changes = np.column_stack([ground.points_of(wanted - places), ground.wrapped(facings - hips)])
+    changes = spread(changes * marked[:, None], marked | fixed, motion.fps)
+    turn, pelvis = rot.yaw(changes[:, 2]), np.insert(ground.points_of(places), 1, 0, axis=1)
+    shift = pelvis - rot.rotate(turn, pelvis) + np.insert(changes[:, :2], 1, 0, axis=1)
+    return ground.moved(motion, turn, shift, [ground.body_joint(motion.skeleton)])

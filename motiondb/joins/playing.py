@@ -23,6 +23,7 @@ from motiondb.motion.take import Take
 from motiondb.plan.plan import JoinSettings, Piece, Plan
 from motiondb.plan.targets import CurveTarget
 
+HEIGHT_SECONDS = 0.14  # shorter than a pose's easing, so that the steps around it stay planted
 LIFTED_METRES = (0.03, 0.08)  # a resting foot that a key lifts by this much no longer rests
 
 
@@ -96,7 +97,12 @@ def _at_new_heights(foot: Foot, spliced: Spliced, keyed: Bools) -> Foot:
     if not held.any():
         return foot
     rise: Floats = spliced.poses.world_positions[:, foot.joints, 1] - foot.heights
-    rise = displacing.spread(rise, held, spliced.poses.fps) * ~spliced.kept[:, None]
+    room = np.maximum(foot.heights - np.percentile(foot.heights, 10, axis=0), 0)
+    rise, sunk = (
+        displacing.spread(own, held, spliced.poses.fps, HEIGHT_SECONDS)
+        for own in (rise, np.minimum(rise + room, 0))
+    )
+    rise = np.maximum(rise, np.minimum(sunk, 0) - room) * ~spliced.kept[:, None]
     lifted = signals.ease((rise.min(axis=1) - LIFTED_METRES[0]) / np.ptp(LIFTED_METRES))
     return replace(foot, heights=foot.heights + rise, contact=foot.contact * (1 - lifted))
 
@@ -119,10 +125,24 @@ def _fitted(plan: Plan, result: Stitched, fixed: Bools) -> Stitched:
             curves.append(
                 CurveTarget(f"{reach.joint}.{axis}", (frame / motion.fps,), (float(value),))
             )
-    marked = [mark.frame(motion.fps, len(motion)) for mark in plan.marks if not mark.slack]
-    motion = fit_curves(
-        motion, curves, result.track, result.floor, ~fixed & ~np.isin(frames, marked)
+    marked = np.isin(
+        frames, [mark.frame(motion.fps, len(motion)) for mark in plan.marks if not mark.slack]
     )
+    leaning = marked & np.isin(
+        frames, [goal[0] for goal in goals]
+    )  # the trunk may help a limb there
+    for frame in np.flatnonzero(leaning).tolist():
+        pelvis = _from_root(motion.world_positions[frame, skeleton.pelvis], result, frame)
+        for axis, value in zip("xz", pelvis[::2].tolist(), strict=True):
+            curves.append(
+                CurveTarget(
+                    f"{skeleton.names[skeleton.pelvis]}.{axis}", (frame / motion.fps,), (value,)
+                )
+            )
+    fixed = fixed | marked & ~leaning
+    motion = fit_curves(motion, curves, result.track, result.floor, ~fixed)
+    if leaning.any():
+        motion = displacing.standing_as(motion, result.motion, leaning, fixed)
     motion = displacing.reached(motion, goals, fixed)
     near = signals.widened(np.isin(frames, [goal[0] for goal in goals]), round(0.7 * motion.fps))
     labels = labels and replace(labels, seam=labels.seam | (near | plan.fit) & ~result.spliced.kept)

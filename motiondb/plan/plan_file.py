@@ -117,7 +117,14 @@ def read_plan(path: Path, opener: Callable[[Path], Database]) -> Plan:
         if document.database is None and opener is open_database:
             raise MotiondbError('the plan names no database. Set "database" to its .h5 file.')
         database = opener(path.parent / (document.database or ""))
-        return _plan(document, database)
+        try:
+            return _plan(document, database)
+        except MotiondbError as error:
+            named = Path(document.database or "").name
+            other = named and database.path and named != database.path.name
+            raise MotiondbError(
+                f"{error} The plan was made from {named}." if other else str(error)
+            ) from None
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         where = " ".join(str(key + 1 if isinstance(key, int) else key) for key in first["loc"])

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import motiondb
+from motiondb.motion import ground
 from support import assert_same_places
 
 SHOT = """
@@ -98,10 +99,13 @@ def test_a_loop_stays_closed_at_another_rate_and_in_place(run):
 
 def test_via_prints_the_bridge_between_its_pieces(run):
     done = run("stitch run.bvh@0:100 walk.bvh@0:100 --via db.h5 -o o.bvh")
+    assert (done.err, "a bridge of run_to_walk" in done.out) == ("", True)
+    heading = ground.find_track(motiondb.load("o.bvh"))[:, 2]
+    assert np.degrees(np.ptp(heading)) < 15
     assert (
-        done.err,
-        [line.split("@")[0].strip() for line in done.out.splitlines() if "@" in line],
-    ) == ("", ["run.bvh", "db.h5", "walk.bvh"])
+        run("stitch run.bvh@0:100 walk.bvh@0:100 --via db.h5 --loop -o o.bvh").out.count("a bridge")
+        == 2
+    )
 
 
 @pytest.mark.parametrize(

@@ -173,6 +173,10 @@ def test_a_plan_on_a_body_of_another_size_says_that_it_leaves_its_path(run):
     assert (done.status, "Give its --skeleton to query" in done.err) == (1, True)
     run("query db.h5 --path path.csv --skeleton child.bvh -o own.bvh")
     assert run("stitch own.plan.json --skeleton child.bvh --tolerance 5cm -o o.bvh").status == 0
+    assert (
+        "Give the same --skeleton"
+        in run("query db.h5 --from own.plan.json --redo 1:3 -o o.bvh").err
+    )
 
 
 def test_a_folder_gets_its_own_files_again_and_keeps_any_other(run, hero):

@@ -305,3 +305,34 @@ def test_a_joint_with_no_time_is_given_the_time_to_walk_to_its_place(db):
     np.testing.assert_allclose(
         motion.world_positions[-1, motion.skeleton.joint("left_wrist")], (2, 1.1, 5), atol=0.01
     )
+
+
+def test_marks_too_near_for_the_tags_are_an_error_and_no_pirouette(db):
+    with pytest.raises(motiondb.MotiondbError, match="neither stands nor goes slower"):
+        motiondb.query(
+            db, START, Key(time=5, place=(0, 4)), Tags("run and not (start or stop or walk)")
+        )
+
+
+def test_a_pose_in_the_air_is_reached_by_the_captured_leap(db, clips):
+    apex = 60 + int(clips["jumping_jacks"].motion.world_positions[60:150, 0, 1].argmax())
+    labels = solved(
+        db, START, Key(time=3, place=(0, 1.5), pose=f"jumping_jacks@{apex}"), seconds=4
+    ).labels
+    assert labels.clips[labels.source_clip[180]] == "jumping_jacks.bvh"
+
+
+def test_a_hand_leans_for_its_place_and_the_mark_still_holds(db):
+    key = Key(
+        time=4, place=(0, 3), facing=0, speed=0, joint="right_wrist", position=(-0.2, 1.3, 3.62)
+    )
+    motion = solved(db, START, key, seconds=5)
+    np.testing.assert_allclose(at(motion, 4), (0, 3, 0), atol=1e-3)
+    np.testing.assert_allclose(
+        motion.world_positions[240, motion.skeleton.joint("right_wrist")], key.position, atol=0.01
+    )
+
+
+def test_a_preferred_clip_that_never_plays_is_told(db):
+    with pytest.warns(motiondb.MotiondbWarning, match="'squats' is preferred, but fits nowhere"):
+        motiondb.query(db, FollowPath(CORNER), Prefer("squats", 0.1))

@@ -11,6 +11,7 @@ import motiondb
 from motiondb import Ban, Excerpt, FollowCurves, FollowPath, Key, Like, Motion, Tags, Tempo
 from motiondb.decode.follow_path import path_gaps
 from motiondb.diagnostics import measures
+from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb_datasets import gait
 from support import assert_same_places, elsewhere, renamed
@@ -147,3 +148,22 @@ def test_a_redo_remembers_the_rules_and_spares_a_whole_clip(db):
     assert_same_places(
         motion.at(np.flatnonzero(whole)), motiondb.stitch(first).at(np.flatnonzero(whole)), 1e-6
     )
+
+
+@pytest.mark.filterwarnings("ignore::motiondb.MotiondbWarning")
+def test_a_path_is_walked_evenly_though_the_arms_are_like_those_of_a_stand(db, clips):
+    like = Like(clips["arm_raises"].motion[:300], joints=["arms"])
+    track = ground.find_track(
+        motiondb.stitch(motiondb.query(db, FollowPath([[0, 0], [0, 6]], speed=1.2), like))
+    )
+    speeds = rot.length(ground.velocities(track, 60)[:, :2])
+    assert 0.8 < speeds.min() < speeds.max() < 1.6
+    assert np.degrees(np.ptp(track[:, 2])) < 30
+
+
+def test_a_wait_that_is_redone_stays_calm(db):
+    first = motiondb.query(
+        db, Key(time=0, place=(0, 0), speed=0), Key(time=5, place=(0, 0), speed=0)
+    )
+    heights = motiondb.stitch(motiondb.redo(first, 1, 4)).world_positions[:, 0, 1]
+    assert np.ptp(heights) < 0.04

@@ -120,6 +120,7 @@ def query(
     from motiondb.decode.search import Manner
     from motiondb.decode.takes import takes_explained
     from motiondb.decode.tolerance import Tolerance
+    from motiondb.errors import MotiondbError
     from motiondb.files import check_output, numbered, plan_beside
     from motiondb.formats.export import Export
     from motiondb.plan.plan_file import load_plan
@@ -149,6 +150,9 @@ def query(
             load_plan(earlier, database=db),
             ends_of("--redo", redo, (0, 1e9), "4:6"),
         )
+        if abs(plan.scale / scale - 1) > 0.005:
+            cause = f"it was made for a body {plan.scale / scale:.2f} times this one's size."
+            raise MotiondbError(f"{cause} Give the same --skeleton as then.", earlier)
         request = redo_request(plan, *seconds_again, constraints, fit=fit)
     else:
         request = Request.of(db, constraints, seconds, fit)

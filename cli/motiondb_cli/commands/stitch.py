@@ -42,7 +42,7 @@ def stitch(
     Example: motiondb stitch walk.bvh@20:240 run.bvh@60: -o walk_to_run.bvh
     """
     from motiondb.decode.assessing import assess_again
-    from motiondb.decode.bridging import bridge
+    from motiondb.decode.bridging import Bridge, bridge
     from motiondb.decode.tolerance import Tolerance
     from motiondb.errors import warn
     from motiondb.formats.export import Export
@@ -58,17 +58,19 @@ def stitch(
         writer.made_from(plan.database)
     if via is not None:
         writer.made_from(db := reading.database(via))
-        opened = [*bridge(db, *opened, trim_seconds=trim)] if len(opened) > 1 else opened
+        opened = [*bridge(db, *opened, trim_seconds=trim, loop=loop)] if len(opened) > 1 else opened
     result = reading.stitched(opened, method, window, trim, no_foot_planting, loop=loop)
     fits = quality.on_body(result, assess_again(result), writer.scale(result.motion))
     measured, lines = quality.judged(result, fits, limits, as_json)
     for piece, played in zip(opened, result.played, strict=False) if not result.plan else ():
         if isinstance(piece, Excerpt):
             start, stop = (round(second * piece.motion.fps) for second in played.source_seconds)
-            lines.insert(
-                -1,
-                f"{piece.name}@{start}:{stop} plays from {played.start / result.motion.fps:.2f} s",
+            what = (
+                f"a bridge of {piece.name}"
+                if isinstance(piece, Bridge)
+                else f"{piece.name}@{start}:{stop}"
             )
+            lines.insert(-1, f"{what} plays from {played.start / result.motion.fps:.2f} s")
         elif (piece.path or piece.marks) and played.start:
             warn(f"{played.source} goes on from the piece before it, so it leaves its own path.")
     if isinstance(result, Looped):
