@@ -16,7 +16,7 @@ demo: $(VENV)/.core  ## Run the main job on generated clips, into demo/
 
 test: lint .tools/node/.ready  ## Lint, then run the tests (on real capture too if MOTIONDB_MOCAP names it)
 	[ ! -f .tools/blender/.ready ] || export MOTIONDB_BLENDER="$${MOTIONDB_BLENDER:-$(BLENDER)}"; \
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/.dev  ## Run ruff, mypy and the import rules
 	$(BIN)/ruff check .

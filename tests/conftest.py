@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 import motiondb
 from motiondb_datasets import demo_clips, write_demo_clips
@@ -10,6 +11,9 @@ from motiondb_preprocessing import build
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+# Hypothesis also draws numbers that it finds in whichever modules are loaded, so a test's examples
+# would depend on the tests that its worker ran before it.
+providers._get_local_constants = providers.Constants
 
 
 @pytest.fixture(scope="session")

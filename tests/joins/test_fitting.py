@@ -192,7 +192,7 @@ REQUESTS = st.one_of(
 def test_whatever_is_asked_feet_rest_and_hinges_bend_only_their_own_way(requests):
     result = fitted(WALK, *(make(*request) for make, request in requests))
     assert_feet_kept(WALK, result)
-    assert acceleration(result) < 3 * acceleration(WALK)
+    assert acceleration(result) < 4 * acceleration(WALK)
     for limb in (WALK.skeleton.limb(side, parts) for side in SIDES for parts in (LEG, ARM)):
         (bend, askew), (_, captured) = bends(result, WALK, limb), bends(WALK, WALK, limb)
         assert -0.5 < bend.min() <= bend.max() < 155

@@ -38,7 +38,7 @@ def velocity_jumps(fps, **options):
 
 @pytest.mark.parametrize("foot_planting", [False, True])
 def test_the_velocity_jump_at_a_seam_goes_to_zero_as_the_frame_time_does(foot_planting):
-    jumps = np.array([velocity_jumps(fps, foot_planting=foot_planting) for fps in (120, 480, 1920)])
+    jumps = np.array([velocity_jumps(fps, foot_planting=foot_planting) for fps in (60, 240, 960)])
     assert (jumps[1:] < 0.35 * jumps[:-1]).all()
 
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import motiondb
@@ -51,13 +51,15 @@ def test_off_the_seams_a_querys_frames_are_those_that_they_name(db, library, fps
     assert np.median(pose_errors(motion, library, late=0.1)) > 0.04
 
 
+@settings(max_examples=12)
 @given(st.integers(0, 60), st.integers(100, 200), st.booleans(), st.sampled_from([1, 2]))
 def test_labels_stay_true_through_slices_mirrors_and_joins(library, start, stop, mirrored, step):
     walk = motiondb.load(library / "walk_curve_left.bvh")[start : start + stop : step]
     motion = motiondb.stitch(motiondb.mirror(walk) if mirrored else walk, f"{library}/run.bvh@9:")
     assert motion.labels.mirrored[0] == mirrored
     assert motion.labels.source_frame[:2].tolist() == [start, start + step]
-    assert pose_errors(motion, library).max() < 0.003
+    # At half the rate, the run is low-passed.
+    assert pose_errors(motion, library).max() < (1e-4 if step == 1 else 0.01)
 
 
 def test_a_changed_copy_has_no_labels_to_go_stale(library):

@@ -76,7 +76,7 @@ def test_steering_turns_the_walk(plan):
     [
         (
             lambda c: c["pieces"][0].update(source="wlak.bvh", sha256=None),
-            "Did you mean 'walk.bvh'",
+            "Did you mean 'walk'",
         ),
         (lambda c: c["pieces"][1].update(sha256="0"), "piece 2: .* not the file"),
         (lambda c: c["pieces"][0].update(stop=99), "Keep start and stop within"),
