@@ -100,6 +100,11 @@ class Constraint(ABC):
         return plan
 
 
+def straight_between(times: Floats, values: Floats, after: float | None = None) -> Wanted:
+    """Past the last time it holds on, or is `after`."""
+    return lambda at: np.interp(at, times, values, right=after)
+
+
 def time_ranges(ranges: Iterable[tuple[int, int]], fps: float, most: int = 4) -> str:
     """Ranges of frames in words, like "1.2-3.0 s, 4.1-4.5 s and 2 more"."""
     texts = ["-".join(dict.fromkeys(f"{end / fps:.1f}" for end in ends)) + " s" for ends in ranges]

@@ -58,11 +58,8 @@ def direct(
         replace(hit, time=round(stop.frame / db.fps, 6)) for stop in stops for hit in stop.beat.hits
     ]
     marks = [*(hit for hit in hits if isinstance(hit, Mark)), *director.guiding(stops, track)]
-    reach = (
-        None
-        if not route or abs(along[frames - 1] - route.guide.length) < 0.02
-        else round(float(along[frames - 1]), 4)
-    )
+    end = round(float(along[frames - 1]), 4)
+    reach = None if not route or abs(end - route.guide.length) < 0.02 else end
     return {
         "pieces": tuple(piece for _, piece in sorted(pieces, key=lambda pair: pair[0])),
         "floor": next((s.beat.floor for s in stops if s.beat.floor is not None), db.floor),
@@ -101,15 +98,12 @@ class _Director:
         for number in range(len(self.beats)):
             stops = self.planned(choices)[0]
             placed = [stop for stop in stops[: number + 1] if stop.place is not None]
-            styled = (
-                not self.scene.route and not self.scene.scripted and stops[number] in placed[1:]
-            )
+            styled = stops[number] in placed[1:] and not (self.scene.route or self.scene.scripted)
             for kind, count in (("time", stops[number].options), ("style", len(STYLES) * styled)):
                 if count > 1:
                     trials = [choices | {(kind, number): option} for option in range(count)]
-                    choices = trials[
-                        int(np.argmin([self._cost(one, number, kind) for one in trials]))
-                    ]
+                    costs = [self._cost(trial, number, kind) for trial in trials]
+                    choices = trials[costs.index(min(costs))]
         return choices
 
     def _feasible(self) -> dict[tuple[str, int], int]:
@@ -133,32 +127,27 @@ class _Director:
             return np.inf
         before = [stop for stop in stops[:number] if kind == "time" or stop.place is not None]
         start, stop = before[-1].after if before else 0, stops[number].frame + 1
-        if kind == "time":  # a later time leaves less for what follows, if that has a time too
-            if later := [
-                one for one in stops[number + 1 :][:1] if one.beat.times or one.beat.at_end
-            ]:
-                stop = later[0].frame + 1
-            elif self.scene.seconds or self.scene.scripted:
-                stop = len(track) - 1
+        cost = HURRY_COST * np.log(stops[number].hurry) ** 2
+        following = next(iter(stops[number + 1 :]), None)
+        if kind == "style":
+            turns = np.diff(np.unwrap(track[start:stop, 2]))
+            cost += ROUNDABOUT_COST * (
+                np.nansum(np.abs(turns)) - abs(ground.wrapped(np.nansum(turns)))
+            )
+        elif following and (following.beat.times or following.beat.at_end):
+            stop = following.frame + 1  # a later time leaves it less
+        elif self.scene.seconds or self.scene.scripted:
+            stop = len(track) - 1
         manner = replace(self.manner, width=TRIAL_WIDTH)
-        cost = sum(leg.decode(manner).cost for leg in self.legs(stops, track, start, stop))
-        turns = np.diff(np.unwrap(np.nan_to_num(track[start : stop + 1, 2])))
-        cost += (
-            ROUNDABOUT_COST
-            * (np.abs(turns).sum() - abs(ground.wrapped(turns.sum())))
-            * (kind == "style")
-        )
-        return cost + HURRY_COST * np.log(stops[number].hurry) ** 2
+        return cost + sum(leg.decode(manner).cost for leg in self.legs(stops, track, start, stop))
 
     def guiding(self, stops: Sequence[Stop], track: Floats) -> list[Mark]:
         """Loose marks, for the places that the planner chose."""
         given, fps = self.demands.travel is not None, self.db.fps
         if self.scene.route:
             return []
-        frames, reach = (
-            {stop.frame for stop in stops if stop.frame == 0 and not stop.beat.reach},
-            round(GUIDING_SECONDS * fps / 2),
-        )
+        frames = {stop.frame for stop in stops if stop.frame == 0 and not stop.beat.reach}
+        reach = round(GUIDING_SECONDS * fps / 2)
         if given or self.demands.obstacles:
             frames |= {*range(0, len(track) - 1, 2 * reach), len(track) - 2}
         for stop in stops:

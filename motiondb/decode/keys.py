@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -94,15 +94,12 @@ class Key(Constraint):
         return first, last
 
     def scaled(self, factor: float) -> Key:
-        def times(value: Sequence[float] | float | None) -> object:
-            return (
-                value
-                if value is None or isinstance(value, str)
-                else (np.array(value) * factor).tolist()
-            )
-
-        names = ("place", "along", "speed", "position")
-        return replace(self, **{name: times(getattr(self, name)) for name in names})  # type: ignore[arg-type]
+        changed: dict[str, Any] = {
+            name: (np.array(value) * factor).tolist()
+            for name in ("place", "along", "speed", "position")
+            if (value := getattr(self, name)) is not None and not isinstance(value, str)
+        }
+        return replace(self, **changed)
 
     def demands(self, db: Database) -> Demands:
         try:

@@ -9,7 +9,7 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.decode.beats import ALIKE_FRAMES, matching_costs
-from motiondb.decode.constraint import Demands, Tracked, Wanted
+from motiondb.decode.constraint import Demands, Tracked, Wanted, straight_between
 from motiondb.decode.pacing import steady
 from motiondb.decode.pieces import pieces_of
 from motiondb.decode.problem import Decoded, Moment
@@ -70,19 +70,10 @@ class Leg:
         # Where the decoder ran ahead of its own course, it is as far ahead on the path.
         frames = self.start + np.append(0, decoded.jumps) * self.db.graph.segment_frames
         course = _guide(self.track[self.start : self.stop + 1])[1]
-        return [
-            replace(
-                piece,
-                along=round(
-                    float(
-                        along[frame]
-                        + (0 if piece.along is None else piece.along - course[frame - self.start])
-                    ),
-                    3,
-                ),
-            )
-            for piece, frame in zip(pieces, frames, strict=True)
-        ]
+        for at, (piece, frame) in enumerate(zip(pieces, frames, strict=True)):
+            ahead = 0 if piece.along is None else piece.along - course[frame - self.start]
+            pieces[at] = replace(piece, along=round(float(along[frame] + ahead), 3))
+        return pieces
 
     @property
     def _within(self) -> list[Stop]:
@@ -122,15 +113,8 @@ class Leg:
         if not known:
             return []
         times, speeds = np.array(known).T
-        return [
-            Tracked(
-                self.db.speeds,
-                lambda at: np.interp(at, times, speeds),
-                EVEN_SPEED,
-                is_rate=True,
-                is_pose=False,
-            )
-        ]
+        wanted = straight_between(times, speeds)
+        return [Tracked(self.db.speeds, wanted, EVEN_SPEED, is_rate=True, is_pose=False)]
 
     def _moments(self) -> list[Moment]:
         db, moments = self.db, []

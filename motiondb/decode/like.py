@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 
 from motiondb.database.clip_motions import sample_of
 from motiondb.database.database import Database
-from motiondb.decode.constraint import Constraint, Demands, Tracked, time_ranges
+from motiondb.decode.constraint import Constraint, Demands, Tracked, straight_between, time_ranges
 from motiondb.decode.forcing import forced
 from motiondb.errors import require_type
 from motiondb.joins.stitched import Stitched
-from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
@@ -64,7 +63,7 @@ class Like(Constraint):
         )
         times = np.arange(len(take)) / db.fps
         tracked = [
-            Tracked(own, partial(_at, times, wanted), scale)
+            Tracked(own, straight_between(times, wanted, np.nan), scale)
             for joint in joints
             for own, wanted in zip(
                 db.places(joint).T, take.poses.world_positions[:, joint].T, strict=True
@@ -146,7 +145,3 @@ class Like(Constraint):
 
     def _retargeted(self, db: Database) -> Take:
         return Take.of(retargeted(resample(self.motion, db.fps), sample_of(db))[0])
-
-
-def _at(times: Floats, values: Floats, wanted: Floats) -> Floats:
-    return np.interp(wanted, times, values, right=np.nan)

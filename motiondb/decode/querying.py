@@ -25,7 +25,7 @@ from motiondb.plan.plan import JoinSettings, Plan
 from motiondb.plan.targets import MAX_SECONDS
 
 PLANTING = 0.9  # the share of the capture's own foot slide that a query takes out
-MOST_KEYS = 500
+MOST_KEYS = 100
 
 
 def query(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from motiondb.decode.pacing import pace_limits, speed_range, usual_pace
 from motiondb.decode.problem import TEMPO_RANGE
 from motiondb.decode.route import Route
 from motiondb.decode.stops import STANDING, Stop
+from motiondb.decode.strides import End
 from motiondb.decode.wayfinding import Floor, curving, length_of
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Floats
@@ -42,6 +43,9 @@ class Scene:
         self.floor = Floor(demands.obstacles, db.skeleton.space, clearance)
         timed = route is not None and bool(route.path.times or demands.speed)
         self.scripted = timed or demands.travel is not None  # so beats cannot change the travel
+        # Each trial plans the whole result again, and most of its ways are as they were.
+        self.stride = cache(self._stride)
+        self._curved = cache(self._curved_length)
         self._ways: dict[tuple[complex, complex], ground.Planar | None] = {}
 
     @cached_property
@@ -78,16 +82,30 @@ class Scene:
             times, along = self.timetable
             first, last = np.interp([start.along, goal.along], along, times)
             return float(last - first + slowing) * (goal.along > start.along + 0.02)
-        if (length := length_of(corners := self.way(start, goal))) < strides.NEAR_METRES:
+        if (length := length_of(self.way(start, goal))) < strides.NEAR_METRES:
             return 0.0
         pace = float(np.mean([*(end.speed for end in ends if end.speed), self.pace][:2]))
-        radius = strides.TURN_SECONDS[strides.TIGHT] * pace
-        curved = length_of(curving(corners, ends[0].direction, ends[1].direction, radius))
+        curved = self._curved(*ends, pace)
         return (
             curved / pace + slowing
             if curved < 2 * length + 2
             else length / pace + 2 * strides.RAMP_SECONDS
         )
+
+    def _curved_length(self, start: End, goal: End, pace: float) -> float:
+        radius = strides.TURN_SECONDS[strides.TIGHT] * pace
+        return length_of(
+            curving(self._corners(start, goal), start.direction, goal.direction, radius)
+        )
+
+    def _stride(self, start: End, goal: End, frames: int, style: int) -> Floats | None:
+        corners = self._corners(start, goal)
+        return strides.stride(start, goal, frames, self.fps, self.pace, style, self.floor, corners)
+
+    def _corners(self, start: End, goal: End) -> ground.Planar:
+        corners = self._ways[start.place, goal.place]
+        assert corners is not None  # `way` has been asked first
+        return corners
 
     def require_reachable(self, start: Stop, goal: Stop, metres: float) -> None:
         seconds = max(goal.frame - start.after, 1) / self.fps

@@ -55,10 +55,7 @@ def _stride(scene: Scene, start: Stop, goal: Stop, style: int | None) -> Floats:
     corners, ends = scene.way(start, goal), (start.end(-1, scene.fps), goal.end(0, scene.fps))
     scene.require_reachable(start, goal, length_of(corners))
     for own in strides.STYLES if style is None else [style]:
-        track = strides.stride(
-            *ends, goal.frame - start.after, scene.fps, scene.pace, own, scene.floor, corners
-        )
-        if track is not None:
+        if (track := scene.stride(*ends, goal.frame - start.after, own)) is not None:
             return track
     raise MotiondbError(
         f"the way to {goal.beat.name} cannot keep clear. Leave more room around it."

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from motiondb.database.database import Database
-from motiondb.decode.constraint import Tracked
+from motiondb.decode.constraint import Tracked, straight_between
 from motiondb.kernels import Floats, dense, inline
 from motiondb.motion import ground, signals
 from motiondb.plan.targets import Guide
@@ -125,17 +124,13 @@ def placeless(db: Database, guide: Guide, course: Course) -> list[Tracked]:
     return [
         Tracked(
             db.pace[:, column],
-            partial(_at, middles, wanted),
+            straight_between(middles, wanted),
             FORESIGHT * scale,
             is_rate=True,
             is_pose=False,
         )
         for column, wanted, scale in columns
     ]
-
-
-def _at(times: Floats, values: Floats, wanted: Floats) -> Floats:
-    return np.interp(wanted, times, values)
 
 
 @inline
