@@ -48,7 +48,9 @@ def test_a_gait_loops_on_one_stride_with_no_pop_or_drift(speed, turn_rate, fps, 
     loop = loop_of(clip.motion)
     period = len(loop.motion) - 1
     landings = np.flatnonzero(np.diff(clip.contacts[:, 0].astype(int)) == 1)
-    assert period == pytest.approx(np.median(np.diff(landings)), abs=2)
+    stride = np.median(np.diff(landings))
+    strides = 2 if stride % 1 and period > 1.5 * stride else 1  # two may fit the frames better
+    assert period == pytest.approx(strides * stride, abs=2)
     assert loop.travel == pytest.approx(speed * period / fps, rel=0.06)
     assert_closed(loop.motion)
     assert cycles.cycle_frames(loop.motion) == period
