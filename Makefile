@@ -22,6 +22,7 @@ lint: $(VENV)/.dev  ## Run ruff, mypy and the import rules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy docs/pictures/draw.py
 	PYTHONPATH=preprocessing:datasets:cli $(BIN)/lint-imports
 
 bench: $(VENV)/.bench  ## Measure speed and quality (on real capture if MOTIONDB_MOCAP names it)

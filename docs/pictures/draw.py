@@ -12,6 +12,7 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.patches import Circle, Polygon
 from PIL import Image
 
 import motiondb
@@ -48,13 +49,14 @@ def from_above(axes: Axes, motion: motiondb.Motion, plan: motiondb.Plan | None) 
     axes.plot(*track[:, :2].T, color="0.3", linewidth=1)
     ahead = np.sin(track[::every, 2]), np.cos(track[::every, 2])
     axes.quiver(*track[::every, :2].T, *ahead, color="0.5", width=0.006, scale=14)
-    for start, stop in signals.runs(plan.kept()) if plan else ():
+    for start, stop in signals.runs(plan.whole_clips()) if plan else ():
         axes.plot(*track[start:stop, :2].T, color="tab:green", linewidth=4, label="given")
-    for mark in (mark for mark in plan.marks if mark.place and not mark.slack) if plan else ():
-        axes.plot(*mark.place, "o", color="tab:red", markerfacecolor="none", markersize=10)
+    for mark in plan.marks if plan else ():
+        if mark.place and not mark.slack:
+            axes.plot(*mark.place, "o", color="tab:red", markerfacecolor="none", markersize=10)
     for one in plan.obstacles if plan else ():
         round_one = len(one.points) == 1
-        shape = plt.Circle(one.points[0], one.radius) if round_one else plt.Polygon(one.points)
+        shape = Circle(one.points[0], one.radius) if round_one else Polygon(one.points)
         axes.add_patch(shape).set_color("0.75")
     axes.set(aspect=1, adjustable="datalim", xlabel="x, m", ylabel="z, m")
 
@@ -63,6 +65,7 @@ def timelines(axes: Axes, names: list[str]) -> None:
     colours: dict[str, tuple[float, ...]] = {}
     for row, name in enumerate(names):
         labels = motiondb.stitch(f"{name}.plan.json").labels
+        assert labels is not None
         for number, clip in enumerate(labels.clips):
             colour = colours.setdefault(clip, plt.cm.tab20(2 * len(colours) % 19))
             for start, stop in signals.runs(labels.source_clip == number):
