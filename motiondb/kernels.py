@@ -21,18 +21,41 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def kernel(function: _Function) -> _Function:
     """Compile on first call and cache on disk. Kernels check no bounds: their callers do."""
+    return _compiled(function, cache=True, nogil=True)
+
+
+def lean_kernel(function: _Function) -> _Function:
+    """A kernel that makes no array, and so need not count references to those that it is given.
+
+    Counting them costs more than the work does, where many arrays pass through many helpers.
+    """
+    return _compiled(function, cache=True, nogil=True, _nrt=False)
+
+
+def lean(function: _Function) -> _Function:
+    """A helper of lean kernels."""
+    return _compiled(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
+
+
+def _compiled(function: _Function, **options: bool) -> _Function:
     import numba
 
-    # numba's cache watches only the kernel's own file, so its name tells of the helpers' files.
-    helpers = [
-        value.py_func
-        for value in function.__globals__.values()
-        if type(value).__name__ == "CPUDispatcher"
-    ]
-    files = {helper.__code__.co_filename for helper in helpers} - {function.__code__.co_filename}
-    function.__qualname__ += "".join(f"_{_checksum(file):x}" for file in sorted(files))
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
-    return numba.njit(**options)(function)
+    if options.get("cache"):
+        # numba's cache watches only the kernel's own file, so its name tells of the helpers' files.
+        files = _helper_files(function.__globals__, set()) - {function.__code__.co_filename}
+        function.__qualname__ += f"_{zlib.crc32(repr(sorted(map(_checksum, files))).encode()):x}"
+    return numba.njit(error_model="numpy", fastmath={"contract"}, **options)(function)
+
+
+def _helper_files(names: dict[str, Any], found: set[str]) -> set[str]:
+    """The files of the compiled helpers among these names, and of their helpers in turn."""
+    for value in list(names.values()):
+        if type(value).__name__ in ("CPUDispatcher", "_Intrinsic"):
+            source = value.__wrapped__
+            if source.__code__.co_filename not in found:
+                found.add(source.__code__.co_filename)
+                _helper_files(source.__globals__, found)
+    return found
 
 
 @cache
@@ -42,10 +65,7 @@ def _checksum(file: str) -> int:
 
 def inline(function: _Function) -> _Function:
     """A helper that is compiled into the kernels that call it."""
-    import numba
-
-    options = {"error_model": "numpy", "fastmath": {"contract"}, "no_cpython_wrapper": True}
-    return numba.njit(forceinline=True, **options)(function)
+    return _compiled(function, forceinline=True, no_cpython_wrapper=True)
 
 
 def summing(function: _Function) -> _Function:
