@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from motiondb.database.feature_set import Features
 from motiondb.database.graph import Graph
 from motiondb.errors import MotiondbError, suggestion
 from motiondb.files import clip_file, clip_stem
@@ -21,6 +23,9 @@ from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.skeleton import Skeleton
 from motiondb.motion.tagging import AUTOMATIC_TAGS
 from motiondb.motion.take import Take
+
+if TYPE_CHECKING:
+    from motiondb.database.index import Index
 
 TRAVEL_SECONDS = 1.0  # longer than a sway or a lunge
 TRAVELLING = 0.45  # m/s; anything slower is standing about
@@ -84,9 +89,11 @@ class Database:
     anchored: Bools  # (frames,), true on or near a step, a seat or a labelled hold
     positions: Floats  # (frames, feature joints, 3)
     velocities: Floats  # (frames, feature joints, 3)
-    matching: Floats  # (frames, 27)
+    matching: Floats  # (frames, columns), unscaled, as `features` lays them out
     notes: tuple[str, ...] = ()  # what the build guessed, skipped or changed
     path: Path | None = None
+    features: Features = field(default_factory=Features)
+    index_order: Ints | None = None  # the frames as the index keeps them, if that is known
 
     def __post_init__(self) -> None:
         frames, joints = len(self.graph), len(self.skeleton)
@@ -101,6 +108,7 @@ class Database:
             "sound": (frames,),
             "positions": features,
             "velocities": features,
+            "matching": (frames, self.features.columns),
         }
         edges = [0, *(edge for clip in self.clips for edge in (clip.start, clip.stop)), frames]
         if not (
@@ -112,9 +120,11 @@ class Database:
             and self.fps >= 1
         ):
             raise MotiondbError("its arrays do not fit together.")
+        if self.index_order is not None and not _shuffles(self.index_order, frames):
+            raise MotiondbError("its matching index does not hold each frame once.")
         for owner in (self, self.graph):
-            for field in fields(owner):
-                if isinstance(array := getattr(owner, field.name), np.ndarray):
+            for member in fields(owner):
+                if isinstance(array := getattr(owner, member.name), np.ndarray):
                     array.flags.writeable = False
 
     def __len__(self) -> int:
@@ -122,6 +132,13 @@ class Database:
 
     def __repr__(self) -> str:
         return f"<Database: {len(self.clips)} clips, {len(self)} frames at {self.fps:g}/s>"
+
+    @cached_property
+    def index(self) -> Index:
+        """The motion-matching index."""
+        from motiondb.database.index import Index
+
+        return Index(self.matching, self.features, self.index_order)
 
     @cached_property
     def floor(self) -> float:
@@ -216,3 +233,8 @@ class Database:
             if clip.mirrored == mirrored:
                 return clip
         raise MotiondbError(f"the database has no mirror of '{source}'. Build it with --mirror.")
+
+
+def _shuffles(order: Ints, count: int) -> bool:
+    within = order.shape == (count,) and order.min() >= 0 and order.max() < count
+    return bool(within and np.bincount(order, minlength=count).all())

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
+from motiondb.database.feature_set import Features
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
-from motiondb.motion.contacts import foot_joints
 from motiondb.motion.pose_features import feature_joints, pose_features
 from motiondb.motion.skeleton import Skeleton
 from motiondb.motion.take import Take
 
 VELOCITY_SECONDS = 0.12  # a velocity counts as the distance that it covers in this time
-FUTURE_SECONDS = (1 / 3, 2 / 3, 1.0)
+LAST_SECONDS = 0.25  # a clip's travel is carried on as it was over this time
+STRAIGHTEN_SECONDS = 0.3  # the time constant with which its turning then fades
 # A mismatch in the legs shows as sliding, and one in the arms only as a gesture.
 _WEIGHTS = {"ankle": 2.0, "toe": 1.0, "knee": 1.5, "wrist": 0.6, "elbow": 0.6}
 
@@ -33,21 +36,49 @@ def states_at(take: Take, frames: Floats) -> Floats:
     return signals.interpolate(states(part.poses.skeleton, *pose_features(part)), frames - low)
 
 
-def matching_features(take: Take, positions: Floats, velocities: Floats) -> Floats:
-    """(frames, 27): the feet's positions and velocities, the pelvis's velocity, and the root's
-    places and directions at FUTURE_SECONDS. Past a clip's end, its last velocity is held."""
-    skeleton, fps = take.poses.skeleton, take.poses.fps
-    joints = feature_joints(skeleton)
-    feet = [joints.index(j) for j in (foot_joints(skeleton)[::2] or joints[::-1]) * 2][:2]
-    steps = ground.steps_of(take.track)
-    last = steps[-1:] if len(steps) else np.zeros((1, 3))
-    ahead = [round(seconds * fps) for seconds in FUTURE_SECONDS]
-    track = ground.integrate(np.vstack([steps, last.repeat(ahead[-1], axis=0)]), take.track[0])
-    now, later = track[: len(take), None], track[np.arange(len(take))[:, None] + ahead]
-    places = (ground.planar(later) - ground.planar(now)) * np.exp(-1j * now[..., 2])
-    directions = np.exp(1j * (later[..., 2] - now[..., 2]))
-    groups = (
-        *(positions[:, feet], velocities[:, feet], velocities[:, joints.index(skeleton.pelvis)]),
-        *(ground.points_of(places), ground.points_of(directions)),
+def matching_features(
+    take: Take, positions: Floats, velocities: Floats, features: Features | None = None
+) -> Floats:
+    """(frames, columns) of one clip, given its `pose_features`."""
+    return matching_columns(
+        features or Features(),
+        take.poses.skeleton,
+        (positions, velocities),
+        lambda: take,
+        take.track,
+        take.poses.fps,
     )
-    return np.hstack([group.reshape(len(take), -1) for group in groups])
+
+
+def matching_columns(
+    features: Features,
+    skeleton: Skeleton,
+    known: tuple[Floats, Floats],
+    take: Callable[[], Take],
+    track: Floats,
+    fps: float,
+) -> Floats:
+    """As `matching_features`. The poses are asked for only if a joint is not among the `known`."""
+    joints, usual = [*features.joints_of(skeleton), skeleton.pelvis], feature_joints(skeleton)
+    if set(joints) <= set(usual):
+        positions, velocities = (part[:, [usual.index(j) for j in joints]] for part in known)
+    else:
+        positions, velocities = pose_features(take(), joints)
+    groups = (positions[:, :-1], velocities, *futures(track, fps, features.times))
+    return np.hstack([group.reshape(len(track), -1) for group in groups])
+
+
+def futures(track: Floats, fps: float, times: Sequence[float]) -> tuple[Floats, Floats]:
+    """The root's places and directions, (frames, times, 2), as it sees them from each frame.
+
+    Past the end it keeps its speed and straightens out: a held turn would curl into a circle.
+    """
+    steps = ground.steps_of(track[-1 - max(round(LAST_SECONDS * fps), 1) :])
+    more = np.tile(steps.mean(axis=0) if len(steps) else np.zeros(3), (int(times[-1] * fps) + 1, 1))
+    more[:, 2] *= np.exp(-(np.arange(len(more)) + 0.5) / (STRAIGHTEN_SECONDS * fps))
+    longer = np.vstack([track, ground.integrate(more, track[-1])[1:]])
+    ahead = np.arange(len(track))[:, None] + np.multiply(times, fps)
+    later = np.stack([np.interp(ahead, np.arange(len(longer)), axis) for axis in longer.T], axis=-1)
+    now = track[:, None]
+    places = (ground.planar(later) - ground.planar(now)) * np.exp(-1j * now[..., 2])
+    return ground.points_of(places), ground.points_of(np.exp(1j * (later[..., 2] - now[..., 2])))

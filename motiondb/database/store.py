@@ -13,6 +13,7 @@ import h5py
 import numpy as np
 
 from motiondb.database.database import Clip, Database
+from motiondb.database.feature_set import Features
 from motiondb.database.graph import Graph
 from motiondb.errors import MotiondbError
 from motiondb.files import PathLike, check_output, replacing, unreadable
@@ -62,12 +63,15 @@ def save_database(db: Database, path: PathLike) -> Database:
         **{name: getattr(db, name).tolist() for name in ("bones", "moving")},
         **{name: getattr(db.graph, name) for name in ("segment_frames", "sigma")},
         "clips": [asdict(clip) for clip in db.clips],
+        "index": asdict(db.features),
     }
     arrays: dict[str, Any] = {"facts": np.frombuffer(json.dumps(facts).encode(), np.uint8)}
     for group, types in _ARRAYS.items():
         for name, dtype in types.items():
             values = getattr(db.graph if group == "graph" else db, name)
             arrays[f"{group}/{name}"] = np.ascontiguousarray(values, dtype)
+    order = db.index.order if db.index_order is None else db.index_order
+    arrays["index/order"] = np.ascontiguousarray(order, "<i4")
     # From HDF5 1.10 on, its own metadata has checksums too.
     with replacing(path) as draft, draft.open("w+b") as stream:
         with h5py.File(stream, "w", libver=("v110", "v110")) as file:
@@ -116,6 +120,10 @@ def _read(file: Any, path: Path) -> Database:
     }
     own = {name: _tuples(value) for name, value in facts["skeleton"].items()}
     own["space"] = Space(**own["space"])
+    index: dict[str, Any] = {}
+    if "index" in facts:  # a file from before there was one gets its index on first use
+        index["features"] = Features(**facts["index"])
+        index["index_order"] = _array(file, "index/order", "<i4", size)
     return Database(
         Skeleton(**own),
         facts["fps"],
@@ -130,6 +138,7 @@ def _read(file: Any, path: Path) -> Database:
         path=path.resolve(),
         **arrays["frames"],
         **arrays["features"],
+        **index,
     )
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
 from motiondb.database.database import Database
+from motiondb.database.tag_expressions import frames_tagged, words_of
 from motiondb.decode.constraint import Constraint, Demands, time_ranges
 from motiondb.decode.pacing import only
 from motiondb.errors import MotiondbError
@@ -20,8 +20,6 @@ from motiondb.plan.plan import Fit, Plan
 
 EDGE_SECONDS = 0.04  # the decoder looks at a few instants of each step, so it keeps this far inside
 CHANGE_SECONDS, CHANGE_METRES = 0.1, 0.25
-MOST_WORDS = 200
-_OPERATORS = ("and", "or", "not", "(", ")")
 
 
 class Tags(Constraint):
@@ -47,50 +45,11 @@ class Tags(Constraint):
             )
             raise MotiondbError(f"{cause} Give a start of 0 or more, and a later stop.")
         self.expression = " ".join(expression.split())
-        self._words = re.findall(r"[()]|[^\s(),]+", expression.lower())
-        if len(self._words) > MOST_WORDS:
-            raise MotiondbError(f"the tags are over {MOST_WORDS} words long. Give fewer.")
+        words_of(expression)  # refuses one that is too long
 
     def frames(self, db: Database) -> Bools:
         """Which frames of the database fit."""
-        words = self._words[::-1]
-
-        def either() -> Bools:
-            found = both()
-            while words[-1:] == ["or"]:
-                words.pop()
-                found = found | both()
-            return found
-
-        def both() -> Bools:
-            found = one()
-            while words and words[-1] not in ("or", ")"):
-                if words[-1] == "and":
-                    words.pop()
-                found = found & one()
-            return found
-
-        def one() -> Bools:
-            word = words.pop() if words else ")"
-            if word == "not":
-                return ~one()
-            if word == "(":
-                found = either()
-                if words:
-                    words.pop()
-                    return found
-            if word in _OPERATORS:
-                raise malformed
-            return db.tagged(word)
-
-        malformed = MotiondbError(
-            f"the tags '{self.expression}' lack a word or a bracket. "
-            'Write them like "walk and not (stop or turn)".'
-        )
-        found = either()
-        if words:
-            raise malformed
-        return found
+        return frames_tagged(db, self.expression)
 
     def demands(self, db: Database) -> Demands:
         allowed = well_inside(db, self.frames(db))

@@ -22,9 +22,9 @@ def feature_joints(skeleton: Skeleton) -> list[int]:
     return sorted({*longest.tolist(), *skeleton.roles.values(), *skeleton.feet, skeleton.pelvis})
 
 
-def pose_features(take: Take) -> tuple[Floats, Floats]:
-    """Positions and world velocities of the feature joints, both as the ground root sees them."""
-    positions = take.poses.world_positions[:, feature_joints(take.poses.skeleton)]
+def pose_features(take: Take, joints: list[int] | None = None) -> tuple[Floats, Floats]:
+    """Positions and world velocities of these or the feature joints, seen from the ground root."""
+    positions = take.poses.world_positions[:, joints or feature_joints(take.poses.skeleton)]
     turn, fps = rot.yaw(take.track[:, 2, None]), take.poses.fps
     world = rot.rotate(turn, positions)
     world[..., ::2] += take.track[:, None, :2]

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from motiondb.database import features
 from motiondb.database.database import Database
+from motiondb.database.feature_set import Features
+from motiondb.database.features import matching_columns, states
+from motiondb.database.index import index_order
 from motiondb.kernels import Ints
 from motiondb.motion.rig import body_size
 from motiondb_preprocessing.clips import FRAME_ARRAYS, Prepared, Target
@@ -18,7 +21,11 @@ from motiondb_preprocessing.transitions import estimate_graph
 
 
 def assemble(
-    parts: Sequence[Prepared], target: Target, notes: Sequence[str], earlier: Database | None
+    parts: Sequence[Prepared],
+    target: Target,
+    notes: Sequence[str],
+    earlier: Database | None,
+    features: Features | None = None,
 ) -> Database:
     lengths = [part.clip.stop - part.clip.start for part in parts]
     stops = np.cumsum(lengths).tolist()
@@ -41,7 +48,7 @@ def assemble(
 
     skeleton = target.body.skeleton
     graph = estimate_graph(
-        features.states(skeleton, arrays["positions"], arrays["velocities"]),
+        states(skeleton, arrays["positions"], arrays["velocities"]),
         np.repeat(np.arange(len(parts)), lengths),
         arrays["sound"],
         target.fps,
@@ -49,7 +56,7 @@ def assemble(
         anchored=arrays["anchored"],
         earlier=_known_jumps(earlier, now) if earlier and (now >= 0).any() else None,
     )
-    return Database(
+    db = Database(
         skeleton,
         target.fps,
         clips,
@@ -58,8 +65,21 @@ def assemble(
         moving=moving,
         translations=translations,
         notes=tuple(notes),
+        matching=np.zeros((stops[-1], Features().columns), np.float32),
         **arrays,
     )
+    return indexed(db, features or Features())
+
+
+def indexed(db: Database, features: Features) -> Database:
+    """With these matching features, worked out from its other arrays, and their index."""
+    matching = np.empty((len(db), features.columns), np.float32)
+    for clip in db.clips:
+        own = slice(clip.start, clip.stop)
+        known, take = (db.positions[own], db.velocities[own]), partial(db.take, own.start, own.stop)
+        matching[own] = matching_columns(features, db.skeleton, known, take, db.track[own], db.fps)
+    order = index_order(matching, features)
+    return replace(db, matching=matching, features=features, index_order=order, path=None)
 
 
 def _known_jumps(db: Database, now: Ints) -> Earlier:

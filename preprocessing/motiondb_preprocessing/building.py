@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from motiondb.database.database import Database
-from motiondb.errors import MotiondbError, require_between, warn
+from motiondb.database.feature_set import Features
+from motiondb.errors import MotiondbError, require_between, require_type, warn
 from motiondb.files import PathLike
 from motiondb.formats.bodies import load_body
 from motiondb.formats.rig_file import given_rig
@@ -47,6 +48,7 @@ def build(
     rig: PathLike | None = None,
     source_fps: float | None = None,
     labels: PathLike | None = None,
+    features: Features | None = None,
     update: Database | None = None,
     strict: bool = False,
     jobs: int | None = None,
@@ -56,14 +58,17 @@ def build(
 
     `fps` defaults to the sources' most common rate, at most 60, and `skeleton` to the one with the
     most frames. `units`, `up`, `rig` and `source_fps` are as for `motiondb.load`. `labels` defaults
-    to a labels.csv beside the sources. Clips and neighbours that the database `update` already has
-    are not worked out again. A file that cannot be used is skipped with a warning, or is an error
-    if `strict`. `progress` is called with a stage's name, how much of it is done, and its size.
+    to a labels.csv beside the sources. `features` are what motion matching compares. Clips and
+    neighbours that the database `update` already has are not worked out again. A file that cannot
+    be used is skipped with a warning, or is an error if `strict`. `progress` is called with a
+    stage's name, how much of it is done, and its size.
     """
     if fps is not None:
         require_between("the frame rate", fps, 10, 240, "frames/s")
     if jobs is not None:
         require_between("the number of jobs", jobs, 1, 1024)
+    features = Features() if features is None else features
+    require_type(features, Features, "Give one like Features(joints=['left_ankle', 'head']).")
     given, files = given_rig(units, up, rig), find_files(sources)
     if skeleton is not None and not isinstance(skeleton, Motion):
         skeleton = load_body(skeleton, rig).motion
@@ -74,6 +79,7 @@ def build(
     read = _read(entries, given, source_fps, run)
     body = usual_body(read) if skeleton is None else skeleton[faults.performed(skeleton)]
     body = _with_holds(body.sampled(posture.SAMPLE_FRAMES), read, labelled)
+    features.joints_of(body.skeleton)  # a misspelt joint is refused before the long stages
     symmetry = Symmetry.of(body) if mirror else None
     target = Target(body, fps or max(usual_fps(read), 10.0), symmetry, (given, source_fps))
     kept: dict[tuple[str, str], list[Prepared]] = {}
@@ -93,7 +99,7 @@ def build(
     for note, names in said.items():
         run.note(f"{_some(names)} {note}.")
     run.progress("Linking", 0, 1)
-    db = assemble(parts, target, run.notes, update)
+    db = assemble(parts, target, run.notes, update, features)
     if db.graph.dead_ends.all():
         warn(
             "no pose leads smoothly back to an earlier one, so long results will have rough seams."

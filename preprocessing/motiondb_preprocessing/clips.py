@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 
-from motiondb.database import features
 from motiondb.database.database import Clip, Database
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Bools, Floats, Ints
@@ -38,7 +37,6 @@ FRAME_ARRAYS = (
     "anchored",
     "positions",
     "velocities",
-    "matching",
 )
 
 
@@ -213,7 +211,6 @@ def _prepared(
         "contacts": take.contacts,
         "positions": positions,
         "velocities": velocities,
-        "matching": features.matching_features(take, positions, velocities),
     }
     arrays: dict[str, Floats | Bools] = {name: v.astype(np.float32) for name, v in values.items()}
     arrays["anchored"] = signals.widened(anchored, round(APPROACH_SECONDS * target.fps))
