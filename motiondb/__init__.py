@@ -6,6 +6,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from motiondb.control.crowd import Crowd
+    from motiondb.control.decisions import Decision
+    from motiondb.control.handling import Handling, Intent
+    from motiondb.control.matcher import Matcher
+    from motiondb.control.matching import match
+    from motiondb.control.poses import Pose, Poses
     from motiondb.database.database import Database
     from motiondb.database.store import open_database, save_database
     from motiondb.decode.bridging import bridge
@@ -37,26 +43,35 @@ if TYPE_CHECKING:
     from motiondb.motion.skeleton import Skeleton
     from motiondb.plan.plan import Piece, Plan
     from motiondb.plan.plan_file import load_plan, save_plan
+    from motiondb.plan.stick import Stick
     from motiondb.render.stick_figure import draw
 
 __all__ = [
     "Ban",
     "Constraint",
+    "Crowd",
     "Database",
+    "Decision",
     "Excerpt",
     "FollowCurves",
     "FollowPath",
+    "Handling",
+    "Intent",
     "KeepOut",
     "Key",
     "Labels",
     "Like",
+    "Matcher",
     "Motion",
     "MotiondbError",
     "MotiondbWarning",
     "Piece",
     "Plan",
+    "Pose",
+    "Poses",
     "Prefer",
     "Skeleton",
+    "Stick",
     "Tags",
     "Tempo",
     "Uncut",
@@ -65,6 +80,7 @@ __all__ = [
     "draw",
     "load",
     "load_plan",
+    "match",
     "mirror",
     "open_database",
     "plot",
@@ -83,6 +99,12 @@ __all__ = [
 
 # Names are imported on first use, so that `motiondb --help` does not wait for numba.
 _HOMES = {
+    "control.crowd": ("Crowd",),
+    "control.decisions": ("Decision",),
+    "control.handling": ("Handling", "Intent"),
+    "control.matcher": ("Matcher",),
+    "control.matching": ("match",),
+    "control.poses": ("Pose", "Poses"),
     "database.database": ("Database",),
     "database.store": ("open_database", "save_database"),
     "decode.constraint": ("Constraint",),
@@ -114,6 +136,7 @@ _HOMES = {
     "motion.skeleton": ("Skeleton",),
     "plan.plan": ("Piece", "Plan"),
     "plan.plan_file": ("load_plan", "save_plan"),
+    "plan.stick": ("Stick",),
     "render.stick_figure": ("draw",),
 }
 

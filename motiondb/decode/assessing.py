@@ -9,6 +9,7 @@ import numpy as np
 from motiondb.decode.constraint import Constraint, time_ranges
 from motiondb.decode.forcing import forced
 from motiondb.decode.remembered import curves_of, path_of
+from motiondb.decode.stick_fits import stick_fits
 from motiondb.decode.wayfinding import Floor
 from motiondb.errors import warn
 from motiondb.joins.stitched import Stitched
@@ -31,6 +32,7 @@ def assess(result: Stitched, constraints: Sequence[Constraint]) -> tuple[Fit, ..
         fits += [fit for one in constraints for fit in one.assess(result, plan.database)]
         fits += [*_marks(result, plan), *_poses(result, plan), *_reaches(result, plan)]
         fits += [*_obstacles(result, plan), *_stillness(result, plan)]
+        fits += stick_fits(result, plan)
     fits += _seams(result)
     for miss in (miss for fit in fits for miss in fit.misses):
         warn(miss)

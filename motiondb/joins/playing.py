@@ -20,7 +20,7 @@ from motiondb.motion import rotations as rot
 from motiondb.motion.labels import Labels
 from motiondb.motion.resample import require_room
 from motiondb.motion.take import Take
-from motiondb.plan.plan import JoinSettings, Piece, Plan
+from motiondb.plan.plan import LIVE, JoinSettings, Piece, Plan
 from motiondb.plan.targets import CurveTarget
 
 HEIGHT_SECONDS = 0.14  # shorter than a pose's easing, so that the steps around it stay planted
@@ -43,6 +43,10 @@ def play(plan: Plan, joins: JoinSettings) -> Stitched:
         )
         for piece in plan.pieces
     ]
+    if LIVE in (joins.method, plan.joins.method):
+        from motiondb.joins.live.replay import replay
+
+        return replay(plan, spans, joins)
     spliced = splice(spans, joins)
     frames, kept = np.arange(len(spliced.poses)), spliced.kept
     keys = {pose.frame(db.fps, len(frames)): others[pose.name][0].poses for pose in plan.poses}
@@ -83,7 +87,7 @@ def _captured(plan: Plan, piece: Piece, joins: JoinSettings) -> Span:
 
 def _inserted(plan: Plan, piece: Piece, take: Take, labels: Labels) -> Span:
     fps = take.poses.fps
-    if piece.stop * fps > len(take) + 1:
+    if piece.stop * fps > len(take) + 1 and len(take) > 1:  # a single pose is held
         cause = f"'{piece.source}' lasts {len(take) / fps:.3f} s."
         raise MotiondbError(f"{cause} Keep its piece's start and stop within that.")
     offsets, steer = piece.timing(fps, plan.step_seconds)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from motiondb.errors import MotiondbError, require_between
+from motiondb.errors import MotiondbError, require_between, suggestion
 from motiondb.formats.motion_files import load
 from motiondb.joins.excerpts import Excerpt, read_excerpt, spans_of
 from motiondb.joins.finishing import feet_to_plant, finished
@@ -17,7 +17,7 @@ from motiondb.joins.splice import Span, splice
 from motiondb.joins.stitched import Stitched
 from motiondb.motion import ground
 from motiondb.motion.motion import Motion
-from motiondb.plan.plan import JoinSettings, Plan
+from motiondb.plan.plan import LIVE, METHODS, JoinSettings, Plan
 from motiondb.plan.plan_file import load_plan
 
 Stitchable = Plan | Excerpt | Motion | str | os.PathLike[str]
@@ -54,6 +54,8 @@ def stitch_explained(
     require_between("the trim", trim_seconds, 0, 10, "seconds")
     given: dict[str, Any] = {name: value for name, value in settings.items() if value is not None}
     joins = JoinSettings(**given)
+    if joins.method == LIVE:
+        raise MotiondbError(f"only a plan from `match` is {LIVE}. {suggestion(LIVE, METHODS)}")
     if not pieces:
         raise MotiondbError("there is nothing to stitch. Give a plan or at least one piece.")
     opened = list(map(_opened, pieces))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
@@ -14,9 +15,11 @@ from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import signals
 from motiondb.plan.hits import Mark, Obstacle, Pose, Reach, Rule
 from motiondb.plan.inserts import Insert
+from motiondb.plan.stick import Stick
 from motiondb.plan.targets import MAX_SECONDS, Checked, CurveTarget, PathTarget
 
 METHODS = ("wavelet", "crossfade", "inertialize", "cut")
+LIVE = "live"  # the method of a plan from `match`: joined as the Matcher does, from the past alone
 MAX_METRES = 1e9  # as for a number in a table; far beyond it, the arithmetic overflows
 EASING_SECONDS = 0.1  # changes of tempo and steering within a piece are blurred this much
 
@@ -36,7 +39,7 @@ class JoinSettings(Checked):
     planting: float = 0.0
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
+        if self.method not in (*METHODS, LIVE):
             raise MotiondbError(f"no method '{self.method}'. {suggestion(self.method, METHODS)}")
         require_between("the window", self.window_seconds, 0.02, 2, "seconds")
         require_between("planting", self.planting, 0, 1)
@@ -50,7 +53,8 @@ class Piece(Checked):
     each `step_seconds` of the result, and the last one holds on. `along` is how many metres along
     the plan's path the piece begins. `probability` and `distance_cm` explain the jump into it.
     One that is `kept` plays exactly as it is. Its `origin` may also be one of the plan's inserts,
-    or the result of its earlier plan.
+    or the result of its earlier plan. In a live plan, `push` is m/s added to the root's velocity,
+    to the left and forwards, for each step, and `reason` tells why the piece was jumped to.
     """
 
     source: str
@@ -65,6 +69,8 @@ class Piece(Checked):
     distance_cm: float | None = None
     kept: bool = False
     origin: Literal["database", "insert", "earlier"] = "database"
+    reason: str | None = None
+    push: tuple[tuple[float, float], ...] = ()
 
     def __post_init__(self) -> None:
         if not 0 <= self.start < self.stop <= self.start + MAX_SECONDS:
@@ -78,18 +84,28 @@ class Piece(Checked):
             require_between("a tempo", tempo, 0.1, 10)
         for steer in self.steer:
             require_between("steering", steer, -3600, 3600, "degrees/s")
+        for push in self.push:
+            require_between("a push", math.hypot(*push), 0, 1000, "m/s")
+
+    def rates(self, fps: float, step_seconds: float) -> Floats:
+        """(frames of the result, 4): the tempo, the steering in radians/s, and the push."""
+        span = (self.stop - self.start) * fps
+        most = int(span / min(self.tempo)) + 2
+        steps = ((np.arange(most) + 0.5) / (step_seconds * fps)).astype(int)
+        tempo, steer, push = (
+            np.take(values, steps, axis=0, mode="clip")
+            for values in (self.tempo, self.steer, self.push or [(0.0, 0.0)])
+        )
+        count = int(np.abs(np.cumsum(tempo) - span).argmin()) + 1
+        return np.column_stack([tempo, np.radians(steer), push])[:count]
 
     def timing(self, fps: float, step_seconds: float) -> tuple[Floats, Floats]:
         """For each frame of the result: frames of the source since `start`, and radians steered.
 
         The first has one more entry, for the frame that would come next.
         """
-        span = (self.stop - self.start) * fps
-        most = int(span / min(self.tempo)) + 2
-        steps = ((np.arange(most) + 0.5) / (step_seconds * fps)).astype(int)
-        tempo, steer = (np.take(values, steps, mode="clip") for values in (self.tempo, self.steer))
-        count = int(np.abs(np.cumsum(tempo) - span).argmin()) + 1
-        both = np.column_stack([tempo - 1, np.radians(steer) / fps])[:count]
+        tempo, steer = self.rates(fps, step_seconds).T[:2]
+        both = np.column_stack([tempo - 1, steer / fps])
         both = signals.smooth(both, EASING_SECONDS * fps, level_ends=True)
         return np.concatenate([[0], np.cumsum(1 + both[:, 0])]), both[:, 1]
 
@@ -114,7 +130,7 @@ class Plan:
     `nudge_degrees` towards `curves`, and with `fit` the whole body is. `marks`, `poses` and
     `reaches` are hit exactly. `fits` tell how well the query was met when the plan was made.
     `obstacles` and `rules` are remembered for when a part is done again, and the plan of that has
-    this one as `earlier`.
+    this one as `earlier`. A plan from `match` has the `stick` that it followed.
     """
 
     database: Database
@@ -138,6 +154,7 @@ class Plan:
     inserts: tuple[Insert, ...] = ()
     scale: float = 1.0  # the size of the body that it was made for, beside the database's
     earlier: Plan | None = None
+    stick: Stick | None = None
 
     def __post_init__(self) -> None:
         if not self.pieces:

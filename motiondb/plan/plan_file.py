@@ -20,6 +20,7 @@ from motiondb.files import PathLike, check_output, read_text, write_text
 from motiondb.plan.hits import Mark, Obstacle, Pose, Reach, Rule
 from motiondb.plan.inserts import Insert
 from motiondb.plan.plan import Fit, JoinSettings, Piece, Plan
+from motiondb.plan.stick import Stick
 from motiondb.plan.targets import Checked, CurveTarget, PathTarget
 
 FORMAT, VERSION = "motiondb plan", 1
@@ -49,6 +50,7 @@ class _Document(Checked):
     rules: tuple[Rule, ...] = ()
     inserts: tuple[Insert, ...] = ()
     scale: float = 1.0
+    stick: Stick | None = None
     earlier: _Document | None = None
 
     def __post_init__(self) -> None:
@@ -58,7 +60,8 @@ class _Document(Checked):
 
 _OWN = [entry.name for entry in fields(_Document)][3:-1]  # what a Plan has too, as it is
 _ONLY_IF_SET = (*_OWN[_OWN.index("fit") :], "earlier")
-_USUAL = {"kept": False, "origin": "database", "facings": None, "scale": 1.0}
+_USUAL: dict[str, object] = {"kept": False, "origin": "database", "facings": None, "scale": 1.0}
+_USUAL |= {"reason": None, "push": ()}
 
 
 def save_plan(plan: Plan, path: PathLike) -> None:
@@ -155,7 +158,9 @@ def _content(path: Path) -> Any:
     except (RecursionError, ValueError):
         content = None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise MotiondbError("this is no motiondb plan. Give one that `query` wrote.", path)
+        raise MotiondbError(
+            "this is no motiondb plan. Give one that `query` or `match` wrote.", path
+        )
     if (version := content.get("version")) != VERSION:
         cause = f"the plan's version is {version!r:.40}, and this release reads {VERSION}."
         raise MotiondbError(f"{cause} Upgrade motiondb.", path)

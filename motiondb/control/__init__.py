@@ -1,0 +1,1 @@
+"""Steering characters in real time, by motion matching."""

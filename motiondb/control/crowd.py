@@ -1,0 +1,110 @@
+"""Crowd: many characters on one database, stepped together."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from motiondb.control import snapshots
+from motiondb.control.decisions import Decision, decision_of
+from motiondb.control.handling import Handling
+from motiondb.control.mind import NONE
+from motiondb.control.poses import Poses
+from motiondb.control.terrain import Ground
+from motiondb.control.troupe import Troupe, checked_seconds, rows_of
+from motiondb.database.database import Database
+from motiondb.database.index import numbers
+from motiondb.errors import MotiondbError, require_between
+from motiondb.kernels import Ints
+from motiondb.motion.ground import planar
+from motiondb.plan.stick import MAX_SPEED
+
+MOST_CHARACTERS = 1_000_000
+
+Texts = str | Sequence[str | None] | None
+
+
+class Crowd:
+    """A Matcher for each of `places` (characters, 2), on up to `threads` cores.
+
+    They begin in different frames, and take turns to search. They do not avoid each other. The
+    poses are the same for any number of threads.
+    """
+
+    def __init__(
+        self,
+        db: Database,
+        places: ArrayLike,
+        *,
+        facings: ArrayLike = 0.0,
+        tags: str | None = None,
+        handling: Handling | None = None,
+        ground: Ground | None = None,
+        threads: int | None = None,
+    ) -> None:
+        places = numbers("the places", places)
+        if places.ndim != 2 or places.shape[1] != 2:
+            raise MotiondbError(f"the places have the shape {places.shape}. Give (characters, 2).")
+        require_between("the number of characters", len(places), 1, MOST_CHARACTERS)
+        if threads is not None:
+            require_between("the number of threads", threads, 1, 1024)
+        facings = rows_of("the facings", facings, (len(places),))
+        self._troupe = Troupe(db, places, facings, handling, ground, tags, threads and int(threads))
+
+    def __len__(self) -> int:
+        return len(self._troupe.minds)
+
+    def step(
+        self,
+        velocities: ArrayLike,
+        dt: float,
+        *,
+        facings: ArrayLike | None = None,
+        tags: Texts = None,
+        actions: Texts = None,
+    ) -> Poses:
+        """Each is as in an Intent, for each character or one for all. A facing of NaN is none."""
+        troupe, minds, seconds = self._troupe, self._troupe.minds, checked_seconds(dt)
+        stick = rows_of("the velocities", velocities, (len(self), 2))
+        require_between("a speed", np.hypot(*stick.T).max(), 0, MAX_SPEED, "m/s")
+        facings = rows_of("the facings", np.nan if facings is None else facings, (len(self),))
+        require_between("a facing", np.nanmax(np.abs(facings), initial=0), 0, 1e6, "degrees")
+        held: list[int] = []
+        own, asked = self._rows(tags, held, action=False), self._rows(actions, held, action=True)
+        np.copyto(minds["pending"], asked, where=(asked != NONE) & (asked != minds["pressed"]))
+        minds["stick"], minds["facing"] = stick @ planar(troupe.matrix), np.radians(facings)
+        minds["tags"], minds["pressed"] = own, asked
+        return Poses(troupe.db.skeleton, *troupe.step(seconds))
+
+    def shift(self, metres: ArrayLike) -> None:
+        """Move the characters along the ground, feet and all, as after collisions."""
+        self._troupe.shift(rows_of("the moves", metres, (len(self), 2)))
+
+    def explain(self, character: int, k: int = 5) -> Decision:
+        """As `Matcher.explain`."""
+        require_between("the character", character, 0, len(self) - 1)
+        return decision_of(self._troupe, int(character), k)
+
+    def save_state(self) -> bytes:
+        """As `Matcher.save_state`."""
+        return snapshots.saved(self._troupe)
+
+    def restore_state(self, state: bytes) -> None:
+        snapshots.restore(self._troupe, state)
+
+    def _rows(self, texts: Texts, held: list[int], *, action: bool) -> Ints:
+        if texts is None or isinstance(texts, str):
+            texts = [texts]
+        elif not isinstance(texts, Sequence | np.ndarray) or len(texts) != len(self):
+            kind = "actions" if action else "tags"
+            raise MotiondbError(f"the {kind} do not fit. Give one text, or {len(self)} of them.")
+        rows = {}
+        for text in dict.fromkeys(texts):
+            known = text or not action
+            rows[text] = (
+                self._troupe.row_of(text or "", action=action, held=held) if known else NONE
+            )
+            held.append(rows[text])
+        return np.fromiter(map(rows.__getitem__, texts), np.int64, len(texts))

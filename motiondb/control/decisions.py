@@ -1,0 +1,110 @@
+"""Why a frame was chosen: a search's winning candidates, and what each group of features cost."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from motiondb.control.mind import REASONS, REST, START
+from motiondb.control.troupe import Troupe
+from motiondb.database.tree import Tree
+from motiondb.database.tree_search import search_one
+from motiondb.errors import require_between
+from motiondb.joins.live.cast import RESTING
+from motiondb.kernels import Floats, Ints, lean_kernel
+
+APART_SECONDS = 0.2  # a frame's neighbours cost much the same, and are no other candidates
+MOST_CANDIDATES = 100
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A frame of the database. Its `cost` is the sum of its `groups` and its `bias`."""
+
+    frame: int
+    clip: str
+    mirrored: bool
+    seconds: float  # in the source
+    cost: float
+    groups: Mapping[str, float]
+    bias: float  # its clip's, and for having little to play after it
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """A search, at `time` seconds after the character began.
+
+    The `reason` is start, search (it was due), stick, end (of what could play), tags, action or
+    rest. The best of the `candidates` was jumped to if it cost less than `limit`, which is below
+    the cost of the frame that was `playing`, or infinite if that could not play on. `query` is the
+    features that were sought.
+    """
+
+    time: float
+    reason: str
+    jumped: bool
+    limit: float
+    playing: Candidate | None
+    candidates: tuple[Candidate, ...]
+    query: Floats
+
+
+def decision_of(troupe: Troupe, character: int, k: int) -> Decision:
+    require_between("the number of candidates", k, 1, MOST_CANDIDATES)
+    db, choices, mind = troupe.db, troupe.shelf.choices, troupe.minds[character]
+    query, row, left = troupe.queries[character].copy(), mind["choice"], int(mind["left"])
+    apart = max(1, round(APART_SECONDS * db.fps))
+    frames, costs = np.zeros(int(k) * 2 * apart, np.int64), np.zeros(int(k) * 2 * apart)
+    count = 0
+    if mind["reason"] not in (START, REST):
+        own = (
+            choices.penalties[row],
+            troupe.rules.factors,
+            query,
+            mind["skip_start"],
+            mind["skip_stop"],
+        )
+        count = _search(troupe.tree, *own, db.index.scratch(), frames, costs)
+    best: dict[int, float] = {}
+    for frame, cost in zip(frames[:count].tolist(), costs.tolist(), strict=False):
+        if len(best) < k and all(abs(frame - other) >= apart for other in best):
+            best[frame] = cost
+    listed = [*best, *[left] * (left != RESTING)]
+    parts = db.index.group_costs(query, np.array(listed, int), troupe.handling.weights)
+    totals = [
+        *best.values(),
+        *(parts[len(best) :].sum(axis=1) + choices.biases[row, left]).tolist(),
+    ]
+    candidates = []
+    for frame, cost, groups in zip(listed, totals, parts.tolist(), strict=True):
+        clip = db.clips[db.clip_numbers[frame]]
+        seconds = clip.first_second + (frame - clip.start) / db.fps
+        named = dict(zip(db.index.groups, groups, strict=True))
+        bias = round(cost - sum(groups), 6) + 0.0
+        candidates.append(Candidate(frame, clip.source, clip.mirrored, seconds, cost, named, bias))
+    return Decision(
+        float(mind["sought_at"]),
+        REASONS[mind["reason"]],
+        bool(mind["jumped"]),
+        float(mind["limit"]),
+        candidates[-1] if left != RESTING else None,
+        tuple(candidates[: len(best)]),
+        query,
+    )
+
+
+@lean_kernel
+def _search(
+    tree: Tree,
+    penalties: Floats,
+    factors: Floats,
+    query: Floats,
+    start: int,
+    stop: int,
+    scratch: Floats,
+    frames: Ints,
+    costs: Floats,
+) -> int:
+    return search_one(tree, penalties, factors, query, start, stop, np.inf, scratch, frames, costs)

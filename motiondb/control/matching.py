@@ -1,0 +1,169 @@
+"""`match`: a whole run of a Matcher, as a plan."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from motiondb.control.decisions import Decision
+from motiondb.control.handling import Handling, Intent
+from motiondb.control.matcher import Matcher
+from motiondb.control.mind import ACTION, REASONS
+from motiondb.database.database import Database
+from motiondb.decode.assessing import assess
+from motiondb.errors import MotiondbError, require_type
+from motiondb.joins.live.cast import RESTING
+from motiondb.joins.playing import play
+from motiondb.joins.stitched import Stitched
+from motiondb.kernels import Floats
+from motiondb.motion.labels import Labels
+from motiondb.motion.resample import require_room
+from motiondb.plan.inserts import Insert
+from motiondb.plan.plan import Piece, Plan
+from motiondb.plan.stick import Stick
+
+REST_NAME = "rest pose"
+CANDIDATES = 5
+
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True, eq=False)
+class Matched:
+    """A run with its plan, and each of its searches if they were asked for."""
+
+    result: Stitched
+    plan: Plan
+    decisions: Sequence[Decision]
+
+
+def match(db: Database, stick: Stick, *, handling: Handling | None = None) -> Plan:
+    """Steer a Matcher by `stick` from the origin, at the database's rate.
+
+    `stitch` of the plan gives the very poses that the Matcher did.
+    """
+    return match_explained(db, stick, handling).plan
+
+
+def match_explained(
+    db: Database,
+    stick: Stick,
+    handling: Handling | None = None,
+    *,
+    explain: bool = False,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Matched:
+    require_type(db, Database, "Open one with motiondb.open_database.")
+    require_type(stick, Stick, "Read one with motiondb.Stick.read.")
+    space, rows = db.skeleton.space, stick.rows_at(db.fps).tolist()
+    stick.require_axes(space.up, space.ground_axes)
+    require_room(len(rows), len(db.skeleton))
+    intents, facing = _intents(stick), _first_facing(db, stick)
+    _check_words(db, stick, handling)
+    matcher = Matcher(db, facing=facing, tags=intents[rows[0]].tags, handling=handling)
+    troupe = matcher._troupe
+    mind, root = troupe.minds[0], troupe.cast.roots[0]
+    commands = np.zeros((len(rows), 4))
+    cuts = [(0, float(root["frame"]), REASONS[0])]
+    decisions, searches, pressed, waiting = [matcher.explain()], 0, 0, list[str]()
+    for frame, row in enumerate(rows):
+        if progress and not frame % 1000:
+            progress("Matching", frame, len(rows))
+        waiting += filter(None, (stick.actions or ())[pressed : row + 1])
+        pressed = row + 1
+        # Each action is pressed for one step, when the one before has begun.
+        free = waiting and mind["pending"] < 0 and mind["pressed"] < 0
+        matcher.step(
+            replace(intents[row], action=waiting.pop(0)) if free else intents[row], 1 / db.fps
+        )
+        push = root["push"]
+        commands[frame] = root["tempo"], round(math.degrees(root["steer"]), 2), push.imag, push.real
+        if mind["searches"] > searches and frame + 1 < len(rows):
+            searches, reason = mind["searches"], REASONS[mind["reason"]]
+            if mind["reason"] == ACTION:
+                reason += f" {troupe.shelf.keys[mind['choice'] // 2].text}"
+            if mind["jumped"]:
+                cuts.append((frame + 1, float(root["frame"]), reason))
+            if explain:
+                decisions.append(matcher.explain(CANDIDATES))
+
+    ends = pairwise([*(cut[0] for cut in cuts), len(rows)])
+    pieces = [_piece(db, *cut[1:], commands[a:b]) for cut, (a, b) in zip(cuts, ends, strict=True)]
+    rest = Insert.of(REST_NAME, troupe.shelf.everyday.rest, Labels.of_clip(REST_NAME, np.zeros(1)))
+    plan = Plan(
+        db,
+        tuple(pieces),
+        db.fps,
+        db.floor,
+        1 / db.fps,
+        facing=facing,
+        joins=troupe.handling.joins,
+        inserts=(rest,) * any(piece.origin == "insert" for piece in pieces),
+        stick=stick,
+    )
+    result = play(plan, plan.joins)
+    plan = replace(plan, fits=assess(result, []))
+    return Matched(replace(result, plan=plan), plan, decisions if explain else ())
+
+
+def _intents(stick: Stick) -> list[Intent]:
+    """One for each row, and last the one that holds before the first."""
+    nothing = [None] * len(stick.times)
+    own = list(map(Intent, stick.velocities, stick.facings or nothing, stick.tags or nothing))
+    return [*own, Intent(tags=own[0].tags)]
+
+
+def _first_facing(db: Database, stick: Stick) -> float:
+    """The way that the first row asks for, so that the run does not begin with a turn."""
+    if stick.facings and stick.facings[0] is not None:
+        return stick.facings[0]
+    x, z = np.array(stick.velocities[0]) @ db.skeleton.space.ground_matrix
+    return round(math.degrees(math.atan2(x, z + 0.0)), 3) + 0.0
+
+
+def _check_words(db: Database, stick: Stick, handling: Handling | None) -> None:
+    """Refuse a bad tag at its row, and before the run."""
+    troupe = Matcher(db, handling=handling)._troupe
+    for texts, action in ((stick.tags, False), (stick.actions, True)):
+        for text in filter(None, dict.fromkeys((texts or ())[:-1])):
+            try:
+                troupe.row_of(text, action=action)
+            except MotiondbError as error:
+                raise stick.error(str(error), (texts or ()).index(text)) from None
+
+
+def _piece(db: Database, frame: float, reason: str, commands: Floats) -> Piece:
+    tempo, steer = (_shortened(values.tolist()) for values in commands.T[:2] + 0.0)
+    push = (
+        _shortened(list(map(tuple, (commands[:, 2:] + 0.0).tolist())))
+        if commands[:, 2:].any()
+        else ()
+    )
+    seconds = float(commands[:, 0].sum()) / db.fps
+    piece = Piece(
+        REST_NAME, 0.0, round(seconds, 6), tempo=tempo, steer=steer, push=push, reason=reason
+    )
+    if frame == RESTING:
+        return replace(piece, origin="insert")
+    clip = db.clips[db.clip_numbers[int(frame)]]
+    start = clip.first_second + (frame - clip.start) / db.fps
+    return replace(
+        piece,
+        source=clip.source,
+        start=round(start, 6),
+        stop=round(start + seconds, 6),
+        mirrored=clip.mirrored,
+        sha256=clip.sha256,
+    )
+
+
+def _shortened(values: list[_Value]) -> tuple[_Value, ...]:
+    """A piece's last value holds on, so its repeats are left out."""
+    while len(values) > 1 and values[-1] == values[-2]:
+        values.pop()
+    return tuple(values)

@@ -1,0 +1,92 @@
+"""What the controller's kernels read, and what they remember of each character."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from motiondb.control.handling import Handling
+from motiondb.database.database import Database
+from motiondb.joins.live.springs import HALF_WAY
+from motiondb.kernels import Floats, Ints, dense
+
+RELEASED = 0.1  # m/s for an adult: a stick that asks for less is let go
+WAYS = 24  # directions of travel, from straight ahead to the left
+NONE = -1
+REASONS = ("start", "search", "stick", "end", "tags", "action", "rest")
+START, PERIOD, STICK, END, TAGS, ACTION, REST = range(len(REASONS))
+
+MIND = np.dtype(
+    [
+        # What is asked. `facing` may be NaN. `tags` and the actions are rows of the Choices.
+        ("stick", "c16"),
+        ("facing", "f8"),
+        *((name, "i8") for name in ("tags", "pressed", "pending", "acting")),
+        # The springs, and what they go to.
+        *((name, "c16") for name in ("place", "velocity", "acceleration", "goal")),
+        *((name, "f8") for name in ("heading", "turn_rate", "goal_heading")),
+        # The player's commands before they are rounded.
+        ("push", "c16"),
+        *((name, "f8") for name in ("tempo", "steer")),
+        *((name, "f8") for name in ("due", "since_jump", "waited", "slowing")),
+        ("stop", "i8"),  # the last frame that may be played on to
+        # The last search: what it was for, and what came of it.
+        ("sought", "c16"),
+        *((name, "f8") for name in ("sought_heading", "sought_at", "limit")),
+        *((name, "i8") for name in ("choice", "reason", "left", "jumped", "searches", "jumps")),
+        *((name, "i8") for name in ("skip_start", "skip_stop")),
+    ]
+)
+
+
+class Choices(NamedTuple):
+    """A row for each set of frames to choose from. Tags have two: released, then pushed."""
+
+    penalties: Floats  # as the index wants them
+    biases: Floats  # (rows, frames), of the clips
+    stops: Ints  # (rows, frames): the last frame that can be played on to, or NONE
+    ways: Floats  # (rows, WAYS): the highest captured speed in each direction
+    slowest: Floats  # (rows,): the least speed of steady travel, or of an action's entry
+    rests: Ints  # (rows,): with nothing to stand in, the frame most like the rest pose; or NONE
+
+
+class Rules(NamedTuple):
+    """A Handling in the inside units, and the features that it searches."""
+
+    factors: Floats
+    times: Floats
+    path: int  # the first column of the trajectory
+    rate: float  # of the springs, per second
+    leash: float
+    slowest: float
+    quickest: float
+    shortest: float
+    longest: float
+    steer: float
+    search_seconds: float
+    reluctance: float
+    action_wait: float
+    longest_step: float  # seconds; a longer one is taken in parts
+
+
+def rules_of(db: Database, handling: Handling, size: float) -> Rules:
+    numbers = (
+        HALF_WAY / handling.half_life_seconds,
+        handling.leash_metres * size,
+        *handling.tempo,
+        *handling.stride,
+        math.radians(handling.steer_degrees),
+        handling.search_seconds,
+        handling.reluctance,
+        handling.action_wait_seconds,
+        1.01 * max(1 / 30, 1 / db.fps),
+    )
+    index = db.index
+    return Rules(
+        dense(index.factors(handling.weights)),
+        dense(index.features.times),
+        index.groups["path"].start,
+        *map(float, numbers),
+    )

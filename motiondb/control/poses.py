@@ -1,0 +1,108 @@
+"""What a step gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from motiondb.errors import MotiondbError
+from motiondb.joins.live.cast import Posed, Records
+from motiondb.kernels import Bools, Floats, Ints
+from motiondb.motion import ground
+from motiondb.motion.motion import Motion
+from motiondb.motion.skeleton import Skeleton
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Stepped:
+    skeleton: Skeleton
+    rotations: Floats
+    translations: Floats
+    world_rotations: Floats
+    world_positions: Floats
+    _roots: Records
+    _minds: Records
+    _feet: Records
+
+    @property
+    def place(self) -> Floats:
+        """The ground root, in metres on the source's two ground axes."""
+        return self._on_ground(self._roots["place"])
+
+    @property
+    def velocity(self) -> Floats:
+        """The ground root's, in m/s on those axes."""
+        return self._on_ground(self._roots["velocity"])
+
+    @property
+    def steered_place(self) -> Floats:
+        """Where the stick has led the position that the body follows."""
+        return self._on_ground(self._minds["place"])
+
+    @property
+    def facing(self) -> Floats:
+        """Degrees, within 180 of forward."""
+        return np.degrees(ground.wrapped(self._roots["heading"]))
+
+    @property
+    def frame(self) -> Floats:
+        """The database's frame that plays, or -1 in a rest pose that was made up."""
+        return self._roots["frame"]
+
+    @property
+    def tempo(self) -> Floats:
+        return self._roots["tempo"]
+
+    @property
+    def jumps(self) -> Ints:
+        """How many there have been."""
+        return self._minds["jumps"]
+
+    @property
+    def acting(self) -> Bools:
+        """Whether an action plays, or waits to."""
+        return np.maximum(self._minds["acting"], self._minds["pending"]) >= 0
+
+    @property
+    def contacts(self) -> Floats:
+        """How firmly each foot rests, from 0 to 1. A biped's left one is first."""
+        return self._feet["hold"]
+
+    def _on_ground(self, vectors: ground.Planar) -> Floats:
+        return ground.points_of(vectors) @ self.skeleton.space.ground_matrix.T
+
+
+class Pose(_Stepped):
+    """One character at one moment. The four arrays are as a frame of a Motion: metres, Y up."""
+
+    def __repr__(self) -> str:
+        return f"<Pose at ({self.place[0]:z.2f}, {self.place[1]:z.2f}), facing {self.facing:z.0f}>"
+
+    @staticmethod
+    def as_motion(poses: Sequence[Pose], fps: float) -> Motion:
+        """Poses from steps of `1 / fps`, to save or draw."""
+        if not len(poses):
+            raise MotiondbError("there are no poses. Give at least one.")
+        rotations, translations = zip(*((p.rotations, p.translations) for p in poses), strict=True)
+        return Motion(poses[0].skeleton, np.array(rotations), np.array(translations), fps)
+
+
+class Poses(_Stepped):
+    """A crowd at one moment: what a Pose has, with a first axis for the characters."""
+
+    def __repr__(self) -> str:
+        return f"<Poses of {len(self)} characters>"
+
+    def __len__(self) -> int:
+        return len(self.rotations)
+
+    def __getitem__(self, row: int) -> Pose:
+        arrays = (
+            getattr(self, name)[row] for name in (*Posed._fields, "_roots", "_minds", "_feet")
+        )
+        return Pose(self.skeleton, *arrays)
+
+    def __iter__(self) -> Iterator[Pose]:
+        return map(self.__getitem__, range(len(self)))

@@ -1,0 +1,150 @@
+"""The state of some characters and the call that steps them, for a Matcher or a Crowd."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from motiondb.control.handling import Handling
+from motiondb.control.mind import MIND, NONE, START, rules_of
+from motiondb.control.repertoire import Key
+from motiondb.control.shelf import Shelf
+from motiondb.control.stepping import step_rows
+from motiondb.control.terrain import Ground, planes_under
+from motiondb.database.database import Database
+from motiondb.database.index import numbers
+from motiondb.errors import MotiondbError, require_between, require_type
+from motiondb.joins.live.cast import PLANE, RESTING, Posed, Records, new_cast, stock_of
+from motiondb.kernels import Floats, Ints
+from motiondb.motion import ground
+from motiondb.plan.plan import MAX_METRES
+from motiondb.plan.targets import MAX_SECONDS
+from motiondb.threads import in_shares
+
+LEAST_SHARE = 48  # characters; waking a thread takes as long as stepping a few dozen
+SHORTEST_STEP = 1e-6  # seconds; over less, a foot's velocity would be rounding error
+ROW_FIELDS = ("tags", "pressed", "pending", "acting", "choice")  # those that name a row of choices
+_GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly for any count
+
+
+class Troupe:
+    def __init__(
+        self,
+        db: Database,
+        places: Floats,
+        facings: Floats,
+        handling: Handling | None,
+        heights: Ground | None,
+        tags: str | None,
+        threads: int | None,
+    ) -> None:
+        require_type(db, Database, "Open one with motiondb.open_database.")
+        self.db, self.heights, self.threads, self.tree = db, heights, threads, db.index.tree
+        self.handling = handling = handling or Handling()
+        require_type(handling, Handling, "Give motiondb.Handling(...).")
+        if heights is not None and not callable(heights):
+            raise MotiondbError("the ground is no function. Give one from two axes to a height.")
+        require_between("a place", np.abs(places).max(), 0, MAX_METRES, "metres")
+        require_between("a facing", np.abs(facings).max(), 0, 1e6, "degrees")
+        size, count = stock_of(db, handling.joins, db.floor, None).size, len(places)
+        self.matrix, self.shelf = db.skeleton.space.ground_matrix, Shelf(db, size, handling.bias)
+        self.stock = stock_of(db, handling.joins, db.floor, self.shelf.everyday.rest)
+        self.rules = rules_of(db, handling, size)
+        self.cast, self.minds = new_cast(self.stock, count), np.zeros(count, MIND)
+        self.queries = np.zeros((count, db.matching.shape[1]))
+        self._level = np.zeros((count, 0), PLANE)
+        self._scratches: dict[int, tuple[Floats, Ints, Floats]] = {}
+        self._begin(ground.planar(places @ self.matrix), np.radians(facings), tags or "")
+
+    def row_of(self, text: str, *, action: bool = False, held: Collection[int] = ()) -> int:
+        """The first row of the choices for tags or an action. Rows that are `held` stay."""
+        if not isinstance(text, str):
+            raise MotiondbError(f"{text!r} is no tag. Give text, like 'walk'.")
+        if (row := self.shelf.known(key := Key(text.strip(), action))) is None:
+            used = np.unique([self.minds[name] // 2 * 2 for name in ROW_FIELDS]).tolist()
+            row = self.shelf.add(key, {*used, *held})
+        return row
+
+    def step(self, seconds: float) -> tuple[Any, ...]:
+        """The arrays of Poses."""
+        posed = Posed.room_for(len(self.minds), len(self.stock.parents))
+        seconds = float(seconds) * (seconds >= SHORTEST_STEP)
+        if self.heights is None:
+            self._run(self._level, seconds, posed)
+        else:
+            parts = max(1, math.ceil(seconds / self.rules.longest_step))
+            for _ in range(parts):
+                planes = planes_under(self.cast, self.heights, self.matrix, self.stock.size)
+                self._run(planes, seconds / parts, posed)
+        return *posed, *map(_copied, (self.cast.roots, self.minds, self.cast.feet))
+
+    def shift(self, moves: Floats) -> None:
+        require_between("a move", np.abs(moves).max(), 0, MAX_METRES, "metres")
+        own = ground.planar(moves @ self.matrix)
+        for records in (self.cast.roots, self.minds):
+            records["place"] += own
+        for name in ("ankle", "toe"):
+            self.cast.feet[name] += own[:, None]
+
+    def _run(self, planes: Records, seconds: float, posed: Posed) -> None:
+        fixed = self.stock, self.rules, self.shelf.choices, self.tree, self.cast, self.minds
+
+        def work(start: int, stop: int) -> None:
+            if (scratch := self._scratches.get(start)) is None:
+                scratch = self.db.index.scratch(), np.zeros(1, np.int64), np.zeros(1)
+                self._scratches[start] = scratch
+            step_rows(*fixed, self.queries, planes, seconds, start, stop, *scratch, posed)
+
+        in_shares(work, len(self.minds), least=LEAST_SHARE, threads=self.threads)
+
+    def _begin(self, places: ground.Planar, headings: Floats, tags: str) -> None:
+        minds, roots, db = self.minds, self.cast.roots, self.db
+        row, spread = self.row_of(tags), np.arange(len(minds)) * _GOLDEN % 1
+        stops = self.shelf.choices.stops[row]
+        frames = np.full(len(minds), RESTING)
+        if self.shelf.choices.rests[row] == NONE:
+            everyday = self.shelf.everyday
+            still = everyday.lasting_still(stops != NONE)
+            still = own if (own := still & everyday.standing).any() else still
+            # The earlier half of the stretches, those with the most to play first.
+            frames = np.flatnonzero(still)
+            frames = frames[np.argsort(frames - stops[frames], kind="stable")]
+            frames = frames[(spread * len(frames) / 2).astype(int)]
+        roots["frame"] = minds["left"] = frames
+        minds["stop"] = np.where(frames == RESTING, NONE, stops[frames])
+        minds["tags"], minds["choice"], minds["reason"], minds["tempo"] = row, row, START, 1
+        minds["pressed"] = minds["pending"] = minds["acting"] = NONE
+        minds["facing"], minds["due"] = np.nan, (1 - spread) * self.rules.search_seconds
+        minds["place"] = roots["place"] = places
+        minds["heading"] = minds["goal_heading"] = minds["sought_heading"] = headings
+        roots["heading"], self.queries[:] = headings, db.matching[frames]
+        self._run(self._level, 0.0, Posed.room_for(len(minds), len(db.skeleton)))
+        if self.heights is not None:  # now that it is known where the feet are
+            self.step(0.0)
+
+
+def checked_seconds(dt: float) -> float:
+    try:
+        if 0 <= dt <= MAX_SECONDS:
+            return float(dt)
+    except (TypeError, ValueError):
+        pass
+    raise MotiondbError(f"dt is {dt!r}. Give seconds from 0 to {MAX_SECONDS}.")
+
+
+def rows_of(name: str, values: object, shape: tuple[int, ...]) -> Floats:
+    """A value for each character, from that or from one for all."""
+    own = numbers(name, values)
+    if own.shape not in (shape, shape[1:]):
+        each = f", or {shape} for one each" * (shape[0] > 1)
+        one = "two numbers" if shape[1:] else "a number"
+        raise MotiondbError(f"the shape of {name} is {own.shape}. Give {one}{each}.")
+    return np.broadcast_to(own, shape)
+
+
+def _copied(records: Records) -> Records:
+    """numpy copies records field by field, which takes many times as long."""
+    return np.ndarray(records.shape, records.dtype, bytearray(records.view(np.uint8)))

@@ -1,0 +1,173 @@
+"""Playing the capture, and jumping within it by inertialization.
+
+A jump leaves an offset that makes up the whole difference in value and velocity, and then fades.
+The next jump takes in what is left of it, so a transition can be interrupted at any time. The
+offset is a third-order spring, whose acceleration does not leap as a second-order one's does.
+"""
+
+from __future__ import annotations
+
+import math
+
+from motiondb.joins.live.cast import (
+    CAPTURED,
+    OFFSET,
+    OFFSET_PUSH,
+    OFFSET_RATE,
+    PACE,
+    RESTING,
+    SPARE,
+    SPARE_RATE,
+    Record,
+    Stock,
+)
+from motiondb.joins.live.springs import clamped, toward
+from motiondb.kernels import Floats, lean
+
+# Velocities are differences over this long to each side. Less takes capture noise for motion.
+VELOCITY_SECONDS = 1 / 60
+# A share of the acceleration with which a second-order spring would set off. More overshoots
+# less where velocities differ, and begins more abruptly.
+BRAKING = 0.5
+
+
+@lean
+def begin(stock: Stock, root: Record, signals: Floats, frame: float) -> None:
+    """Show this frame, with no transition."""
+    _seek(stock, root, frame)
+    for column in range(signals.shape[1]):
+        signals[CAPTURED, column] = stock.rest[column]
+    _sample(stock, root, frame, signals, CAPTURED)
+    root.tempo = 1.0
+
+
+@lean
+def advance(stock: Stock, root: Record, signals: Floats, seconds: float) -> None:
+    """Play on at the root's `tempo`, and move it by the captured pace, `push` and `steer`."""
+    pace = signals.shape[1] - stock.soles.shape[1]
+    before, turn_before = _pace(signals, pace)
+    if root.frame != RESTING:
+        root.frame = min(root.frame + root.tempo * seconds * stock.fps, root.last)
+        _sample(stock, root, root.frame, signals, CAPTURED)
+    rate, fade = stock.fading, math.exp(-stock.fading * seconds)
+    for column in range(pace + PACE):
+        value = signals[OFFSET, column]
+        slope = signals[OFFSET_RATE, column] + rate * value
+        curve = signals[OFFSET_PUSH, column] + rate * (2 * slope - rate * value)
+        value += seconds * (slope + seconds * curve / 2)
+        slope += seconds * curve
+        # Far below any precision it is dropped, as arithmetic on subnormal numbers is slow.
+        kept = fade if abs(value) + abs(slope) + abs(curve) > 1e-15 else 0.0
+        signals[OFFSET, column] = kept * value
+        signals[OFFSET_RATE, column] = kept * (slope - rate * value)
+        signals[OFFSET_PUSH, column] = kept * (curve - rate * (2 * slope - rate * value))
+    after, turn_after = _pace(signals, pace)
+    turn = ((turn_before + turn_after) / 2 * root.tempo + root.steer) * seconds
+    root.velocity = ((before + after) / 2 * root.tempo + root.push) * toward(
+        root.heading + turn / 2
+    )
+    root.place += root.velocity * seconds
+    root.heading += turn
+    root.age += seconds
+
+
+@lean
+def played_pace(stock: Stock, signals: Floats) -> tuple[complex, float]:
+    """The root's velocity as it sees it, and its turn rate, at a tempo of 1."""
+    return _pace(signals, signals.shape[1] - stock.soles.shape[1])
+
+
+@lean
+def jump(stock: Stock, root: Record, signals: Floats, frame: float) -> None:
+    """Go on from another frame. The pose and its velocity stay as they are at this moment."""
+    moved = signals.shape[1] - stock.soles.shape[1] + PACE
+    _add_velocity(stock, root, signals, root.tempo)
+    for column in range(moved):
+        signals[OFFSET, column] += signals[CAPTURED, column]
+    _seek(stock, root, frame)
+    _sample(stock, root, frame, signals, CAPTURED)
+    for column in range(moved):
+        signals[OFFSET, column] -= signals[CAPTURED, column]
+    _add_velocity(stock, root, signals, -root.tempo)
+    for column in range(moved):
+        braking = -2 * BRAKING * stock.fading * signals[OFFSET_RATE, column]
+        signals[OFFSET_PUSH, column] = braking
+
+
+@lean
+def _pace(signals: Floats, column: int) -> tuple[complex, float]:
+    left = signals[CAPTURED, column] + signals[OFFSET, column]
+    forward = signals[CAPTURED, column + 1] + signals[OFFSET, column + 1]
+    return complex(forward, left), signals[CAPTURED, column + 2] + signals[OFFSET, column + 2]
+
+
+@lean
+def _seek(stock: Stock, root: Record, frame: float) -> None:
+    low, high = 0, len(stock.edges) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if stock.edges[middle] <= frame else (low, middle)
+    root.frame, root.first, root.last = frame, stock.edges[low], stock.edges[low + 1] - 1
+
+
+@lean
+def _add_velocity(stock: Stock, root: Record, signals: Floats, factor: float) -> None:
+    reach = VELOCITY_SECONDS * stock.fps
+    early, late = max(root.frame - reach, root.first), min(root.frame + reach, root.last)
+    if root.frame == RESTING or late <= early:
+        return
+    _sample(stock, root, early, signals, SPARE)
+    _sample(stock, root, late, signals, SPARE_RATE)
+    factor *= stock.fps / (late - early)
+    for column in range(signals.shape[1] - stock.soles.shape[1] + PACE):
+        change = signals[SPARE_RATE, column] - signals[SPARE, column]
+        signals[OFFSET_RATE, column] += factor * change
+
+
+@lean
+def _sample(stock: Stock, root: Record, frame: float, signals: Floats, row: int) -> None:
+    """Catmull-Rom. Each rotation is taken on the hemisphere of the one that is CAPTURED now."""
+    turns, shifts = stock.rotations, stock.translations
+    if frame == RESTING:
+        for column in range(0, turns.shape[1], 4):
+            near = 0.0
+            for part in range(column, column + 4):
+                near += stock.rest[part] * signals[CAPTURED, part]
+            for part in range(column, column + 4):
+                signals[row, part] = math.copysign(1.0, near) * stock.rest[part]
+        for column in range(turns.shape[1], signals.shape[1]):
+            signals[row, column] = stock.rest[column]
+        return
+    b = int(clamped(frame, root.first, root.last))
+    a, c, d, t = max(b - 1, root.first), min(b + 1, root.last), min(b + 2, root.last), frame - b
+    of_a, of_d = -t * (1 - t) ** 2 / 2, -t * t * (1 - t) / 2
+    of_c = t * t * (3 - 2 * t) - of_a
+    of_b = 1 - of_a - of_c - of_d
+    if a == b:  # a clip goes on past its ends by point reflection
+        of_a, of_b, of_c = 0.0, of_b + 2 * of_a, of_c - of_a
+    if d == c:
+        of_b, of_c, of_d = of_b - of_d, of_c + 2 * of_d, 0.0
+    for column in range(0, turns.shape[1], 4):
+        near_a = near_b = near_c = near_d = 0.0
+        for part in range(column, column + 4):
+            own = turns[b, part]
+            near_a += own * turns[a, part]
+            near_b += own * signals[CAPTURED, part]
+            near_c += own * turns[c, part]
+            near_d += own * turns[d, part]
+        side = math.copysign(1.0, near_b)
+        wa, wb = of_a * math.copysign(1.0, near_a), of_b
+        wc, wd = of_c * math.copysign(1.0, near_c), of_d * math.copysign(1.0, near_d)
+        for part in range(column, column + 4):
+            signals[row, part] = side * (
+                wa * turns[a, part]
+                + wb * turns[b, part]
+                + wc * turns[c, part]
+                + wd * turns[d, part]
+            )
+    start = turns.shape[1]
+    for table in (shifts, stock.soles):
+        for part in range(table.shape[1]):
+            early = of_a * table[a, part] + of_b * table[b, part]
+            signals[row, start + part] = early + of_c * table[c, part] + of_d * table[d, part]
+        start += table.shape[1]
