@@ -1,4 +1,4 @@
-"""Sixteen float32 numbers as one value in a kernel.
+"""Sixteen lanes as one value in a kernel: of a float32, a pair of int16 or an int32 sum each.
 
 These are LLVM's generic vectors, which it maps to whatever vector units the processor has.
 An array is addressed by its flat index, and no bounds are checked.
@@ -16,18 +16,23 @@ from numba.core import cgutils
 LANES = 16
 intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
-_INT = ir.IntType(32)
+_SHORT, _INT = ir.IntType(16), ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
-class _Lanes(types.Type):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__("motiondb_lanes")
+_PAIRS = ir.VectorType(_SHORT, 2 * LANES)
+_SUMS = ir.VectorType(_INT, LANES)
 
 
-_LANES = _Lanes()
-extending.register_model(_Lanes)(
-    lambda manager, kind: extending.models.PrimitiveModel(manager, kind, _VECTOR)
+class _Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, name: str) -> None:
+        super().__init__(f"motiondb_{name}")
+
+
+_LANES, _LANE_PAIRS, _LANE_SUMS = map(_Vector, ("floats", "pairs", "sums"))
+_KINDS = {_LANES: _VECTOR, _LANE_PAIRS: _PAIRS, _LANE_SUMS: _SUMS}
+extending.register_model(_Vector)(
+    lambda manager, kind: extending.models.PrimitiveModel(manager, kind, _KINDS[kind])
 )
 
 
@@ -46,18 +51,15 @@ def _shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.VectorType(_INT, len(lanes))(lanes))
 
 
-def _lesser(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+def _spread(builder: Any, value: Any) -> Any:
+    vector = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, _INT(0))
+    return _shuffled(builder, vector, [0] * LANES)
 
 
 @intrinsic
 def load(_: Any, array: Any, at: Any) -> Any:
-    """Consecutive elements of an array of float32 or of signed integers."""
-
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = ir.VectorType(context.get_data_type(array.dtype), LANES)
-        found = builder.load(_address(context, builder, signature, values, kind), align=1)
-        return found if kind == _VECTOR else builder.sitofp(found, _VECTOR)
+        return builder.load(_address(context, builder, signature, values, _VECTOR), align=1)
 
     return _LANES(array, types.intp), emit
 
@@ -80,64 +82,27 @@ def prefetch(_: Any, array: Any, at: Any) -> Any:
 
 
 @intrinsic
-def spread(_: Any, value: Any) -> Any:
-    """The same number in every lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _shuffled(
-            builder, builder.insert_element(_VECTOR(None), values[0], _INT(0)), [0] * LANES
-        )
-
-    return _LANES(types.float32), emit
-
-
-@intrinsic
-def times_plus(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """a * b + c."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _call(builder, f"llvm.fmuladd.v{LANES}f32", _VECTOR, *values)
-
-    return _LANES(_LANES, _LANES, _LANES), emit
-
-
-@intrinsic
-def lesser(_: Any, a: Any, b: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _lesser(builder, *values)
-
-    return _LANES(_LANES, _LANES), emit
-
-
-@intrinsic
-def greater(_: Any, a: Any, b: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", *values), *values)
-
-    return _LANES(_LANES, _LANES), emit
-
-
-@intrinsic
 def least(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         rest = values[0]
         while half := rest.type.count // 2:
-            halves = (_shuffled(builder, rest, list(range(at, at + half))) for at in (0, half))
-            rest = _lesser(builder, *halves)
+            halves = [_shuffled(builder, rest, list(range(at, at + half))) for at in (0, half)]
+            rest = builder.select(builder.fcmp_ordered("<", *halves), *halves)
         return builder.extract_element(rest, _INT(0))
 
     return types.float32(_LANES), emit
 
 
 @intrinsic
-def at_most(_: Any, a: Any, b: Any) -> Any:
-    """A bit for each lane in which a <= b."""
+def at_most(_: Any, lanes: Any, bar: Any) -> Any:
+    """A bit for each lane that holds `bar` or less."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        bits = builder.bitcast(builder.fcmp_ordered("<=", *values), ir.IntType(LANES))
+        within = builder.fcmp_ordered("<=", values[0], _spread(builder, values[1]))
+        bits = builder.bitcast(within, ir.IntType(LANES))
         return builder.zext(bits, ir.IntType(64))
 
-    return types.int64(_LANES, _LANES), emit
+    return types.int64(_LANES, types.float32), emit
 
 
 @intrinsic
@@ -158,3 +123,86 @@ def plus_square(_: Any, total: Any, value: Any) -> Any:
         return builder.fadd(values[0], square, flags=["nsz"])
 
     return types.float64(types.float64, types.float64), emit
+
+
+@intrinsic
+def without(_: Any, lanes: Any, lane: Any) -> Any:
+    """With infinity in one lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        numbers = ir.VectorType(_INT, LANES)(list(range(LANES)))
+        chosen = builder.icmp_signed("==", numbers, _spread(builder, values[1]))
+        return builder.select(chosen, _VECTOR([float("inf")] * LANES), values[0])
+
+    return _LANES(_LANES, types.int32), emit
+
+
+@intrinsic
+def load_pairs(_: Any, array: Any, at: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature, values, _PAIRS), align=1)
+
+    return _LANE_PAIRS(array, types.intp), emit
+
+
+@intrinsic
+def repeated_pair(_: Any, array: Any, at: Any) -> Any:
+    """The two halves of one four-byte element, in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pair = builder.load(_address(context, builder, signature, values, _INT), align=1)
+        return builder.bitcast(_spread(builder, pair), _PAIRS)
+
+    return _LANE_PAIRS(array, types.intp), emit
+
+
+@intrinsic
+def store_half(_: Any, array: Any, at: Any, half: Any, value: Any) -> Any:
+    """Put an int16 in half 0 or 1 of a four-byte element."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        pair = _address(context, builder, signature, values, _SHORT)
+        builder.store(values[3], builder.gep(pair, [values[2]]))
+
+    return types.void(array, types.intp, types.intp, types.int16), emit
+
+
+@intrinsic
+def clamped(_: Any, pairs: Any, low: Any, high: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        raised = _call(builder, f"llvm.smax.v{2 * LANES}i16", _PAIRS, *values[:2])
+        return _call(builder, f"llvm.smin.v{2 * LANES}i16", _PAIRS, raised, values[2])
+
+    return _LANE_PAIRS(_LANE_PAIRS, _LANE_PAIRS, _LANE_PAIRS), emit
+
+
+@intrinsic
+def no_sums(_: Any) -> Any:
+    return _LANE_SUMS(), lambda *_: _SUMS(None)
+
+
+@intrinsic
+def plus_squares(_: Any, sums: Any, pairs: Any, slopes: Any, shifts: Any) -> Any:
+    """Adds ((pair * slope >> 16) - shift)² for both numbers of each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wide = ir.VectorType(_INT, 2 * LANES)
+        products = builder.mul(builder.sext(values[1], wide), builder.sext(values[2], wide))
+        scaled = builder.trunc(builder.ashr(products, wide([16] * 2 * LANES)), _PAIRS)
+        gaps = builder.sext(builder.sub(scaled, values[3]), wide)
+        squares = builder.mul(gaps, gaps)
+        halves = (_shuffled(builder, squares, list(range(at, 2 * LANES, 2))) for at in (0, 1))
+        return builder.add(values[0], builder.add(*halves))
+
+    return _LANE_SUMS(_LANE_SUMS, _LANE_PAIRS, _LANE_PAIRS, _LANE_PAIRS), emit
+
+
+@intrinsic
+def costs_of(_: Any, sums: Any, unit: Any, biases: Any) -> Any:
+    """sums * unit + biases."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        scaled = builder.fmul(builder.sitofp(values[0], _VECTOR), _spread(builder, values[1]))
+        return builder.fadd(scaled, values[2])
+
+    return _LANES(_LANE_SUMS, types.float32, _LANES), emit

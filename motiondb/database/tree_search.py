@@ -1,34 +1,55 @@
-"""The exact search of the tree, as helpers of lean kernels."""
+"""The exact search of the tree, as helpers of lean kernels.
+
+The tree's integer sums are only a filter, with a margin for all that they round. What passes it is
+settled in float64 on the raw features, so the answers are those of brute force, to the last bit.
+"""
 
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
 from motiondb.database.lanes import (
+    LANES,
     at_most,
-    greater,
+    clamped,
+    costs_of,
     least,
-    lesser,
     load,
+    load_pairs,
     lowest_bit,
+    no_sums,
     plus_square,
-    spread,
+    plus_squares,
+    prefetch,
+    repeated_pair,
     store,
-    times_plus,
+    store_half,
+    without,
 )
-from motiondb.database.tree import FAN, LEAF, REACH, Tree
+from motiondb.database.tree import REACH, Tree
 from motiondb.kernels import Floats, Ints, lean
 
-DEPTH = 10  # levels of nodes, and two spare
-ROUNDING = 2.0**-22  # four times that of one float32 operation
-LARGEST = 3e38  # below float32's infinity, which marks what is not allowed
-TOO_FAR = 1e30  # a squared distance beyond which float32 might overflow
+BATCH = 16  # leaves that wait while their memory arrives; more would be judged by a staler bar
+DEPTH = 8  # levels of nodes
+ROOM = 32000  # units that any distance fits in, so that its square fits in an int32
+# Units by which one axis may be out: a quarter each from the rounding of coordinate and slope, and
+# a half each from that of their product and of the shift.
+SLIP = 1.501
+ROUNDING = 2.0**-20  # of the few float32 operations on a sum, with room to spare
+LARGEST = np.float32(3e38)  # below infinity, which marks what is not allowed
+LEAST_UNIT, MOST_UNIT = 1e-15, 1e10  # beyond these, float32 cannot hold the squares
+
+# The scratch array: each level's bounds and first child, the waiting leaves, and then the query.
+_CHILDREN = DEPTH * LANES
+_QUEUE = _CHILDREN + DEPTH
+_AIM = _QUEUE + BATCH + LANES
 
 
 def scratch_size(columns: int) -> int:
-    return 4 * columns + DEPTH * (FAN + 1)
+    return _AIM + 3 * ((columns + 1) // 2)
 
 
 @lean
@@ -53,95 +74,148 @@ def search_one(
     frames_out: Ints,
     costs_out: Floats,
 ) -> int:
-    """The best frames that cost less than `limit`, in order, and how many there are."""
-    columns, nodes, wanted = tree.features.shape[1], len(tree.children), len(frames_out)
-    size = error = 0.0
-    for axis in range(columns):
-        along = 0.0
-        for column in range(tree.spans[axis, 0], tree.spans[axis, 1]):
-            along += tree.axes[axis, column] * (query[column] - tree.centre[column])
-        factor = factors[tree.spans[axis, 0]]
-        step, along = factor * tree.steps[axis], factor * along
-        scratch[4 * axis], scratch[4 * axis + 1] = step, -along
-        scratch[4 * axis + 2], scratch[4 * axis + 3] = -step, along
-        error += step * step
-        size += along * along
-    floor = float(least(load(penalties, 0)))
-    if not (wanted and size < math.inf and floor < limit):
+    """Finds the best frames that cost less than `limit`, in order, and tells how many there are.
+
+    `factors` and `penalties` are an Index's. A query that is not finite finds nothing.
+    """
+    nodes, pairs = len(tree.children), tree.leaves.shape[1]
+    floor, unit = float(least(load(penalties, 0))), _aim(tree, factors, query, scratch)
+    if not (len(frames_out) and unit >= 0 and floor < limit):
         return 0
-    if size + error * REACH**2 > TOO_FAR:
-        for at in range(4 * columns):
-            scratch[at] = 0
-    error = math.sqrt(error) * (0.5 + REACH * ROUNDING) + math.sqrt(size) * ROUNDING + 1e-18
-    bar = _bar(limit, floor, error, columns)
-    stack, count, depth, node = 4 * columns, 0, -1, 0
+    square, error = np.float32(unit * unit), SLIP * unit * math.sqrt(2 * pairs) + LEAST_UNIT
+    bar, screened = _bar(limit, floor, error), (pairs + 1) // 2
+    count, waiting, depth, node = 0, 0, -1, 0
     while True:
-        if node < nodes:
-            depth += 1
-            sums, at = load(penalties, node * FAN), node * columns * 2 * FAN
-            for axis in range(columns):
-                low, high = load(tree.boxes, at), load(tree.boxes, at + FAN)
-                below = times_plus(low, spread(scratch[4 * axis]), spread(scratch[4 * axis + 1]))
-                above = times_plus(
-                    high, spread(scratch[4 * axis + 2]), spread(scratch[4 * axis + 3])
-                )
-                gap = greater(greater(below, above), spread(0))
-                sums = times_plus(gap, gap, sums)
-                at += 2 * FAN
-            store(scratch, stack + depth * FAN, sums)
-            scratch[stack + DEPTH * FAN + depth] = node
-        else:
-            row = (node - nodes) * LEAF
-            first, second = (
-                load(penalties, nodes * FAN + row),
-                load(penalties, nodes * FAN + row + FAN),
+        if node >= 0:
+            sums = _box_sums(tree.boxes, node, scratch)
+            bounds, child = (
+                costs_of(sums, square, load(penalties, node * LANES)),
+                tree.children[node],
             )
-            at = row * columns
-            for axis in range(columns):
-                slope, shift = spread(scratch[4 * axis]), spread(scratch[4 * axis + 1])
-                one = times_plus(load(tree.leaves, at), slope, shift)
-                two = times_plus(load(tree.leaves, at + FAN), slope, shift)
-                first, second = times_plus(one, one, first), times_plus(two, two, second)
-                at += LEAF
-            while True:
-                best = least(lesser(first, second))
-                if best > bar:
-                    break
-                lane = lowest_bit(
-                    at_most(first, spread(best)) | at_most(second, spread(best)) << FAN
-                )
-                spare = stack + (DEPTH - 2) * FAN
-                store(scratch, spare, first)
-                store(scratch, spare + FAN, second)
-                scratch[spare + lane] = math.inf
-                first, second = load(scratch, spare), load(scratch, spare + FAN)
-                frame = tree.order[row + lane]
+            if child < nodes or bar == LARGEST:
+                depth += 1
+                store(scratch, depth * LANES, bounds)
+                scratch[_CHILDREN + depth] = child
+            else:  # once there is a bar, the order of leaves matters less than not waiting for them
+                near = at_most(bounds, bar)
+                while near:
+                    leaf = child + lowest_bit(near)
+                    scratch[_QUEUE + waiting] = leaf
+                    waiting, near = waiting + 1, near & (near - 1)
+                    prefetch(penalties, leaf * LANES)
+                    for pair in range(screened):
+                        prefetch(tree.leaves, ((leaf - nodes) * pairs + pair) * 2 * LANES)
+        node, depth = _nearest_left(scratch, depth, bar)
+        if node >= nodes:
+            scratch[_QUEUE + waiting] = node
+            waiting, node = waiting + 1, -1
+        if node >= 0 and waiting < BATCH:
+            continue
+
+        kept = 0
+        for at in range(waiting):  # the widest axes rule out most leaves, and need no branch
+            leaf = int(scratch[_QUEUE + at])
+            sums = _row_sums(tree.leaves, leaf - nodes, screened, scratch)
+            scratch[_QUEUE + kept] = leaf
+            kept += at_most(costs_of(sums, square, load(penalties, leaf * LANES)), bar) != 0
+        for at in range(kept):
+            leaf = int(scratch[_QUEUE + at])
+            sums = _row_sums(tree.leaves, leaf - nodes, pairs, scratch)
+            costs = costs_of(sums, square, load(penalties, leaf * LANES))
+            while at_most(costs, bar):
+                lane = lowest_bit(at_most(costs, least(costs)))
+                costs, frame = without(costs, lane), tree.order[(leaf - nodes) * LANES + lane]
                 if skip_start <= frame < skip_stop:
                     continue
-                cost = cost_of(tree, factors, query, frame) + penalties[nodes * FAN + row + lane]
+                cost = cost_of(tree, factors, query, frame) + penalties[leaf * LANES + lane]
                 if cost < limit:
                     count = _insert(frame, cost, count, frames_out, costs_out)
-                    if count == wanted:
-                        bar = _bar(costs_out[count - 1], floor, error, columns)
-        while True:
-            sums = load(scratch, stack + depth * FAN)
-            best = least(sums)
-            if best <= bar:
-                break
-            depth -= 1
-            if depth < 0:
-                return count
-        lane = lowest_bit(at_most(sums, spread(best)))
-        scratch[stack + depth * FAN + lane] = math.inf
-        node = tree.children[int(scratch[stack + DEPTH * FAN + depth])] + lane
+                    if count == len(frames_out):
+                        bar = _bar(costs_out[count - 1], floor, error)
+        if depth < 0:
+            return count
+        waiting = 0
 
 
 @lean
-def _bar(cost: float, floor: float, error: float, columns: int) -> np.float32:
-    """The most that the filter can make of a row whose true cost is `cost` or less."""
+def _aim(tree: Tree, factors: Floats, query: Floats, scratch: Floats) -> float:
+    """Writes each axis's slope and shift, and the query's coordinate, as int16.
+
+    Gives the weighted distance that one unit of their results stands for: 0 if they are of no use,
+    so that every frame is settled, and NaN if the query is not finite.
+    """
+    columns, size, extent = tree.features.shape[1], 0.0, 0.0
+    for column in range(columns):
+        size += (factors[column] * (query[column] - tree.centre[column])) ** 2
+        extent += (factors[tree.spans[column, 0]] * tree.steps[column]) ** 2
+    if not size < math.inf:
+        return math.nan
+    # The extent counts twice, since a slope is a fraction of 65536 and so must stay below a half.
+    unit = (2 * REACH * math.sqrt(extent) + math.sqrt(size)) / ROOM
+    for at in range(_AIM, _AIM + 3 * tree.leaves.shape[1]):
+        scratch[at] = 0
+    if not LEAST_UNIT < unit < MOST_UNIT:
+        return 0.0
+    for axis in range(columns):
+        along = 0.0
+        for column in range(np.uint32(tree.spans[axis, 0]), np.uint32(tree.spans[axis, 1])):
+            along += tree.axes[axis, column] * (query[column] - tree.centre[column])
+        factor, step = factors[tree.spans[axis, 0]] / unit, tree.steps[axis]
+        at, half = _AIM + 3 * (axis >> 1), axis & 1
+        store_half(scratch, at, half, np.rint(factor * step * 65536))
+        store_half(scratch, at + 1, half, np.rint(factor * along - 0.5))  # as `>> 16` rounds down
+        store_half(scratch, at + 2, half, np.rint(min(max(along / step, -REACH), REACH)))
+    return unit
+
+
+@lean
+def _box_sums(boxes: Ints, node: int, scratch: Floats) -> Any:
+    """The squared distance to the nearest point of each child's box."""
+    sums = no_sums()
+    for pair in range(boxes.shape[1]):
+        at, aim = (node * boxes.shape[1] + pair) * 4 * LANES, _AIM + 3 * pair
+        low, high = load_pairs(boxes, at), load_pairs(boxes, at + 2 * LANES)
+        near = clamped(repeated_pair(scratch, aim + 2), low, high)
+        sums = plus_squares(
+            sums, near, repeated_pair(scratch, aim), repeated_pair(scratch, aim + 1)
+        )
+    return sums
+
+
+@lean
+def _row_sums(leaves: Ints, leaf: int, pairs: int, scratch: Floats) -> Any:
+    """The squared distance to each row, along the first pairs of axes."""
+    sums = no_sums()
+    for pair in range(pairs):
+        rows, aim = load_pairs(leaves, (leaf * leaves.shape[1] + pair) * 2 * LANES), _AIM + 3 * pair
+        sums = plus_squares(
+            sums, rows, repeated_pair(scratch, aim), repeated_pair(scratch, aim + 1)
+        )
+    return sums
+
+
+@lean
+def _nearest_left(scratch: Floats, depth: int, bar: np.float32) -> tuple[int, int]:
+    """Takes the nearest child under the bar from the deepest level that has one, or gives -1."""
+    while depth >= 0:
+        bounds = load(scratch, depth * LANES)
+        if at_most(bounds, bar):
+            lane = lowest_bit(at_most(bounds, least(bounds)))
+            store(scratch, depth * LANES, without(bounds, lane))
+            return int(scratch[_CHILDREN + depth]) + lane, depth
+        depth -= 1
+    return -1, depth
+
+
+@lean
+def _bar(cost: float, floor: float, error: float) -> np.float32:
+    """The most that the filter can make of a row whose true cost is `cost` or less.
+
+    `floor` is the least bias, and `error` the most by which the filter mistakes a distance.
+    """
     reach = math.sqrt(max(cost - floor, 0.0)) + error
-    margin = 2 * error * reach + (columns + 4) * ROUNDING * (reach**2 + abs(floor) + abs(cost))
-    return np.float32(min(cost + margin, LARGEST))
+    margin = 2 * error * reach + ROUNDING * (reach * reach + abs(floor) + abs(cost))
+    return min(np.float32(cost + margin), LARGEST)
 
 
 @lean
