@@ -17,8 +17,11 @@ from motiondb_cli.job import Folder, Job
 
 NOT_JOBS = ("batch", "demo", "datasets")
 # A flag that names a file goes in one of these two, so that jobs wait for it and resume sees it.
-READ_KEYS = ("inputs", "path", "curves", "skeleton", "rig", "labels", "keys", "like", "from", "via")
-WRITTEN_KEYS = ("output", "report")
+READ_KEYS = (
+    *("inputs", "path", "curves", "stick", "skeleton", "rig", "labels"),
+    *("keys", "like", "from", "via"),
+)
+WRITTEN_KEYS = ("output", "report", "graph", "features")
 _LOWER_CASE_KEYS = ("method", "root-motion", "format", "standing")
 _PLAN_ENDING, _SIDECAR_ENDING = (beside("_").name[1:] for beside in (plan_beside, sidecar_beside))
 _RANGE = re.compile(r"[-+.\d ]*:[-+.\d :]+")
@@ -88,7 +91,7 @@ class Keys:
                 numbers = range(1, takes + 1)
                 names = [str(numbered(Path(name), number)) for name in names for number in numbers]
                 stems = [f"{stem}_{number}" for number in numbers]
-            if self.command == "query":
+            if self.command in ("query", "match"):
                 names += [own + _PLAN_ENDING for own in stems]
             if settings.get("sidecar") is True:
                 names += [own + _SIDECAR_ENDING for own in stems]
@@ -137,6 +140,8 @@ class Keys:
         if key not in self.flags:
             known = ["inputs", "sweep", *self.flags]
             raise MotiondbError(f"{self.command} has no '{key}'. {suggestion(key, known)}")
+        if key == "weights" and isinstance(value, dict):
+            value = [f"{group}={weight}" for group, weight in value.items()]
         option = self.flags[key]
         items = value if isinstance(value, list) else [value]
         texts = [str(item) if key in READ_KEYS else str(item).strip() for item in items]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,7 +25,11 @@ from motiondb.motion.tagging import AUTOMATIC_TAGS
 from motiondb.motion.take import Take
 
 if TYPE_CHECKING:
-    from motiondb.database.index import Index
+    from collections.abc import Iterable
+
+    from motiondb.database.index import Index, Weights
+    from motiondb.database.nearest import Finder, Match
+    from motiondb.database.selection import Bias, Selection, Tags
 
 TRAVEL_SECONDS = 1.0  # longer than a sway or a lunge
 TRAVELLING = 0.45  # m/s; anything slower is standing about
@@ -139,6 +143,48 @@ class Database:
         from motiondb.database.index import Index
 
         return Index(self.matching, self.features, self.index_order)
+
+    def select(
+        self,
+        tags: Tags = None,
+        *,
+        without: Iterable[tuple[int, int]] = (),
+        end_seconds: float = 0.0,
+        glitches: bool = False,
+        bias: Bias = None,
+        weights: Weights = None,
+    ) -> Selection:
+        """The frames that fit a tag expression or a mask, prepared for many searches.
+
+        Ranges of frames in `without`, each clip's last `end_seconds` and, unless asked for,
+        `glitches` are left out. `bias` adds a cost to clips by name.
+        """
+        from motiondb.database.selection import Selection
+
+        return Selection(self, tags, without, end_seconds, glitches, bias, weights)
+
+    def nearest(
+        self,
+        pose: Any,
+        *,
+        frame: int | None = None,
+        k: int = 1,
+        tags: Tags | Selection = None,
+        weights: Weights = None,
+        bias: Bias = None,
+    ) -> list[Match]:
+        """The `k` frames most like a pose, the best first. Groups that it lacks are left out.
+
+        It is a `frame` of a Motion of any rig, features as in a row of `matching`, with NaN for
+        what is not known, or an object that has such `features`, like a Matcher's pose.
+        """
+        return self._finder.nearest(pose, frame, k, tags, weights, bias)
+
+    @cached_property
+    def _finder(self) -> Finder:
+        from motiondb.database.nearest import Finder
+
+        return Finder(self)
 
     @cached_property
     def floor(self) -> float:

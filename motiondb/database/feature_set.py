@@ -13,7 +13,7 @@ from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.skeleton import Skeleton
 
 GROUPS = ("positions", "velocities", "pelvis", "path", "facing")
-DEFAULT_WEIGHTS = {"positions": 0.75, "velocities": 1.0, "pelvis": 1.0, "path": 1.0, "facing": 1.5}
+DEFAULT_WEIGHTS = {"positions": 1.0, "velocities": 1.0, "pelvis": 0.5, "path": 1.0, "facing": 0.4}
 MOST_JOINTS, MOST_TIMES = 32, 16
 MOST_SECONDS, MOST_WEIGHT = 10.0, 1e6
 
@@ -110,9 +110,19 @@ def parse_weights(text: str) -> dict[str, float]:
     return checked_weights(weights)
 
 
+def parse_times(text: str) -> list[float]:
+    """From text like "0.2,2/3,1"."""
+    parts = (item.partition("/") for item in text.replace(",", " ").split())
+    try:
+        return [float(above) / (float(below) if slash else 1) for above, slash, below in parts]
+    except (ValueError, ZeroDivisionError):
+        raise MotiondbError(f"'{text}' are no times. Write seconds like 0.2,2/3,1.") from None
+
+
 def _listed(values: object) -> tuple[object, ...]:
-    many = isinstance(values, Iterable) and not isinstance(values, str)
-    return tuple(values) if many and isinstance(values, Iterable) else (values,)
+    return (
+        tuple(values) if isinstance(values, Iterable) and not isinstance(values, str) else (values,)
+    )
 
 
 def _number(name: str, value: object) -> float:

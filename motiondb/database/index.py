@@ -124,3 +124,10 @@ def clip_bias(db: Database, biases: Mapping[str, float] | None) -> Floats:
         for clip in clips:
             bias[clip.start : clip.stop] = float(value)
     return bias
+
+
+def sample_queries(index: Index, count: int, *, seed: int = 0) -> Floats:
+    """Each has the pose of one frame and the future of another, as when the stick is moved."""
+    poses, futures = np.random.default_rng(seed).integers(len(index.rows), size=(2, count))
+    split = index.groups["path"].start
+    return np.hstack([index.rows[poses, :split], index.rows[futures, split:]], dtype=float)

@@ -31,6 +31,26 @@ def build(
             metavar="FILE.csv", help="Tags and more. [default: labels.csv beside the sources]"
         ),
     ] = None,
+    joints: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME,...",
+            show_default=False,
+            help="Roles or names of the joints that motion matching compares. [default: the feet]",
+        ),
+    ] = "",
+    times: Annotated[
+        str | None,
+        typer.Option(metavar="S,...", help="When ahead it compares the path. [default: 1/3,2/3,1]"),
+    ] = None,
+    weights: Annotated[
+        str,
+        typer.Option(
+            metavar="GROUP=W,...",
+            show_default=False,
+            help="How much it heeds positions, velocities, pelvis, path and facing.",
+        ),
+    ] = "",
     update: Annotated[
         bool,
         typer.Option("--update", help="Redo only what has changed since the output was built."),
@@ -49,14 +69,19 @@ def build(
     Example: motiondb build mocap/ --mirror -o db.h5
     """
     import motiondb_preprocessing
+    from motiondb.database.feature_set import Features, parse_times, parse_weights
     from motiondb.database.store import SUFFIXES, DamagedDatabaseError, open_database, save_database
-    from motiondb.diagnostics.summary import describe
     from motiondb.errors import warn
     from motiondb.files import check_output
     from motiondb_cli import console
-    from motiondb_cli.commands.info import database_lines
+    from motiondb_cli.commands.info import database_facts, database_lines
 
     check_output(output, SUFFIXES, sources)
+    features = Features(
+        [name.strip() for name in joints.split(",") if name.strip()],
+        Features().times if times is None else parse_times(times),
+        parse_weights(weights),
+    )
     try:
         earlier = open_database(output) if update and output.exists() else None
     except DamagedDatabaseError:
@@ -73,13 +98,14 @@ def build(
             rig=rig,
             source_fps=source_fps,
             labels=labels,
+            features=features,
             update=earlier,
             strict=strict,
             jobs=jobs,
             progress=progress,
         )
     save_database(db, output)
-    console.keep_figures(facts := describe(db))
+    console.keep_figures(facts := database_facts(db))
     lines = database_lines(facts)
     if earlier is not None:
         own, old = ({(clip.source, clip.recipe) for clip in one.clips} for one in (db, earlier))

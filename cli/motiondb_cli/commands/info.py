@@ -2,12 +2,15 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from motiondb_cli import options
 from motiondb_cli.console import counted, keep_figures, say
+
+if TYPE_CHECKING:
+    from motiondb.database.database import Database
 
 
 def info(
@@ -31,6 +34,13 @@ def info(
             "large database]",
         ),
     ] = None,
+    features: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE.json|FILE.npz",
+            help="Also write a database's matching features, with sample queries and answers.",
+        ),
+    ] = None,
     units: options.Units = None,
     up: options.Up = None,
     rig: Annotated[
@@ -45,6 +55,7 @@ def info(
 
     Example: motiondb info walk.bvh
     """
+    from motiondb.database.feature_export import FEATURE_SUFFIXES, write_features
     from motiondb.database.graphml import GRAPH_SUFFIXES, write_graphml
     from motiondb.diagnostics import reporting
     from motiondb.diagnostics.summary import describe
@@ -56,19 +67,27 @@ def info(
 
     if node_seconds is not None and graph is None:
         raise typer.BadParameter("it needs a --graph", param_hint="--node-seconds")
-    if graph and not reading.is_database(source):
-        raise MotiondbError("only a database has a graph. Make one with `motiondb build`.", source)
-    for output, suffixes in ((report, reporting.REPORT_SUFFIXES), (graph, GRAPH_SUFFIXES)):
+    if (graph or features) and not reading.is_database(source):
+        cause = f"only a database has {'a graph' if graph else 'matching features'}."
+        raise MotiondbError(f"{cause} Make one with `motiondb build`.", source)
+    for output, suffixes in (
+        (report, reporting.REPORT_SUFFIXES),
+        (graph, GRAPH_SUFFIXES),
+        (features, FEATURE_SUFFIXES),
+    ):
         if output:
             check_output(output, suffixes, [source])
     new = rig if rig and not rig.exists() else None
     if reading.is_database(source):
         db = reading.database(source)
-        skeleton, facts = db.skeleton, describe(db)
+        skeleton, facts = db.skeleton, database_facts(db)
         lines = [*database_lines(facts), *_clip_lines(facts)]
         if graph:
             nodes, edges = write_graphml(db, graph, seconds=node_seconds)
             say(f"Wrote {graph}: {counted(nodes, 'node')} and {counted(edges, 'edge')}")
+        if features:
+            write_features(db, features)
+            say(f"Wrote {features}: {db.features.columns} features of {counted(len(db), 'frame')}")
         if report:
             reporting.report(db, report, title=source.name)
     else:
@@ -104,6 +123,19 @@ def info(
     print(source, *lines, *(f"note: {note}" for note in facts["notes"]), sep="\n  ")
 
 
+def database_facts(db: Database) -> dict[str, Any]:
+    from motiondb.database.feature_set import DEFAULT_WEIGHTS
+    from motiondb.diagnostics.summary import describe
+
+    matching = {
+        "features": db.features.columns,
+        "joints": [db.skeleton.names[joint] for joint in db.features.joints_of(db.skeleton)],
+        "times": list(db.features.times),
+        "weights": DEFAULT_WEIGHTS | dict(db.features.weights),
+    }
+    return describe(db) | {"matching": matching}
+
+
 def database_lines(facts: dict[str, Any]) -> list[str]:
     graph, mirrored = facts["graph"], sum(clip["mirrored"] for clip in facts["clips"])
     clips = counted(len(facts["clips"]) - mirrored, "clip") + (
@@ -118,7 +150,14 @@ def database_lines(facts: dict[str, Any]) -> list[str]:
         f"{counted(graph['jumps'], 'jump')}, sigma {graph['sigma_cm']:.1f} cm; "
         f"{counted(graph['components'], 'component')}, {graph['in_largest_component']:.0%} of "
         f"frames in the largest, {graph['dead_end']:.1%} in dead ends",
+        _matching_line(facts["matching"]),
     ]
+
+
+def _matching_line(matching: dict[str, Any]) -> str:
+    times = ", ".join(f"{time:.2g}" if time < 1 else f"{time:.3g}" for time in matching["times"])
+    weights = ",".join(f"{group}={weight:g}" for group, weight in matching["weights"].items())
+    return f"matches on {', '.join(matching['joints'])} and the path {times} s ahead; {weights}"
 
 
 def _clip_lines(facts: dict[str, Any]) -> list[str]:
