@@ -11,14 +11,13 @@ import sys
 import tempfile
 import textwrap
 import warnings
-from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks.capture import find_capture
-from benchmarks.figures import Figure
+from benchmarks.figures import table
 from motiondb import MotiondbError
 
 LIBRARIES = ("motiondb", "pybvh", "numpy", "numba", "scipy", "faiss-cpu")
@@ -27,7 +26,7 @@ LIBRARIES = ("motiondb", "pybvh", "numpy", "numba", "scipy", "faiss-cpu")
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks",
-        description="Measure speed beside pybvh and beside real time.",
+        description="Measure speed beside pybvh, real time, faiss and scipy.",
         epilog="MOTIONDB_MOCAP may name a folder of real capture, with many small files in "
         "locomotion/ and a few large ones in exercise/. Without it, clips are generated.",
     )
@@ -38,7 +37,7 @@ def main() -> None:
         parser.error("--rounds must be at least 1")
     if find_spec("pybvh") is None:
         sys.exit("pybvh is not installed. Run: pip install -e '.[bench]'")
-    from benchmarks import beside_pybvh, beside_real_time
+    from benchmarks import beside_pybvh, beside_real_time, searching
 
     warnings.simplefilter("ignore")  # what the capture lacks has no bearing on speed
     with tempfile.TemporaryDirectory() as scratch:
@@ -46,30 +45,20 @@ def main() -> None:
         figures = [
             *beside_pybvh.figures(capture, Path(scratch), options.rounds),
             *beside_real_time.figures(capture, options.rounds),
+            *searching.figures(capture, options.rounds),
         ]
         facts = {"data": str(capture), "processor": f"{_processor()}, {os.cpu_count()} cores"}
     versions = {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
     timing = f"Times are warm, for all the files together, and the best of {options.rounds} rounds."
-    notes = [timing, *beside_pybvh.NOTES, *beside_real_time.NOTES]
+    notes = [timing, *beside_pybvh.NOTES, *beside_real_time.NOTES, *searching.NOTES]
     if options.json:
         rows = [asdict(figure) | {"ratio": figure.ratio, "met": figure.met} for figure in figures]
         print(json.dumps(facts | {"versions": versions, "figures": rows, "notes": notes}, indent=2))
         return
     facts["versions"] = ", ".join(map(" ".join, versions.items()))
     print(*(f"{name.capitalize()}: {fact}" for name, fact in facts.items()), sep="\n")
-    print(f"\n{_table(figures)}\n")
+    print(f"\n{table(figures)}\n")
     print(*(textwrap.fill(note, 100) for note in notes), sep="\n")
-
-
-def _table(figures: Sequence[Figure]) -> str:
-    lines = [f"{'':34}{'motiondb':>11}{'peer':>13}{'':11}{'ratio':>8}{'target':>8}"]
-    for figure in figures:
-        ours, peer = (f"{value:.1f} {figure.unit}" for value in (figure.ours, figure.peer))
-        line = f"{figure.name:34}{ours:>11}{peer:>13}  {figure.peer_name:9}{figure.ratio:8.1f}"
-        if figure.target is not None:
-            line += f"{figure.target:8g}  {'met' if figure.met else 'MISSED'}"
-        lines.append(line)
-    return "\n".join(lines)
 
 
 def _processor() -> str:

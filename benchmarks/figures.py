@@ -6,7 +6,7 @@ import gc
 import math
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 Work = Callable[[], object]
@@ -22,6 +22,7 @@ class Figure:
     peer: float
     peer_name: str
     target: float | None = None
+    remark: str = ""
 
     @property
     def ratio(self) -> float:
@@ -30,6 +31,17 @@ class Figure:
     @property
     def met(self) -> bool | None:
         return None if self.target is None else self.ratio >= self.target
+
+
+def table(figures: Sequence[Figure]) -> str:
+    lines = [f"{'':34}{'motiondb':>11}{'peer':>13}{'':11}{'ratio':>8}{'target':>8}"]
+    for figure in figures:
+        ours, peer = (f"{value:.1f} {figure.unit}" for value in (figure.ours, figure.peer))
+        line = f"{figure.name:34}{ours:>11}{peer:>13}  {figure.peer_name:9}{figure.ratio:8.1f}"
+        if figure.target is not None:
+            line += f"{figure.target:8g}  {'met' if figure.met else 'MISSED'}"
+        lines.append(f"{line:92}  {figure.remark}".rstrip())
+    return "\n".join(lines)
 
 
 def best_ms(*works: Work, rounds: int, between: Work = lambda: None) -> list[float]:
