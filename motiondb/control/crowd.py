@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from motiondb.control import snapshots
+from motiondb.control.choices import NONE
 from motiondb.control.decisions import Decision, decision_of
 from motiondb.control.handling import Handling
-from motiondb.control.mind import NONE
 from motiondb.control.poses import Poses
 from motiondb.control.terrain import Ground
 from motiondb.control.troupe import Troupe, checked_seconds, rows_of

@@ -39,13 +39,14 @@ class Decision:
     The `reason` is start, search (it was due), stick, end (of what could play), tags, action or
     rest. The best of the `candidates` was jumped to if it cost less than `limit`, which is below
     the cost of the frame that was `playing`, or infinite if that could not play on. `query` is the
-    features that were sought.
+    features that were sought, and `urgency` the factor on the weights of its path and facing.
     """
 
     time: float
     reason: str
     jumped: bool
     limit: float
+    urgency: float
     playing: Candidate | None
     candidates: tuple[Candidate, ...]
     query: Floats
@@ -57,15 +58,10 @@ def decision_of(troupe: Troupe, character: int, k: int) -> Decision:
     query, row, left = troupe.queries[character].copy(), mind["choice"], int(mind["left"])
     apart = max(1, round(APART_SECONDS * db.fps))
     frames, costs = np.zeros(int(k) * 2 * apart, np.int64), np.zeros(int(k) * 2 * apart)
-    count = 0
+    urgency, path, count = float(mind["urgency"]), troupe.rules.path, 0
+    factors = troupe.rules.factors * np.where(np.arange(len(query)) < path, 1.0, urgency)
     if mind["reason"] not in (START, REST):
-        own = (
-            choices.penalties[row],
-            troupe.rules.factors,
-            query,
-            mind["skip_start"],
-            mind["skip_stop"],
-        )
+        own = choices.penalties[row], factors, query, mind["skip_start"], mind["skip_stop"]
         count = _search(troupe.tree, *own, db.index.scratch(), frames, costs)
     best: dict[int, float] = {}
     for frame, cost in zip(frames[:count].tolist(), costs.tolist(), strict=False):
@@ -73,6 +69,7 @@ def decision_of(troupe: Troupe, character: int, k: int) -> Decision:
             best[frame] = cost
     listed = [*best, *[left] * (left != RESTING)]
     parts = db.index.group_costs(query, np.array(listed, int), troupe.handling.weights)
+    parts[:, [group.start >= path for group in db.index.groups.values()]] *= urgency**2
     totals = [
         *best.values(),
         *(parts[len(best) :].sum(axis=1) + choices.biases[row, left]).tolist(),
@@ -89,6 +86,7 @@ def decision_of(troupe: Troupe, character: int, k: int) -> Decision:
         REASONS[mind["reason"]],
         bool(mind["jumped"]),
         float(mind["limit"]),
+        urgency,
         candidates[-1] if left != RESTING else None,
         tuple(candidates[: len(best)]),
         query,

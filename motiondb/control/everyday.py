@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from motiondb.joins.live.cast import SAMPLE_FRAMES, legs_of, poses_at
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
+from motiondb.motion.ik import Limb
 from motiondb.motion.motion import Motion
 from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.take import Take
@@ -21,7 +22,7 @@ from motiondb.motion.take import Take
 UPRIGHT_METRES = 0.2  # the furthest that a joint may be from the mean of walking, or the pelvis...
 CROUCH_METRES = 0.05  # ... below it
 LEAP_SECONDS = 0.9  # a jump's wind-up and landing
-SETTING_OFF_SECONDS = 1.5
+SETTING_OFF_SECONDS, STIRRING_SECONDS = 1.5, 0.25
 STANDING_SPEED, STANDING_SECONDS = 0.15, 0.5
 
 
@@ -59,7 +60,10 @@ class Everyday:
             return self.usable if self.usable.any() else db.sound
         between = self.widened(self.travelling, SETTING_OFF_SECONDS) | db.tagged("turning")
         own = self._gait | self.travelling | self.standing | between & self._upright
-        return own & self.usable & ~self.leaping
+        own &= self.usable & ~self.leaping
+        # The end of a stand is often the start of something else.
+        later = np.minimum(np.arange(len(db)) + round(STIRRING_SECONDS * db.fps), db.graph.limits)
+        return own & (own[later] | ~self.standing)
 
     @cached_property
     def standing(self) -> Bools:
@@ -97,6 +101,10 @@ class Everyday:
             ends = [joint for foot in legs_of(db).values() for joint in foot.ends]
             lift = np.mean(heights) - pose.world_positions[0, ends, 1].mean()
             pose = ground.moved(pose, rot.IDENTITY, np.array([0, lift, 0]), [body])
+            rotations = pose.rotations.copy()
+            for leg in (Limb(pose, foot.limb) for foot in legs_of(db).values()):
+                leg.reach((leg.top - leg.end) * [1, 0, 0], np.zeros(1), rotations)  # feet apart
+            pose = replace(pose, rotations=rotations)
         contacts = np.zeros((1, db.contacts.shape[1]))
         contacts[:, : contacts.shape[1] - 2 * len(db.skeleton.holds)] = 1
         return Take(pose, np.zeros((1, 3)), contacts, db.floor, db.carried)

@@ -40,14 +40,14 @@ class Handling:
     database's groups of features, and `bias` adds a cost to clips by name.
     """
 
-    half_life_seconds: float = 0.18
-    leash_metres: float = 0.3
+    half_life_seconds: float = 0.22
+    leash_metres: float = 0.15
     tempo: tuple[float, float] = (0.75, 4 / 3)
     stride: tuple[float, float] = (0.4, 1.2)
     steer_degrees: float = 200.0
     search_seconds: float = 0.1
-    reluctance: float = 1.0
-    transition_seconds: float = 0.5
+    reluctance: float = 0.5
+    transition_seconds: float = 0.45
     action_wait_seconds: float = 1.0
     foot_locking: bool = True
     weights: Mapping[str, float] = field(default_factory=dict, hash=False)

@@ -6,9 +6,9 @@ import math
 from collections.abc import Sequence
 
 from motiondb.control import snapshots
+from motiondb.control.choices import NONE
 from motiondb.control.decisions import Decision, decision_of
 from motiondb.control.handling import Handling, Intent
-from motiondb.control.mind import NONE
 from motiondb.control.poses import Pose
 from motiondb.control.terrain import Ground
 from motiondb.control.troupe import Troupe, checked_seconds, rows_of

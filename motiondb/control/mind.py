@@ -13,8 +13,6 @@ from motiondb.joins.live.springs import HALF_WAY
 from motiondb.kernels import Floats, Ints, dense
 
 RELEASED = 0.1  # m/s for an adult: a stick that asks for less is let go
-WAYS = 24  # directions of travel, from straight ahead to the left
-NONE = -1
 REASONS = ("start", "search", "stick", "end", "tags", "action", "rest")
 START, PERIOD, STICK, END, TAGS, ACTION, REST = range(len(REASONS))
 
@@ -27,29 +25,20 @@ MIND = np.dtype(
         # The springs, and what they go to.
         *((name, "c16") for name in ("place", "velocity", "acceleration", "goal")),
         *((name, "f8") for name in ("heading", "turn_rate", "goal_heading")),
+        ("way", "f8"),  # the direction of travel, from the heading
+        ("stretch", "f8"),  # the speed to seek in the capture, over that of the goal
         # The player's commands before they are rounded.
         ("push", "c16"),
         *((name, "f8") for name in ("tempo", "steer")),
-        *((name, "f8") for name in ("due", "since_jump", "waited", "slowing")),
+        *((name, "f8") for name in ("due", "waited", "slowing", "straining")),
         ("stop", "i8"),  # the last frame that may be played on to
         # The last search: what it was for, and what came of it.
         ("sought", "c16"),
-        *((name, "f8") for name in ("sought_heading", "sought_at", "limit")),
+        *((name, "f8") for name in ("sought_heading", "sought_at", "limit", "urgency")),
         *((name, "i8") for name in ("choice", "reason", "left", "jumped", "searches", "jumps")),
         *((name, "i8") for name in ("skip_start", "skip_stop")),
     ]
 )
-
-
-class Choices(NamedTuple):
-    """A row for each set of frames to choose from. Tags have two: released, then pushed."""
-
-    penalties: Floats  # as the index wants them
-    biases: Floats  # (rows, frames), of the clips
-    stops: Ints  # (rows, frames): the last frame that can be played on to, or NONE
-    ways: Floats  # (rows, WAYS): the highest captured speed in each direction
-    slowest: Floats  # (rows,): the least speed of steady travel, or of an action's entry
-    rests: Ints  # (rows,): with nothing to stand in, the frame most like the rest pose; or NONE
 
 
 class Rules(NamedTuple):
@@ -69,6 +58,15 @@ class Rules(NamedTuple):
     reluctance: float
     action_wait: float
     longest_step: float  # seconds; a longer one is taken in parts
+
+
+class Scratch(NamedTuple):
+    """What one thread's searches work in."""
+
+    factors: Floats
+    work: Floats
+    frames: Ints
+    costs: Floats
 
 
 def rules_of(db: Database, handling: Handling, size: float) -> Rules:

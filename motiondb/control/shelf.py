@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 
+from motiondb.control.choices import Choice, Choices, Key, stacked
 from motiondb.control.everyday import Everyday
-from motiondb.control.mind import Choices
-from motiondb.control.repertoire import Choice, Key, choices_for, stacked
+from motiondb.control.repertoire import choices_for
 from motiondb.database.database import Database
 
 MOST_UNUSED = 16  # with more keys than this, one that no character uses makes room for a new one

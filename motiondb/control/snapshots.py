@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.control.mind import NONE, REASONS
+from motiondb.control.choices import NONE
+from motiondb.control.mind import REASONS
 from motiondb.control.troupe import ROW_FIELDS, Troupe
 from motiondb.errors import MotiondbError
 from motiondb.joins.live.cast import RESTING, SPARE

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 
-from motiondb.control.mind import NONE, RELEASED, WAYS, Choices, Rules
-from motiondb.joins.live.cast import RESTING, Record, Stock
+from motiondb.control.choices import LEAST_SPEED, NONE, SPEED_STEP, SPEEDS, WAYS, Choices
+from motiondb.control.mind import RELEASED, Rules
+from motiondb.joins.live.cast import RESTING, Record, Records, Stock
 from motiondb.joins.live.inertia import played_pace
 from motiondb.joins.live.springs import (
     clamped,
     eased,
     length,
     share_in,
+    softly,
     sprung,
     toward,
     wrapped,
@@ -20,13 +22,16 @@ from motiondb.kernels import Floats, lean
 
 # For an adult, in metres, seconds and radians. Shorter times follow the stick more tightly, and
 # leave less of the capture's own rhythm.
-CATCH_UP_SECONDS = 0.8
-TURN_SECONDS = 0.2
+CATCH_UP_SECONDS, CATCH_UP = 0.8, 0.1  # to the steered position, by at most this share of the speed
+STEERED = 0.85  # of the turn that the capture lacks; more is prompter, and twists the legs more
 TEMPO_SECONDS, PUSH_SECONDS, STEER_SECONDS = 0.2, 0.1, 0.06
+BALANCE_SECONDS = 0.35
 # People go faster mostly by cadence, and slower as much by shorter steps.
 QUICKER_SHARE, SLOWER_SHARE = 0.7, 0.5
+WRONG_SPEED, WRONG_WAY = 0.25, 0.6  # of a gait: the log of a ratio, and the cosine of an angle
+STOPPED = 0.45  # a frame that is slower than this at the end of its trajectory leads to a stop
 SIDEWAYS = 0.25  # of the speed: how far a stride may be swung across
-BRAKING_STRIDE = 0.7  # a stop's steps are not shortened more than this
+BRAKING_STRIDE = 0.7  # steps are not shortened more than this for a stop or a sharp turn
 MOST_PULL = 7.0  # m/s² into a turn that is not in the capture
 ON_THE_SPOT = 1.0  # per second, by steps that are not in the capture either
 SWING = math.radians(20)  # from a captured direction of travel
@@ -45,15 +50,23 @@ def follow_stick(
     """Move the steered position and heading on."""
     speed = length(mind.stick)
     mind.goal = mind.stick * (speed > RELEASED * stock.size)
-    if mind.pending != NONE and speed > choices.slowest[mind.pending]:
-        mind.goal *= choices.slowest[mind.pending] / speed
+    if mind.pending != NONE and speed > choices.entries[mind.pending]:
+        mind.goal *= choices.entries[mind.pending] / speed
+        speed = choices.entries[mind.pending]
     free = math.isnan(mind.facing)
     if is_pushed(stock, mind):
         course = math.atan2(mind.goal.imag, mind.goal.real)
         asked = 0.0 if free else wrapped(course - mind.facing)
-        wanted = course - _way(choices, mind.tags + 1, asked, speed, free)
+        mind.way, quickest = _way(choices, mind.tags + 1, asked, speed, free)
+        step = math.log(speed / (LEAST_SPEED * stock.size)) / math.log(SPEED_STEP)
+        known = choices.speeds[mind.tags + 1, int(clamped(step + 0.5, 0, SPEEDS - 1))]
+        mind.stretch = min(known if known else speed, quickest if quickest else math.inf) / speed
+        wanted = course - mind.way
     else:
-        mind.goal, wanted = 0j, root.heading if free else mind.facing
+        mind.goal, mind.stretch, wanted = 0j, 1.0, mind.facing
+        if free:  # it stops the way that it was going, and then faces as the capture leaves it
+            going = length(root.velocity) > STOPPED * stock.size
+            wanted = mind.goal_heading if going else root.heading
     mind.goal_heading = mind.heading + wrapped(wanted - mind.heading)
     error, mind.turn_rate = sprung(
         mind.heading - mind.goal_heading, mind.turn_rate, rules.rate, seconds
@@ -75,18 +88,19 @@ def travel_in(mind: Record, rate: float, seconds: float) -> complex:
 
 
 @lean
-def _way(choices: Choices, row: int, asked: float, speed: float, free: bool) -> float:
-    """The direction of travel nearest to the one asked, of those that the capture has."""
+def _way(choices: Choices, row: int, asked: float, speed: float, free: bool) -> tuple[float, float]:
+    """The direction of travel nearest to the one asked, of those that the capture has, and the
+    highest speed that it has there."""
     enough = 0.0
     for way in range(WAYS):
         enough = max(enough, choices.ways[row, way])
-    enough, nearest = min(speed / STRETCH, 0.9 * enough), math.pi
+    enough, nearest, quickest = min(speed / STRETCH, 0.9 * enough), math.pi, 0.0
     for way in range(WAYS):
         apart = wrapped(asked - way * 2 * math.pi / WAYS)
         if choices.ways[row, way] >= enough and abs(apart) <= abs(nearest):
-            nearest = apart
+            nearest, quickest = apart, choices.ways[row, way]
     swing = math.pi / WAYS if free else SWING
-    return asked - nearest + clamped(nearest, -swing, swing)
+    return asked - nearest + clamped(nearest, -swing, swing), quickest
 
 
 @lean
@@ -96,36 +110,50 @@ def correct(
     features: Floats,
     mind: Record,
     root: Record,
+    feet: Records,
     signals: Floats,
     seconds: float,
 ) -> None:
     """Set the root's tempo, push and steer, to bring it to the steered position and heading."""
-    pace, turning = played_pace(stock, signals)
+    pace, _ = played_pace(stock, signals)
     speed, pushed = length(pace), is_pushed(stock, mind)
     behind = mind.place - root.place - mind.velocity * seconds
-    tempo, push, steer = 1.0, 0j, 0.0
+    tempo, push, steer, strained = 1.0, 0j, 0.0, False
     if mind.acting == NONE:
-        if pushed and root.frame != RESTING:
-            ratio = _asked_over_captured(stock, rules, features, mind, int(root.frame))
-            tempo = ratio ** (QUICKER_SHARE if ratio > 1 else SLOWER_SHARE)
-            tempo = clamped(tempo, rules.slowest, rules.quickest)
-        wanted = (mind.velocity + behind / CATCH_UP_SECONDS) * toward(-root.heading)
+        if root.frame != RESTING:
+            ratio, ending = _paces_ahead(stock, rules, features, mind, int(root.frame))
+            strained = ending > STOPPED * stock.size
+            if pushed:
+                tempo = ratio ** (QUICKER_SHARE if ratio > 1 else SLOWER_SHARE)
+                tempo = clamped(tempo, rules.slowest, rules.quickest)
+                strained = abs(math.log(ratio * mind.stretch)) > WRONG_SPEED
+                strained |= (pace * toward(-mind.way)).real < WRONG_WAY * speed
+        closing = behind / CATCH_UP_SECONDS
+        closing *= softly(length(closing), CATCH_UP * length(mind.velocity))
+        wanted = (mind.velocity + closing) * toward(-root.heading)
         if speed > 1e-6:
             # As a share of the played velocity, so that a body that stands is not dragged.
             share = wanted * pace.conjugate() / (mind.tempo * speed * speed)
-            shortest = rules.shortest if pushed else max(rules.shortest, BRAKING_STRIDE)
+            needed = min(length(mind.goal) / (mind.tempo * speed), 1.0) if pushed else 1.0
+            shortest = max(rules.shortest, BRAKING_STRIDE * needed)
             along = clamped(share.real, shortest, rules.longest if pushed else 1.0)
             share = complex(along - 1, clamped(share.imag, -SIDEWAYS * along, SIDEWAYS * along))
             push = share * pace * mind.tempo * eased(speed / stock.size, 0.15, 0.4)
         stepping = eased(speed / stock.size, 0.1, 0.6)
-        if pushed or not math.isnan(mind.facing):
-            steer = mind.turn_rate + (mind.heading - root.heading) / TURN_SECONDS
-            steer -= turning * mind.tempo * stepping
-            if not pushed:  # a body that stands is left its sway
-                steer *= max(stepping, eased(abs(mind.heading - root.heading), 0.03, 0.15))
+        steer = _missing_turn(rules, features, mind, root)
+        if not pushed:  # a body that stands is left its sway
+            turning = 0.0 if math.isnan(mind.facing) else abs(mind.heading - root.heading)
+            steer *= max(
+                eased(speed / stock.size, STOPPED, 2 * STOPPED), eased(turning, 0.03, 0.15)
+            )
         most = min(rules.steer, MOST_PULL / max(speed * mind.tempo, 1e-6))
         most = min(most, ON_THE_SPOT + stepping * most)
         steer = clamped(steer, -most, most)
+    if mind.acting != NONE or not pushed:
+        away, twist = _balance(feet)
+        push += away * toward(-root.heading) / BALANCE_SECONDS
+        steer += twist / BALANCE_SECONDS * (math.isnan(mind.facing) or mind.acting != NONE)
+    mind.straining = (mind.straining + seconds) * strained
     mind.tempo += share_in(seconds, TEMPO_SECONDS) * (tempo - mind.tempo)
     mind.push += share_in(seconds, PUSH_SECONDS) * (push - mind.push)
     mind.steer += share_in(seconds, STEER_SECONDS) * (steer - mind.steer)
@@ -149,15 +177,45 @@ def leash(rules: Rules, mind: Record, root: Record) -> None:
 
 
 @lean
+def _balance(feet: Records) -> tuple[complex, float]:
+    """How far the body must move and turn, to stand over its feet as the pose has it."""
+    away, twist, weight = 0j, 0.0, 0.2
+    for number in range(len(feet)):
+        foot = feet[number]
+        away, twist = away + foot.hold * foot.offset, twist + foot.hold * foot.twist
+        weight += foot.hold
+    return away / weight, twist / weight
+
+
+@lean
+def _missing_turn(rules: Rules, features: Floats, mind: Record, root: Record) -> float:
+    """The turn rate to add to what the capture is about to do, to face as the spring will."""
+    missing = weight = 0.0
+    for point in range(len(rules.times)):
+        seconds, column = (
+            rules.times[point] / mind.tempo,
+            rules.path + 2 * (len(rules.times) + point),
+        )
+        error, _ = sprung(mind.heading - mind.goal_heading, mind.turn_rate, rules.rate, seconds)
+        apart = mind.goal_heading + error - root.heading
+        if root.frame != RESTING:
+            frame = int(root.frame)
+            apart -= math.atan2(features[frame, column], features[frame, column + 1])
+        missing, weight = missing + apart / seconds**3, weight + 1 / seconds**2
+    return STEERED * missing / weight
+
+
+@lean
 def _rounded(value: float, parts: float) -> float:
     return math.floor(value * parts + 0.5) / parts
 
 
 @lean
-def _asked_over_captured(
+def _paces_ahead(
     stock: Stock, rules: Rules, features: Floats, mind: Record, frame: int
-) -> float:
-    """The ratio of the lengths of the steered trajectory and of this frame's."""
+) -> tuple[float, float]:
+    """The steered trajectory's length over this frame's, and the speed at which that ends."""
+    ending = before = 0.0
     asked = captured = 0.1 * stock.size * rules.times[-1]
     own = steered = 0j
     for point in range(len(rules.times)):
@@ -165,5 +223,6 @@ def _asked_over_captured(
         after = complex(features[frame, column + 1], features[frame, column])
         later = travel_in(mind, rules.rate, rules.times[point])
         asked, captured = asked + length(later - steered), captured + length(after - own)
+        ending, before = length(after - own) / (rules.times[point] - before), rules.times[point]
         own, steered = after, later
-    return asked / captured
+    return asked / captured, ending

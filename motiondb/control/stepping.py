@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 
+from motiondb.control.choices import Choices
 from motiondb.control.choosing import choose
-from motiondb.control.mind import Choices, Rules
+from motiondb.control.mind import Rules, Scratch
 from motiondb.control.steering import correct, follow_stick, leash
 from motiondb.database.tree import Tree
 from motiondb.joins.live.cast import Cast, Posed, Records, Stock
 from motiondb.joins.live.inertia import advance, begin
 from motiondb.joins.live.posing import pose
-from motiondb.kernels import Floats, Ints, lean_kernel
+from motiondb.kernels import Floats, lean_kernel
 
 
 @lean_kernel
@@ -27,9 +28,7 @@ def step_rows(
     seconds: float,
     start: int,
     stop: int,
-    scratch: Floats,
-    found: Ints,
-    costs: Floats,
+    scratch: Scratch,
     posed: Posed,
 ) -> None:
     """A step of no time gives the poses as they are, and begins the characters that are new."""
@@ -42,7 +41,7 @@ def step_rows(
         for _ in range(parts):
             if seconds > 0:
                 follow_stick(stock, rules, choices, mind, root, seconds)
-                correct(stock, rules, tree.features, mind, root, signals, seconds)
+                correct(stock, rules, tree.features, mind, root, feet, signals, seconds)
                 advance(stock, root, signals, seconds)
                 leash(rules, mind, root)
                 query = queries[row]
@@ -58,7 +57,5 @@ def step_rows(
                     query,
                     seconds,
                     scratch,
-                    found,
-                    costs,
                 )
             pose(stock, root, feet, signals, planes[row], seconds, posed, row)

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from motiondb.control.choices import NONE, Key
 from motiondb.control.handling import Handling
-from motiondb.control.mind import MIND, NONE, START, rules_of
-from motiondb.control.repertoire import Key
+from motiondb.control.mind import MIND, START, Scratch, rules_of
 from motiondb.control.shelf import Shelf
 from motiondb.control.stepping import step_rows
 from motiondb.control.terrain import Ground, planes_under
@@ -18,7 +18,7 @@ from motiondb.database.database import Database
 from motiondb.database.index import numbers
 from motiondb.errors import MotiondbError, require_between, require_type
 from motiondb.joins.live.cast import PLANE, RESTING, Posed, Records, new_cast, stock_of
-from motiondb.kernels import Floats, Ints
+from motiondb.kernels import Floats
 from motiondb.motion import ground
 from motiondb.plan.plan import MAX_METRES
 from motiondb.plan.targets import MAX_SECONDS
@@ -56,7 +56,7 @@ class Troupe:
         self.cast, self.minds = new_cast(self.stock, count), np.zeros(count, MIND)
         self.queries = np.zeros((count, db.matching.shape[1]))
         self._level = np.zeros((count, 0), PLANE)
-        self._scratches: dict[int, tuple[Floats, Ints, Floats]] = {}
+        self._scratches: dict[int, Scratch] = {}
         self._begin(ground.planar(places @ self.matrix), np.radians(facings), tags or "")
 
     def row_of(self, text: str, *, action: bool = False, held: Collection[int] = ()) -> int:
@@ -90,13 +90,15 @@ class Troupe:
             self.cast.feet[name] += own[:, None]
 
     def _run(self, planes: Records, seconds: float, posed: Posed) -> None:
-        fixed = self.stock, self.rules, self.shelf.choices, self.tree, self.cast, self.minds
+        shared = self.stock, self.rules, self.shelf.choices, self.tree
 
         def work(start: int, stop: int) -> None:
             if (scratch := self._scratches.get(start)) is None:
-                scratch = self.db.index.scratch(), np.zeros(1, np.int64), np.zeros(1)
+                factors, found = np.zeros(len(self.rules.factors)), np.zeros(1, np.int64)
+                scratch = Scratch(factors, self.db.index.scratch(), found, np.zeros(1))
                 self._scratches[start] = scratch
-            step_rows(*fixed, self.queries, planes, seconds, start, stop, *scratch, posed)
+            own = self.cast, self.minds, self.queries, planes
+            step_rows(*shared, *own, seconds, start, stop, scratch, posed)
 
         in_shares(work, len(self.minds), least=LEAST_SHARE, threads=self.threads)
 
@@ -108,7 +110,9 @@ class Troupe:
         if self.shelf.choices.rests[row] == NONE:
             everyday = self.shelf.everyday
             still = everyday.lasting_still(stops != NONE)
-            still = own if (own := still & everyday.standing).any() else still
+            still = next(
+                own for own in (still & everyday.standing, still, stops != NONE) if own.any()
+            )
             # The earlier half of the stretches, those with the most to play first.
             frames = np.flatnonzero(still)
             frames = frames[np.argsort(frames - stops[frames], kind="stable")]
@@ -116,6 +120,7 @@ class Troupe:
         roots["frame"] = minds["left"] = frames
         minds["stop"] = np.where(frames == RESTING, NONE, stops[frames])
         minds["tags"], minds["choice"], minds["reason"], minds["tempo"] = row, row, START, 1
+        minds["stretch"] = minds["urgency"] = 1
         minds["pressed"] = minds["pending"] = minds["acting"] = NONE
         minds["facing"], minds["due"] = np.nan, (1 - spread) * self.rules.search_seconds
         minds["place"] = roots["place"] = places

@@ -51,7 +51,7 @@ ROOT = np.dtype(
         *((name, "f8") for name in ("heading", "steer", "tempo")),
         ("frame", "f8"),  # of the database, or RESTING
         *((name, "i8") for name in ("first", "last")),  # the frames of its clip
-        *((name, "f8") for name in ("lift", "dip", "dip_rate", "age")),
+        *((name, "f8") for name in ("lift", "dip", "dip_rate", "age", "fading", "since_jump")),
     ]
 )
 FOOT = np.dtype(

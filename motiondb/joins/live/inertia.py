@@ -21,7 +21,7 @@ from motiondb.joins.live.cast import (
     Record,
     Stock,
 )
-from motiondb.joins.live.springs import clamped, toward
+from motiondb.joins.live.springs import clamped, length, toward
 from motiondb.kernels import Floats, lean
 
 # Velocities are differences over this long to each side. Less takes capture noise for motion.
@@ -29,6 +29,11 @@ VELOCITY_SECONDS = 1 / 60
 # A share of the acceleration with which a second-order spring would set off. More overshoots
 # less where velocities differ, and begins more abruptly.
 BRAKING = 0.5
+STANDING_SPEED, LEISURE = (
+    0.12,
+    2.0,
+)  # between poses that stand, a transition takes this times as long
+LONG_AGO = 1e3
 
 
 @lean
@@ -38,7 +43,7 @@ def begin(stock: Stock, root: Record, signals: Floats, frame: float) -> None:
     for column in range(signals.shape[1]):
         signals[CAPTURED, column] = stock.rest[column]
     _sample(stock, root, frame, signals, CAPTURED)
-    root.tempo = 1.0
+    root.tempo, root.fading, root.since_jump = 1.0, stock.fading, LONG_AGO
 
 
 @lean
@@ -49,7 +54,7 @@ def advance(stock: Stock, root: Record, signals: Floats, seconds: float) -> None
     if root.frame != RESTING:
         root.frame = min(root.frame + root.tempo * seconds * stock.fps, root.last)
         _sample(stock, root, root.frame, signals, CAPTURED)
-    rate, fade = stock.fading, math.exp(-stock.fading * seconds)
+    rate, fade = root.fading, math.exp(-root.fading * seconds)
     for column in range(pace + PACE):
         value = signals[OFFSET, column]
         slope = signals[OFFSET_RATE, column] + rate * value
@@ -69,6 +74,7 @@ def advance(stock: Stock, root: Record, signals: Floats, seconds: float) -> None
     root.place += root.velocity * seconds
     root.heading += turn
     root.age += seconds
+    root.since_jump += seconds
 
 
 @lean
@@ -81,6 +87,7 @@ def played_pace(stock: Stock, signals: Floats) -> tuple[complex, float]:
 def jump(stock: Stock, root: Record, signals: Floats, frame: float) -> None:
     """Go on from another frame. The pose and its velocity stay as they are at this moment."""
     moved = signals.shape[1] - stock.soles.shape[1] + PACE
+    speed = length(played_pace(stock, signals)[0])
     _add_velocity(stock, root, signals, root.tempo)
     for column in range(moved):
         signals[OFFSET, column] += signals[CAPTURED, column]
@@ -89,8 +96,11 @@ def jump(stock: Stock, root: Record, signals: Floats, frame: float) -> None:
     for column in range(moved):
         signals[OFFSET, column] -= signals[CAPTURED, column]
     _add_velocity(stock, root, signals, -root.tempo)
+    speed = max(speed, math.hypot(signals[CAPTURED, moved - 3], signals[CAPTURED, moved - 2]))
+    root.fading = stock.fading / (LEISURE if speed < STANDING_SPEED * stock.size else 1.0)
+    root.since_jump = 0.0
     for column in range(moved):
-        braking = -2 * BRAKING * stock.fading * signals[OFFSET_RATE, column]
+        braking = -2 * BRAKING * root.fading * signals[OFFSET_RATE, column]
         signals[OFFSET_PUSH, column] = braking
 
 

@@ -38,6 +38,7 @@ from motiondb.motion.rotations import product, quat_at
 GRIP_SECONDS = 0.004  # longer lets a landing foot skid, and shorter stops it harder
 LANDING_SECONDS = 0.04  # the least time in which a hold comes or goes
 HOVERING = (0.08, 0.03)  # above its captured height, a foot has not landed, and has
+SKIDDING = (2.0, 0.8)  # m/s: a foot is too fast to be caught, and is slow enough
 RELEASE_RATE = 18.0  # per second; more brings a swinging foot back to the pose more abruptly
 HEIGHT_RATE = 45.0
 HALF_STANCE = 0.3  # the body's travel over a foot, from its landing to mid-stance
@@ -90,10 +91,22 @@ def lock(
         sink += (1 - on_heel) * (toe_height - places[leg.toe, 1])
         contact = max(heel, ball)
         hold = contact * eased(-(sink - foot.up) / stock.size, HOVERING[0], HOVERING[1])
+        if (
+            root.since_jump == 0
+            and contact > 0.9
+            and foot.hold < 0.5
+            and _stands(stock, signals, pace)
+        ):
+            foot.stepping = max(foot.stepping, 1e-9)  # it is in mid-swing, and must still get there
         hold *= 1 - eased(foot.stepping, 0.0, 0.15) * eased(foot.stepping, 1.0, 0.8)
         if root.age == 0:
             foot.hold = hold
         elif seconds > 0:
+            kept = (1 - stock.planting * contact**2) * root.tempo * ahead
+            kept *= of_toe + on_heel * (of_ankle - of_toe)
+            moved = ankle - foot.ankle + (1 - on_heel) * (toe - ankle - foot.toe + foot.ankle)
+            skid = length(moved / seconds + foot.drift - kept) / stock.size
+            hold *= max(foot.hold, eased(skid, SKIDDING[0], SKIDDING[1]))
             most = seconds / LANDING_SECONDS
             foot.hold += clamped(hold - foot.hold, -most, most)
             held = foot.hold * stock.locking
@@ -104,8 +117,7 @@ def lock(
             before = foot.ankle + (1 - on_heel) * toward(foot.twist) * (foot.toe - foot.ankle)
             _twist(foot, held, -unwanted, 0.7 * early * root.steer * stock.locking, seconds)
             now = ankle + (1 - on_heel) * toward(foot.twist) * (toe - ankle)
-            kept = (1 - stock.planting * contact**2) * root.tempo * ahead
-            added = (now - before) / seconds - kept * (of_toe + on_heel * (of_ankle - of_toe))
+            added = (now - before) / seconds - kept
             lead = early * root.push * ahead * stock.locking
             _shift(foot, held, -added, lead, stock.size, seconds)
 
@@ -119,6 +131,14 @@ def lock(
             foot.up = wanted + error
         foot.ankle, foot.toe = ankle, toe
         foot.turn[0], foot.turn[1], foot.turn[2], foot.turn[3] = turn
+
+
+@lean
+def _stands(stock: Stock, signals: Floats, pace: int) -> bool:
+    return (
+        math.hypot(signals[CAPTURED, pace], signals[CAPTURED, pace + 1])
+        < STANDING_SPEED * stock.size
+    )
 
 
 @lean
