@@ -20,6 +20,7 @@ from motiondb_cli.commands import (
     datasets,
     demo,
     info,
+    match,
     plot,
     query,
     render,
@@ -52,7 +53,7 @@ def program() -> Any:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for command in (
-        *(demo.demo, build.build, info.info, query.query, stitch.stitch),
+        *(demo.demo, build.build, info.info, query.query, match.match, stitch.stitch),
         *(batch.batch, convert.convert, curves.curves, plot.plot, render.render),
     ):
         app.command()(command)

@@ -63,3 +63,15 @@ def ends_of(flag: str, text: str, usual: tuple[float, float], example: str) -> t
     except ValueError:
         pass
     raise MotiondbError(f"{flag} is '{text}'. Give a range like {example}.")
+
+
+def costs_of(flag: str, text: str) -> dict[str, float]:
+    """From NAME=NUMBER,... A name may hold spaces."""
+    costs = {}
+    for item in filter(str.strip, text.split(",")):
+        name, _, number = item.rpartition("=")
+        try:
+            costs[name.strip()] = float(number if name.strip() else "")
+        except ValueError:
+            raise MotiondbError(f"{flag} has '{item}'. Give it like limp=2,stroll=-0.5.") from None
+    return costs

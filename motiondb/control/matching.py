@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from motiondb.control.decisions import Decision
 from motiondb.control.handling import Handling, Intent
 from motiondb.control.matcher import Matcher
 from motiondb.control.mind import ACTION, REASONS
+from motiondb.control.troupe import Troupe
 from motiondb.database.database import Database
 from motiondb.decode.assessing import assess
 from motiondb.errors import MotiondbError, require_type
@@ -34,12 +35,10 @@ _Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, eq=False)
-class Matched:
-    """A run with its plan, and each of its searches if they were asked for."""
+class Matched(Stitched):
+    """A run, with each of its searches if they were asked for."""
 
-    result: Stitched
-    plan: Plan
-    decisions: Sequence[Decision]
+    decisions: Sequence[Decision] = ()
 
 
 def match(db: Database, stick: Stick, *, handling: Handling | None = None) -> Plan:
@@ -47,7 +46,9 @@ def match(db: Database, stick: Stick, *, handling: Handling | None = None) -> Pl
 
     `stitch` of the plan gives the very poses that the Matcher did.
     """
-    return match_explained(db, stick, handling).plan
+    plan = match_explained(db, stick, handling).plan
+    assert plan is not None
+    return plan
 
 
 def match_explained(
@@ -55,16 +56,22 @@ def match_explained(
     stick: Stick,
     handling: Handling | None = None,
     *,
+    tags: str | None = None,
     explain: bool = False,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Matched:
+    """`tags` are for the rows that have none."""
     require_type(db, Database, "Open one with motiondb.open_database.")
     require_type(stick, Stick, "Read one with motiondb.Stick.read.")
     space, rows = db.skeleton.space, stick.rows_at(db.fps).tolist()
     stick.require_axes(space.up, space.ground_axes)
     require_room(len(rows), len(db.skeleton))
+    _check_words(Matcher(db, tags=tags, handling=handling)._troupe, stick)
+    if tags:
+        stick = replace(
+            stick, tags=tuple(own or tags for own in stick.tags or [""] * len(stick.times))
+        )
     intents, facing = _intents(stick), _first_facing(db, stick)
-    _check_words(db, stick, handling)
     matcher = Matcher(db, facing=facing, tags=intents[rows[0]].tags, handling=handling)
     troupe = matcher._troupe
     mind, root = troupe.minds[0], troupe.cast.roots[0]
@@ -108,7 +115,8 @@ def match_explained(
     )
     result = play(plan, plan.joins)
     plan = replace(plan, fits=assess(result, []))
-    return Matched(replace(result, plan=plan), plan, decisions if explain else ())
+    parts: dict[str, Any] = {field.name: getattr(result, field.name) for field in fields(result)}
+    return replace(Matched(**parts), plan=plan, decisions=decisions if explain else ())
 
 
 def _intents(stick: Stick) -> list[Intent]:
@@ -126,9 +134,8 @@ def _first_facing(db: Database, stick: Stick) -> float:
     return round(math.degrees(math.atan2(x, z + 0.0)), 3) + 0.0
 
 
-def _check_words(db: Database, stick: Stick, handling: Handling | None) -> None:
+def _check_words(troupe: Troupe, stick: Stick) -> None:
     """Refuse a bad tag at its row, and before the run."""
-    troupe = Matcher(db, handling=handling)._troupe
     for texts, action in ((stick.tags, False), (stick.actions, True)):
         for text in filter(None, dict.fromkeys((texts or ())[:-1])):
             try:

@@ -28,6 +28,7 @@ from motiondb.motion import ground
 # For an adult, in metres and seconds.
 ROOMY_SECONDS, CRAMPED_COST = 1.0, 1.0  # with less room it costs more, as another jump must follow
 MOVING_SPEED, MOVING_WITHIN = 0.3, (0.3, 0.5, 0.7)  # a pushed stick plays only what is about to go
+STRAIGHT = 0.2  # radians in STEADY_SECONDS
 STEADY_SECONDS, STEADY_RATIO = 0.6, 1.25  # a pace counts if it is kept this long, within this
 
 
@@ -79,11 +80,15 @@ def _paces(everyday: Everyday, stops: Ints) -> tuple[Floats, Floats]:
     sums = np.concatenate([[0], np.cumsum(ground.planar(db.pace))])
     means = (sums[first + span] - sums[first]) / span
     low, *_, high = np.sort(db.speeds[[first, first + span // 2, first + span]], axis=0)
-    means = means[(low > MOVING_SPEED * everyday.size) & (high < STEADY_RATIO * low)]
-    if not len(means):
+    steady = (low > MOVING_SPEED * everyday.size) & (high < STEADY_RATIO * low)
+    if not steady.any():
         return ways, np.zeros(SPEEDS)
-    way = np.rint(np.angle(means) * WAYS / (2 * np.pi)).astype(int) % WAYS
-    np.maximum.at(ways, way, np.abs(means))
+    # In a turn the body faces off its course, and that is no way of travelling.
+    turns = np.abs(db.track[first + span, 2] - db.track[first, 2])
+    straight = means[steady & (turns <= max(STRAIGHT, turns[steady].min()))]
+    way, means = np.rint(np.angle(straight) * WAYS / (2 * np.pi)).astype(int) % WAYS, means[steady]
+    np.maximum.at(ways, way, np.abs(straight))
+    ways[np.bincount(way, minlength=WAYS) < min(span / 2, np.bincount(way).max())] = 0
     least, steps = LEAST_SPEED * everyday.size, np.arange(SPEEDS)
     own = np.rint(np.log(np.abs(means) / least + 1e-9) / np.log(SPEED_STEP)).clip(0, SPEEDS - 1)
     counts = np.bincount(own.astype(int), minlength=SPEEDS)

@@ -34,7 +34,7 @@ SIDEWAYS = 0.25  # of the speed: how far a stride may be swung across
 BRAKING_STRIDE = 0.7  # steps are not shortened more than this for a stop or a sharp turn
 MOST_PULL = 7.0  # m/s² into a turn that is not in the capture
 ON_THE_SPOT = 1.0  # per second, by steps that are not in the capture either
-SWING = math.radians(20)  # from a captured direction of travel
+SWING = math.radians(12)  # from a captured direction of travel
 STRETCH = 1.6  # a direction is used for speeds up to this times its captured ones
 
 

@@ -29,8 +29,7 @@ def stick_fits(result: Stitched, plan: Plan) -> Iterator[Fit]:
     fps, size = motion.fps, body_size(motion.skeleton, motion)
     rows = stick.rows_at(fps)[: len(motion)]
     track = result.track[: len(rows)]
-    asked = np.vstack([stick.velocities, [0, 0]])[rows] @ db.skeleton.space.ground_matrix
-    wanted = ground.planar(asked)
+    wanted = stick.velocities_at(fps, db.skeleton.space)[: len(rows)]
     acts = [(piece.reason or "").startswith("action") for piece in plan.pieces]
     acting = np.repeat(acts, plan.lengths())[: len(rows)]
     free = ~signals.widened(acting, round(SETTLING_SECONDS * fps))

@@ -59,6 +59,8 @@ def result_page(result: Stitched) -> Figure:
         request_panels.targets(page, result)
     if plan and plan.curves:
         request_panels.curves(page, result, plan)
+    if plan and plan.stick:
+        timelines.stick(page, result, plan.stick)
     timelines.sources(page, result)
     if plan:
         timelines.tempo(page, result, plan)

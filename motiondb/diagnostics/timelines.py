@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
+from motiondb.database.coverage import STANDING
 from motiondb.database.graph import PLAUSIBLE_SIGMAS
 from motiondb.diagnostics.measures import acceleration, foot_slide
 from motiondb.diagnostics.page import (
@@ -30,6 +31,7 @@ from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import foot_joints, supports
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
+from motiondb.plan.stick import Stick
 from motiondb.render.palette import INK, LEFT, MUTED, PAPER, RIGHT
 
 MOST_SOURCES = 16
@@ -141,6 +143,26 @@ def pace(page: Page, motion: Motion, track: Floats) -> None:
     speeds = rot.length(rates[:, :2])
     axes.plot(over_time(axes, motion, ()), speeds, color=RESULT)
     axes.set(ylim=(0, max(0.5, 1.1 * speeds.max())), ylabel="m/s")
+
+
+def stick(page: Page, result: Stitched, asked: Stick) -> None:
+    motion = result.motion
+    wanted = asked.velocities_at(motion.fps, motion.skeleton.space)[: len(motion)]
+    reached = ground.planar(signals.rate(result.track[:, :2], motion.fps))
+    speed = _panel(page, 1.1, "Speed", "The stick, and the body over the ground.")
+    course = _panel(page, 1.1, "Direction of travel", "0 is forward, and it grows to the left.")
+    times = over_time(speed, motion, ()), over_time(course, motion, ())
+    for velocities, style in (
+        (wanted, {"color": INK, "lw": 1, "ls": "--", "label": "stick"}),
+        (reached, {"color": RESULT, "label": "result"}),
+    ):
+        degrees = np.where(np.abs(velocities) > STANDING, np.angle(velocities, deg=True), np.nan)
+        degrees[1:][np.abs(np.diff(degrees)) > 180] = np.nan  # no line across the wrap
+        speed.plot(times[0][: len(velocities)], np.abs(velocities), **style)
+        course.plot(times[1][: len(velocities)], degrees, **style)
+    speed.set(ylim=(0, max(0.5, speed.get_ylim()[1])), ylabel="m/s")
+    course.set(ylim=(-190, 190), yticks=range(-180, 181, 90), ylabel="degrees")
+    legend(speed)
 
 
 def smoothness(page: Page, motion: Motion, cut: Motion | None, seams: Sequence[int]) -> None:

@@ -13,6 +13,8 @@ from motiondb.errors import MotiondbError, require_between
 from motiondb.files import PathLike
 from motiondb.formats.tables import Table, read_table
 from motiondb.kernels import Ints
+from motiondb.motion.ground import Planar, planar
+from motiondb.motion.space import Space
 from motiondb.plan.targets import MAX_SECONDS, Checked
 
 MAX_SPEED = 100.0  # m/s
@@ -99,6 +101,10 @@ class Stick(Checked):
         """The row that holds at each frame of the run, or -1 before the first."""
         frames = np.arange(max(1, round(self.times[-1] * fps)))
         return np.searchsorted(np.array(self.times[:-1]) * fps, frames + 1e-3) - 1
+
+    def velocities_at(self, fps: float, space: Space) -> Planar:
+        """For each frame of the run, as inside ground vectors."""
+        return planar(np.vstack([self.velocities, [0, 0]])[self.rows_at(fps)] @ space.ground_matrix)
 
     def scaled(self, factor: float) -> Stick:
         other = replace(self, velocities=tuple(np.array(self.velocities) * factor))

@@ -15,7 +15,7 @@ from motiondb.diagnostics.page import heading_inches, printable
 from motiondb.diagnostics.plotting import Subject, figure_of, save_figure
 
 PLOT_ZOOM = 1.3  # sharper on a dense screen, and larger
-SCRIPTS = ("figure.js", "stage.js", "timeline.js", "player.js")
+SCRIPTS = ("figure.js", "stage.js", "timeline.js", "searches.js", "player.js")
 _VOID = {"img", "input", "meta", "link"}
 
 

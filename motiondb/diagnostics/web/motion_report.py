@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from motiondb.control.matching import Matched
 from motiondb.decode.follow_path import course_walked
 from motiondb.diagnostics.join_review import VERDICTS, Join, joins_worst_first
 from motiondb.diagnostics.landmarks import moments_of
@@ -25,6 +26,7 @@ from motiondb.diagnostics.web.markup import (
     tag,
 )
 from motiondb.diagnostics.web.preview import clip_titles, player, preview_data
+from motiondb.diagnostics.web.searches import searches_data, searches_section
 from motiondb.joins.stitched import Stitched
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
@@ -66,6 +68,8 @@ def result_report(result: Stitched, fits: Sequence[Fit], shown: Motion, title: s
         "joins": sorted([round(join.quality.seconds, 4), join.grade] for join in joins),
         "misses": misses,
     }
+    if isinstance(result, Matched) and result.decisions:
+        data |= searches_data(result, shown)
     hint = "Click a miss to see it." * bool(missed)
     requests = tag("ul", *(_fit(fit, result) for fit in asked), class_="rows")
     clip_names = clip_titles(result.motion.labels.clips if result.motion.labels else ())
@@ -73,6 +77,7 @@ def result_report(result: Stitched, fits: Sequence[Fit], shown: Motion, title: s
         "ol", *(_join(join, result.motion, clip_names) for join in joins), class_="rows scroll"
     )
     findings = [
+        searches_section() if "searches" in data else None,
         section("asked", "What was asked", hint, requests) if asked else None,
         section("joins", "Joins, worst first", _JOINS, listed)
         if joins

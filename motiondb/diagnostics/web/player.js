@@ -26,9 +26,11 @@ const sources = data.sources && (await unpacked(data.sources, data.frames));
 const sourceAt = (at) => [0, 1, 2].map((column) => sources[column * data.frames + Math.min(at, last)]);
 const stage = new Stage(byId("stage"), data, points);
 const timeline = new Timeline(byId("timeline"), data, sourceAt);
+const searches = data.searches && new Searches(byId("chosen"), byId("latest"), data.searches);
 let frame = 0, clock = null; // while it plays, the fractional frame and when that was
 
 function draw() {
+  stage.search = searches?.show(frame / data.fps);
   stage.draw(frame);
   timeline.draw(frame);
   byId("scrub").value = frame;

@@ -146,6 +146,12 @@ class Stage {
     }
     this.stroke([course], ink("result"), 2);
     this.stroke([data.path], ink("ink"), 1.5, [6, 6]);
+    if (this.search) {
+      const [x, , z] = this.point(0, Math.min(Math.round(this.search.time * data.fps), data.frames - 1));
+      const from = (path) => [[[x, z], ...path.map(([u, v]) => [x + u, z + v])]];
+      this.stroke(from(this.search.found), ink("doubt"), 3);
+      this.stroke(from(this.search.sought), ink("ink"), 1.5, [6, 6]);
+    }
     const colours = [ink("left"), ink("right")];
     for (const [side, time, ...soles] of data.prints) {
       if (Math.abs(time - now) > PRINT_SECONDS) continue;
