@@ -25,7 +25,7 @@ from motiondb.motion.tagging import AUTOMATIC_TAGS
 from motiondb.motion.take import Take
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Sequence
 
     from motiondb.database.index import Index, Weights
     from motiondb.database.nearest import Finder, Match
@@ -126,6 +126,7 @@ class Database:
             raise MotiondbError("its arrays do not fit together.")
         if self.index_order is not None and not _shuffles(self.index_order, frames):
             raise MotiondbError("its matching index does not hold each frame once.")
+        self.features.joints_of(self.skeleton)  # refuses a joint that it lacks
         for owner in (self, self.graph):
             for member in fields(owner):
                 if isinstance(array := getattr(owner, member.name), np.ndarray):
@@ -148,7 +149,7 @@ class Database:
         self,
         tags: Tags = None,
         *,
-        without: Iterable[tuple[int, int]] = (),
+        without: Sequence[tuple[int, int]] = (),
         end_seconds: float = 0.0,
         glitches: bool = False,
         bias: Bias = None,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -43,7 +43,7 @@ class Selection:
         self,
         db: Database,
         tags: Tags,
-        without: Iterable[tuple[int, int]],
+        without: Sequence[tuple[int, int]],
         end_seconds: float,
         glitches: bool,
         bias: Bias,
@@ -54,7 +54,7 @@ class Selection:
         allowed = _fitting(db, tags) & (db.sound | glitches) & (self.bias < np.inf)
         for clip in db.clips:
             allowed[max(clip.stop - round(end_seconds * db.fps), clip.start) : clip.stop] = False
-        for start, stop in ranges("`without`", list(without)).clip(0):
+        for start, stop in ranges("`without`", without).clip(0):
             allowed[start:stop] = False
         self.allowed: Bools = dense(allowed, bool)
         self.weights = checked_weights(weights)
