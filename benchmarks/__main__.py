@@ -37,7 +37,7 @@ def main() -> None:
         parser.error("--rounds must be at least 1")
     if find_spec("pybvh") is None:
         sys.exit("pybvh is not installed. Run: pip install -e '.[bench]'")
-    from benchmarks import beside_pybvh, beside_real_time, searching
+    from benchmarks import beside_pybvh, beside_real_time, crowds, searching
 
     warnings.simplefilter("ignore")  # what the capture lacks has no bearing on speed
     with tempfile.TemporaryDirectory() as scratch:
@@ -46,11 +46,12 @@ def main() -> None:
             *beside_pybvh.figures(capture, Path(scratch), options.rounds),
             *beside_real_time.figures(capture, options.rounds),
             *searching.figures(capture, options.rounds),
+            *crowds.figures(capture, options.rounds),
         ]
         facts = {"data": str(capture), "processor": f"{_processor()}, {os.cpu_count()} cores"}
     versions = {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
     timing = f"Times are warm, for all the files together, and the best of {options.rounds} rounds."
-    notes = [timing, *beside_pybvh.NOTES, *beside_real_time.NOTES, *searching.NOTES]
+    notes = [timing, *beside_pybvh.NOTES, *beside_real_time.NOTES, *searching.NOTES, *crowds.NOTES]
     if options.json:
         rows = [asdict(figure) | {"ratio": figure.ratio, "met": figure.met} for figure in figures]
         print(json.dumps(facts | {"versions": versions, "figures": rows, "notes": notes}, indent=2))

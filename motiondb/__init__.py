@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from motiondb.control.matching import match
     from motiondb.control.poses import Pose, Poses
     from motiondb.database.database import Database
+    from motiondb.database.feature_set import Features
+    from motiondb.database.nearest import Match
+    from motiondb.database.selection import Selection
     from motiondb.database.store import open_database, save_database
     from motiondb.decode.bridging import bridge
     from motiondb.decode.clip_rules import Ban, Prefer, Tempo, Uncut
@@ -53,6 +56,7 @@ __all__ = [
     "Database",
     "Decision",
     "Excerpt",
+    "Features",
     "FollowCurves",
     "FollowPath",
     "Handling",
@@ -61,6 +65,7 @@ __all__ = [
     "Key",
     "Labels",
     "Like",
+    "Match",
     "Matcher",
     "Motion",
     "MotiondbError",
@@ -70,6 +75,7 @@ __all__ = [
     "Pose",
     "Poses",
     "Prefer",
+    "Selection",
     "Skeleton",
     "Stick",
     "Tags",
@@ -106,6 +112,9 @@ _HOMES = {
     "control.matching": ("match",),
     "control.poses": ("Pose", "Poses"),
     "database.database": ("Database",),
+    "database.feature_set": ("Features",),
+    "database.selection": ("Selection",),
+    "database.nearest": ("Match",),
     "database.store": ("open_database", "save_database"),
     "decode.constraint": ("Constraint",),
     "decode.follow_curves": ("FollowCurves",),

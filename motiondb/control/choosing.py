@@ -22,6 +22,7 @@ BETTER = 0.85  # a jump must also cost less than this share of playing on
 SETTLING_SECONDS = 0.25  # after a jump, only a change of the stick is searched for
 MOST_PULL = 2.3  # the root of the most that a frame's trajectory costs; less keeps the feet in step
 PATIENCE_SECONDS, IMPATIENCE = 0.2, 4.0  # after so long in a wrong gait, it grows by this a second
+STARTING_SPEED = 0.2
 ENTRY_SPEED = 0.8  # an action waits until the body is no more than this faster than its entry
 RESTING_SPEED, RESTING_WAIT_SECONDS = 1.5, 1.0
 
@@ -72,15 +73,10 @@ def choose(
             make_query(rules, tree, mind, root, frame, query)
             jump(stock, root, signals, float(RESTING))
         return
+    elif mind.choice != row and mind.reason != ACTION:
+        reason = STICK if mind.choice - mind.choice % 2 == mind.tags else TAGS
     elif ending:
-        own = mind.choice - mind.choice % 2
-        reason = (
-            END
-            if mind.choice == row or mind.reason == ACTION
-            else STICK
-            if own == mind.tags
-            else TAGS
-        )
+        reason = END
     elif (
         length(mind.goal - mind.sought) > CHANGE_SPEED * stock.size
         or abs(mind.goal_heading - mind.sought_heading) > CHANGE_ANGLE
@@ -102,6 +98,8 @@ def choose(
             )
     _remember(mind, root, row, reason, RESTING if resting else frame)
     mind.urgency = _urgency(rules, tree, mind, like, query)
+    if pushed and speed < STARTING_SPEED * stock.size:  # there is no step to keep yet
+        mind.urgency = max(mind.urgency, 1.0)
     factors, work, found, costs = scratch
     for column in range(len(factors)):
         factors[column] = rules.factors[column] * (mind.urgency if column >= rules.path else 1.0)

@@ -71,12 +71,11 @@ class Crowd:
         require_between("a speed", np.hypot(*stick.T).max(), 0, MAX_SPEED, "m/s")
         facings = rows_of("the facings", np.nan if facings is None else facings, (len(self),))
         require_between("a facing", np.nanmax(np.abs(facings), initial=0), 0, 1e6, "degrees")
-        held: list[int] = []
-        own, asked = self._rows(tags, held, action=False), self._rows(actions, held, action=True)
+        own, asked = self._rows(tags, action=False), self._rows(actions, action=True)
         np.copyto(minds["pending"], asked, where=(asked != NONE) & (asked != minds["pressed"]))
         minds["stick"], minds["facing"] = stick @ planar(troupe.matrix), np.radians(facings)
         minds["tags"], minds["pressed"] = own, asked
-        return Poses(troupe.db.skeleton, *troupe.step(seconds))
+        return Poses(troupe.db, *troupe.step(seconds))
 
     def shift(self, metres: ArrayLike) -> None:
         """Move the characters along the ground, feet and all, as after collisions."""
@@ -94,7 +93,7 @@ class Crowd:
     def restore_state(self, state: bytes) -> None:
         snapshots.restore(self._troupe, state)
 
-    def _rows(self, texts: Texts, held: list[int], *, action: bool) -> Ints:
+    def _rows(self, texts: Texts, *, action: bool) -> Ints:
         if texts is None or isinstance(texts, str):
             texts = [texts]
         elif not isinstance(texts, Sequence | np.ndarray) or len(texts) != len(self):
@@ -103,8 +102,5 @@ class Crowd:
         rows = {}
         for text in dict.fromkeys(texts):
             known = text or not action
-            rows[text] = (
-                self._troupe.row_of(text or "", action=action, held=held) if known else NONE
-            )
-            held.append(rows[text])
+            rows[text] = self._troupe.row_of(text or "", action=action) if known else NONE
         return np.fromiter(map(rows.__getitem__, texts), np.int64, len(texts))

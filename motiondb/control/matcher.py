@@ -37,12 +37,11 @@ class Matcher:
     ) -> None:
         places, facings = rows_of("the place", place, (1, 2)), rows_of("the facing", facing, (1,))
         self._troupe = Troupe(db, places, facings, handling, ground, tags, 1)
-        self._mind = self._troupe.minds[0]
         self._axes: list[complex] = planar(self._troupe.matrix).tolist()
 
     def step(self, intent: Intent, dt: float) -> Pose:
         """The pose `dt` seconds later, if `intent` holds until then. With 0, the present pose."""
-        troupe, mind, seconds = self._troupe, self._mind, checked_seconds(dt)
+        troupe, mind, seconds = self._troupe, self._troupe.minds[0], checked_seconds(dt)
         require_type(intent, Intent, "Give motiondb.Intent((vx, vz)).")
         try:
             first, second = map(float, intent.velocity)
@@ -54,12 +53,12 @@ class Matcher:
             remedy = f"Give two numbers of at most {MAX_SPEED:g} m/s, and degrees or None."
             raise MotiondbError(f"{cause} {remedy}") from None
         tags = troupe.row_of(intent.tags or "")
-        action = troupe.row_of(intent.action, action=True, held=[tags]) if intent.action else NONE
+        action = troupe.row_of(intent.action, action=True) if intent.action else NONE
         if action not in (NONE, mind["pressed"]):
             mind["pending"] = action
         mind["stick"], mind["facing"] = first * self._axes[0] + second * self._axes[1], facing
         mind["tags"], mind["pressed"] = tags, action
-        return Pose(troupe.db.skeleton, *[array[0] for array in troupe.step(seconds)])
+        return Pose(troupe.db, *[array[0] for array in troupe.step(seconds)])
 
     def shift(self, metres: Sequence[float]) -> None:
         """Move the character along the ground, feet and all, as after a collision."""

@@ -26,6 +26,7 @@ MIND = np.dtype(
         *((name, "c16") for name in ("place", "velocity", "acceleration", "goal")),
         *((name, "f8") for name in ("heading", "turn_rate", "goal_heading")),
         ("way", "f8"),  # the direction of travel, from the heading
+        ("slip", "f8"),  # how far the played travel has lately been from that
         ("stretch", "f8"),  # the speed to seek in the capture, over that of the goal
         # The player's commands before they are rounded.
         ("push", "c16"),

@@ -7,17 +7,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from motiondb.database.database import Database
 from motiondb.errors import MotiondbError
 from motiondb.joins.live.cast import Posed, Records
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import ground
+from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import Skeleton
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class _Stepped:
-    skeleton: Skeleton
+    _db: Database
     rotations: Floats
     translations: Floats
     world_rotations: Floats
@@ -25,6 +27,10 @@ class _Stepped:
     _roots: Records
     _minds: Records
     _feet: Records
+
+    @property
+    def skeleton(self) -> Skeleton:
+        return self._db.skeleton
 
     @property
     def place(self) -> Floats:
@@ -80,6 +86,18 @@ class Pose(_Stepped):
     def __repr__(self) -> str:
         return f"<Pose at ({self.place[0]:z.2f}, {self.place[1]:z.2f}), facing {self.facing:z.0f}>"
 
+    @property
+    def features(self) -> Floats:
+        """For `db.nearest`: the joints as they are, and the rest of the frame that plays."""
+        db, root = self._db, self._roots[()]
+        features = db.matching[round(root["frame"])] + np.where(root["frame"] < 0, np.nan, 0.0)
+        places = self.world_positions[db.features.joints_of(db.skeleton)]
+        places = places - [root["place"].imag, db.floor + root["lift"], root["place"].real]
+        features[db.features.groups["positions"]] = rot.rotate(
+            rot.yaw(-root["heading"]), places
+        ).ravel()
+        return features
+
     @staticmethod
     def as_motion(poses: Sequence[Pose], fps: float) -> Motion:
         """Poses from steps of `1 / fps`, to save or draw."""
@@ -102,7 +120,7 @@ class Poses(_Stepped):
         arrays = (
             getattr(self, name)[row] for name in (*Posed._fields, "_roots", "_minds", "_feet")
         )
-        return Pose(self.skeleton, *arrays)
+        return Pose(self._db, *arrays)
 
     def __iter__(self) -> Iterator[Pose]:
         return map(self.__getitem__, range(len(self)))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from motiondb.control.actions import action_choices
@@ -19,7 +17,6 @@ from motiondb.control.choices import (
 )
 from motiondb.control.everyday import Everyday
 from motiondb.database.database import Database
-from motiondb.database.index import clip_bias
 from motiondb.database.tag_expressions import frames_tagged
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Bools, Floats, Ints
@@ -32,9 +29,9 @@ STRAIGHT = 0.2  # radians in STEADY_SECONDS
 STEADY_SECONDS, STEADY_RATIO = 0.6, 1.25  # a pace counts if it is kept this long, within this
 
 
-def choices_for(everyday: Everyday, key: Key, bias: Mapping[str, float]) -> list[Choice]:
+def choices_for(everyday: Everyday, key: Key, biases: Floats) -> list[Choice]:
     """Two rows: for a stick that is released and for one that is pushed."""
-    db, biases = everyday.db, clip_bias(everyday.db, bias)
+    db = everyday.db
     if key.action:
         return action_choices(everyday, key.text, biases)
     frames = frames_tagged(db, key.text) & db.sound if key.text else everyday.frames

@@ -1,51 +1,64 @@
-"""The sets of frames that a crowd is using, kept for reuse in a table of bounded size."""
+"""The sets of frames in use on a database, shared by its characters in a table of bounded size."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from functools import lru_cache
+from collections.abc import Mapping
+from threading import RLock
+from typing import Protocol
+from weakref import WeakSet
 
-from motiondb.control.choices import Choice, Choices, Key, stacked
+from motiondb.control.choices import Choice, Key, stacked
 from motiondb.control.everyday import Everyday
 from motiondb.control.repertoire import choices_for
 from motiondb.database.database import Database
+from motiondb.database.index import clip_bias
 
-MOST_UNUSED = 16  # with more keys than this, one that no character uses makes room for a new one
+MOST_KEYS = 16  # with more, one that nothing uses makes room for a new one
+
+_LOCK = RLock()
+
+
+class Borrower(Protocol):
+    rows: dict[Key, int]
 
 
 class Shelf:
     """The key at place `n` has the rows `2 * n` and `2 * n + 1` of `choices`."""
 
-    def __init__(self, db: Database, size: float, bias: Mapping[str, float]) -> None:
-        self.everyday, self._bias = _everyday(db, size), dict(bias)
-        self.keys: list[Key] = [Key("")]
-        self._rows: dict[Key, int] = {Key(""): 0}
-        self.choices: Choices = stacked(self._made(Key("")))
+    def __init__(self, everyday: Everyday, bias: Mapping[str, float]) -> None:
+        self.everyday, self.bias, self._biases = everyday, dict(bias), clip_bias(everyday.db, bias)
+        self.keys = [Key("")]
+        self.choices = stacked(choices_for(everyday, Key(""), self._biases))
+        self.borrowers: WeakSet[Borrower] = WeakSet()
+        self._rows = {Key(""): 0}
 
-    def known(self, key: Key) -> int | None:
-        return self._rows.get(key)
+    @classmethod
+    def of(cls, db: Database, size: float, bias: Mapping[str, float]) -> Shelf:
+        """The last one that was made for the database, if it has this bias."""
+        with _LOCK:
+            last: Shelf | None = db.derived.get(cls)
+            if last is None or last.bias != bias:
+                last = db.derived[cls] = cls(last.everyday if last else Everyday(db, size), bias)
+            return last
 
-    def add(self, key: Key, used: Collection[int]) -> int:
-        """The first row of a new key. It replaces none of the `used` rows."""
-        rows = self._made(key)
-        spare = [row for row in range(2, 2 * len(self.keys), 2) if row not in used]
-        if len(self.keys) > MOST_UNUSED and spare:
-            row = next(row for row in self._rows.values() if row in spare)  # the oldest
-            del self._rows[self.keys[row // 2]]
-            self.keys[row // 2] = key
-            for table, own in zip(self.choices, stacked(rows), strict=True):
-                table[row : row + 2] = own
-        else:
-            row = 2 * len(self.keys)
-            self.keys.append(key)
+    def lend(self, key: Key, borrower: Borrower) -> int:
+        """The key's first row, which stays for as long as it is among the borrower's `rows`."""
+        with _LOCK:
+            self.borrowers.add(borrower)
+            row = self._rows.pop(key) if key in self._rows else self._added(key)
+            self._rows[key] = borrower.rows[key] = row
+            return row
+
+    def _added(self, key: Key) -> int:
+        rows = choices_for(self.everyday, key, self._biases)
+        used = {own for borrower in self.borrowers for own in list(borrower.rows)}
+        oldest = next((own for own in self._rows if own not in used), None)
+        if oldest is None or len(self.keys) < MOST_KEYS:
             self.choices = stacked([*map(Choice._make, zip(*self.choices, strict=True)), *rows])
-        self._rows[key] = row
+            self.keys.append(key)
+            return 2 * len(self.keys) - 2
+        row = self._rows.pop(oldest)
+        self.keys[row // 2] = key
+        for table, own in zip(self.choices, stacked(rows), strict=True):
+            table[row : row + 2] = own
         return row
-
-    def _made(self, key: Key) -> list[Choice]:
-        return choices_for(self.everyday, key, self._bias)
-
-
-@lru_cache(maxsize=1)
-def _everyday(db: Database, size: float) -> Everyday:
-    return Everyday(db, size)

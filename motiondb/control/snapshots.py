@@ -20,8 +20,7 @@ FORMAT, VERSION = "motiondb state", 1
 def saved(troupe: Troupe) -> bytes:
     """Rows of the choices differ from one troupe to the next, so they are kept by their keys."""
     minds = troupe.minds.copy()
-    places = np.unique([minds[name] // 2 for name in ROW_FIELDS])
-    used = sorted(places[places >= 0].tolist(), key=troupe.shelf.keys.__getitem__)
+    used = sorted((row // 2 for row in troupe.used_rows()), key=troupe.shelf.keys.__getitem__)
     _renumber(minds, dict(zip(used, range(len(used)), strict=True)))
     head = _head(troupe) | {"keys": [troupe.shelf.keys[place] for place in used]}
     parts = [json.dumps(head).encode() + b"\n", minds.tobytes()]
@@ -52,9 +51,7 @@ def restore(troupe: Troupe, state: bytes) -> None:
         arrays = [p.view(a.dtype).reshape(a.shape) for p, a in zip(pieces, targets, strict=True)]
         if not _is_sound(troupe, arrays, len(head["keys"])):
             raise damaged
-        rows: list[int] = []
-        for text, action in head["keys"]:
-            rows.append(troupe.row_of(text, action=bool(action), held=rows))
+        rows = [troupe.row_of(text, action=bool(action)) for text, action in head["keys"]]
     except (ValueError, TypeError, KeyError, RecursionError):
         raise damaged from None
     _renumber(arrays[0], {place: row // 2 for place, row in enumerate(rows)})

@@ -25,7 +25,7 @@ from motiondb.kernels import Floats, lean
 CATCH_UP_SECONDS, CATCH_UP = 0.8, 0.1  # to the steered position, by at most this share of the speed
 STEERED = 0.85  # of the turn that the capture lacks; more is prompter, and twists the legs more
 TEMPO_SECONDS, PUSH_SECONDS, STEER_SECONDS = 0.2, 0.1, 0.06
-BALANCE_SECONDS = 0.35
+BALANCE_SECONDS, SLIP_SECONDS = 0.35, 0.6
 # People go faster mostly by cadence, and slower as much by shorter steps.
 QUICKER_SHARE, SLOWER_SHARE = 0.7, 0.5
 WRONG_SPEED, WRONG_WAY = 0.25, 0.6  # of a gait: the log of a ratio, and the cosine of an angle
@@ -35,6 +35,7 @@ BRAKING_STRIDE = 0.7  # steps are not shortened more than this for a stop or a s
 MOST_PULL = 7.0  # m/s² into a turn that is not in the capture
 ON_THE_SPOT = 1.0  # per second, by steps that are not in the capture either
 SWING = math.radians(12)  # from a captured direction of travel
+HOPELESS = math.radians(45)  # a facing that would be missed by more is given up
 STRETCH = 1.6  # a direction is used for speeds up to this times its captured ones
 
 
@@ -58,6 +59,8 @@ def follow_stick(
         course = math.atan2(mind.goal.imag, mind.goal.real)
         asked = 0.0 if free else wrapped(course - mind.facing)
         mind.way, quickest = _way(choices, mind.tags + 1, asked, speed, free)
+        if abs(wrapped(asked - mind.way)) > HOPELESS:
+            mind.way, quickest = _way(choices, mind.tags + 1, 0.0, speed, True)
         step = math.log(speed / (LEAST_SPEED * stock.size)) / math.log(SPEED_STEP)
         known = choices.speeds[mind.tags + 1, int(clamped(step + 0.5, 0, SPEEDS - 1))]
         mind.stretch = min(known if known else speed, quickest if quickest else math.inf) / speed
@@ -118,7 +121,7 @@ def correct(
     pace, _ = played_pace(stock, signals)
     speed, pushed = length(pace), is_pushed(stock, mind)
     behind = mind.place - root.place - mind.velocity * seconds
-    tempo, push, steer, strained = 1.0, 0j, 0.0, False
+    tempo, push, steer, slip, strained = 1.0, 0j, 0.0, 0.0, False
     if mind.acting == NONE:
         if root.frame != RESTING:
             ratio, ending = _paces_ahead(stock, rules, features, mind, int(root.frame))
@@ -127,7 +130,11 @@ def correct(
                 tempo = ratio ** (QUICKER_SHARE if ratio > 1 else SLOWER_SHARE)
                 tempo = clamped(tempo, rules.slowest, rules.quickest)
                 strained = abs(math.log(ratio * mind.stretch)) > WRONG_SPEED
-                strained |= (pace * toward(-mind.way)).real < WRONG_WAY * speed
+                off = pace * toward(-mind.way)
+                if off.real < WRONG_WAY * speed:
+                    strained = True
+                elif speed > STOPPED * stock.size:
+                    slip = math.atan2(off.imag, off.real)
         closing = behind / CATCH_UP_SECONDS
         closing *= softly(length(closing), CATCH_UP * length(mind.velocity))
         wanted = (mind.velocity + closing) * toward(-root.heading)
@@ -153,6 +160,7 @@ def correct(
         away, twist = _balance(feet)
         push += away * toward(-root.heading) / BALANCE_SECONDS
         steer += twist / BALANCE_SECONDS * (math.isnan(mind.facing) or mind.acting != NONE)
+    mind.slip += share_in(seconds, SLIP_SECONDS) * (slip - mind.slip)
     mind.straining = (mind.straining + seconds) * strained
     mind.tempo += share_in(seconds, TEMPO_SECONDS) * (tempo - mind.tempo)
     mind.push += share_in(seconds, PUSH_SECONDS) * (push - mind.push)
@@ -191,13 +199,14 @@ def _balance(feet: Records) -> tuple[complex, float]:
 def _missing_turn(rules: Rules, features: Floats, mind: Record, root: Record) -> float:
     """The turn rate to add to what the capture is about to do, to face as the spring will."""
     missing = weight = 0.0
+    unswung = mind.slip - clamped(mind.slip, -SWING, SWING)  # the velocity comes before the facing
     for point in range(len(rules.times)):
         seconds, column = (
             rules.times[point] / mind.tempo,
             rules.path + 2 * (len(rules.times) + point),
         )
         error, _ = sprung(mind.heading - mind.goal_heading, mind.turn_rate, rules.rate, seconds)
-        apart = mind.goal_heading + error - root.heading
+        apart = mind.goal_heading + error - root.heading - unswung
         if root.frame != RESTING:
             frame = int(root.frame)
             apart -= math.atan2(features[frame, column], features[frame, column + 1])

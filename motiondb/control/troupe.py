@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,13 @@ import numpy as np
 from motiondb.control.choices import NONE, Key
 from motiondb.control.handling import Handling
 from motiondb.control.mind import MIND, START, Scratch, rules_of
-from motiondb.control.shelf import Shelf
+from motiondb.control.shelf import MOST_KEYS, Shelf
 from motiondb.control.stepping import step_rows
 from motiondb.control.terrain import Ground, planes_under
 from motiondb.database.database import Database
 from motiondb.database.index import numbers
 from motiondb.errors import MotiondbError, require_between, require_type
-from motiondb.joins.live.cast import PLANE, RESTING, Posed, Records, new_cast, stock_of
+from motiondb.joins.live.cast import PLANE, RESTING, Cast, Posed, Records, new_cast, stock_of
 from motiondb.kernels import Floats
 from motiondb.motion import ground
 from motiondb.plan.plan import MAX_METRES
@@ -50,28 +50,43 @@ class Troupe:
         require_between("a place", np.abs(places).max(), 0, MAX_METRES, "metres")
         require_between("a facing", np.abs(facings).max(), 0, 1e6, "degrees")
         size, count = stock_of(db, handling.joins, db.floor, None).size, len(places)
-        self.matrix, self.shelf = db.skeleton.space.ground_matrix, Shelf(db, size, handling.bias)
+        self.matrix, self.shelf = db.skeleton.space.ground_matrix, Shelf.of(db, size, handling.bias)
         self.stock = stock_of(db, handling.joins, db.floor, self.shelf.everyday.rest)
         self.rules = rules_of(db, handling, size)
         self.cast, self.minds = new_cast(self.stock, count), np.zeros(count, MIND)
         self.queries = np.zeros((count, db.matching.shape[1]))
+        self.rows: dict[Key, int] = {}  # of the shelf; all that the minds name are among them
         self._level = np.zeros((count, 0), PLANE)
         self._scratches: dict[int, Scratch] = {}
         self._begin(ground.planar(places @ self.matrix), np.radians(facings), tags or "")
 
-    def row_of(self, text: str, *, action: bool = False, held: Collection[int] = ()) -> int:
-        """The first row of the choices for tags or an action. Rows that are `held` stay."""
+    def __deepcopy__(self, _: object) -> Troupe:
+        """The same characters, to go on separately on the same database."""
+        other = copy(self)
+        other.cast = Cast._make(array.copy() for array in self.cast)
+        other.minds, other.queries = self.minds.copy(), self.queries.copy()
+        other.rows, other._scratches = {}, {}
+        for key in self.rows:
+            self.shelf.lend(key, other)
+        return other
+
+    def row_of(self, text: str, *, action: bool = False) -> int:
+        """The first row of the choices for tags or an action."""
         if not isinstance(text, str):
             raise MotiondbError(f"{text!r} is no tag. Give text, like 'walk'.")
-        if (row := self.shelf.known(key := Key(text.strip(), action))) is None:
-            used = np.unique([self.minds[name] // 2 * 2 for name in ROW_FIELDS]).tolist()
-            row = self.shelf.add(key, {*used, *held})
-        return row
+        row = self.rows.get(key := Key(text.strip(), action))
+        return self.shelf.lend(key, self) if row is None else row
+
+    def used_rows(self) -> list[int]:
+        rows = np.unique([self.minds[name] // 2 * 2 for name in ROW_FIELDS])
+        return rows[rows >= 0].tolist()
 
     def step(self, seconds: float) -> tuple[Any, ...]:
         """The arrays of Poses."""
         posed = Posed.room_for(len(self.minds), len(self.stock.parents))
         seconds = float(seconds) * (seconds >= SHORTEST_STEP)
+        if len(self.rows) > MOST_KEYS // 2:
+            self.rows = {self.shelf.keys[row // 2]: row for row in self.used_rows()}
         if self.heights is None:
             self._run(self._level, seconds, posed)
         else:

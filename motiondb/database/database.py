@@ -188,6 +188,11 @@ class Database:
         return Finder(self)
 
     @cached_property
+    def derived(self) -> dict[type, Any]:
+        """What other layers have worked out from it, by type, so that it goes when this does."""
+        return {}
+
+    @cached_property
     def floor(self) -> float:
         """The floor's usual height. Each clip's poses are measured from its own."""
         return float(np.median([clip.floor for clip in self.clips]))

@@ -27,7 +27,7 @@ from motiondb.joins.stitcher import stitch_explained
 from motiondb.kernels import Bools
 from motiondb.motion import ground, signals
 from motiondb.plan.hits import Hit, Mark
-from motiondb.plan.plan import Piece, Plan
+from motiondb.plan.plan import LIVE, Piece, Plan
 
 LEAST_SECONDS = 0.3
 REUSE_COST = 3.0  # for a step on the frames that are being replaced
@@ -108,7 +108,7 @@ class _Redo(Request):
             poses=(*plan.poses, *poses),
             reaches=(*plan.reaches, *_asked_at(old.reaches, self.approved, old)),
             inserts=(*plan.inserts, *inserts),
-            joins=old.joins,
+            joins=plan.joins if old.joins.method == LIVE else old.joins,
             floor=old.floor,
             scale=old.scale,
         )

@@ -33,6 +33,7 @@ _UNITS = {
     "x": "m",
     "y": "m",
     "z": "m",
+    **dict.fromkeys(("vx", "vy", "vz"), "m/s"),
     "start": "frames",
     "stop": "frames",
 }

@@ -7,7 +7,6 @@ pace, and then SOLE values for each foot.
 from __future__ import annotations
 
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,7 +50,10 @@ ROOT = np.dtype(
         *((name, "f8") for name in ("heading", "steer", "tempo")),
         ("frame", "f8"),  # of the database, or RESTING
         *((name, "i8") for name in ("first", "last")),  # the frames of its clip
-        *((name, "f8") for name in ("lift", "dip", "dip_rate", "age", "fading", "since_jump")),
+        *(
+            (name, "f8")
+            for name in ("lift", "dip", "dip_rate", "dip_goal", "age", "fading", "since_jump")
+        ),
     ]
 )
 FOOT = np.dtype(
@@ -115,17 +117,14 @@ class Posed(NamedTuple):
         return cls(np.empty(four), np.empty(three), np.empty(four), np.empty(three))
 
 
-_STOCKS: WeakKeyDictionary[Database, Stock] = WeakKeyDictionary()
-
-
 def legs_of(db: Database) -> dict[int, Support]:
     """The feet that have a leg to be planted with, by their first column of contacts."""
     return {2 * number: foot for number, foot in enumerate(feet(db.skeleton)) if foot.limb}
 
 
 def stock_of(db: Database, joins: JoinSettings, floor: float, rest: Take | None) -> Stock:
-    if (stock := _STOCKS.get(db)) is None:
-        stock = _STOCKS[db] = _stock(db)
+    if (stock := db.derived.get(Stock)) is None:
+        stock = db.derived[Stock] = _stock(db)
     return stock._replace(
         rest=stock.rest if rest is None else dense(_held(db, rest)),
         floor=float(floor),

@@ -38,8 +38,8 @@ from motiondb.motion.rotations import product, quat_at
 GRIP_SECONDS = 0.004  # longer lets a landing foot skid, and shorter stops it harder
 LANDING_SECONDS = 0.04  # the least time in which a hold comes or goes
 HOVERING = (0.08, 0.03)  # above its captured height, a foot has not landed, and has
-SKIDDING = (2.0, 0.8)  # m/s: a foot is too fast to be caught, and is slow enough
-RELEASE_RATE = 18.0  # per second; more brings a swinging foot back to the pose more abruptly
+SKIDDING = (3.0, 1.4)  # m/s: a foot is too fast to be caught, and is slow enough
+RELEASE_RATE = 15.0  # per second; more brings a swinging foot back to the pose more abruptly
 HEIGHT_RATE = 45.0
 HALF_STANCE = 0.3  # the body's travel over a foot, from its landing to mid-stance
 TORN = (0.4, 0.28)  # an offset at which the hold has let go, and at which it begins to

@@ -20,6 +20,8 @@ from motiondb.joins.live.springs import (
     clamped,
     cross,
     dot,
+    eased,
+    length,
     minus,
     plus,
     share_in,
@@ -36,8 +38,9 @@ from motiondb.motion.rotations import Quat, Vector, product, quat_at, rotated, v
 
 # For an adult, in metres and seconds.
 DIP_METRES = 0.06  # the most that the pelvis gives way on level ground, for a leg that is too short
-DIP_RATE = 22.0
-BEND_SECONDS = 0.02  # a nearly straight knee flicks for a small change of span, so blur that
+DIP_RATE, DIP_SECONDS, SLOPE_DIP_SECONDS = 22.0, 0.15, 0.7  # to sink, and to rise again
+# A nearly straight knee flicks for a small change of span, so that is blurred between these bends.
+BEND_SECONDS, FLICKING = 0.025, (0.8, 0.25)
 BODY_LEDGE_SECONDS, FOOT_LEDGE_SECONDS = 0.15, 0.03  # in which a ledge in the ground is taken
 
 
@@ -72,14 +75,18 @@ def pose(
         easy = (_size(minus(ankle, hip)) + straight) / 2
         short, lowest = max(short, _size(goal) - easy), min(lowest, foot.rise - root.lift)
     wanted = short * softly(short, DIP_METRES * stock.size - lowest)
-    error, root.dip_rate = sprung(root.dip - wanted, root.dip_rate, DIP_RATE, seconds)
-    root.dip = wanted + error * (root.age > 0)
+    # On a slope the pelvis stays low, or it would bob with every step.
+    slope = length(planes[0].slope) if len(planes) else 0.0
+    kept = 1 - share_in(seconds, DIP_SECONDS + SLOPE_DIP_SECONDS * eased(slope, 0.0, 0.15))
+    root.dip_goal = max(wanted, kept * root.dip_goal * (root.dip_goal > 1e-9))
+    error, root.dip_rate = sprung(root.dip - root.dip_goal, root.dip_rate, DIP_RATE, seconds)
+    root.dip = root.dip_goal + error * (root.age > 0)
     for number in range(len(feet)):
         foot = feet[number]
         offset, slope = foot.offset * back, foot.slope * back
         shift = offset.imag, foot.up + foot.rise - root.lift + root.dip, offset.real
         tilt = between((0.0, 1.0, 0.0), (-slope.imag, 1.0, -slope.real))
-        blur = share_in(seconds, BEND_SECONDS) if root.age > 0 else 1.0
+        blur = seconds if root.age > 0 else math.inf
         _reach(stock.legs[number], foot, shift, tilt, blur, stock.parents, rotations, turns, places)
 
     heading = yaw(root.heading)
@@ -166,7 +173,7 @@ def _reach(
     foot: Record,
     shift: Vector,
     tilt: Quat,
-    blur: float,
+    seconds: float,
     parents: Ints,
     rotations: Floats,
     turns: Floats,
@@ -184,9 +191,9 @@ def _reach(
     goal, span = plus(plus(upper, lower), shift), _size(plus(upper, lower))
     stretch = _size(goal) - span
     span += stretch * softly(stretch, math.sqrt(level + swing * math.cos(STRAIGHTEST)) - span)
-    foot.bend += blur * (
-        math.acos(clamped((span * span - level) / swing, -1, 1)) - bend - foot.bend
-    )
+    wanted = math.acos(clamped((span * span - level) / swing, -1, 1))
+    blur = BEND_SECONDS * eased(wanted, FLICKING[0], FLICKING[1]) + 1e-9
+    foot.bend += share_in(seconds, blur) * (wanted - bend - foot.bend)
     half = foot.bend * softly(-foot.bend, bend - STRAIGHTEST / 2) / 2
     bending = (
         hinge[0] * math.sin(half),

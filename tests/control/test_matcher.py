@@ -1,0 +1,416 @@
+import copy
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import motiondb
+from motiondb import Handling, Intent, Matcher, MotiondbError, Pose
+from motiondb.control import shelf
+from motiondb.diagnostics.measures import acceleration
+from motiondb.motion import rotations as rot
+from motiondb_preprocessing import build
+
+DT = 1 / 60
+FEET = ("left_ankle", "left_toe", "right_ankle", "right_toe")
+
+
+def run(matcher, *script, dt=DT):
+    """The script is pairs of seconds and an intent."""
+    return [
+        matcher.step(intent, dt) for seconds, intent in script for _ in range(round(seconds / dt))
+    ]
+
+
+def going(speed, degrees=0.0, **more):
+    angle = math.radians(degrees)
+    return Intent((speed * math.sin(angle), speed * math.cos(angle)), **more)
+
+
+def places(poses, *roles):
+    return np.array([pose.world_positions[pose.skeleton.having(*roles)] for pose in poses])
+
+
+def slide(poses, dt=DT):
+    """The mean speed over the ground of the feet that are held, at their stiller joint."""
+    speeds = rot.length(np.diff(places(poses, *FEET)[..., ::2], axis=0)) / dt
+    held = np.array([pose.contacts > 0.95 for pose in poses])
+    return speeds.reshape(-1, 2, 2).min(axis=2)[held[1:] & held[:-1]].mean()
+
+
+def clips_of(db, poses):
+    return [db.clips[db.clip_numbers[int(pose.frame)]].source for pose in poses]
+
+
+def mean_velocity(poses, dt=DT):
+    return (poses[-1].place - poses[0].place) / ((len(poses) - 1) * dt)
+
+
+@pytest.fixture(scope="module")
+def walks(library):
+    """One walk and one run: no standing, start, stop or turn."""
+    return build(library / "walk.bvh", library / "run.bvh", mirror=True)
+
+
+@pytest.mark.parametrize(("speed", "degrees"), [(0.4, 0), (1.05, 100), (2.1, -170), (3.4, 45)])
+def test_speeds_between_the_captured_ones_are_reached_in_any_direction(db, speed, degrees):
+    poses = run(Matcher(db), (5, intent := going(speed, degrees)))
+    np.testing.assert_allclose(mean_velocity(poses[-120:]), intent.velocity, atol=0.06)
+    assert abs(np.median([pose.facing for pose in poses[-120:]]) - degrees) < 8
+    assert np.hypot(*(poses[-1].steered_place - poses[-1].place)) <= 0.16
+
+
+def test_tempo_makes_up_a_speed_that_one_clip_lacks(walks):
+    slow, quick = (run(Matcher(walks), (4, going(speed)))[-1].tempo for speed in (0.9, 1.6))
+    assert 0.75 <= slow < 0.92 and 1.15 < quick <= 4 / 3
+
+
+def test_the_wrong_gait_is_left_though_no_pose_leads_out_of_it(walks):
+    poses = run(Matcher(walks), (2, going(1.2)), (2, going(2.8, 120)), (2, going(1.2, 0)))
+    assert [clips_of(walks, [poses[at]])[0] for at in (119, 200, 330)] == [
+        "walk.bvh",
+        "run.bvh",
+        "walk.bvh",
+    ]
+
+
+@pytest.mark.parametrize("which", ["db", "walks"])
+def test_a_released_stick_leaves_it_standing_for_good(which, request):
+    db = request.getfixturevalue(which)
+    poses = run(Matcher(db), (2, going(3)), (4, Intent()), (30, Intent()))[360:]
+    assert np.ptp(places(poses, *FEET), axis=0).max() < 0.02
+    assert np.ptp([pose.facing for pose in poses]) < 10
+    assert places(poses, "left_toe", "right_toe")[..., 1].max() - db.floor < 0.06
+    assert places(poses, "head")[..., 1].min() > 0.95 * places(poses, "head")[..., 1].max()
+    assert places(poses, "left_wrist")[..., 1].max() < places(poses, "chest")[..., 1].min()
+    assert (poses[-1].frame == -1) == (which == "walks")
+
+
+def test_locking_holds_the_feet_that_steering_would_drag(db):
+    script = [(1.2, going(speed, 80 * n)) for n, speed in enumerate((1.05, 0.5, 2.2, 1.4, 0))]
+    locked, free = (
+        run(Matcher(db, handling=Handling(foot_locking=on)), *script) for on in (True, False)
+    )
+    assert slide(locked) < 0.02 and slide(free) > 5 * slide(locked)
+
+
+def test_jumps_interrupted_at_any_time_do_not_pop(db):
+    rng = np.random.default_rng(0)
+    script = [
+        (rng.integers(1, 12) * DT, going(rng.choice([0, 1, 3]), rng.uniform(-180, 180)))
+        for _ in range(120)
+    ]
+    poses = run(Matcher(db), *script)
+    captured = max(acceleration(db.take(c.start, c.stop).placed()).max() for c in db.clips)
+    assert poses[-1].jumps > 30
+    assert acceleration(Pose.as_motion(poses, 60)).max() < 1.2 * captured
+
+
+def test_a_jump_keeps_the_pose_and_its_velocity(db):
+    matcher, dt = Matcher(db), 1e-3
+    run(matcher, (2, going(1.2)))
+    poses = run(matcher, (3 * dt, going(1.2)), (3 * dt, going(1.2, tags="run")), dt=dt)
+    assert poses[-1].jumps == poses[0].jumps + 1
+    velocities = np.diff([pose.world_positions for pose in poses], axis=0) / dt
+    assert np.abs(np.diff(velocities, axis=0)).max() < 0.15 * np.abs(velocities).max()
+
+
+@pytest.mark.parametrize("dt", [1 / 500, 1 / 144, 1 / 30, 0.25, 2.0])
+def test_any_time_step_goes_much_the_same_way(db, dt):
+    script = (2, going(1.3)), (2, going(2.8, 70)), (2, Intent())
+    usual, own = (run(Matcher(db), *script, dt=step) for step in (DT, dt))
+    assert np.hypot(*(own[-1].place - usual[-1].place)) < 0.6
+    assert dt > 0.1 or slide(own, dt) < 0.04
+
+
+def test_a_step_of_no_time_changes_nothing(db):
+    matcher, other = Matcher(db), Matcher(db)
+    before = run(matcher, (1, going(1.2)))[-1]
+    np.testing.assert_array_equal(
+        matcher.step(going(1.2), 0).world_positions, before.world_positions
+    )
+    after, unbroken = (
+        run(matcher, (1, going(3)))[-1],
+        run(other, (1, going(1.2)), (1, going(3)))[-1],
+    )
+    np.testing.assert_array_equal(after.world_positions, unbroken.world_positions)
+
+
+def test_world_transforms_are_those_of_the_local_ones(db):
+    poses = run(Matcher(db, place=(3, -2), facing=70), (1, going(2, 30)))
+    motion = Pose.as_motion(poses, 60)
+    np.testing.assert_allclose(
+        motion.world_positions, [p.world_positions for p in poses], atol=1e-9
+    )
+    np.testing.assert_allclose(
+        motion.world_rotations, [p.world_rotations for p in poses], atol=1e-9
+    )
+    np.testing.assert_allclose(poses[0].place, (3, -2), atol=0.01)
+    assert poses[0].facing == pytest.approx(70, abs=1)
+
+
+def test_tags_switch_at_once_and_a_tag_that_cannot_stand_still_stops(db):
+    poses = run(
+        Matcher(db),
+        (2, going(2, tags="walk and not run")),
+        (2, going(2, tags="run and not walk")),
+        (4, Intent(tags="gentle")),
+    )
+    frames = np.rint([pose.frame for pose in poses]).astype(int)
+    assert not db.tagged("run")[frames[:120]].any() and db.tagged("run")[frames[120:240]].all()
+    assert np.hypot(*mean_velocity(poses[-60:])) < 0.02
+
+
+def test_everyday_motion_has_no_exercise(db):
+    rng = np.random.default_rng(1)
+    poses = run(
+        Matcher(db),
+        *[(2, going(rng.choice([0, 0, 0.3, 2]), rng.uniform(0, 360))) for _ in range(15)],
+    )
+    heights = places(poses, "pelvis", "left_wrist", "right_wrist", "head")[..., 1]
+    assert (heights[:, 1:3].max(axis=1) < heights[:, 3]).all() and heights[:, 0].min() > 0.75
+
+
+def test_an_action_enters_late_in_its_lead_in_and_plays_whole_once(db):
+    poses = run(Matcher(db), (2, going(3)), (14, going(3, action="squats")))
+    own = [
+        at
+        for at, clip in enumerate(clips_of(db, poses))
+        if clip == "squats.bvh" and poses[at].acting
+    ]
+    assert 120 < own[0] <= 182 and own == list(range(own[0], own[-1] + 1))
+    assert np.hypot(*poses[own[0]].velocity) < 1.5  # it has slowed for it
+    clip = db.clips[db.clip_numbers[int(poses[own[0]].frame)]]
+    heights = db.take(clip.start, clip.stop).poses.world_positions[:, 0, 1]
+    low = clip.start + np.flatnonzero(heights < heights.max() - 0.1)
+    assert clip.start < poses[own[0]].frame < low[0] and poses[own[-1]].frame > low[-1]
+    assert poses[own[-1]].jumps == poses[own[0]].jumps
+    assert not poses[-1].acting and np.hypot(*poses[-1].velocity) > 2.5
+
+
+def test_an_action_asked_for_during_another_follows_it(db):
+    poses = run(
+        Matcher(db), (0.5, Intent(action="squats")), (DT, Intent(action="twists")), (25, Intent())
+    )
+    acted = [clip for clip, pose in zip(clips_of(db, poses), poses, strict=True) if pose.acting]
+    assert list(dict.fromkeys(acted)) == ["squats.bvh", "twists.bvh"]
+
+
+def test_it_turns_on_the_spot_by_steps(walks):
+    poses = run(Matcher(walks), (4, Intent(facing=120)))
+    assert poses[-1].facing == pytest.approx(120, abs=5) and np.hypot(*poses[-1].place) < 0.15
+    assert slide(poses) < 0.02 and np.ptp(places(poses, "left_toe")[..., 1]) > 0.03
+
+
+def test_the_velocity_comes_before_a_facing_that_the_capture_lacks(db):
+    poses = run(Matcher(db), (4, going(1.2, facing=180)))
+    np.testing.assert_allclose(mean_velocity(poses[-90:]), (0, 1.2), atol=0.06)
+
+
+@pytest.mark.parametrize(
+    "ground",
+    [lambda x, z: 1 + 0.3 * z, lambda x, z: 0.2 * x - 0.25 * z, lambda x, z: 0.2 * math.sin(z)],
+    ids=["up", "down and across", "a point at a time"],
+)
+def test_feet_and_pelvis_follow_the_ground(db, ground):
+    script = (4, going(1.2)), (3, Intent())
+    poses, level = run(Matcher(db, ground=ground), *script), run(Matcher(db), *script)
+
+    def heights(own, height):
+        points = places(own, *FEET, "pelvis")
+        return points[..., 1] - np.vectorize(height)(points[..., 0], points[..., 2])
+
+    above, usual = heights(poses, ground), heights(level, lambda x, z: 0.0)
+    lowest = above[:, :4].min(axis=1) - usual[:, :4].min(axis=1)
+    assert np.abs(lowest).max() < 0.035 and np.abs(lowest).mean() < 0.01
+    assert (above - usual)[:, 4].min() > -0.13 and (above - usual)[:, 4].max() < 0.03
+    assert slide(poses) < 0.03
+
+
+def test_the_nearest_frame_to_a_pose_is_like_the_one_that_plays(db):
+    pose = run(Matcher(db, place=(4, 1), ground=lambda x, z: 2.0), (3, going(1.2, 130)))[-1]
+    (best,) = db.nearest(pose)
+    assert (
+        best.cost < 0.2
+        and np.abs(db.positions[best.frame] - db.positions[round(pose.frame)]).max() < 0.06
+    )
+
+
+def test_a_shift_moves_it_whole(db):
+    matcher = Matcher(db)
+    run(matcher, (1, going(1.2)))
+    other = copy.deepcopy(matcher)
+    other.shift((5, -3))
+    moved, own = (run(one, (1, going(2, 50)))[-1].world_positions for one in (other, matcher))
+    np.testing.assert_allclose(moved - own, np.tile([5, 0, -3], (len(own), 1)), atol=1e-3)
+
+
+def test_weights_and_bias_change_the_choice_without_a_rebuild(db):
+    def played(**handling):
+        return clips_of(db, run(Matcher(db, handling=Handling(**handling)), (4, going(1.2))))
+
+    usual = played()[-1]
+    assert usual not in played(bias={usual: math.inf})
+    assert played(bias={"walk_fast": -50})[-1] == "walk_fast.bvh"
+    blind = Matcher(db, handling=Handling(weights={"path": 0}))
+    run(blind, (1, going(1.2)))
+    assert all(one.groups["path"] == 0 for one in blind.explain().candidates)
+
+
+def test_a_decision_names_the_frame_that_was_jumped_to_and_its_costs_add_up(db):
+    matcher, jumps, reasons = Matcher(db), 0, set()
+    for intent in (
+        going(1.2),
+        going(3, 90),
+        going(3, 90, tags="walk"),
+        Intent(),
+        Intent(action="squats"),
+    ):
+        for _ in range(150):
+            pose, decision = matcher.step(intent, DT), matcher.explain(3)
+            reasons.add(decision.reason)
+            if pose.jumps > jumps:
+                best = decision.candidates[0]
+                assert decision.jumped and best.frame == pose.frame and best.cost < decision.limit
+                assert 0 <= best.bias < 10 and best.cost == pytest.approx(
+                    sum(best.groups.values()) + best.bias, abs=1e-5
+                )
+            elif not decision.jumped:
+                assert decision.candidates[0].cost >= decision.limit
+            jumps = pose.jumps
+    assert reasons == {"search", "stick", "end", "tags", "action"}
+
+
+INTENTS = st.builds(
+    going,
+    st.sampled_from([0, 0.05, 0.5, 1.3, 3, 20]),
+    st.floats(-180, 180),
+    facing=st.none() | st.floats(-720, 720),
+    tags=st.sampled_from([None, "walk", "run", "idle"]),
+    action=st.sampled_from([None, None, "stop", "twists"]),
+)
+STEPS = st.lists(st.tuples(INTENTS, st.sampled_from([0, 1e-7, 1e-3, DT, 0.1, 0.7])), max_size=12)
+
+
+@settings(max_examples=25)
+@given(before=STEPS, after=STEPS)
+def test_a_restored_state_goes_on_exactly_and_every_pose_is_sound(db, before, after):
+    matcher, other = Matcher(db), Matcher(db, place=(9, 9), tags="run")
+    for step in before:
+        matcher.step(*step)
+    other.restore_state(matcher.save_state())
+    for step in after:
+        pose = matcher.step(*step)
+        np.testing.assert_array_equal(other.step(*step).world_positions, pose.world_positions)
+        np.testing.assert_allclose(rot.length(pose.rotations), 1)
+        assert -0.1 < pose.world_positions[:, 1].min() < 0.5
+    assert other.save_state() == matcher.save_state()
+
+
+def test_a_state_outlives_the_process_and_its_table_of_tags(db):
+    matcher = Matcher(db)
+    run(matcher, (1, going(1, tags="walk")), (0.1, going(1, tags="gentle", action="twists")))
+    other = Matcher(motiondb.open_database(db.path))
+    other.step(Intent(tags="run", action="squats"), DT)
+    other.restore_state(matcher.save_state())
+    first, second = (run(one, (8, going(1, tags="gentle")))[-1] for one in (matcher, other))
+    np.testing.assert_array_equal(first.world_positions, second.world_positions)
+
+
+def test_a_state_that_is_damaged_or_foreign_is_refused_and_changes_nothing(db, walks):
+    matcher = Matcher(db)
+    run(matcher, (1, going(1)))
+    state = matcher.save_state()
+    beyond = copy.deepcopy(matcher)
+    beyond._troupe.cast.roots["last"] = len(db)
+    for bad, words in (
+        (state[:-9], "damaged"),
+        (state[:500] + b"x" + state[501:], "damaged"),
+        ("text", "damaged"),
+        (beyond.save_state(), "damaged"),
+        (Matcher(walks).save_state(), "another database"),
+        (motiondb.Crowd(db, np.zeros((3, 2))).save_state(), "3 characters"),
+    ):
+        with pytest.raises(MotiondbError, match=words):
+            matcher.restore_state(bad)
+    assert matcher.save_state() == state
+
+
+def test_ever_new_tags_take_no_more_memory_and_disturb_no_other_character(db):
+    db = replace(db)
+    steady, alone, restless = Matcher(db), Matcher(replace(db)), Matcher(db)
+    for count in range(3 * shelf.MOST_KEYS):
+        restless.step(going(1, tags="walk " * (count + 1)), DT)
+        own, same = (one.step(going(2, tags="run"), 0.1) for one in (steady, alone))
+        np.testing.assert_array_equal(own.world_positions, same.world_positions)
+    assert len(restless._troupe.shelf.choices.stops) == 2 * shelf.MOST_KEYS
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda db: Matcher(db).step(Intent((1, math.nan)), DT), "two numbers"),
+        (lambda db: Matcher(db).step(Intent((1, 2, 3)), DT), "two numbers"),
+        (lambda db: Matcher(db).step(Intent(facing=math.inf), DT), "degrees or None"),
+        (lambda db: Matcher(db).step((0, 1), DT), "Intent"),
+        (lambda db: Matcher(db).step(Intent(), -1), "dt is -1"),
+        (lambda db: Matcher(db).step(Intent(), math.nan), "dt is nan"),
+        (lambda db: Matcher(db).step(Intent(tags="wlak"), DT), "Did you mean 'walk'"),
+        (lambda db: Matcher(db).step(Intent(tags="idle and run and gentle"), DT), "no stretch"),
+        (lambda db: Matcher(db).step(Intent(action="squat"), DT), "squats"),
+        (lambda db: Matcher(db, place=(1, 2, 3)), "two numbers"),
+        (lambda db: Matcher(db, ground=lambda x, z: x * math.nan), "height at"),
+        (lambda db: Matcher(db, ground=0.5), "no function"),
+        (lambda db: Matcher("db.h5"), "open_database"),
+        (lambda db: Handling(tempo=(1.2, 1.1)), "least tempo"),
+        (lambda db: Handling(weights={"pth": 1}), "Did you mean 'path'"),
+    ],
+)
+def test_nonsense_is_refused_in_words(db, call, words):
+    with pytest.raises(MotiondbError, match=words):
+        call(db)
+
+
+def test_a_crowd_is_its_characters_each_alone_on_any_number_of_threads(db):
+    rng, count = np.random.default_rng(0), 100
+    starts, tags = rng.uniform(-9, 9, (count, 2)), [None, "walk", "run", ""] * 25
+    crowds = [motiondb.Crowd(db, starts, facings=40, threads=threads) for threads in (1, 2)]
+    first = Matcher(db, place=starts[0], facing=40)
+    for turn in range(4):
+        sticks, action = rng.normal(size=(count, 2)), "twists" * (turn == 2)
+        for _ in range(30):
+            one, two = (
+                c.step(sticks, 1 / 30, tags=tags, actions=[action, None] * 50) for c in crowds
+            )
+            alone = first.step(Intent(sticks[0], action=action), 1 / 30)
+    np.testing.assert_array_equal(one.world_positions, two.world_positions)
+    np.testing.assert_array_equal(one[0].world_positions, alone.world_positions)
+    assert one.rotations.shape == (count, len(db.skeleton), 4) and one.place.shape == (count, 2)
+    assert one.acting.tolist() == [True, False] * 50
+    assert crowds[0].save_state() == crowds[1].save_state()
+
+
+def test_a_crowd_is_out_of_step_and_spreads_its_searches(db):
+    crowd = motiondb.Crowd(db, np.zeros((60, 2)))
+    assert len(set(crowd.step((0, 0), 0).frame)) > 50
+    crowd.step((0, 1.2), 2)
+    poses = [crowd.step((0, 1.2), DT) for _ in range(12)]
+    assert np.diff([pose._minds["searches"].sum() for pose in poses]).max() <= 16
+    assert np.ptp(poses[-1].contacts[:, 0]) > 0.9
+
+
+def test_a_crowd_refuses_arrays_that_do_not_fit(db):
+    crowd = motiondb.Crowd(db, np.zeros((3, 2)))
+    for call in (
+        lambda: crowd.step(np.zeros((2, 2)), DT),
+        lambda: crowd.step([0, math.nan], DT),
+        lambda: crowd.step([0, 1], DT, tags=["walk"]),
+        lambda: crowd.step([0, 1], DT, facings=[0, 1]),
+        lambda: crowd.explain(3),
+        lambda: motiondb.Crowd(db, 5),
+    ):
+        with pytest.raises(MotiondbError):
+            call()
