@@ -26,10 +26,10 @@ SPEEDS = (0.0, 0.7, 1.0, 1.3, 1.6, 2.6, 3.0)
 HOUR_CHARACTERS = 10
 
 NOTES = (
-    f"A crowd is {CHARACTERS:,} characters at {FPS} steps/s on {TARGET_ROWS:,} rows, each with a "
-    f"new random speed and direction every {CHANGE_SECONDS:g} s on average. Its time is that of the "
-    "whole Python call, for each character, and the p99 is over steps. 'Always searching' is an "
-    "extreme: a stick that leaps at every step. The hour is the resident memory of the process, "
+    f"A crowd is {CHARACTERS:,} characters at {FPS} steps/s on {TARGET_ROWS:,} rows, each with "
+    f"a new random speed and direction every {CHANGE_SECONDS:g} s on average. Its time is that "
+    "of the whole Python call, for each character, and the p99 is over steps. 'Always "
+    "searching' is a stick that leaps at every step. The hour is the process's resident memory, "
     f"with {HOUR_CHARACTERS} characters that also change tags, beside that after its first minute.",
 )
 

@@ -103,3 +103,23 @@ def test_every_dialect_gets_its_size_and_up_axis_with_no_flags(mocap):
             space = motiondb.load(mocap / "dialects" / row["file"]).skeleton.space
             assert row["guessed_units"].lower().startswith(space.unit_name), row["file"]
             assert space.up == row["guessed_up"].lower(), row["file"]
+
+
+def test_a_stick_is_followed_with_less_slide_than_the_capture_has_and_no_leap(mocap, locomotion):
+    velocities = [(0, 1.1), (1.5, -0.3), (0, 0), (-1, 2.7), (-1.3, 0), (0, 0)]
+    plan = motiondb.match(locomotion, motiondb.Stick(4 * np.arange(6), velocities))
+    motion, captured = stitch(plan), motiondb.load(mocap / "locomotion/16_32.bvh")[1:]
+    assert plan.fits[0].name == "velocity" and plan.fits[0].worst < 0.15
+    assert measures.foot_slide(motion).mean() < 0.5 * measures.foot_slide(captured).mean()
+    assert measures.acceleration(motion).max() < 60
+    frames = plan.frames()
+    assert not (locomotion.tagged("jump") & locomotion.tagged("airborne"))[frames].any()
+
+
+@pytest.mark.parametrize(("speed", "travel"), [(0, (0, 0.3)), (1.2, (0.7, 3))])
+def test_a_jump_goes_forwards_only_if_the_stick_does(locomotion, speed, travel):
+    matcher = motiondb.Matcher(locomotion)
+    poses = [matcher.step(motiondb.Intent((0, speed), action="jump"), 1 / 30) for _ in range(150)]
+    acted = [pose for pose in poses if pose.acting]
+    assert travel[0] <= np.hypot(*(acted[-1].place - acted[0].place)) < travel[1]
+    assert max(pose.world_positions[:, 1].min() for pose in acted) > 0.2 and not poses[-1].acting

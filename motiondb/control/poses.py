@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -89,7 +90,8 @@ class Pose(_Stepped):
     @property
     def features(self) -> Floats:
         """For `db.nearest`: the joints as they are, and the rest of the frame that plays."""
-        db, root = self._db, self._roots[()]
+        db = self._db
+        root: Any = self._roots
         features = db.matching[round(root["frame"])] + np.where(root["frame"] < 0, np.nan, 0.0)
         places = self.world_positions[db.features.joints_of(db.skeleton)]
         places = places - [root["place"].imag, db.floor + root["lift"], root["place"].real]

@@ -191,18 +191,18 @@ def test_the_command_writes_a_run_that_its_plan_gives_again(db, tmp_path, monkey
         "--weights",
         "path=1.2",
         "--bias",
-        "walk_corner_left=inf",
+        "start=inf, start_run=inf",
         "--tags",
-        "not gentle",
+        "not turn",
     ]
     assert (
         main(["match", str(db.path), "--stick", "stick.csv", "-o", "o.bvh", "--json", *flags]) == 0
     )
     figures = json.loads(capsys.readouterr().out)
     assert figures["frames"] == 540 and figures["fits"][0]["name"] == "velocity"
-    assert not any(
-        "gentle" in p["source"] or "walk_corner" in p["source"] for p in figures["pieces"]
-    )
+    played = motiondb.load_plan(figures["plan"]).frames()
+    assert not db.tagged("turn")[played].any()
+    assert not any(piece["source"].startswith("start") for piece in figures["pieces"])
     assert main(["stitch", figures["plan"], "-o", "again.bvh"]) == 0
     assert (tmp_path / "again.bvh").read_bytes() == (tmp_path / "o.bvh").read_bytes()
 

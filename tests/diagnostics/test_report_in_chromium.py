@@ -3,12 +3,14 @@
 import os
 import re
 import shutil
+import warnings
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import motiondb
+from motiondb.control.matching import match_explained
 from motiondb.diagnostics.join_review import joins_worst_first
 from motiondb.diagnostics.reporting import report, report_motion, report_result
 from motiondb.diagnostics.web import preview
@@ -256,3 +258,24 @@ def test_a_databases_page_lists_its_troubles_with_names_as_text(opened, db, tmp_
     assert HOSTILE in page.locator("#tags bdi").all_inner_texts()
     assert page.inner_text("#notes li") == HOSTILE
     assert (page.locator("img").count(), page.locator("script").count()) == (1, 0)
+
+
+def test_a_matched_run_tells_why_each_frame_plays(db, opened, tmp_path):
+    stick = motiondb.Stick([0, 2, 4], [(0, 1.2), (2.8, 0), (0, 0)])
+    named = replace(db, clips=tuple(replace(c, source=f"<img src=x>{c.source}") for c in db.clips))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", motiondb.MotiondbWarning)
+        run = match_explained(named, stick, explain=True)
+    report_result(run, run.plan.fits, tmp_path / "run.html")
+    page = opened(tmp_path / "run.html")
+    for frame in (60, 125, 239):
+        page.locator("#scrub").fill(str(frame))
+        jump = [one for one in run.decisions if one.jumped and one.time <= frame / 60 + 1e-6][-1]
+        name, *costs = page.locator("#chosen .won td").all_inner_texts()
+        best = jump.candidates[0]
+        assert name.startswith(best.clip.removesuffix(".bvh"))
+        assert best.clip == run.motion.labels.clips[run.motion.labels.source_clip[frame]]
+        wanted = [*best.groups.values(), best.bias, best.cost]
+        np.testing.assert_allclose(list(map(float, costs)), wanted, atol=0.03)
+        assert page.locator("#chosen tr").count() == 7
+    assert not page.locator("#why img").count()

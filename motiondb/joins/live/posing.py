@@ -69,8 +69,8 @@ def pose(
     for number in range(len(feet)):
         foot, leg = feet[number], stock.legs[number]
         hip, knee = vector_at(places, leg.hip), vector_at(places, leg.knee)
-        ankle, offset = vector_at(places, leg.ankle), foot.offset * back
-        goal = minus(plus(ankle, (offset.imag, foot.up + foot.rise - root.lift, offset.real)), hip)
+        ankle = vector_at(places, leg.ankle)
+        goal = minus(plus(ankle, _move(root, foot, back, ankle[1])[0]), hip)
         straight = _size(minus(knee, hip)) + _size(minus(ankle, knee))
         easy = (_size(minus(ankle, hip)) + straight) / 2
         short, lowest = max(short, _size(goal) - easy), min(lowest, foot.rise - root.lift)
@@ -83,9 +83,8 @@ def pose(
     root.dip = root.dip_goal + error * (root.age > 0)
     for number in range(len(feet)):
         foot = feet[number]
-        offset, slope = foot.offset * back, foot.slope * back
-        shift = offset.imag, foot.up + foot.rise - root.lift + root.dip, offset.real
-        tilt = between((0.0, 1.0, 0.0), (-slope.imag, 1.0, -slope.real))
+        shift, tilt = _move(root, foot, back, places[stock.legs[number].ankle, 1])
+        shift = plus(shift, (0.0, root.dip, 0.0))
         blur = seconds if root.age > 0 else math.inf
         _reach(stock.legs[number], foot, shift, tilt, blur, stock.parents, rotations, turns, places)
 
@@ -106,6 +105,15 @@ def pose(
             _set(rotations, joint, turn)
             translations[joint, 0], translations[joint, 1], translations[joint, 2] = place
         _follow(parent, joint, rotations, translations, turns, places)
+
+
+@lean
+def _move(root: Record, foot: Record, back: complex, height: float) -> tuple[Vector, Quat]:
+    """The ankle's shift and tilt. It tilts about the ground below, or a rolling toe would slide."""
+    offset, slope = foot.offset * back, foot.slope * back
+    tilt = between((0.0, 1.0, 0.0), (-slope.imag, 1.0, -slope.real))
+    shift = offset.imag, foot.up + foot.rise - root.lift - height, offset.real
+    return plus(shift, rotated(tilt, (0.0, height, 0.0))), tilt
 
 
 @inline
