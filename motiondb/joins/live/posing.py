@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from motiondb.joins.live.cast import (
     BODY,
     CAPTURED,
@@ -15,32 +13,26 @@ from motiondb.joins.live.cast import (
     Stock,
 )
 from motiondb.joins.live.locking import lock
+from motiondb.joins.live.reaching import reach, shortfall
 from motiondb.joins.live.springs import (
-    between,
-    clamped,
-    cross,
-    dot,
     eased,
     length,
     minus,
     plus,
+    put,
     share_in,
     softly,
     sprung,
-    toward,
     undone,
     unit,
     yaw,
 )
-from motiondb.kernels import Floats, Ints, inline, lean
-from motiondb.motion.ik import STRAIGHTEST
-from motiondb.motion.rotations import Quat, Vector, product, quat_at, rotated, vector_at
+from motiondb.kernels import Floats, inline, lean
+from motiondb.motion.rotations import product, quat_at, rotated, vector_at
 
 # For an adult, in metres and seconds.
 DIP_METRES = 0.06  # the most that the pelvis gives way on level ground, for a leg that is too short
 DIP_RATE, DIP_SECONDS, SLOPE_DIP_SECONDS = 22.0, 0.15, 0.7  # to sink, and to rise again
-# A nearly straight knee flicks for a small change of span, so that is blurred between these bends.
-BEND_SECONDS, FLICKING = 0.025, (0.8, 0.25)
 BODY_LEDGE_SECONDS, FOOT_LEDGE_SECONDS = 0.15, 0.03  # in which a ledge in the ground is taken
 
 
@@ -65,15 +57,10 @@ def pose(
     if len(planes):
         _meet_ground(root, feet, planes, seconds)
 
-    back, short, lowest = toward(-root.heading), 0.0, 0.0
+    short = lowest = 0.0
     for number in range(len(feet)):
-        foot, leg = feet[number], stock.legs[number]
-        hip, knee = vector_at(places, leg.hip), vector_at(places, leg.knee)
-        ankle = vector_at(places, leg.ankle)
-        goal = minus(plus(ankle, _move(root, foot, back, ankle[1])[0]), hip)
-        straight = _size(minus(knee, hip)) + _size(minus(ankle, knee))
-        easy = (_size(minus(ankle, hip)) + straight) / 2
-        short, lowest = max(short, _size(goal) - easy), min(lowest, foot.rise - root.lift)
+        short = max(short, shortfall(stock.legs[number], root, feet[number], places))
+        lowest = min(lowest, feet[number].rise - root.lift)
     wanted = short * softly(short, DIP_METRES * stock.size - lowest)
     # On a slope the pelvis stays low, or it would bob with every step.
     slope = length(planes[0].slope) if len(planes) else 0.0
@@ -82,11 +69,9 @@ def pose(
     error, root.dip_rate = sprung(root.dip - root.dip_goal, root.dip_rate, DIP_RATE, seconds)
     root.dip = root.dip_goal + error * (root.age > 0)
     for number in range(len(feet)):
-        foot = feet[number]
-        shift, tilt = _move(root, foot, back, places[stock.legs[number].ankle, 1])
-        shift = plus(shift, (0.0, root.dip, 0.0))
-        blur = seconds if root.age > 0 else math.inf
-        _reach(stock.legs[number], foot, shift, tilt, blur, stock.parents, rotations, turns, places)
+        reach(
+            stock.legs[number], root, feet[number], seconds, stock.parents, rotations, turns, places
+        )
 
     heading = yaw(root.heading)
     for joint in range(len(stock.parents)):
@@ -102,28 +87,9 @@ def pose(
                     product(undo, turn),
                     rotated(undo, minus(place, vector_at(places, parent))),
                 )
-            _set(rotations, joint, turn)
+            put(rotations, joint, turn)
             translations[joint, 0], translations[joint, 1], translations[joint, 2] = place
         _follow(parent, joint, rotations, translations, turns, places)
-
-
-@lean
-def _move(root: Record, foot: Record, back: complex, height: float) -> tuple[Vector, Quat]:
-    """The ankle's shift and tilt. It tilts about the ground below, or a rolling toe would slide."""
-    offset, slope = foot.offset * back, foot.slope * back
-    tilt = between((0.0, 1.0, 0.0), (-slope.imag, 1.0, -slope.real))
-    shift = offset.imag, foot.up + foot.rise - root.lift - height, offset.real
-    return plus(shift, rotated(tilt, (0.0, height, 0.0))), tilt
-
-
-@inline
-def _size(vector: Vector) -> float:
-    return math.sqrt(dot(vector, vector))
-
-
-@inline
-def _set(rows: Floats, row: int, turn: Quat) -> None:
-    rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3] = turn
 
 
 @inline
@@ -134,7 +100,7 @@ def _follow(
     if parent >= 0:
         above = quat_at(turns, parent)
         turn, place = product(above, turn), plus(rotated(above, place), vector_at(places, parent))
-    _set(turns, joint, turn)
+    put(turns, joint, turn)
     places[joint, 0], places[joint, 1], places[joint, 2] = place
 
 
@@ -144,7 +110,7 @@ def _unpack(stock: Stock, signals: Floats, rotations: Floats, translations: Floa
         for part in range(4):
             column = 4 * joint + part
             rotations[joint, part] = signals[CAPTURED, column] + signals[OFFSET, column]
-        _set(rotations, joint, unit(quat_at(rotations, joint)))
+        put(rotations, joint, unit(quat_at(rotations, joint)))
         for axis in range(3):
             translations[joint, axis] = stock.bones[joint, axis]
     for number in range(len(stock.moving)):
@@ -173,51 +139,3 @@ def _meet_ground(root: Record, feet: Records, planes: Records, seconds: float) -
         foot.rise += height - plane.height
         foot.rise += share * (height - foot.rise)
         foot.slope += share * (plane.slope - foot.slope)
-
-
-@lean
-def _reach(
-    leg: Record,
-    foot: Record,
-    shift: Vector,
-    tilt: Quat,
-    seconds: float,
-    parents: Ints,
-    rotations: Floats,
-    turns: Floats,
-    places: Floats,
-) -> None:
-    """Two-bone IK about the knee's own hinge, which eases off before the leg is straight."""
-    hip, knee = vector_at(places, leg.hip), vector_at(places, leg.knee)
-    upper, lower = minus(knee, hip), minus(vector_at(places, leg.ankle), knee)
-    hinge = rotated(quat_at(turns, leg.hip), (leg.hinge[0], leg.hinge[1], leg.hinge[2]))
-    # The squared span is `level + swing * cos(bend)`, also if the hinge is askew.
-    along = dot(upper, hinge) * dot(lower, hinge)
-    cosine, sine = dot(upper, lower) - along, dot(cross(upper, lower), hinge)
-    swing = max(2 * math.sqrt(sine * sine + cosine * cosine), 1e-12)
-    level, bend = dot(upper, upper) + dot(lower, lower) + 2 * along, abs(math.atan2(sine, cosine))
-    goal, span = plus(plus(upper, lower), shift), _size(plus(upper, lower))
-    stretch = _size(goal) - span
-    span += stretch * softly(stretch, math.sqrt(level + swing * math.cos(STRAIGHTEST)) - span)
-    wanted = math.acos(clamped((span * span - level) / swing, -1, 1))
-    blur = BEND_SECONDS * eased(wanted, FLICKING[0], FLICKING[1]) + 1e-9
-    foot.bend += share_in(seconds, blur) * (wanted - bend - foot.bend)
-    half = foot.bend * softly(-foot.bend, bend - STRAIGHTEST / 2) / 2
-    bending = (
-        hinge[0] * math.sin(half),
-        hinge[1] * math.sin(half),
-        hinge[2] * math.sin(half),
-        math.cos(half),
-    )
-    # The knee turns with the foot, so that the twist falls to the hip and not the ankle.
-    twist = yaw(foot.twist)
-    thigh = product(between(rotated(twist, plus(upper, rotated(bending, lower))), goal), twist)
-    shin, same = product(thigh, bending), (0.0, 0.0, 0.0, 1.0)
-    changes = (
-        (leg.hip, same, thigh),
-        (leg.knee, thigh, shin),
-        (leg.ankle, shin, product(tilt, twist)),
-    )
-    for joint, above, own in changes:
-        parent = product(above, quat_at(turns, parents[joint]))
-        _set(rotations, joint, product(undone(parent), product(own, quat_at(turns, joint))))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 
-from motiondb.kernels import inline
+from motiondb.kernels import Floats, inline
 from motiondb.motion.rotations import Quat, Vector
 
 HALF_WAY = 1.678  # rate times seconds, when a critically damped spring has come half way from rest
@@ -65,6 +65,17 @@ def yaw(angle: float) -> Quat:
 
 
 @inline
+def about(axis: Vector, angle: float) -> Quat:
+    sine = math.sin(angle / 2)
+    return axis[0] * sine, axis[1] * sine, axis[2] * sine, math.cos(angle / 2)
+
+
+@inline
+def put(rows: Floats, row: int, turn: Quat) -> None:
+    rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3] = turn
+
+
+@inline
 def undone(q: Quat) -> Quat:
     return -q[0], -q[1], -q[2], q[3]
 
@@ -88,6 +99,11 @@ def minus(a: Vector, b: Vector) -> Vector:
 @inline
 def dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inline
+def size_of(vector: Vector) -> float:
+    return math.sqrt(dot(vector, vector))
 
 
 @inline
