@@ -37,6 +37,16 @@ def lean(function: _Function) -> _Function:
     return _compiled(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
 
 
+def entry_point(compiled: Any, *arguments: Any) -> Any:
+    """A kernel without numba's look at its arguments' types, which can take longer than the work.
+
+    It must always be given arguments of the very types of these.
+    """
+    import numba
+
+    return compiled.compile(tuple(map(numba.typeof, arguments)))
+
+
 def _compiled(function: _Function, **options: bool) -> _Function:
     import numba
 
@@ -64,8 +74,8 @@ def _checksum(file: str) -> int:
 
 
 def inline(function: _Function) -> _Function:
-    """A helper that is compiled into the kernels that call it."""
-    return _compiled(function, forceinline=True, no_cpython_wrapper=True)
+    """A helper that is compiled into the kernels that call it. It makes and returns no array."""
+    return _compiled(function, forceinline=True, no_cpython_wrapper=True, _nrt=False)
 
 
 def summing(function: _Function) -> _Function:

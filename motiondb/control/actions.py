@@ -12,7 +12,7 @@ from motiondb.database.database import Database
 from motiondb.database.tag_expressions import frames_tagged
 from motiondb.errors import MotiondbError
 from motiondb.files import clip_stem
-from motiondb.kernels import Bools, Floats
+from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
 
@@ -24,6 +24,7 @@ WAITING_COST = 3.0  # for each second of lead-in
 # A pushed stick prefers a take that travels this far, and a released one a take that does not.
 TRAVEL_METRES, TRAVEL_COST = 0.5, 3.0
 STANDING_SPEED = 0.3
+GLITCH_COST = 20.0
 
 
 def action_choices(everyday: Everyday, text: str, biases: Floats) -> list[Choice]:
@@ -36,10 +37,12 @@ def action_choices(everyday: Everyday, text: str, biases: Floats) -> list[Choice
         lead = max(min(lead, most), round(LEAST_LEAD_SECONDS * db.fps), 1)
         tail = _unchanged(places[::-1], np.zeros(len(places), bool), everyday.size)
         costs[own.start : own.start + lead] = WAITING_COST * np.arange(lead)[::-1] / db.fps
-        stops[own] = own.stop - 1 - min(tail, most)
+        played = slice(own.start, own.stop - min(tail, most))
+        stops[played] = _stops(db, played)
+        costs[played] += GLITCH_COST * (not db.sound[played].all())
         travel = np.hypot(*(db.track[own.stop - 1, :2] - db.track[own.start, :2]))
         travels[own] = np.tanh(travel / (TRAVEL_METRES * everyday.size))
-    costs = np.where(db.sound, costs + biases, np.inf)
+    costs = np.where(stops >= 0, costs + biases, np.inf)
     if not (entries := np.isfinite(costs)).any():
         remedy = "`motiondb info` lists the tags and their lengths."
         raise MotiondbError(f"no stretch of the capture is the action '{text}'. {remedy}")
@@ -62,6 +65,16 @@ def _takes(db: Database, text: str) -> Iterator[slice]:
             stop = min(stop, start + lap)
             if start < lap and stop - start >= LEAST_SECONDS * db.fps:
                 yield slice(clip.start + start, clip.start + stop)
+
+
+def _stops(db: Database, own: slice) -> Ints:
+    """A glitch is leapt over: its frames hold `NONE - 1` less the frame to go on from."""
+    stops, after = np.full(own.stop - own.start, NONE), 0
+    for start, stop in signals.runs(db.sound[own]):
+        stops[after:start] = NONE - 1 - (own.start + start)
+        stops[start:stop], after = own.start + stop - 1, stop
+    stops[: np.argmax(stops >= 0)] = NONE  # nothing of this take comes before those
+    return stops
 
 
 def _unchanged(places: Floats, ignored: Bools, size: float) -> int:

@@ -5,7 +5,18 @@ from __future__ import annotations
 import math
 
 from motiondb.control.choices import NONE, Choices
-from motiondb.control.mind import ACTION, END, PERIOD, RELEASED, REST, STICK, TAGS, Rules, Scratch
+from motiondb.control.mind import (
+    ACTION,
+    END,
+    GLITCH,
+    PERIOD,
+    RELEASED,
+    REST,
+    STICK,
+    TAGS,
+    Rules,
+    Scratch,
+)
 from motiondb.control.steering import is_pushed, travel_in
 from motiondb.database.tree import Tree
 from motiondb.database.tree_search import cost_of, search_one
@@ -52,6 +63,13 @@ def choose(
     if mind.acting != NONE:
         if after < mind.stop:
             return
+        beyond = choices.stops[mind.acting, min(max(mind.stop, 0) + 1, root.last)]
+        if beyond < NONE:  # a glitch, with more of the action after it
+            _remember(mind, root, mind.choice, GLITCH, frame)
+            mind.jumped, mind.jumps = 1, mind.jumps + 1
+            mind.stop = choices.stops[mind.acting, NONE - 1 - beyond]
+            jump(stock, root, signals, float(NONE - 1 - beyond))
+            return
         mind.acting = NONE
     row, speed = mind.tags + pushed, length(played_pace(stock, signals)[0])
     mind.waited = (mind.waited + seconds) * (mind.pending != NONE)
@@ -73,7 +91,7 @@ def choose(
             make_query(rules, tree, mind, root, frame, query)
             jump(stock, root, signals, float(RESTING))
         return
-    elif mind.choice != row and mind.reason != ACTION:
+    elif mind.choice != row and mind.reason not in (ACTION, GLITCH):
         reason = STICK if mind.choice - mind.choice % 2 == mind.tags else TAGS
     elif ending:
         reason = END

@@ -94,13 +94,20 @@ class Crowd:
         snapshots.restore(self._troupe, state)
 
     def _rows(self, texts: Texts, *, action: bool) -> Ints:
+        count = len(self)
         if texts is None or isinstance(texts, str):
-            texts = [texts]
-        elif not isinstance(texts, Sequence | np.ndarray) or len(texts) != len(self):
+            texts, count = [texts], 1
+        try:
+            different = dict.fromkeys(texts)
+            if len(texts) != count:
+                raise TypeError
+        except TypeError:
             kind = "actions" if action else "tags"
-            raise MotiondbError(f"the {kind} do not fit. Give one text, or {len(self)} of them.")
+            raise MotiondbError(
+                f"the {kind} do not fit. Give one text, or {len(self)} of them."
+            ) from None
         rows = {}
-        for text in dict.fromkeys(texts):
+        for text in different:
             known = text or not action
             rows[text] = self._troupe.row_of(text or "", action=action) if known else NONE
         return np.fromiter(map(rows.__getitem__, texts), np.int64, len(texts))

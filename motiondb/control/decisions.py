@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from motiondb.control.mind import REASONS, REST, START
+from motiondb.control.mind import GLITCH, REASONS, REST, START
 from motiondb.control.troupe import Troupe
+from motiondb.database.nearest import Match
 from motiondb.database.tree import Tree
 from motiondb.database.tree_search import search_one
 from motiondb.errors import require_between
@@ -19,27 +19,15 @@ APART_SECONDS = 0.2  # a frame's neighbours cost much the same, and are no other
 MOST_CANDIDATES = 100
 
 
-@dataclass(frozen=True)
-class Candidate:
-    """A frame of the database. Its `cost` is the sum of its `groups` and its `bias`."""
-
-    frame: int
-    clip: str
-    mirrored: bool
-    seconds: float  # in the source
-    cost: float
-    groups: Mapping[str, float]
-    bias: float  # its clip's, and for having little to play after it
-
-
 @dataclass(frozen=True, eq=False)
 class Decision:
     """A search, at `time` seconds after the character began.
 
-    The `reason` is start, search (it was due), stick, end (of what could play), tags, action or
-    rest. The best of the `candidates` was jumped to if it cost less than `limit`, which is below
-    the cost of the frame that was `playing`, or infinite if that could not play on. `query` is the
-    features that were sought, and `urgency` the factor on the weights of its path and facing.
+    The `reason` is start, search (it was due), stick, end (of what could play), tags, action,
+    glitch or rest. The best of the `candidates` was jumped to if it cost less than `limit`, which
+    is below the cost of the frame that was `playing`, or infinite if that could not play on. Their
+    bias is their clip's, and more for having little to play after them. `query` is the features
+    that were sought, and `urgency` the factor on the weights of its path and facing.
     """
 
     time: float
@@ -47,8 +35,8 @@ class Decision:
     jumped: bool
     limit: float
     urgency: float
-    playing: Candidate | None
-    candidates: tuple[Candidate, ...]
+    playing: Match | None
+    candidates: tuple[Match, ...]
     query: Floats
 
 
@@ -60,7 +48,7 @@ def decision_of(troupe: Troupe, character: int, k: int) -> Decision:
     frames, costs = np.zeros(int(k) * 2 * apart, np.int64), np.zeros(int(k) * 2 * apart)
     urgency, path, count = float(mind["urgency"]), troupe.rules.path, 0
     factors = troupe.rules.factors * np.where(np.arange(len(query)) < path, 1.0, urgency)
-    if mind["reason"] not in (START, REST):
+    if mind["reason"] not in (START, GLITCH, REST):
         own = choices.penalties[row], factors, query, mind["skip_start"], mind["skip_stop"]
         count = _search(troupe.tree, *own, db.index.scratch(), frames, costs)
     best: dict[int, float] = {}
@@ -74,13 +62,10 @@ def decision_of(troupe: Troupe, character: int, k: int) -> Decision:
         *best.values(),
         *(parts[len(best) :].sum(axis=1) + choices.biases[row, left]).tolist(),
     ]
-    candidates = []
-    for frame, cost, groups in zip(listed, totals, parts.tolist(), strict=True):
-        clip = db.clips[db.clip_numbers[frame]]
-        seconds = clip.first_second + (frame - clip.start) / db.fps
-        named = dict(zip(db.index.groups, groups, strict=True))
-        bias = round(cost - sum(groups), 6) + 0.0
-        candidates.append(Candidate(frame, clip.source, clip.mirrored, seconds, cost, named, bias))
+    candidates = [
+        Match.at(db, frame, cost, dict(zip(db.index.groups, groups, strict=True)))
+        for frame, cost, groups in zip(listed, totals, parts.tolist(), strict=True)
+    ]
     return Decision(
         float(mind["sought_at"]),
         REASONS[mind["reason"]],

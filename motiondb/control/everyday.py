@@ -36,8 +36,11 @@ class Everyday:
     @cached_property
     def fingerprint(self) -> str:
         """Tells this database from another."""
+        features = self.db.features
         clips = [(clip.recipe, clip.mirrored, clip.stop) for clip in self.db.clips]
-        return hashlib.sha256(repr((clips, self.db.matching.shape)).encode()).hexdigest()[:32]
+        return hashlib.sha256(
+            repr((clips, features.joints_of(self.db.skeleton), features.times)).encode()
+        ).hexdigest()[:32]
 
     @cached_property
     def usable(self) -> Bools:

@@ -18,7 +18,7 @@ from motiondb.control.troupe import Troupe
 from motiondb.database.database import Database
 from motiondb.decode.assessing import assess
 from motiondb.errors import MotiondbError, require_type
-from motiondb.joins.live.cast import RESTING
+from motiondb.joins.live.cast import RESTING, measures_of
 from motiondb.joins.playing import play
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
@@ -71,7 +71,8 @@ def match_explained(
         stick = replace(
             stick, tags=tuple(own or tags for own in stick.tags or [""] * len(stick.times))
         )
-    intents, facing = _intents(stick), _first_facing(db, stick)
+    intents = _intents(stick, tags)
+    facing = _first_facing(db, intents[rows[0]])
     matcher = Matcher(db, facing=facing, tags=intents[rows[0]].tags, handling=handling)
     troupe = matcher._troupe
     mind, root = troupe.minds[0], troupe.cast.roots[0]
@@ -112,6 +113,7 @@ def match_explained(
         joins=troupe.handling.joins,
         inserts=(rest,) * any(piece.origin == "insert" for piece in pieces),
         stick=stick,
+        legs=measures_of(troupe.stock.legs),
     )
     result = play(plan, plan.joins)
     plan = replace(plan, fits=assess(result, []))
@@ -119,18 +121,18 @@ def match_explained(
     return replace(Matched(**parts), plan=plan, decisions=decisions if explain else ())
 
 
-def _intents(stick: Stick) -> list[Intent]:
+def _intents(stick: Stick, tags: str | None) -> list[Intent]:
     """One for each row, and last the one that holds before the first."""
     nothing = [None] * len(stick.times)
     own = list(map(Intent, stick.velocities, stick.facings or nothing, stick.tags or nothing))
-    return [*own, Intent(tags=own[0].tags)]
+    return [*own, Intent(tags=tags)]
 
 
-def _first_facing(db: Database, stick: Stick) -> float:
-    """The way that the first row asks for, so that the run does not begin with a turn."""
-    if stick.facings and stick.facings[0] is not None:
-        return stick.facings[0]
-    x, z = np.array(stick.velocities[0]) @ db.skeleton.space.ground_matrix
+def _first_facing(db: Database, intent: Intent) -> float:
+    """The way that is asked for at time 0, so that the run does not begin with a turn."""
+    if intent.facing is not None:
+        return intent.facing
+    x, z = np.array(intent.velocity) @ db.skeleton.space.ground_matrix
     return round(math.degrees(math.atan2(x, z + 0.0)), 3) + 0.0
 
 

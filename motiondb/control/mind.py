@@ -13,8 +13,8 @@ from motiondb.joins.live.springs import HALF_WAY
 from motiondb.kernels import Floats, Ints, dense
 
 RELEASED = 0.1  # m/s for an adult: a stick that asks for less is let go
-REASONS = ("start", "search", "stick", "end", "tags", "action", "rest")
-START, PERIOD, STICK, END, TAGS, ACTION, REST = range(len(REASONS))
+REASONS = ("start", "search", "stick", "end", "tags", "action", "glitch", "rest")
+START, PERIOD, STICK, END, TAGS, ACTION, GLITCH, REST = range(len(REASONS))
 
 MIND = np.dtype(
     [

@@ -119,6 +119,8 @@ class Poses(_Stepped):
         return len(self.rotations)
 
     def __getitem__(self, row: int) -> Pose:
+        if not isinstance(row, int | np.integer):
+            raise MotiondbError(f"{row!r} is no one character. Give a number, or slice the arrays.")
         arrays = (
             getattr(self, name)[row] for name in (*Posed._fields, "_roots", "_minds", "_feet")
         )

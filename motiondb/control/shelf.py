@@ -7,7 +7,9 @@ from threading import RLock
 from typing import Protocol
 from weakref import WeakSet
 
-from motiondb.control.choices import Choice, Key, stacked
+import numpy as np
+
+from motiondb.control.choices import Choices, Key, stacked
 from motiondb.control.everyday import Everyday
 from motiondb.control.repertoire import choices_for
 from motiondb.database.database import Database
@@ -34,10 +36,14 @@ class Shelf:
 
     @classmethod
     def of(cls, db: Database, size: float, bias: Mapping[str, float]) -> Shelf:
-        """The last one that was made for the database, if it has this bias."""
+        """The last one that was made for the database, if it has this bias and is not overgrown."""
         with _LOCK:
             last: Shelf | None = db.derived.get(cls)
-            if last is None or last.bias != bias:
+            if (
+                last is None
+                or last.bias != bias
+                or (len(last.keys) > MOST_KEYS and not last.borrowers)
+            ):
                 last = db.derived[cls] = cls(last.everyday if last else Everyday(db, size), bias)
             return last
 
@@ -54,11 +60,13 @@ class Shelf:
         used = {own for borrower in self.borrowers for own in list(borrower.rows)}
         oldest = next((own for own in self._rows if own not in used), None)
         if oldest is None or len(self.keys) < MOST_KEYS:
-            self.choices = stacked([*map(Choice._make, zip(*self.choices, strict=True)), *rows])
+            row = 2 * len(self.keys)
             self.keys.append(key)
-            return 2 * len(self.keys) - 2
-        row = self._rows.pop(oldest)
-        self.keys[row // 2] = key
+            if row == len(self.choices.stops):  # doubled, so that many keys are not copied often
+                self.choices = Choices._make(np.concatenate([own, own]) for own in self.choices)
+        else:
+            row = self._rows.pop(oldest)
+            self.keys[row // 2] = key
         for table, own in zip(self.choices, stacked(rows), strict=True):
             table[row : row + 2] = own
         return row

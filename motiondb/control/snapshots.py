@@ -57,6 +57,7 @@ def restore(troupe: Troupe, state: bytes) -> None:
     _renumber(arrays[0], {place: row // 2 for place, row in enumerate(rows)})
     for target, array in zip(targets, arrays, strict=True):
         target[...] = array
+    troupe.return_unused()
 
 
 def _arrays(troupe: Troupe) -> list[Any]:

@@ -45,10 +45,12 @@ def _asked(heights: Ground, points: Floats) -> Floats:
     first, second = points.reshape(-1, 2).T
     try:
         given = heights(first, second)
-    except (TypeError, ValueError):  # it takes one point at a time
+    except (TypeError, ValueError):
+        given = None
+    if np.shape(given) != first.shape:  # it takes one point at a time
         given = list(map(heights, first.tolist(), second.tolist()))
     try:
-        values = np.broadcast_to(np.asarray(given, float), first.shape)
+        values = np.asarray(given, float).reshape(first.shape)
     except (TypeError, ValueError):
         raise MotiondbError("the ground gave no heights. Return one for each point.") from None
     if not (sound := np.abs(values) < 1e9).all():

@@ -18,7 +18,7 @@ from motiondb.database.database import Database
 from motiondb.database.index import numbers
 from motiondb.errors import MotiondbError, require_between, require_type
 from motiondb.joins.live.cast import PLANE, RESTING, Cast, Posed, Records, new_cast, stock_of
-from motiondb.kernels import Floats
+from motiondb.kernels import Floats, entry_point
 from motiondb.motion import ground
 from motiondb.plan.plan import MAX_METRES
 from motiondb.plan.targets import MAX_SECONDS
@@ -56,6 +56,7 @@ class Troupe:
         self.cast, self.minds = new_cast(self.stock, count), np.zeros(count, MIND)
         self.queries = np.zeros((count, db.matching.shape[1]))
         self.rows: dict[Key, int] = {}  # of the shelf; all that the minds name are among them
+        self._step_rows: Any = None
         self._level = np.zeros((count, 0), PLANE)
         self._scratches: dict[int, Scratch] = {}
         self._begin(ground.planar(places @ self.matrix), np.radians(facings), tags or "")
@@ -81,12 +82,15 @@ class Troupe:
         rows = np.unique([self.minds[name] // 2 * 2 for name in ROW_FIELDS])
         return rows[rows >= 0].tolist()
 
+    def return_unused(self) -> None:
+        if len(self.rows) > MOST_KEYS // 2:
+            self.rows = {self.shelf.keys[row // 2]: row for row in self.used_rows()}
+
     def step(self, seconds: float) -> tuple[Any, ...]:
         """The arrays of Poses."""
         posed = Posed.room_for(len(self.minds), len(self.stock.parents))
         seconds = float(seconds) * (seconds >= SHORTEST_STEP)
-        if len(self.rows) > MOST_KEYS // 2:
-            self.rows = {self.shelf.keys[row // 2]: row for row in self.used_rows()}
+        self.return_unused()
         if self.heights is None:
             self._run(self._level, seconds, posed)
         else:
@@ -113,7 +117,10 @@ class Troupe:
                 scratch = Scratch(factors, self.db.index.scratch(), found, np.zeros(1))
                 self._scratches[start] = scratch
             own = self.cast, self.minds, self.queries, planes
-            step_rows(*shared, *own, seconds, start, stop, scratch, posed)
+            arguments = *shared, *own, seconds, start, stop, scratch, posed
+            if self._step_rows is None:
+                self._step_rows = entry_point(step_rows, *arguments)
+            self._step_rows(*arguments)
 
         in_shares(work, len(self.minds), least=LEAST_SHARE, threads=self.threads)
 

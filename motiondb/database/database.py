@@ -132,6 +132,10 @@ class Database:
                 if isinstance(array := getattr(owner, member.name), np.ndarray):
                     array.flags.writeable = False
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what was worked out from it, some of which cannot leave this process."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
     def __len__(self) -> int:
         return len(self.graph)
 
@@ -268,9 +272,17 @@ class Database:
         poses = (self.take(clip.start, clip.stop).poses for clip in self.clips)
         return np.vstack([ground.world_transform(pose, joint)[1] for pose in poses])
 
+    @cached_property
+    def _clips_by_name(self) -> dict[str, list[Clip]]:
+        named: dict[str, list[Clip]] = {}
+        for clip in self.clips:
+            for name in {clip.source, clip_stem(clip.source)}:
+                named.setdefault(name, []).append(clip)
+        return named
+
     def clip(self, source: str, *, mirrored: bool = False, sha256: str | None = None) -> Clip:
         """The clip of this file. With its hash, it is also found after a move or a renaming."""
-        named = [c for c in self.clips if source in (c.source, clip_stem(c.source))]
+        named = self._clips_by_name.get(source, [])
         within = clip_file(source)[1]  # the clips of one file share its hash
         found = named or [
             c for c in self.clips if c.sha256 == sha256 and clip_file(c.source)[1] == within

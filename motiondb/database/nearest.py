@@ -36,8 +36,22 @@ class Match:
     clip: str
     mirrored: bool
     seconds: float  # in the source; a cycle's time is that within its one lap
-    cost: float  # the clip's bias plus the `costs`
+    cost: float  # the `bias` plus the `costs`
     costs: Mapping[str, float]  # of each group that was compared
+
+    @classmethod
+    def at(cls, db: Database, frame: int, cost: float, costs: Mapping[str, float]) -> Match:
+        clip = db.clips[db.clip_numbers[frame]]
+        played = (frame - clip.start) / db.fps
+        if clip.cycle and clip.source_frames:
+            played %= clip.source_frames / clip.source_fps
+        return cls(
+            frame, clip_stem(clip.source), clip.mirrored, clip.first_second + played, cost, costs
+        )
+
+    @property
+    def bias(self) -> float:
+        return round(self.cost - sum(self.costs.values()), 6) + 0.0
 
 
 class Finder:
@@ -63,15 +77,8 @@ class Finder:
         frames = frames[frames >= 0]
         parts, matches = index.group_costs(query, frames, selection.weights).tolist(), []
         for found, cost, own in zip(frames.tolist(), costs.tolist(), parts, strict=False):
-            clip = db.clips[db.clip_numbers[found]]
-            played = (found - clip.start) / db.fps
-            if clip.cycle and clip.source_frames:
-                played %= clip.source_frames / clip.source_fps
             groups = {name: own[GROUPS.index(name)] for name in compared}
-            seconds = clip.first_second + played
-            matches.append(
-                Match(found, clip_stem(clip.source), clip.mirrored, seconds, cost, groups)
-            )
+            matches.append(Match.at(db, found, cost, groups))
         return matches
 
     def _selection(self, tags: Any, bias: Bias) -> Selection:

@@ -7,7 +7,6 @@ from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numba
 import numpy as np
 
 from motiondb.database.feature_set import checked_weights
@@ -16,7 +15,7 @@ from motiondb.database.tag_expressions import frames_tagged
 from motiondb.database.tree import Tree
 from motiondb.database.tree_search import search_one
 from motiondb.errors import MotiondbError, require_between
-from motiondb.kernels import Bools, Floats, Ints, dense, lean_kernel
+from motiondb.kernels import Bools, Floats, Ints, dense, entry_point, lean_kernel
 from motiondb.threads import in_shares
 
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ class Selection:
     ) -> None:
         require_between("the time left out at a clip's end", end_seconds, 0, 3600, "s")
         self.index, self.bias = db.index, dense(clip_bias(db, bias), np.float32)
-        allowed = _fitting(db, tags) & (db.sound | glitches) & (self.bias < np.inf)
+        allowed = _fitting(db, tags) & (db.sound | bool(glitches)) & (self.bias < np.inf)
         for clip in db.clips:
             allowed[max(clip.stop - round(end_seconds * db.fps), clip.start) : clip.stop] = False
         for start, stop in ranges("`without`", without).clip(0):
@@ -85,7 +84,9 @@ class Selection:
             start, stop = (0, 0) if skip is None else _one_range(skip)
             scratch = np.empty(self._scratch, np.float32)
             given = self._tree, self._penalties, self.factors, queries, start, stop, scratch
-            if not (_ENTRY[0] if _ENTRY else _entry(*given, frames, costs))(*given, frames, costs):
+            if not _ENTRY:
+                _ENTRY.append(entry_point(_search_row, *given, frames, costs))
+            if not _ENTRY[0](*given, frames, costs):
                 raise unfit()
             return frames, costs
         if threads is not None:
@@ -93,7 +94,7 @@ class Selection:
         if not (np.abs(queries) < MOST_FEATURE).all():
             raise unfit()
         work = partial(self._share, queries, skips(skip, len(queries)), frames, costs)
-        in_shares(work, len(queries), least=LEAST_SHARE, threads=threads)
+        in_shares(work, len(queries), least=LEAST_SHARE, threads=threads and int(threads))
         return frames, costs
 
     def approximate(self, *, links: int = 16, effort: int = 64) -> Approximate:
@@ -153,16 +154,6 @@ def skips(skip: Any, queries: int) -> Ints:
 def _one_range(skip: Any) -> Sequence[int]:
     plain = type(skip) is tuple and len(skip) == 2 and type(skip[0]) is type(skip[1]) is int
     return skip if plain and abs(skip[0]) + abs(skip[1]) < 2**62 else skips(skip, 1)[0].tolist()
-
-
-def _entry(*arguments: Any) -> Callable[..., bool]:
-    """`_search_row` without numba's look at its arguments' types, which never change.
-
-    That look takes half as long as a search.
-    """
-    compiled: Any = _search_row
-    _ENTRY[:] = [compiled.compile(tuple(map(numba.typeof, arguments)))]
-    return _ENTRY[0]
 
 
 def unfit() -> MotiondbError:

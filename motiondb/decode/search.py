@@ -77,7 +77,7 @@ def search(
         luck = random.gumbel(size=LUCK_SIZE) * (TRACKING_LUCK if asked else 1)
         lattice = lattice._replace(luck=luck.astype(np.float32))
     if not guide and not any(one.is_pose for one in tracked):
-        lattice = lattice._replace(played=np.empty(len(db), np.float32))
+        lattice = lattice._replace(played=np.empty(len(db) + 1, np.float32))
     if (uncut := demands.uncut) is not None:
         cutting = (graph.sources != graph.targets) & (uncut[graph.sources] | uncut[graph.targets])
         lattice.costs[cutting] += CUTTING_COST

@@ -30,7 +30,7 @@ def stick_fits(result: Stitched, plan: Plan) -> Iterator[Fit]:
     rows = stick.rows_at(fps)[: len(motion)]
     track = result.track[: len(rows)]
     wanted = stick.velocities_at(fps, db.skeleton.space)[: len(rows)]
-    acts = [(piece.reason or "").startswith("action") for piece in plan.pieces]
+    acts = [(piece.reason or "").startswith(("action", "glitch")) for piece in plan.pieces]
     acting = np.repeat(acts, plan.lengths())[: len(rows)]
     free = ~signals.widened(acting, round(SETTLING_SECONDS * fps))
 

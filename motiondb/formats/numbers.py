@@ -97,7 +97,7 @@ def _one_less(bits: int) -> Any:
     return np.int64(np.uint64(bits) - _ONE)  # signed overflow is undefined in compiled code
 
 
-@inline
+@kernel
 def word_room(width: int) -> Ints:
     """The working space that `parse_usual_row` needs for rows of this many numbers."""
     return np.empty((2, width + _BLOCK), np.int64)

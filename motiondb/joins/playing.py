@@ -43,7 +43,7 @@ def play(plan: Plan, joins: JoinSettings) -> Stitched:
         )
         for piece in plan.pieces
     ]
-    if LIVE in (joins.method, plan.joins.method):
+    if LIVE in (joins.method, plan.joins.method) or any(piece.push for piece in plan.pieces):
         from motiondb.joins.live.replay import replay
 
         return replay(plan, spans, joins)

@@ -130,7 +130,8 @@ class Plan:
     `nudge_degrees` towards `curves`, and with `fit` the whole body is. `marks`, `poses` and
     `reaches` are hit exactly. `fits` tell how well the query was met when the plan was made.
     `obstacles` and `rules` are remembered for when a part is done again, and the plan of that has
-    this one as `earlier`. A plan from `match` has the `stick` that it followed.
+    this one as `earlier`. A plan from `match` has the `stick` that it followed, and for
+    each of its `legs` the hinge and the resting heights that the feet were locked with.
     """
 
     database: Database
@@ -155,6 +156,7 @@ class Plan:
     scale: float = 1.0  # the size of the body that it was made for, beside the database's
     earlier: Plan | None = None
     stick: Stick | None = None
+    legs: tuple[tuple[float, ...], ...] = ()
 
     def __post_init__(self) -> None:
         if not self.pieces:

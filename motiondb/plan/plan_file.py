@@ -51,6 +51,7 @@ class _Document(Checked):
     inserts: tuple[Insert, ...] = ()
     scale: float = 1.0
     stick: Stick | None = None
+    legs: tuple[tuple[float, ...], ...] = ()
     earlier: _Document | None = None
 
     def __post_init__(self) -> None:

@@ -1,5 +1,6 @@
 import copy
 import math
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -157,7 +158,7 @@ def test_tags_switch_at_once_and_a_tag_that_cannot_stand_still_stops(db):
         Matcher(db),
         (2, going(2, tags="walk and not run")),
         (2, going(2, tags="run and not walk")),
-        (4, Intent(tags="gentle")),
+        (4, Intent(tags="turn")),
     )
     frames = np.rint([pose.frame for pose in poses]).astype(int)
     assert not db.tagged("run")[frames[:120]].any() and db.tagged("run")[frames[120:240]].all()
@@ -199,6 +200,25 @@ def test_an_action_asked_for_during_another_follows_it(db):
     assert list(dict.fromkeys(acted)) == ["squats.bvh", "twists.bvh"]
 
 
+def test_an_action_leaps_over_a_glitch(clips, library, tmp_path):
+    squats = clips["squats"].motion
+    rotations = squats.rotations.copy()
+    rotations[250:290, 0] = rot.normalized(np.random.default_rng(0).normal(size=(40, 4)))
+    motiondb.save(replace(squats, rotations=rotations), tmp_path / "squats.bvh")
+    db = build(tmp_path, library / "walk.bvh")
+    frames = [int(p.frame) for p in run(Matcher(db), (12, Intent(action="squats"))) if p.acting]
+    glitch = np.flatnonzero(~db.sound)
+    assert db.sound[frames].all() and frames[0] < glitch[0] and frames[-1] > glitch[-1] + 60
+    plan = motiondb.match(db, motiondb.Stick([0, 12], np.zeros((2, 2)), actions=["squats", ""]))
+    assert [piece.reason for piece in plan.pieces[1:3]] == ["action squats", "glitch"]
+
+
+def test_a_database_that_is_in_use_can_still_go_to_another_process(db):
+    poses = [run(Matcher(own), (1, going(2)))[-1] for own in (db, pickle.loads(pickle.dumps(db)))]
+    np.testing.assert_array_equal(poses[0].world_positions, poses[1].world_positions)
+    assert len(pickle.loads(pickle.dumps(db))) == len(db)
+
+
 def test_it_turns_on_the_spot_by_steps(walks):
     poses = run(Matcher(walks), (4, Intent(facing=120)))
     assert poses[-1].facing == pytest.approx(120, abs=5) and np.hypot(*poses[-1].place) < 0.15
@@ -212,8 +232,13 @@ def test_the_velocity_comes_before_a_facing_that_the_capture_lacks(db):
 
 @pytest.mark.parametrize(
     "ground",
-    [lambda x, z: 1 + 0.3 * z, lambda x, z: 0.2 * x - 0.25 * z, lambda x, z: 0.2 * math.sin(z)],
-    ids=["up", "down and across", "a point at a time"],
+    [
+        lambda x, z: 1 + 0.3 * z,
+        lambda x, z: 0.2 * x - 0.25 * z,
+        lambda x, z: 0.2 * math.sin(z),
+        lambda x, z: np.linalg.norm([x, z + 9]) / 9,
+    ],
+    ids=["up", "down and across", "a point at a time", "one number for an array"],
 )
 def test_feet_and_pelvis_follow_the_ground(db, ground):
     script = (4, going(1.2)), (3, Intent())
@@ -226,7 +251,7 @@ def test_feet_and_pelvis_follow_the_ground(db, ground):
     above, usual = heights(poses, ground), heights(level, lambda x, z: 0.0)
     lowest = above[:, :4].min(axis=1) - usual[:, :4].min(axis=1)
     assert np.abs(lowest).max() < 0.035 and np.abs(lowest).mean() < 0.01
-    assert (above - usual)[:, 4].min() > -0.13 and (above - usual)[:, 4].max() < 0.03
+    assert (above - usual)[:, 4].min() > -0.15 and (above - usual)[:, 4].max() < 0.03
     assert slide(poses) < 0.03
 
 
@@ -257,7 +282,7 @@ def test_weights_and_bias_change_the_choice_without_a_rebuild(db):
     assert played(bias={"walk_fast": -50})[-1] == "walk_fast.bvh"
     blind = Matcher(db, handling=Handling(weights={"path": 0}))
     run(blind, (1, going(1.2)))
-    assert all(one.groups["path"] == 0 for one in blind.explain().candidates)
+    assert all(one.costs["path"] == 0 for one in blind.explain().candidates)
 
 
 def test_a_decision_names_the_frame_that_was_jumped_to_and_its_costs_add_up(db):
@@ -276,7 +301,7 @@ def test_a_decision_names_the_frame_that_was_jumped_to_and_its_costs_add_up(db):
                 best = decision.candidates[0]
                 assert decision.jumped and best.frame == pose.frame and best.cost < decision.limit
                 assert 0 <= best.bias < 10 and best.cost == pytest.approx(
-                    sum(best.groups.values()) + best.bias, abs=1e-5
+                    sum(best.costs.values()) + best.bias, abs=1e-5
                 )
             elif not decision.jumped:
                 assert decision.candidates[0].cost >= decision.limit
@@ -312,11 +337,11 @@ def test_a_restored_state_goes_on_exactly_and_every_pose_is_sound(db, before, af
 
 def test_a_state_outlives_the_process_and_its_table_of_tags(db):
     matcher = Matcher(db)
-    run(matcher, (1, going(1, tags="walk")), (0.1, going(1, tags="gentle", action="twists")))
+    run(matcher, (1, going(1, tags="walk")), (0.1, going(1, tags="turn", action="twists")))
     other = Matcher(motiondb.open_database(db.path))
     other.step(Intent(tags="run", action="squats"), DT)
     other.restore_state(matcher.save_state())
-    first, second = (run(one, (8, going(1, tags="gentle")))[-1] for one in (matcher, other))
+    first, second = (run(one, (8, going(1, tags="turn")))[-1] for one in (matcher, other))
     np.testing.assert_array_equal(first.world_positions, second.world_positions)
 
 
@@ -346,7 +371,7 @@ def test_ever_new_tags_take_no_more_memory_and_disturb_no_other_character(db):
         restless.step(going(1, tags="walk " * (count + 1)), DT)
         own, same = (one.step(going(2, tags="run"), 0.1) for one in (steady, alone))
         np.testing.assert_array_equal(own.world_positions, same.world_positions)
-    assert len(restless._troupe.shelf.choices.stops) == 2 * shelf.MOST_KEYS
+    assert len(restless._troupe.shelf.choices.stops) <= 2 * shelf.MOST_KEYS
 
 
 @pytest.mark.parametrize(

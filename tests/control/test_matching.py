@@ -52,14 +52,16 @@ def test_a_saved_plan_plays_the_very_poses_of_the_matcher(which, request, tmp_pa
 def test_a_plan_outlives_the_growth_of_its_database(walks, db, tmp_path):
     motiondb.save_plan(plan := matched(walks, STICK), tmp_path / "plan.json")
     grown = motiondb.stitch(motiondb.load_plan(tmp_path / "plan.json", database=db))
-    assert_same_places(grown, motiondb.stitch(plan), 0.01)
+    assert_same_places(grown, motiondb.stitch(plan), 1e-5)
 
 
 @pytest.mark.parametrize("which", ["db", "walks"])
 def test_joins_that_look_ahead_polish_the_same_route(which, request):
     plan = matched(request.getfixturevalue(which), STICK)
     live, polished = stitch_explained([plan]), stitch_explained([plan], method="wavelet")
+    edited = stitch_explained([replace(plan, joins=replace(plan.joins, method="wavelet"))])
     np.testing.assert_array_equal(polished.track, live.track)
+    np.testing.assert_array_equal(edited.track, live.track)
     assert (
         1e-4
         < rot.length(polished.motion.world_positions - live.motion.world_positions).mean()
@@ -95,12 +97,12 @@ ROWS = st.lists(
 
 
 @settings(max_examples=15)
-@given(shared=ROWS, one=ROWS, other=ROWS)
+@given(shared=ROWS | st.just([]), one=ROWS, other=ROWS)
 def test_changing_later_rows_never_changes_earlier_frames(db, shared, one, other):
     motions = []
     for later in (one, other):
         lengths, *columns = zip(*shared, *later, strict=True)
-        times = np.cumsum([0, *lengths[:-1]])
+        times = np.cumsum([0 if shared else 0.5, *lengths[:-1]])
         motions.append(motiondb.stitch(matched(db, Stick(times, *columns))))
     same = min(int(times[len(shared)] * db.fps) + 1, *map(len, motions))
     np.testing.assert_array_equal(*(motion.rotations[:same] for motion in motions))

@@ -273,9 +273,9 @@ def test_a_matched_run_tells_why_each_frame_plays(db, opened, tmp_path):
         jump = [one for one in run.decisions if one.jumped and one.time <= frame / 60 + 1e-6][-1]
         name, *costs = page.locator("#chosen .won td").all_inner_texts()
         best = jump.candidates[0]
-        assert name.startswith(best.clip.removesuffix(".bvh"))
-        assert best.clip == run.motion.labels.clips[run.motion.labels.source_clip[frame]]
-        wanted = [*best.groups.values(), best.bias, best.cost]
+        assert name.startswith(best.clip)
+        assert f"{best.clip}.bvh" == run.motion.labels.clips[run.motion.labels.source_clip[frame]]
+        wanted = [*best.costs.values(), best.bias, best.cost]
         np.testing.assert_allclose(list(map(float, costs)), wanted, atol=0.03)
         assert page.locator("#chosen tr").count() == 7
     assert not page.locator("#why img").count()

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.control.decisions import Candidate, Decision
+from motiondb.control.decisions import Decision
 from motiondb.control.matching import Matched
 from motiondb.database.feature_set import GROUPS
+from motiondb.database.nearest import Match
 from motiondb.diagnostics.web.markup import Html, section, tag
 from motiondb.diagnostics.web.preview import clip_titles
 from motiondb.motion import ground
@@ -24,6 +25,7 @@ WHY = {
     "end": "There was no more to play.",
     "tags": "The tags changed.",
     "action": "An action was asked for.",
+    "glitch": "The action has a glitch, which was leapt over.",
     "rest": "The stick was released, and the capture has no standing, so a rest pose was made.",
 }
 
@@ -48,10 +50,10 @@ def searches_data(result: Matched, shown: Motion) -> dict[str, Any]:
     db, motion = result.plan.database, result.motion
     scale = body_size(shown.skeleton, shown) / body_size(motion.skeleton, motion)
 
-    def row(one: Candidate) -> list[float]:
+    def row(one: Match) -> list[float]:
         number = int(db.clip_numbers[one.frame])
         frame = db.clips[number].labels(np.array([float(one.frame)]), db.fps).source_frame[0]
-        costs = (*one.groups.values(), one.bias)
+        costs = (*one.costs.values(), one.bias)
         return [number, round(frame), *(round(cost, 2) for cost in costs)]
 
     def path(decision: Decision, features: Any) -> list[list[float]]:

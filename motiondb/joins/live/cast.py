@@ -6,12 +6,14 @@ pace, and then SOLE values for each foot.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from motiondb.database.database import Database
+from motiondb.errors import MotiondbError
 from motiondb.kernels import Floats, Ints, dense
 from motiondb.motion import ground
 from motiondb.motion import rotations as rot
@@ -138,6 +140,21 @@ def new_cast(stock: Stock, count: int) -> Cast:
     """Each must be given its place and heading, and be begun."""
     signals = np.zeros((count, SPARE_RATE + 1, len(stock.rest)))
     return Cast(np.zeros(count, ROOT), np.zeros((count, len(stock.legs)), FOOT), signals)
+
+
+def measures_of(legs: Records) -> tuple[tuple[float, ...], ...]:
+    """What was learnt of the legs from the capture, which changes as a database grows."""
+    return tuple(map(tuple, np.hstack([legs["hinge"], legs["clear"]]).tolist()))
+
+
+def with_measures(legs: Records, measures: Sequence[Sequence[float]]) -> Records:
+    if [len(own) for own in measures] != [5] * len(legs):
+        raise MotiondbError("the plan's legs are not this skeleton's. Remove them from it.")
+    legs, values = legs.copy(), np.array(measures)
+    if not (np.abs(rot.length(values[:, :3]) - 1) < 1e-3).all() or np.abs(values).max() > 1e3:
+        raise MotiondbError("a hinge or height of the plan's legs is wrong. Remove them from it.")
+    legs["hinge"], legs["clear"], legs.flags.writeable = values[:, :3], values[:, 3:], False
+    return legs
 
 
 def poses_at(db: Database, frames: Ints) -> Motion:

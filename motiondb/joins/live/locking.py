@@ -64,7 +64,7 @@ def lock(
     """Bring each foot's offset up to date. `turns` and `places` are as the root sees them."""
     ahead, pace = toward(root.heading), signals.shape[1] - stock.soles.shape[1]
     steered = root.steer + signals[OFFSET, pace + 2] * root.tempo
-    speed = length(root.velocity / ahead - root.push)
+    speed = length(root.velocity - root.push * ahead)
     # Landing this far out, a foot is back on the pose in mid-stance.
     early = HALF_STANCE * stock.size / max(speed, 0.6 * stock.size)
     _step_on_the_spot(stock, feet, speed, seconds)

@@ -9,7 +9,17 @@ import numpy as np
 
 from motiondb.errors import MotiondbError
 from motiondb.joins.finishing import feet_to_plant, finished
-from motiondb.joins.live.cast import PLANE, RESTING, Cast, Posed, Records, Stock, new_cast, stock_of
+from motiondb.joins.live.cast import (
+    PLANE,
+    RESTING,
+    Cast,
+    Posed,
+    Records,
+    Stock,
+    new_cast,
+    stock_of,
+    with_measures,
+)
 from motiondb.joins.live.inertia import advance, begin, jump
 from motiondb.joins.live.posing import pose
 from motiondb.joins.splice import Span, splice
@@ -29,9 +39,11 @@ def replay(plan: Plan, spans: Sequence[Span], joins: JoinSettings) -> Stitched:
     held = [s.take for s, p in zip(spans, plan.pieces, strict=True) if p.origin != "database"]
     targets = plan.path, plan.curves, plan.marks, plan.poses, plan.reaches, plan.earlier
     if any(targets) or len(plan.inserts) > 1 or any(len(take) > 1 for take in held):
-        cause = f"a {LIVE} plan has only pieces of the database, and one pose to rest in."
-        raise MotiondbError(f'{cause} Set its joins\' method to "wavelet".')
-    stock = stock_of(db, joins if live else plan.joins, plan.floor, held[0] if held else None)
+        cause = "a plan from `match` has only pieces of the database, and one pose to rest in."
+        raise MotiondbError(f"{cause} To add targets to a part, use `query --from --redo`.")
+    stock = stock_of(db, joins, plan.floor, held[0] if held else None)
+    if plan.legs:
+        stock = stock._replace(legs=with_measures(stock.legs, plan.legs))
     rates = np.vstack([piece.rates(db.fps, plan.step_seconds) for piece in plan.pieces])
     spliced = splice(spans, replace(joins, method="cut") if live else joins)
     jumps = np.full(len(rates), np.nan)
