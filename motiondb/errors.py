@@ -49,7 +49,11 @@ def require_between(name: str, value: float, least: float, most: float, unit: st
 
 def require_type(value: object, kind: type, remedy: str) -> None:
     if not isinstance(value, kind):
-        raise MotiondbError(f"a {kind.__name__} is needed, not a {type(value).__name__}. {remedy}")
+        wanted, given = (
+            f"a{'n' * (name[0] in 'aeiouAEIOU')} {name}"
+            for name in (kind.__name__, type(value).__name__)
+        )
+        raise MotiondbError(f"{wanted} is needed, not {given}. {remedy}")
 
 
 def _located(message: str, file: Where, line: int | None) -> str:

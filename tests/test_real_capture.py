@@ -1,6 +1,7 @@
 """The main job on CMU's capture. These run when MOTIONDB_MOCAP names it."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import motiondb
 from motiondb import Excerpt, FollowCurves, FollowPath, query, stitch
 from motiondb.decode.follow_path import course_walked, path_gaps
 from motiondb.diagnostics import measures
-from motiondb.motion import faults
+from motiondb.motion import faults, signals
 from motiondb_preprocessing import build
 
 pytestmark = pytest.mark.filterwarnings("ignore::motiondb.MotiondbWarning")
@@ -123,3 +124,19 @@ def test_a_jump_goes_forwards_only_if_the_stick_does(locomotion, speed, travel):
     acted = [pose for pose in poses if pose.acting]
     assert travel[0] <= np.hypot(*(acted[-1].place - acted[0].place)) < travel[1]
     assert max(pose.world_positions[:, 1].min() for pose in acted) > 0.2 and not poses[-1].acting
+
+
+@pytest.mark.parametrize("speed", [0, 1.3])
+def test_a_kick_from_a_take_of_karate_plays_once_and_is_left(mocap, tmp_path, speed):
+    (labels := tmp_path / "labels.csv").write_text("clip,tags,start,stop\n135_04,kick,320,450\n")
+    walks = [mocap / f"locomotion/16_{number:02}.bvh" for number in (2, 8, 31, 32, 33)]
+    db = build(*walks, mocap / "martial/135_04.bvh", labels=labels)
+    matcher, intent = motiondb.Matcher(db), motiondb.Intent((0, speed))
+    matcher.step(intent, 2)
+    poses = [matcher.step(replace(intent, action="kick"), 1 / 30) for _ in range(300)]
+    places = np.array([pose.world_positions for pose in poses])
+    feet = places[:, db.skeleton.having("left_ankle", "right_ankle"), 1].max(axis=1)
+    assert len(signals.runs(feet > 0.7)) == 1
+    assert not db.tagged("kick")[int(poses[-1].frame)] and places[-60:, 0, 1].min() > 0.92
+    stop = db.clip("16_08")  # a stop from a run is everyday motion, though it has no label
+    assert matcher._troupe.shelf.everyday.frames[stop.start : stop.stop].mean() > 0.7

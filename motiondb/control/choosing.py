@@ -1,4 +1,4 @@
-"""When to search, what for, and whether to jump to what is found."""
+"""When to search, and whether to jump to what is found."""
 
 from __future__ import annotations
 
@@ -10,19 +10,18 @@ from motiondb.control.mind import (
     END,
     GLITCH,
     PERIOD,
-    RELEASED,
     REST,
     STICK,
     TAGS,
     Rules,
     Scratch,
 )
-from motiondb.control.steering import is_pushed, travel_in
+from motiondb.control.seeking import make_query, urgency
 from motiondb.database.tree import Tree
 from motiondb.database.tree_search import cost_of, search_one
 from motiondb.joins.live.cast import RESTING, Record, Records, Stock
 from motiondb.joins.live.inertia import jump, played_pace
-from motiondb.joins.live.springs import clamped, length, softly, sprung, toward
+from motiondb.joins.live.springs import length, toward
 from motiondb.kernels import Floats, lean
 
 # For an adult, in metres, seconds and radians.
@@ -30,9 +29,8 @@ CHANGE_SPEED, CHANGE_ANGLE = 0.4, 0.35  # of the stick, since the last search, t
 # Nearer frames are not jumped to: those behind would make a tremble, and those ahead a skip.
 SKIP_BEHIND_SECONDS, SKIP_AHEAD_SECONDS = 0.6, 0.25
 BETTER = 0.85  # a jump must also cost less than this share of playing on
-SETTLING_SECONDS = 0.25  # after a jump, only a change of the stick is searched for
-MOST_PULL = 2.3  # the root of the most that a frame's trajectory costs; less keeps the feet in step
-PATIENCE_SECONDS, IMPATIENCE = 0.2, 4.0  # after so long in a wrong gait, it grows by this a second
+# After a jump, no search is made for a change of the stick for so long, nor any that is only due.
+HASTY_SECONDS, SETTLING_SECONDS = 0.08, 0.25
 STARTING_SPEED = 0.2
 ENTRY_SPEED = 0.8  # an action waits until the body is no more than this faster than its entry
 RESTING_SPEED, RESTING_WAIT_SECONDS = 1.5, 1.0
@@ -58,7 +56,7 @@ def choose(
         mind.due += rules.search_seconds * (
             1 + math.floor(max(-mind.due, 0) / rules.search_seconds)
         )
-    resting, pushed = root.frame == RESTING, is_pushed(stock, mind)
+    resting, pushed = root.frame == RESTING, mind.goal != 0
     frame, after = int(root.frame + 0.5), root.frame + root.tempo * seconds * stock.fps
     if mind.acting != NONE:
         if after < mind.stop:
@@ -82,20 +80,20 @@ def choose(
         speed < choices.entries[mind.pending] + ENTRY_SPEED * stock.size
         or mind.waited >= rules.action_wait
     ):
-        row = mind.pending + (length(mind.stick) > RELEASED * stock.size)
+        row = mind.pending + mind.tilted
         reason, ending = ACTION, True
     elif choices.rests[row] != NONE and (resting or _may_rest(stock, mind, root, feet, speed)):
         if not resting:
             _remember(mind, root, row, REST, frame)
             mind.jumped, mind.jumps = 1, mind.jumps + 1
-            make_query(rules, tree, mind, root, frame, query)
+            make_query(rules, tree.features[frame], mind, root, 0.0, 0.0, query)
             jump(stock, root, signals, float(RESTING))
         return
     elif mind.choice != row and mind.reason not in (ACTION, GLITCH):
         reason = STICK if mind.choice - mind.choice % 2 == mind.tags else TAGS
     elif ending:
         reason = END
-    elif (
+    elif root.since_jump > HASTY_SECONDS and (
         length(mind.goal - mind.sought) > CHANGE_SPEED * stock.size
         or abs(mind.goal_heading - mind.sought_heading) > CHANGE_ANGLE
     ):
@@ -105,19 +103,13 @@ def choose(
     else:
         return
 
-    like = max(choices.rests[mind.tags], 0) if resting else frame
-    make_query(rules, tree, mind, root, like, query)
-    if choices.rests[row] != NONE:  # the way to the rest pose is through the slowest gait
-        for point in range(len(rules.times)):
-            place = choices.speeds[row, 0] * rules.times[point] * toward(mind.way)
-            query[rules.path + 2 * point], query[rules.path + 2 * point + 1] = (
-                place.imag,
-                place.real,
-            )
+    playing = tree.features[max(choices.rests[mind.tags], 0) if resting else frame]
+    starting = pushed and speed < STARTING_SPEED * stock.size and reason != ACTION
+    slowest = choices.speeds[row, 0] * (choices.rests[row] != NONE)
+    make_query(rules, playing, mind, root, slowest, mind.kick * stock.size * starting, query)
     _remember(mind, root, row, reason, RESTING if resting else frame)
-    mind.urgency = _urgency(rules, tree, mind, like, query)
-    if pushed and speed < STARTING_SPEED * stock.size:  # there is no step to keep yet
-        mind.urgency = max(mind.urgency, 1.0)
+    # One who starts has no step to keep yet.
+    mind.urgency = max(urgency(rules, playing, mind, query), 1.0 * starting)
     factors, work, found, costs = scratch
     for column in range(len(factors)):
         factors[column] = rules.factors[column] * (mind.urgency if column >= rules.path else 1.0)
@@ -166,39 +158,3 @@ def _may_rest(stock: Stock, mind: Record, root: Record, feet: Records, speed: fl
     if (landed and swinging) or not len(feet):
         return True
     return mind.slowing > 2 * RESTING_WAIT_SECONDS
-
-
-@lean
-def make_query(
-    rules: Rules, tree: Tree, mind: Record, root: Record, frame: int, query: Floats
-) -> None:
-    """The pose of this frame, and the springs' trajectory as the root sees it.
-
-    For a speed that the capture lacks, the nearest is sought, to be changed in tempo and stride.
-    """
-    for column in range(rules.path):
-        moves = column >= (rules.path - 3) // 2  # positions come before velocities
-        query[column] = 0.0 if moves and root.frame == RESTING else tree.features[frame, column]
-    back, count = toward(-root.heading) * mind.stretch, len(rules.times)
-    for point in range(count):
-        seconds, column = rules.times[point], rules.path + 2 * point
-        place = travel_in(mind, rules.rate, seconds) * back
-        error, _ = sprung(mind.heading - mind.goal_heading, mind.turn_rate, rules.rate, seconds)
-        facing = toward(mind.goal_heading + error - root.heading)
-        query[column], query[column + 1] = place.imag, place.real
-        query[column + 2 * count], query[column + 2 * count + 1] = facing.imag, facing.real
-
-
-@lean
-def _urgency(rules: Rules, tree: Tree, mind: Record, frame: int, query: Floats) -> float:
-    """The factor on the trajectory's weights.
-
-    A sudden turn is far from all capture, and its cost would swamp the pose's: feet would swap in
-    mid-step. So the trajectory's pull is bounded. It then grows for as long as the gait that plays
-    is the wrong one, since no walking pose is ever near a running one.
-    """
-    apart = 0.0
-    for column in range(rules.path, len(query)):
-        apart += (rules.factors[column] * (query[column] - tree.features[frame, column])) ** 2
-    strain = clamped(mind.straining - PATIENCE_SECONDS, 0.0, 1.0)
-    return softly(math.sqrt(apart), MOST_PULL) * (1 + IMPATIENCE * strain)

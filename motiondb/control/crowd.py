@@ -29,8 +29,8 @@ Texts = str | Sequence[str | None] | None
 class Crowd:
     """A Matcher for each of `places` (characters, 2), on up to `threads` cores.
 
-    They begin in different frames, and take turns to search. They do not avoid each other. The
-    poses are the same for any number of threads.
+    They begin in different frames, take turns to search, and differ in cadence and first step by
+    `variety`. They do not avoid each other. The poses are the same for any number of threads.
     """
 
     def __init__(
@@ -42,16 +42,20 @@ class Crowd:
         tags: str | None = None,
         handling: Handling | None = None,
         ground: Ground | None = None,
+        variety: float = 1.0,
         threads: int | None = None,
     ) -> None:
         places = numbers("the places", places)
         if places.ndim != 2 or places.shape[1] != 2:
             raise MotiondbError(f"the places have the shape {places.shape}. Give (characters, 2).")
         require_between("the number of characters", len(places), 1, MOST_CHARACTERS)
+        require_between("the variety", variety, 0, 3)
         if threads is not None:
             require_between("the number of threads", threads, 1, 1024)
         facings = rows_of("the facings", facings, (len(places),))
-        self._troupe = Troupe(db, places, facings, handling, ground, tags, threads and int(threads))
+        self._troupe = Troupe(
+            db, places, facings, handling, ground, tags, threads and int(threads), variety
+        )
 
     def __len__(self) -> int:
         return len(self._troupe.minds)
@@ -76,6 +80,10 @@ class Crowd:
         minds["stick"], minds["facing"] = stick @ planar(troupe.matrix), np.radians(facings)
         minds["tags"], minds["pressed"] = own, asked
         return Poses(troupe.db, *troupe.step(seconds))
+
+    def cancel_actions(self, which: ArrayLike = True) -> None:
+        """Break off the actions of the characters for which this is true."""
+        self._troupe.cancel(rows_of("the mask", which, (len(self),)) != 0)
 
     def shift(self, metres: ArrayLike) -> None:
         """Move the characters along the ground, feet and all, as after collisions."""

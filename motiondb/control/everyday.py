@@ -1,20 +1,19 @@
-"""The frames that a character plays when no tags are asked for, and a pose to rest in."""
+"""The frames that a character plays when no tags are asked for."""
 
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from motiondb.control.rest_pose import rest_pose
 from motiondb.database.database import TRAVELLING, Database
-from motiondb.joins.live.cast import SAMPLE_FRAMES, legs_of, poses_at
+from motiondb.joins.live.cast import SAMPLE_FRAMES, legs_of
 from motiondb.kernels import Bools, Floats, Ints
-from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
-from motiondb.motion.ik import Limb
-from motiondb.motion.motion import Motion
+from motiondb.motion import signals
 from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.take import Take
 
@@ -22,6 +21,8 @@ from motiondb.motion.take import Take
 UPRIGHT_METRES = 0.2  # the furthest that a joint may be from the mean of walking, or the pelvis...
 CROUCH_METRES = 0.05  # ... below it
 LEAP_SECONDS = 0.9  # a jump's wind-up and landing
+KICK_SHARE = 0.7  # of the pelvis's height: a foot that is higher and ahead of it kicks
+KEPT_UP_METRES, KEPT_UP_SHARE = 2.0, 0.4  # a gait goes this far unbroken, or fills this of its clip
 SETTING_OFF_SECONDS, STIRRING_SECONDS = 1.5, 0.25
 STANDING_SPEED, STANDING_SECONDS = 0.15, 0.5
 
@@ -47,23 +48,27 @@ class Everyday:
         return self.db.sound & ~self.db.anchored
 
     @cached_property
-    def leaping(self) -> Bools:
-        leaps = self.db.tagged("airborne") & ~self._gait
-        return self.widened(leaps, LEAP_SECONDS) & ~self.db.tagged("idle") & ~self._gait
-
-    @cached_property
     def travelling(self) -> Bools:
-        moving = self.usable & (self.db.speeds > TRAVELLING * self.size)
-        return own if (own := moving & self._gait).any() else moving & ~self.leaping
+        """A gait that is labelled or is kept up. A boxer's or a dancer's few steps are neither."""
+        db = self.db
+        moving = self.usable & ~self._leaping & (db.speeds > TRAVELLING * self.size)
+        kept = self._labelled.copy()
+        for clip in db.clips:
+            for start, stop in np.add(signals.runs(moving[clip.start : clip.stop]), clip.start):
+                far = db.speeds[start:stop].sum() / db.fps > KEPT_UP_METRES * self.size
+                kept[start:stop] |= far or stop - start > KEPT_UP_SHARE * (clip.stop - clip.start)
+        return next(
+            (own for own in (moving & self._gait & kept, moving & kept) if own.any()), moving
+        )
 
     @cached_property
     def frames(self) -> Bools:
         db = self.db
         if not self.travelling.any():
             return self.usable if self.usable.any() else db.sound
-        between = self.widened(self.travelling, SETTING_OFF_SECONDS) | db.tagged("turning")
-        own = self._gait | self.travelling | self.standing | between & self._upright
-        own &= self.usable & ~self.leaping
+        near = self.widened(self.travelling, SETTING_OFF_SECONDS)
+        own = self._labelled | self.travelling | self.standing | near & self._gait
+        own = (own | (near | db.tagged("turning")) & self._upright) & self.usable & ~self._leaping
         # The end of a stand is often the start of something else.
         later = np.minimum(np.arange(len(db)) + round(STIRRING_SECONDS * db.fps), db.graph.limits)
         return own & (own[later] | ~self.standing)
@@ -80,37 +85,8 @@ class Everyday:
 
     @cached_property
     def rest(self) -> Take:
-        """The mean of the slower travel, with each leg as it is when the body passes over it."""
-        db = self.db
-        frames = np.flatnonzero(self.travelling if self.travelling.any() else db.sound)
-        frames = frames[db.speeds[frames] <= 1.2 * np.percentile(db.speeds[frames], 25)]
-        frames = frames[:: -(-len(frames) // SAMPLE_FRAMES)]
-        poses = poses_at(db, frames)
-        rotations, translations = rot.mean(poses.rotations), poses.translations.mean(axis=0)
-        body, heights = ground.body_joint(db.skeleton), []
-        for column, foot in legs_of(db).items():
-            hip, ankle = poses.world_positions[:, [foot.limb[0], foot.limb[2]], 2].T
-            away = (
-                np.abs(hip - ankle - 0.03 * self.size)
-                + 1
-                - db.contacts[frames, column : column + 2].min(axis=1)
-            )
-            passing = np.argsort(away, kind="stable")[: max(1, len(away) // 30)]
-            joints = [*foot.limb, foot.ends[1]]
-            rotations[joints] = rot.mean(poses.rotations[passing][:, joints])
-            heights.append(poses.world_positions[passing][:, foot.ends, 1].mean())
-        pose = Motion(db.skeleton, rotations[None], translations[None], db.fps)
-        if heights:
-            ends = [joint for foot in legs_of(db).values() for joint in foot.ends]
-            lift = np.mean(heights) - pose.world_positions[0, ends, 1].mean()
-            pose = ground.moved(pose, rot.IDENTITY, np.array([0, lift, 0]), [body])
-            rotations = pose.rotations.copy()
-            for leg in (Limb(pose, foot.limb) for foot in legs_of(db).values()):
-                leg.reach((leg.top - leg.end) * [1, 0, 0], np.zeros(1), rotations)  # feet apart
-            pose = replace(pose, rotations=rotations)
-        contacts = np.zeros((1, db.contacts.shape[1]))
-        contacts[:, : contacts.shape[1] - 2 * len(db.skeleton.holds)] = 1
-        return Take(pose, np.zeros((1, 3)), contacts, db.floor, db.carried)
+        frames = self.travelling if self.travelling.any() else self.db.sound
+        return rest_pose(self.db, np.flatnonzero(frames), self.size)
 
     def most_like_rest(self, frames: Ints) -> int:
         places = self.rest.poses.world_positions[0, feature_joints(self.db.skeleton)]
@@ -133,6 +109,26 @@ class Everyday:
     @cached_property
     def _gait(self) -> Bools:
         return self.db.tagged("walk") | self.db.tagged("run")
+
+    @cached_property
+    def _labelled(self) -> Bools:
+        """The clips that are a gait throughout, as a label or a name makes them."""
+        whole = [
+            any((gait, 0, clip.stop - clip.start) in clip.tags for gait in ("walk", "run"))
+            for clip in self.db.clips
+        ]
+        return np.array(whole)[self.db.clip_numbers]
+
+    @cached_property
+    def _leaping(self) -> Bools:
+        """In or near a jump or a kick."""
+        db, joints = self.db, feature_joints(self.db.skeleton)
+        leaps = self.widened(db.tagged("airborne") & ~self._gait, LEAP_SECONDS) & ~self._gait
+        pelvis, kicks = db.positions[:, joints.index(db.skeleton.pelvis)], np.zeros(len(db), bool)
+        for foot in legs_of(db).values():
+            ankle = db.positions[:, joints.index(foot.ends[0])]
+            kicks |= (ankle[:, 1] > KICK_SHARE * pelvis[:, 1]) & (ankle[:, 2] > pelvis[:, 2])
+        return (leaps | self.widened(kicks, LEAP_SECONDS)) & ~db.tagged("idle")
 
     @cached_property
     def _upright(self) -> Bools:

@@ -36,7 +36,7 @@ class Matcher:
         ground: Ground | None = None,
     ) -> None:
         places, facings = rows_of("the place", place, (1, 2)), rows_of("the facing", facing, (1,))
-        self._troupe = Troupe(db, places, facings, handling, ground, tags, 1)
+        self._troupe = Troupe(db, places, facings, handling, ground, tags)
         self._axes: list[complex] = planar(self._troupe.matrix).tolist()
 
     def step(self, intent: Intent, dt: float) -> Pose:
@@ -59,6 +59,10 @@ class Matcher:
         mind["stick"], mind["facing"] = first * self._axes[0] + second * self._axes[1], facing
         mind["tags"], mind["pressed"] = tags, action
         return Pose(troupe.db, *[array[0] for array in troupe.step(seconds)])
+
+    def cancel_action(self) -> None:
+        """Break off the action that plays, and any that waits."""
+        self._troupe.cancel(0)
 
     def shift(self, metres: Sequence[float]) -> None:
         """Move the character along the ground, feet and all, as after a collision."""

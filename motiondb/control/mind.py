@@ -12,7 +12,6 @@ from motiondb.database.database import Database
 from motiondb.joins.live.springs import HALF_WAY
 from motiondb.kernels import Floats, Ints, dense
 
-RELEASED = 0.1  # m/s for an adult: a stick that asks for less is let go
 REASONS = ("start", "search", "stick", "end", "tags", "action", "glitch", "rest")
 START, PERIOD, STICK, END, TAGS, ACTION, GLITCH, REST = range(len(REASONS))
 
@@ -22,6 +21,11 @@ MIND = np.dtype(
         ("stick", "c16"),
         ("facing", "f8"),
         *((name, "i8") for name in ("tags", "pressed", "pending", "acting")),
+        ("tilted", "i8"),  # whether the stick counts as pushed
+        ("lately", "c16"),  # the stick, without its noise near the centre
+        ("loyalty", "f8"),
+        # What sets a character apart in a crowd.
+        *((name, "f8") for name in ("cadence", "kick")),
         # The springs, and what they go to.
         *((name, "c16") for name in ("place", "velocity", "acceleration", "goal")),
         *((name, "f8") for name in ("heading", "turn_rate", "goal_heading")),

@@ -16,7 +16,7 @@ from motiondb.control.choices import (
     Key,
 )
 from motiondb.control.everyday import Everyday
-from motiondb.database.database import Database
+from motiondb.database.database import TRAVELLING, Database
 from motiondb.database.tag_expressions import frames_tagged
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Bools, Floats, Ints
@@ -25,6 +25,7 @@ from motiondb.motion import ground
 # For an adult, in metres and seconds.
 ROOMY_SECONDS, CRAMPED_COST = 1.0, 1.0  # with less room it costs more, as another jump must follow
 MOVING_SPEED, MOVING_WITHIN = 0.3, (0.3, 0.5, 0.7)  # a pushed stick plays only what is about to go
+STOPPING_SECONDS = 1.0
 STRAIGHT = 0.2  # radians in STEADY_SECONDS
 STEADY_SECONDS, STEADY_RATIO = 0.6, 1.25  # a pace counts if it is kept this long, within this
 
@@ -44,19 +45,38 @@ def choices_for(everyday: Everyday, key: Key, biases: Floats) -> list[Choice]:
     later = [np.minimum(now + round(s * db.fps), np.maximum(stops, now)) for s in MOVING_WITHIN]
     moving = frames & (db.speeds[later].max(axis=0) > MOVING_SPEED * everyday.size)
     ways, speeds = _paces(everyday, stops)
-    if not everyday.lasting_still(frames).any():
-        frames = frames | everyday.standing & np.isfinite(biases)
-    stands = bool(everyday.lasting_still(frames).any())
+    released, rests = _to_a_stand(everyday, frames, np.isfinite(biases)), NONE
     if not (_room(_stops(db, moving)) >= LEAST_SECONDS * db.fps).any():  # nothing travels
-        moving, stands = frames, True
-    rests = NONE if stands else everyday.most_like_rest(np.flatnonzero(frames))
+        released = moving = frames
+    elif not released.any():
+        released, rests = moving, everyday.most_like_rest(np.flatnonzero(frames))
     rows: list[Choice] = []
-    for own, rest in ((frames if stands else moving, rests), (moving, NONE)):
+    for own, rest in ((released, rests), (moving, NONE)):
         room = _room(stops := _stops(db, own)) / db.fps
         cramped = CRAMPED_COST * np.maximum(1 - room / ROOMY_SECONDS, 0) ** 2
         penalties = db.index.penalties(np.where(room >= LEAST_SECONDS, biases + cramped, np.inf))
         rows.append(Choice(penalties, biases, stops, ways, speeds, 0.0, rest))
     return rows
+
+
+def _to_a_stand(everyday: Everyday, frames: Bools, allowed: Bools) -> Bools:
+    """What a released stick plays, or nothing if there is no standing.
+
+    A slow frame must be standing, turning, or on its way to a stop. Any other, such as the pause in
+    a lunge, could hold the body for good.
+    """
+    db, now = everyday.db, np.arange(len(everyday.db))
+    idle, borrowed = frames & db.tagged("idle"), everyday.standing & allowed
+    candidates = frames & everyday.standing, idle, borrowed, frames
+    still = next(filter(np.any, map(everyday.lasting_still, candidates)), None)
+    if still is None:
+        return np.zeros(len(db), bool)
+    frames = frames | still
+    fast = frames & (db.speeds > TRAVELLING * everyday.size)
+    since = np.maximum.accumulate(np.where(fast, now, -len(db)))
+    stopping = (now - since < STOPPING_SECONDS * db.fps) & (db.graph.limits[since] >= now)
+    coming = np.minimum.accumulate(np.where(still, now, len(db))[::-1])[::-1]
+    return frames & (stopping | (coming <= _stops(db, frames)) | db.tagged("turning"))
 
 
 def _stops(db: Database, frames: Bools) -> Ints:

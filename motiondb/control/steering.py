@@ -1,11 +1,12 @@
-"""From the stick to springs, and from those to the tempo, push and steering that follow them."""
+"""The tempo, push and steering that bring the body after its springs."""
 
 from __future__ import annotations
 
 import math
 
-from motiondb.control.choices import LEAST_SPEED, NONE, SPEED_STEP, SPEEDS, WAYS, Choices
-from motiondb.control.mind import RELEASED, Rules
+from motiondb.control.aiming import STOPPED, SWING, heading_in, travel_in
+from motiondb.control.choices import NONE
+from motiondb.control.mind import Rules
 from motiondb.joins.live.cast import RESTING, Record, Records, Stock
 from motiondb.joins.live.inertia import played_pace
 from motiondb.joins.live.springs import (
@@ -14,9 +15,7 @@ from motiondb.joins.live.springs import (
     length,
     share_in,
     softly,
-    sprung,
     toward,
-    wrapped,
 )
 from motiondb.kernels import Floats, lean
 
@@ -29,81 +28,12 @@ BALANCE_SECONDS, SLIP_SECONDS = 0.35, 0.6
 # People go faster mostly by cadence, and slower as much by shorter steps.
 QUICKER_SHARE, SLOWER_SHARE = 0.7, 0.5
 WRONG_SPEED, WRONG_WAY = 0.25, 0.6  # of a gait: the log of a ratio, and the cosine of an angle
-STOPPED = 0.45  # a frame that is slower than this at the end of its trajectory leads to a stop
-SIDEWAYS = 0.25  # of the speed: how far a stride may be swung across
+SIDEWAYS, AIMED_SIDEWAYS = 0.25, 0.45  # of the speed: the most swing of a stride; for a facing
 BRAKING_STRIDE = 0.7  # steps are not shortened more than this for a stop or a sharp turn
-MOST_PULL = 7.0  # m/s² into a turn that is not in the capture
+MOST_ACCELERATION = 7.0  # into a turn that is not in the capture
 ON_THE_SPOT = 1.0  # per second, by steps that are not in the capture either
-SWING = math.radians(12)  # from a captured direction of travel
-HOPELESS = math.radians(45)  # a facing that would be missed by more is given up
-STRETCH = 1.6  # a direction is used for speeds up to this times its captured ones
-
-
-@lean
-def is_pushed(stock: Stock, mind: Record) -> bool:
-    return length(mind.goal) > RELEASED * stock.size
-
-
-@lean
-def follow_stick(
-    stock: Stock, rules: Rules, choices: Choices, mind: Record, root: Record, seconds: float
-) -> None:
-    """Move the steered position and heading on."""
-    speed = length(mind.stick)
-    mind.goal = mind.stick * (speed > RELEASED * stock.size)
-    if mind.pending != NONE and speed > choices.entries[mind.pending]:
-        mind.goal *= choices.entries[mind.pending] / speed
-        speed = choices.entries[mind.pending]
-    free = math.isnan(mind.facing)
-    if is_pushed(stock, mind):
-        course = math.atan2(mind.goal.imag, mind.goal.real)
-        asked = 0.0 if free else wrapped(course - mind.facing)
-        mind.way, quickest = _way(choices, mind.tags + 1, asked, speed, free)
-        if abs(wrapped(asked - mind.way)) > HOPELESS:
-            mind.way, quickest = _way(choices, mind.tags + 1, 0.0, speed, True)
-        step = math.log(speed / (LEAST_SPEED * stock.size)) / math.log(SPEED_STEP)
-        known = choices.speeds[mind.tags + 1, int(clamped(step + 0.5, 0, SPEEDS - 1))]
-        mind.stretch = min(known if known else speed, quickest if quickest else math.inf) / speed
-        wanted = course - mind.way
-    else:
-        mind.goal, mind.stretch, wanted = 0j, 1.0, mind.facing
-        if free:  # it stops the way that it was going, and then faces as the capture leaves it
-            going = length(root.velocity) > STOPPED * stock.size
-            wanted = mind.goal_heading if going else root.heading
-    mind.goal_heading = mind.heading + wrapped(wanted - mind.heading)
-    error, mind.turn_rate = sprung(
-        mind.heading - mind.goal_heading, mind.turn_rate, rules.rate, seconds
-    )
-    mind.heading = mind.goal_heading + error
-    mind.place += travel_in(mind, rules.rate, seconds)
-    away = mind.velocity - mind.goal
-    z, z_rate = sprung(away.real, mind.acceleration.real, rules.rate, seconds)
-    x, x_rate = sprung(away.imag, mind.acceleration.imag, rules.rate, seconds)
-    mind.velocity, mind.acceleration = mind.goal + complex(z, x), complex(z_rate, x_rate)
-
-
-@lean
-def travel_in(mind: Record, rate: float, seconds: float) -> complex:
-    """How far the steered position will go, if the stick stays as it is."""
-    away, fade = mind.velocity - mind.goal, math.exp(-rate * seconds)
-    lead = (mind.acceleration + rate * away) / rate
-    return mind.goal * seconds + (away + lead) * ((1 - fade) / rate) - lead * (seconds * fade)
-
-
-@lean
-def _way(choices: Choices, row: int, asked: float, speed: float, free: bool) -> tuple[float, float]:
-    """The direction of travel nearest to the one asked, of those that the capture has, and the
-    highest speed that it has there."""
-    enough = 0.0
-    for way in range(WAYS):
-        enough = max(enough, choices.ways[row, way])
-    enough, nearest, quickest = min(speed / STRETCH, 0.9 * enough), math.pi, 0.0
-    for way in range(WAYS):
-        apart = wrapped(asked - way * 2 * math.pi / WAYS)
-        if choices.ways[row, way] >= enough and abs(apart) <= abs(nearest):
-            nearest, quickest = apart, choices.ways[row, way]
-    swing = math.pi / WAYS if free else SWING
-    return asked - nearest + clamped(nearest, -swing, swing), quickest
+SOONEST_SECONDS = 0.25  # in which a missing turn is made up
+MOST_STRAIN_SECONDS, RELIEF = 1.2, 3.0  # a right gait takes strain off this many times as fast
 
 
 @lean
@@ -119,7 +49,7 @@ def correct(
 ) -> None:
     """Set the root's tempo, push and steer, to bring it to the steered position and heading."""
     pace, _ = played_pace(stock, signals)
-    speed, pushed = length(pace), is_pushed(stock, mind)
+    speed, pushed = length(pace), mind.goal != 0
     behind = mind.place - root.place - mind.velocity * seconds
     tempo, push, steer, slip, strained = 1.0, 0j, 0.0, 0.0, False
     if mind.acting == NONE:
@@ -128,7 +58,7 @@ def correct(
             strained = ending > STOPPED * stock.size
             if pushed:
                 tempo = ratio ** (QUICKER_SHARE if ratio > 1 else SLOWER_SHARE)
-                tempo = clamped(tempo, rules.slowest, rules.quickest)
+                tempo = clamped(tempo * mind.cadence, rules.slowest, rules.quickest)
                 strained = abs(math.log(ratio * mind.stretch)) > WRONG_SPEED
                 off = pace * toward(-mind.way)
                 if off.real < WRONG_WAY * speed:
@@ -144,7 +74,8 @@ def correct(
             needed = min(length(mind.goal) / (mind.tempo * speed), 1.0) if pushed else 1.0
             shortest = max(rules.shortest, BRAKING_STRIDE * needed)
             along = clamped(share.real, shortest, rules.longest if pushed else 1.0)
-            share = complex(along - 1, clamped(share.imag, -SIDEWAYS * along, SIDEWAYS * along))
+            across = along * (SIDEWAYS if math.isnan(mind.facing) else AIMED_SIDEWAYS)
+            share = complex(along - 1, clamped(share.imag, -across, across))
             push = share * pace * mind.tempo * eased(speed / stock.size, 0.15, 0.4)
         stepping = eased(speed / stock.size, 0.1, 0.6)
         steer = _missing_turn(rules, features, mind, root)
@@ -153,7 +84,7 @@ def correct(
             steer *= max(
                 eased(speed / stock.size, STOPPED, 2 * STOPPED), eased(turning, 0.03, 0.15)
             )
-        most = min(rules.steer, MOST_PULL / max(speed * mind.tempo, 1e-6))
+        most = min(rules.steer, MOST_ACCELERATION / max(speed * mind.tempo, 1e-6))
         most = min(most, ON_THE_SPOT + stepping * most)
         steer = clamped(steer, -most, most)
     if mind.acting != NONE or not pushed:
@@ -161,7 +92,8 @@ def correct(
         push += away * toward(-root.heading) / BALANCE_SECONDS
         steer += twist / BALANCE_SECONDS * (math.isnan(mind.facing) or mind.acting != NONE)
     mind.slip += share_in(seconds, SLIP_SECONDS) * (slip - mind.slip)
-    mind.straining = (mind.straining + seconds) * strained
+    mind.straining += seconds if strained else -RELIEF * seconds
+    mind.straining = clamped(mind.straining, 0.0, MOST_STRAIN_SECONDS)
     mind.tempo += share_in(seconds, TEMPO_SECONDS) * (tempo - mind.tempo)
     mind.push += share_in(seconds, PUSH_SECONDS) * (push - mind.push)
     mind.steer += share_in(seconds, STEER_SECONDS) * (steer - mind.steer)
@@ -169,19 +101,6 @@ def correct(
     root.tempo = clamped(_rounded(mind.tempo, 1e4), 0.1, 10.0)
     root.push = complex(_rounded(mind.push.real, 1e3), _rounded(mind.push.imag, 1e3))
     root.steer = math.radians(_rounded(math.degrees(mind.steer), 1e2))
-
-
-@lean
-def leash(rules: Rules, mind: Record, root: Record) -> None:
-    """Keep the springs near the body, so that it never runs up a debt."""
-    away = mind.place - root.place
-    if length(away) > rules.leash:
-        mind.place = root.place + away * (rules.leash / length(away))
-    laps = mind.heading - root.heading - wrapped(mind.heading - root.heading)
-    if abs(mind.heading - root.heading) > 1.25 * math.pi:
-        mind.heading -= laps
-        mind.goal_heading -= laps
-        mind.sought_heading -= laps
 
 
 @lean
@@ -199,17 +118,16 @@ def _balance(feet: Records) -> tuple[complex, float]:
 def _missing_turn(rules: Rules, features: Floats, mind: Record, root: Record) -> float:
     """The turn rate to add to what the capture is about to do, to face as the spring will."""
     missing = weight = 0.0
-    unswung = mind.slip - clamped(mind.slip, -SWING, SWING)  # the velocity comes before the facing
+    swing = SIDEWAYS if math.isnan(mind.facing) else SWING
+    unswung = mind.slip - clamped(mind.slip, -swing, swing)  # the velocity comes before the facing
     for point in range(len(rules.times)):
-        seconds, column = (
-            rules.times[point] / mind.tempo,
-            rules.path + 2 * (len(rules.times) + point),
-        )
-        error, _ = sprung(mind.heading - mind.goal_heading, mind.turn_rate, rules.rate, seconds)
-        apart = mind.goal_heading + error - root.heading - unswung
+        seconds = rules.times[point] / mind.tempo
+        column = rules.path + 2 * (len(rules.times) + point)
+        apart = heading_in(mind, rules.rate, seconds) - root.heading - unswung
         if root.frame != RESTING:
             frame = int(root.frame)
             apart -= math.atan2(features[frame, column], features[frame, column + 1])
+        seconds = max(seconds, SOONEST_SECONDS)
         missing, weight = missing + apart / seconds**3, weight + 1 / seconds**2
     return STEERED * missing / weight
 

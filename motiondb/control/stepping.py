@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 
+from motiondb.control.aiming import follow_stick, leash
 from motiondb.control.choices import Choices
 from motiondb.control.choosing import choose
 from motiondb.control.mind import Rules, Scratch
-from motiondb.control.steering import correct, follow_stick, leash
+from motiondb.control.steering import correct
 from motiondb.database.tree import Tree
 from motiondb.joins.live.cast import Cast, Posed, Records, Stock
 from motiondb.joins.live.inertia import advance, begin

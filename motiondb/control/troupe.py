@@ -27,6 +27,8 @@ from motiondb.threads import in_shares
 LEAST_SHARE = 48  # characters; waking a thread takes as long as stepping a few dozen
 SHORTEST_STEP = 1e-6  # seconds; over less, a foot's velocity would be rounding error
 ROW_FIELDS = ("tags", "pressed", "pending", "acting", "choice")  # those that name a row of choices
+CADENCE, KICK = 0.07, 3.0  # the most that one of a crowd differs in tempo, and in its first step
+_PLASTIC = np.array([0.7548776662, 0.5698402910])  # as _GOLDEN, for pairs
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly for any count
 
 
@@ -39,7 +41,8 @@ class Troupe:
         handling: Handling | None,
         heights: Ground | None,
         tags: str | None,
-        threads: int | None,
+        threads: int | None = 1,
+        variety: float = 0.0,
     ) -> None:
         require_type(db, Database, "Open one with motiondb.open_database.")
         self.db, self.heights, self.threads, self.tree = db, heights, threads, db.index.tree
@@ -59,7 +62,7 @@ class Troupe:
         self._step_rows: Any = None
         self._level = np.zeros((count, 0), PLANE)
         self._scratches: dict[int, Scratch] = {}
-        self._begin(ground.planar(places @ self.matrix), np.radians(facings), tags or "")
+        self._begin(ground.planar(places @ self.matrix), np.radians(facings), tags or "", variety)
 
     def __deepcopy__(self, _: object) -> Troupe:
         """The same characters, to go on separately on the same database."""
@@ -100,6 +103,9 @@ class Troupe:
                 self._run(planes, seconds / parts, posed)
         return *posed, *map(_copied, (self.cast.roots, self.minds, self.cast.feet))
 
+    def cancel(self, which: Any) -> None:
+        self.minds["pending"][which] = self.minds["acting"][which] = NONE
+
     def shift(self, moves: Floats) -> None:
         require_between("a move", np.abs(moves).max(), 0, MAX_METRES, "metres")
         own = ground.planar(moves @ self.matrix)
@@ -124,7 +130,7 @@ class Troupe:
 
         in_shares(work, len(self.minds), least=LEAST_SHARE, threads=self.threads)
 
-    def _begin(self, places: ground.Planar, headings: Floats, tags: str) -> None:
+    def _begin(self, places: ground.Planar, headings: Floats, tags: str, variety: float) -> None:
         minds, roots, db = self.minds, self.cast.roots, self.db
         row, spread = self.row_of(tags), np.arange(len(minds)) * _GOLDEN % 1
         stops = self.shelf.choices.stops[row]
@@ -142,7 +148,9 @@ class Troupe:
         roots["frame"] = minds["left"] = frames
         minds["stop"] = np.where(frames == RESTING, NONE, stops[frames])
         minds["tags"], minds["choice"], minds["reason"], minds["tempo"] = row, row, START, 1
-        minds["stretch"] = minds["urgency"] = 1
+        minds["stretch"] = minds["urgency"] = minds["loyalty"] = 1
+        quirks = variety * ((np.arange(len(minds)) * _PLASTIC[:, None] + 0.5) % 1 * 2 - 1)
+        minds["cadence"], minds["kick"] = 1 + CADENCE * quirks[0], KICK * quirks[1]
         minds["pressed"] = minds["pending"] = minds["acting"] = NONE
         minds["facing"], minds["due"] = np.nan, (1 - spread) * self.rules.search_seconds
         minds["place"] = roots["place"] = places

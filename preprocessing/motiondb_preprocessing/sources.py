@@ -38,7 +38,11 @@ class Source:
 def find_files(sources: Iterable[PathLike]) -> dict[str, Path]:
     """Each file under its name: its path below the folder that was given, or else its own name."""
     found: dict[Path, str] = {}
-    for source in map(Path, sources):
+    for given in sources:
+        if not isinstance(given, str | os.PathLike):
+            kind = type(given).__name__
+            raise MotiondbError(f"a source is of type {kind}. Give each path as its own argument.")
+        source = Path(given)
         if source.is_dir():
             if not (names := _capture_in(source)):
                 kinds = ", ".join(MOTION_SUFFIXES)

@@ -200,6 +200,20 @@ def test_an_action_asked_for_during_another_follows_it(db):
     assert list(dict.fromkeys(acted)) == ["squats.bvh", "twists.bvh"]
 
 
+def test_an_action_can_be_broken_off(db):
+    matcher = Matcher(db)
+    assert run(matcher, (2, Intent(action="squats")))[-1].acting
+    matcher.cancel_action()
+    pose = run(matcher, (1.5, going(1.2, action="squats")))[-1]
+    assert not pose.acting and pose.velocity[1] > 1
+
+
+@pytest.mark.parametrize("mean", [0.08, 0.1, 0.12])
+def test_noise_at_the_edge_of_the_dead_zone_makes_no_tremble(db, mean):
+    matcher, noise = Matcher(db), np.random.default_rng(0).normal(0, 0.02, (600, 2))
+    assert [matcher.step(Intent(own + np.array([0, mean])), DT) for own in noise][-1].jumps < 20
+
+
 def test_an_action_leaps_over_a_glitch(clips, library, tmp_path):
     squats = clips["squats"].motion
     rotations = squats.rotations.copy()
@@ -424,7 +438,12 @@ def test_a_crowd_is_out_of_step_and_spreads_its_searches(db):
     crowd.step((0, 1.2), 2)
     poses = [crowd.step((0, 1.2), DT) for _ in range(12)]
     assert np.diff([pose._minds["searches"].sum() for pose in poses]).max() <= 16
-    assert np.ptp(poses[-1].contacts[:, 0]) > 0.9
+    for variety, spread in ((1, True), (0, False)):
+        crowd = motiondb.Crowd(db, np.zeros((60, 2)), variety=variety)
+        pose = crowd.step((0, 1.2), 8)
+        left, right = pose.world_positions[:, db.skeleton.having("left_ankle", "right_ankle"), 2].T
+        assert (np.histogram(left - right, 6, (-0.7, 0.7))[0].min() > 0) == spread
+        assert np.abs(pose.velocity - (0, 1.2)).max() < 0.15
 
 
 def test_a_crowd_refuses_arrays_that_do_not_fit(db):
