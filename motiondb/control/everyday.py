@@ -21,6 +21,7 @@ from motiondb.motion.take import Take
 UPRIGHT_METRES = 0.2  # the furthest that a joint may be from the mean of walking, or the pelvis...
 CROUCH_METRES = 0.05  # ... below it
 LEAP_SECONDS = 0.9  # a jump's wind-up and landing
+STRANGE_COST = 3.0
 KICK_SHARE = 0.7  # of the pelvis's height: a foot that is higher and ahead of it kicks
 KEPT_UP_METRES, KEPT_UP_SHARE = 2.0, 0.4  # a gait goes this far unbroken, or fills this of its clip
 SETTING_OFF_SECONDS, STIRRING_SECONDS = 1.5, 0.25
@@ -72,6 +73,12 @@ class Everyday:
         # The end of a stand is often the start of something else.
         later = np.minimum(np.arange(len(db)) + round(STIRRING_SECONDS * db.fps), db.graph.limits)
         return own & (own[later] | ~self.standing)
+
+    @cached_property
+    def strangeness(self) -> Floats:
+        """A cost for each frame: a clip that is mostly something else has a manner of its own."""
+        shares = np.array([self.frames[clip.start : clip.stop].mean() for clip in self.db.clips])
+        return (STRANGE_COST * np.maximum(1 - 2 * shares, 0))[self.db.clip_numbers]
 
     @cached_property
     def standing(self) -> Bools:

@@ -25,7 +25,7 @@ from motiondb.motion import ground
 # For an adult, in metres and seconds.
 ROOMY_SECONDS, CRAMPED_COST = 1.0, 1.0  # with less room it costs more, as another jump must follow
 MOVING_SPEED, MOVING_WITHIN = 0.3, (0.3, 0.5, 0.7)  # a pushed stick plays only what is about to go
-STOPPING_SECONDS = 1.0
+SETTING_OFF_SECONDS = STOPPING_SECONDS = 1.0
 STRAIGHT = 0.2  # radians in STEADY_SECONDS
 STEADY_SECONDS, STEADY_RATIO = 0.6, 1.25  # a pace counts if it is kept this long, within this
 
@@ -44,6 +44,10 @@ def choices_for(everyday: Everyday, key: Key, biases: Floats) -> list[Choice]:
     now = np.arange(len(db))
     later = [np.minimum(now + round(s * db.fps), np.maximum(stops, now)) for s in MOVING_WITHIN]
     moving = frames & (db.speeds[later].max(axis=0) > MOVING_SPEED * everyday.size)
+    if not key.text:
+        biases = biases + everyday.strangeness
+        coming = _next(everyday.travelling)
+        moving &= (coming <= stops) & (coming - now <= SETTING_OFF_SECONDS * db.fps)
     ways, speeds = _paces(everyday, stops)
     released, rests = _to_a_stand(everyday, frames, np.isfinite(biases)), NONE
     if not (_room(_stops(db, moving)) >= LEAST_SECONDS * db.fps).any():  # nothing travels
@@ -75,14 +79,16 @@ def _to_a_stand(everyday: Everyday, frames: Bools, allowed: Bools) -> Bools:
     fast = frames & (db.speeds > TRAVELLING * everyday.size)
     since = np.maximum.accumulate(np.where(fast, now, -len(db)))
     stopping = (now - since < STOPPING_SECONDS * db.fps) & (db.graph.limits[since] >= now)
-    coming = np.minimum.accumulate(np.where(still, now, len(db))[::-1])[::-1]
-    return frames & (stopping | (coming <= _stops(db, frames)) | db.tagged("turning"))
+    return frames & (stopping | (_next(still) <= _stops(db, frames)) | db.tagged("turning"))
+
+
+def _next(frames: Bools) -> Ints:
+    """The first of these frames from each frame on, or the end."""
+    return np.minimum.accumulate(np.where(frames, np.arange(len(frames)), len(frames))[::-1])[::-1]
 
 
 def _stops(db: Database, frames: Bools) -> Ints:
-    now = np.arange(len(db))
-    ends = np.minimum.accumulate(np.where(frames, len(db), now)[::-1])[::-1] - 1
-    return np.where(frames, np.minimum(ends, db.graph.limits), NONE)
+    return np.where(frames, np.minimum(_next(~frames) - 1, db.graph.limits), NONE)
 
 
 def _room(stops: Ints) -> Ints:

@@ -141,9 +141,11 @@ class Troupe:
             still = next(
                 own for own in (still & everyday.standing, still, stops != NONE) if own.any()
             )
-            # The earlier half of the stretches, those with the most to play first.
+            # The better half: of the cheapest clips, and with the most left to play.
             frames = np.flatnonzero(still)
-            frames = frames[np.argsort(frames - stops[frames], kind="stable")]
+            frames = frames[
+                np.lexsort((frames - stops[frames], self.shelf.choices.biases[row, frames]))
+            ]
             frames = frames[(spread * len(frames) / 2).astype(int)]
         roots["frame"] = minds["left"] = frames
         minds["stop"] = np.where(frames == RESTING, NONE, stops[frames])
