@@ -41,7 +41,7 @@ NOTES = (
     "other tempos and sizes with noise. Times are the mean and p99 of the best round. Masks and "
     "weights are set beside faiss flat without them. 'Worst weights' is the slowest way to double "
     f"or halve one weight or all five. {CHECKED_QUERIES} answers of each case were checked against "
-    "brute force, bit for bit.",
+    "brute force, bit for bit. 'numpy' is a scan by one matrix product, on BLAS's own threads.",
 )
 
 Run = tuple[Callable[[Any], object], Floats]
@@ -78,13 +78,15 @@ def _figures(db: Database, rows: int, rounds: int) -> Iterator[Figure]:
     graph.add(points)
     graph.hnsw.efSearch = EFFORT
     recall = np.mean(graph.search(asked, 1)[1] == plain.search(queries)[0])
+    halves = (points**2).sum(axis=1) / 2
     runs: list[Run] = [
         *((selection.search, queries) for selection in cases.values()),
         _flat(db, queries[:FLAT_QUERIES]),
         (lambda query: graph.search(query, 1), asked[:, None]),
         (cKDTree(points).query, asked.astype(float)),
+        (lambda query: (halves - points @ query).argmin(), asked[:FLAT_QUERIES]),
     ]
-    *ours, flat, hnsw, kd_tree = _timed(runs, rounds)
+    *ours, flat, hnsw, kd_tree, scan = _timed(runs, rounds)
 
     def figure(
         case: str, own: Floats, peer: Floats, name: str, target: int = 0, more: str = ""
@@ -98,6 +100,7 @@ def _figures(db: Database, rows: int, rounds: int) -> Iterator[Figure]:
         yield figure(case, own, flat, "flat", CHANGED_TARGET if case else PLAIN_TARGET)
     yield figure("", ours[0], hnsw, "HNSW", more=f"; its recall {recall:.1%}")
     yield figure("", ours[0], kd_tree, "cKDTree")
+    yield figure("", ours[0], scan, "numpy")
 
 
 def _scaled(db: Database, rows: Floats) -> Floats:

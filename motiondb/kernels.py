@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from motiondb.compiling import listen
+
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
@@ -50,6 +52,7 @@ def entry_point(compiled: Any, *arguments: Any) -> Any:
 def _compiled(function: _Function, **options: bool) -> _Function:
     import numba
 
+    listen()
     if options.get("cache"):
         # numba's cache watches only the kernel's own file, so its name tells of the helpers' files.
         files = _helper_files(function.__globals__, set()) - {function.__code__.co_filename}

@@ -20,3 +20,11 @@ def test_a_cached_kernel_is_compiled_again_when_a_helper_in_another_file_changes
             subprocess.check_output([sys.executable, tmp_path / "user.py"], text=True)
             == f"{value}\n"
         )
+
+
+def test_a_first_run_is_told_of_and_a_later_one_is_not(tmp_path):
+    (tmp_path / "helper.py").write_text(HELPER.format(1))
+    told = "from motiondb.compiling import BEFORE_COMPILING as told\ntold.append(lambda: print(0))"
+    (tmp_path / "user.py").write_text(told + USER)
+    for said in ("0\n1\n", "1\n"):
+        assert subprocess.check_output([sys.executable, tmp_path / "user.py"], text=True) == said

@@ -10,7 +10,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from motiondb.compiling import BEFORE_COMPILING
 from motiondb.errors import MotiondbWarning
+
+COMPILING = "Compiling for this first run, which can take a minute. Later runs start at once."
 
 _FIGURES: ContextVar[dict[str, Any]] = ContextVar("figures")
 
@@ -30,6 +33,8 @@ def session() -> Iterator[None]:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if sys.stderr.isatty():
+        BEFORE_COMPILING[:] = [lambda: say(COMPILING)]
     with warnings.catch_warnings():
         warnings.simplefilter("always", MotiondbWarning)
         warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")

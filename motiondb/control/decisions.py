@@ -9,11 +9,10 @@ import numpy as np
 from motiondb.control.mind import GLITCH, REASONS, REST, START
 from motiondb.control.troupe import Troupe
 from motiondb.database.nearest import Match
-from motiondb.database.tree import Tree
-from motiondb.database.tree_search import search_one
+from motiondb.database.selection import search_row
 from motiondb.errors import require_between
 from motiondb.joins.live.cast import RESTING
-from motiondb.kernels import Floats, Ints, lean_kernel
+from motiondb.kernels import Floats, dense
 
 APART_SECONDS = 0.2  # a frame's neighbours cost much the same, and are no other candidates
 MOST_CANDIDATES = 100
@@ -45,14 +44,20 @@ def decision_of(troupe: Troupe, character: int, k: int) -> Decision:
     db, choices, mind = troupe.db, troupe.shelf.choices, troupe.minds[character]
     query, row, left = troupe.queries[character].copy(), mind["choice"], int(mind["left"])
     apart = max(1, round(APART_SECONDS * db.fps))
-    frames, costs = np.zeros(int(k) * 2 * apart, np.int64), np.zeros(int(k) * 2 * apart)
-    urgency, path, count = float(mind["urgency"]), troupe.rules.path, 0
+    frames, costs = np.full(int(k) * 2 * apart, -1, np.int64), np.zeros(int(k) * 2 * apart)
+    urgency, path = float(mind["urgency"]), troupe.rules.path
     factors = troupe.rules.factors * np.where(np.arange(len(query)) < path, 1.0, urgency)
     if mind["reason"] not in (START, GLITCH, REST):
-        own = choices.penalties[row], factors, query, mind["skip_start"], mind["skip_stop"]
-        count = _search(troupe.tree, *own, db.index.scratch(), frames, costs)
+        own = (
+            choices.penalties[row],
+            dense(factors),
+            query,
+            mind["skip_start"],
+            mind["skip_stop"],
+        )
+        search_row(troupe.tree, *own, db.index.scratch(), frames, costs)
     best: dict[int, float] = {}
-    for frame, cost in zip(frames[:count].tolist(), costs.tolist(), strict=False):
+    for frame, cost in zip(frames[frames >= 0].tolist(), costs.tolist(), strict=False):
         if len(best) < k and all(abs(frame - other) >= apart for other in best):
             best[frame] = cost
     listed = [*best, *[left] * (left != RESTING)]
@@ -76,18 +81,3 @@ def decision_of(troupe: Troupe, character: int, k: int) -> Decision:
         tuple(candidates[: len(best)]),
         query,
     )
-
-
-@lean_kernel
-def _search(
-    tree: Tree,
-    penalties: Floats,
-    factors: Floats,
-    query: Floats,
-    start: int,
-    stop: int,
-    scratch: Floats,
-    frames: Ints,
-    costs: Floats,
-) -> int:
-    return search_one(tree, penalties, factors, query, start, stop, np.inf, scratch, frames, costs)

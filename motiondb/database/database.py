@@ -136,6 +136,10 @@ class Database:
         """Without what was worked out from it, some of which cannot leave this process."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        own = {field.name for field in fields(self)} & set(state)
+        self.__init__(**{name: state[name] for name in own})  # type: ignore[misc]
+
     def __len__(self) -> int:
         return len(self.graph)
 

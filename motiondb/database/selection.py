@@ -85,7 +85,7 @@ class Selection:
             scratch = np.empty(self._scratch, np.float32)
             given = self._tree, self._penalties, self.factors, queries, start, stop, scratch
             if not _ENTRY:
-                _ENTRY.append(entry_point(_search_row, *given, frames, costs))
+                _ENTRY.append(entry_point(search_row, *given, frames, costs))
             if not _ENTRY[0](*given, frames, costs):
                 raise unfit()
             return frames, costs
@@ -162,7 +162,7 @@ def unfit() -> MotiondbError:
 
 
 @lean_kernel
-def _search_row(
+def search_row(
     tree: Tree,
     penalties: Floats,
     factors: Floats,
@@ -195,6 +195,6 @@ def _search_rows(
 ) -> None:
     for row in range(len(queries)):
         start, stop = skip[row, 0], skip[row, 1]
-        _search_row(
+        search_row(
             tree, penalties, factors, queries[row], start, stop, scratch, frames[row], costs[row]
         )

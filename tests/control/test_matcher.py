@@ -438,12 +438,14 @@ def test_a_crowd_is_out_of_step_and_spreads_its_searches(db):
     crowd.step((0, 1.2), 2)
     poses = [crowd.step((0, 1.2), DT) for _ in range(12)]
     assert np.diff([pose._minds["searches"].sum() for pose in poses]).max() <= 16
-    for variety, spread in ((1, True), (0, False)):
-        crowd = motiondb.Crowd(db, np.zeros((60, 2)), variety=variety)
-        pose = crowd.step((0, 1.2), 8)
-        left, right = pose.world_positions[:, db.skeleton.having("left_ankle", "right_ankle"), 2].T
-        assert (np.histogram(left - right, 6, (-0.7, 0.7))[0].min() > 0) == spread
+    together = []
+    for variety in (0, 1):
+        pose = motiondb.Crowd(db, np.zeros((60, 2)), variety=variety).step((0, 1.2), 8)
+        feet = pose.world_positions[:, db.skeleton.having("left_knee", "left_ankle", "right_knee")]
+        feet = (feet - pose.world_positions[:, :1]).reshape(60, -1)
+        together.append((rot.length(feet[:, None] - feet) < 0.05).mean())
         assert np.abs(pose.velocity - (0, 1.2)).max() < 0.15
+    assert together[1] < 0.08 and together[1] < together[0] / 2
 
 
 def test_a_crowd_refuses_arrays_that_do_not_fit(db):

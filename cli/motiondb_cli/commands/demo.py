@@ -63,7 +63,7 @@ def demo(
     from motiondb.errors import MotiondbError
     from motiondb.files import write_text
     from motiondb.formats.tables import write_table
-    from motiondb_cli import console, main
+    from motiondb_cli import main
     from motiondb_datasets import write_demo_clips
 
     if (
@@ -73,7 +73,6 @@ def demo(
     ):
         raise MotiondbError("this holds other files. Give -o a new or empty folder.", output)
     write_text(output / MARK, "`motiondb demo` may overwrite its files in this folder.\n")
-    console.say("The first run compiles motiondb's kernels, which can take a minute.")
     clips = write_demo_clips(output / "clips")
     write_table(output / "route.csv", ("x", "z"), ROUTE)
     write_table(output / "curves.csv", [str(name) for name in CURVES[0]], CURVES[1:])

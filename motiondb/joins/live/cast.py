@@ -186,7 +186,7 @@ def _stock(db: Database) -> Stock:
         dense(db.translations.reshape(len(db), 3 * len(db.moving)), np.float32),
         dense(np.hstack(soles), np.float32),
         dense([*(clip.start for clip in db.clips), len(db)], np.int64),
-        skeleton.parents,
+        dense(skeleton.parents, np.int64),
         dense(db.bones),
         dense(db.moving, np.int64),
         dense(kinds, np.int64),

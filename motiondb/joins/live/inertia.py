@@ -21,8 +21,9 @@ from motiondb.joins.live.cast import (
     Record,
     Stock,
 )
-from motiondb.joins.live.springs import clamped, length, toward
-from motiondb.kernels import Floats, lean
+from motiondb.joins.live.springs import clamped, four, length, toward
+from motiondb.kernels import Floats, inline, lean
+from motiondb.motion.rotations import Quat
 
 # Velocities are differences over this long to each side. Less takes capture noise for motion.
 VELOCITY_SECONDS = 1 / 60
@@ -33,6 +34,7 @@ STANDING_SPEED, LEISURE = (
     0.12,
     2.0,
 )  # between poses that stand, a transition takes this times as long
+SPENT = 25.0  # rate times seconds, when what is left of an offset is rounding error, and is dropped
 LONG_AGO = 1e3
 
 
@@ -43,7 +45,7 @@ def begin(stock: Stock, root: Record, signals: Floats, frame: float) -> None:
     for column in range(signals.shape[1]):
         signals[CAPTURED, column] = stock.rest[column]
     _sample(stock, root, frame, signals, CAPTURED)
-    root.tempo, root.fading, root.since_jump = 1.0, stock.fading, LONG_AGO
+    root.tempo, root.fading, root.since_jump = 1.0, 0.0, LONG_AGO
 
 
 @lean
@@ -54,18 +56,13 @@ def advance(stock: Stock, root: Record, signals: Floats, seconds: float) -> None
     if root.frame != RESTING:
         root.frame = min(root.frame + root.tempo * seconds * stock.fps, root.last)
         _sample(stock, root, root.frame, signals, CAPTURED)
-    rate, fade = root.fading, math.exp(-root.fading * seconds)
-    for column in range(pace + PACE):
-        value = signals[OFFSET, column]
-        slope = signals[OFFSET_RATE, column] + rate * value
-        curve = signals[OFFSET_PUSH, column] + rate * (2 * slope - rate * value)
-        value += seconds * (slope + seconds * curve / 2)
-        slope += seconds * curve
-        # Far below any precision it is dropped, as arithmetic on subnormal numbers is slow.
-        kept = fade if abs(value) + abs(slope) + abs(curve) > 1e-15 else 0.0
-        signals[OFFSET, column] = kept * value
-        signals[OFFSET_RATE, column] = kept * (slope - rate * value)
-        signals[OFFSET_PUSH, column] = kept * (curve - rate * (2 * slope - rate * value))
+    if root.fading:
+        moved = pace + PACE
+        values, slopes = signals[OFFSET, :moved], signals[OFFSET_RATE, :moved]
+        spent = root.since_jump * root.fading > SPENT
+        fade = 0.0 if spent else math.exp(-root.fading * seconds)
+        _fade(values, slopes, signals[OFFSET_PUSH, :moved], root.fading, seconds, fade)
+        root.fading *= not spent
     after, turn_after = _pace(signals, pace)
     turn = ((turn_before + turn_after) / 2 * root.tempo + root.steer) * seconds
     root.velocity = ((before + after) / 2 * root.tempo + root.push) * toward(
@@ -102,6 +99,21 @@ def jump(stock: Stock, root: Record, signals: Floats, frame: float) -> None:
     for column in range(moved):
         braking = -2 * BRAKING * root.fading * signals[OFFSET_RATE, column]
         signals[OFFSET_PUSH, column] = braking
+
+
+@lean
+def _fade(
+    values: Floats, slopes: Floats, curves: Floats, rate: float, seconds: float, fade: float
+) -> None:
+    """Each offset is a parabola times `fade`, which is exp(-rate * seconds)."""
+    for column in range(len(values)):
+        value = values[column]
+        slope = slopes[column] + rate * value
+        curve = curves[column] + rate * (2 * slope - rate * value)
+        value += seconds * (slope + seconds * curve / 2)
+        slope += seconds * curve
+        values[column], slopes[column] = fade * value, fade * (slope - rate * value)
+        curves[column] = fade * (curve - rate * (2 * slope - rate * value))
 
 
 @lean
@@ -157,27 +169,29 @@ def _sample(stock: Stock, root: Record, frame: float, signals: Floats, row: int)
         of_a, of_b, of_c = 0.0, of_b + 2 * of_a, of_c - of_a
     if d == c:
         of_b, of_c, of_d = of_b - of_d, of_c + 2 * of_d, 0.0
-    for column in range(0, turns.shape[1], 4):
-        near_a = near_b = near_c = near_d = 0.0
-        for part in range(column, column + 4):
-            own = turns[b, part]
-            near_a += own * turns[a, part]
-            near_b += own * signals[CAPTURED, part]
-            near_c += own * turns[c, part]
-            near_d += own * turns[d, part]
-        side = math.copysign(1.0, near_b)
-        wa, wb = of_a * math.copysign(1.0, near_a), of_b
-        wc, wd = of_c * math.copysign(1.0, near_c), of_d * math.copysign(1.0, near_d)
-        for part in range(column, column + 4):
-            signals[row, part] = side * (
-                wa * turns[a, part]
-                + wb * turns[b, part]
-                + wc * turns[c, part]
-                + wd * turns[d, part]
-            )
+    first, second, third, fourth = turns[a], turns[b], turns[c], turns[d]
+    now, out = signals[CAPTURED], signals[row]
+    for joint in range(len(second) >> 2):
+        qa, qb, qc, qd = (
+            four(first, joint),
+            four(second, joint),
+            four(third, joint),
+            four(fourth, joint),
+        )
+        side = _side(qb, four(now, joint))
+        wa, wb = side * of_a * _side(qa, qb), side * of_b
+        wc, wd = side * of_c * _side(qc, qb), side * of_d * _side(qd, qb)
+        for part in range(4):
+            out[4 * joint + part] = wa * qa[part] + wb * qb[part] + wc * qc[part] + wd * qd[part]
     start = turns.shape[1]
     for table in (shifts, stock.soles):
-        for part in range(table.shape[1]):
-            early = of_a * table[a, part] + of_b * table[b, part]
-            signals[row, start + part] = early + of_c * table[c, part] + of_d * table[d, part]
-        start += table.shape[1]
+        first, second, third, fourth, own = table[a], table[b], table[c], table[d], out[start:]
+        for part in range(len(second)):
+            early = of_a * first[part] + of_b * second[part]
+            own[part] = early + of_c * third[part] + of_d * fourth[part]
+        start += len(second)
+
+
+@inline
+def _side(a: Quat, b: Quat) -> float:
+    return math.copysign(1.0, (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3]))

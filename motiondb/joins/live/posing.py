@@ -16,6 +16,7 @@ from motiondb.joins.live.locking import lock
 from motiondb.joins.live.reaching import reach, shortfall
 from motiondb.joins.live.springs import (
     eased,
+    four,
     length,
     minus,
     plus,
@@ -106,11 +107,10 @@ def _follow(
 
 @lean
 def _unpack(stock: Stock, signals: Floats, rotations: Floats, translations: Floats) -> None:
+    captured, offset = signals[CAPTURED], signals[OFFSET]
     for joint in range(len(rotations)):
-        for part in range(4):
-            column = 4 * joint + part
-            rotations[joint, part] = signals[CAPTURED, column] + signals[OFFSET, column]
-        put(rotations, joint, unit(quat_at(rotations, joint)))
+        a, b = four(captured, joint), four(offset, joint)
+        put(rotations, joint, unit((a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3])))
         for axis in range(3):
             translations[joint, axis] = stock.bones[joint, axis]
     for number in range(len(stock.moving)):

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from motiondb.kernels import Floats, inline
 from motiondb.motion.rotations import Quat, Vector
 
@@ -68,6 +70,12 @@ def yaw(angle: float) -> Quat:
 def about(axis: Vector, angle: float) -> Quat:
     sine = math.sin(angle / 2)
     return axis[0] * sine, axis[1] * sine, axis[2] * sine, math.cos(angle / 2)
+
+
+@inline
+def four(values: Floats, joint: int) -> Quat:
+    at = np.uint32(4 * joint)  # unsigned, so that it is not checked for being negative
+    return values[at], values[at + 1], values[at + 2], values[at + 3]
 
 
 @inline
