@@ -40,7 +40,7 @@ class Handling:
     database's groups of features, and `bias` adds a cost to clips by name.
     """
 
-    half_life_seconds: float = 0.22
+    half_life_seconds: float = 0.2
     leash_metres: float = 0.15
     tempo: tuple[float, float] = (0.75, 4 / 3)
     stride: tuple[float, float] = (0.4, 1.2)

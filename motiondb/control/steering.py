@@ -22,15 +22,15 @@ from motiondb.kernels import Floats, lean
 # For an adult, in metres, seconds and radians. Shorter times follow the stick more tightly, and
 # leave less of the capture's own rhythm.
 CATCH_UP_SECONDS, CATCH_UP = 0.8, 0.1  # to the steered position, by at most this share of the speed
-STEERED = 0.85  # of the turn that the capture lacks; more is prompter, and twists the legs more
+EAGERNESS = 1.35  # a turn that the capture lacks is made up early; more twists the legs more
 TEMPO_SECONDS, PUSH_SECONDS, STEER_SECONDS = 0.2, 0.1, 0.06
-BALANCE_SECONDS, SLIP_SECONDS = 0.35, 0.6
-# People go faster mostly by cadence, and slower as much by shorter steps.
-QUICKER_SHARE, SLOWER_SHARE = 0.7, 0.5
+BALANCE_SECONDS, SLIP_SECONDS, CALMING_SECONDS = 0.35, 0.6, 0.06
+# Of a change in speed, the share that is cadence. Walkers hurry by it, and runners by their stride.
+QUICKER_SHARE, RUNNING_SHARE, SLOWER_SHARE, RUNNING = 0.7, 0.4, 0.5, (1.7, 2.3)
 WRONG_SPEED, WRONG_WAY = 0.25, 0.6  # of a gait: the log of a ratio, and the cosine of an angle
 SIDEWAYS, AIMED_SIDEWAYS = 0.25, 0.45  # of the speed: the most swing of a stride; for a facing
 BRAKING_STRIDE = 0.7  # steps are not shortened more than this for a stop or a sharp turn
-MOST_ACCELERATION = 7.0  # into a turn that is not in the capture
+MOST_ACCELERATION = 8.0  # into a turn that is not in the capture
 ON_THE_SPOT = 1.0  # per second, by steps that are not in the capture either
 SOONEST_SECONDS = 0.25  # in which a missing turn is made up
 MOST_STRAIN_SECONDS, RELIEF = 1.2, 3.0  # a right gait takes strain off this many times as fast
@@ -57,7 +57,9 @@ def correct(
             ratio, ending = _paces_ahead(stock, rules, features, mind, int(root.frame))
             strained = ending > STOPPED * stock.size
             if pushed:
-                tempo = ratio ** (QUICKER_SHARE if ratio > 1 else SLOWER_SHARE)
+                running = eased(speed / stock.size, RUNNING[0], RUNNING[1])
+                quicker = QUICKER_SHARE + running * (RUNNING_SHARE - QUICKER_SHARE)
+                tempo = ratio ** (quicker if ratio > 1 else SLOWER_SHARE)
                 tempo = clamped(tempo * mind.cadence, rules.slowest, rules.quickest)
                 strained = abs(math.log(ratio * mind.stretch)) > WRONG_SPEED
                 off = pace * toward(-mind.way)
@@ -94,7 +96,9 @@ def correct(
     mind.slip += share_in(seconds, SLIP_SECONDS) * (slip - mind.slip)
     mind.straining += seconds if strained else -RELIEF * seconds
     mind.straining = clamped(mind.straining, 0.0, MOST_STRAIN_SECONDS)
-    mind.tempo += share_in(seconds, TEMPO_SECONDS) * (tempo - mind.tempo)
+    # The hurry of a walk must not last into the run that follows it.
+    easing = CALMING_SECONDS if tempo < mind.tempo > 1 else TEMPO_SECONDS
+    mind.tempo += share_in(seconds, easing) * (tempo - mind.tempo)
     mind.push += share_in(seconds, PUSH_SECONDS) * (push - mind.push)
     mind.steer += share_in(seconds, STEER_SECONDS) * (steer - mind.steer)
     # Rounded as a plan writes them, so that it plays the very same run.
@@ -116,7 +120,10 @@ def _balance(feet: Records) -> tuple[complex, float]:
 
 @lean
 def _missing_turn(rules: Rules, features: Floats, mind: Record, root: Record) -> float:
-    """The turn rate to add to what the capture is about to do, to face as the spring will."""
+    """The turn rate to add to what the capture is about to do, to face as the spring will.
+
+    The soonest times count most. The later ones keep the sway of a step from being steered out.
+    """
     missing = weight = 0.0
     swing = SIDEWAYS if math.isnan(mind.facing) else SWING
     unswung = mind.slip - clamped(mind.slip, -swing, swing)  # the velocity comes before the facing
@@ -128,8 +135,8 @@ def _missing_turn(rules: Rules, features: Floats, mind: Record, root: Record) ->
             frame = int(root.frame)
             apart -= math.atan2(features[frame, column], features[frame, column + 1])
         seconds = max(seconds, SOONEST_SECONDS)
-        missing, weight = missing + apart / seconds**3, weight + 1 / seconds**2
-    return STEERED * missing / weight
+        missing, weight = missing + apart / seconds**5, weight + 1 / seconds**4
+    return EAGERNESS * missing / weight
 
 
 @lean

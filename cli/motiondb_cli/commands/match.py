@@ -21,7 +21,7 @@ def match(
     ] = None,
     half_life: Annotated[
         float | None,
-        Option(metavar="S", help="In which the body comes half way to the stick. [default: 0.22]"),
+        Option(metavar="S", help="In which the body comes half way to the stick. [default: 0.2]"),
     ] = None,
     tempo: Annotated[
         str | None,
