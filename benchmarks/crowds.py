@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import sys
-import tempfile
-import textwrap
 import time
-import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.capture import Capture, find_capture
+from benchmarks.alone import run_alone
+from benchmarks.capture import Capture
 from benchmarks.enlarging import enlarged
-from benchmarks.figures import Figure, table
+from benchmarks.figures import Figure
 from benchmarks.searching import TARGET_ROWS, flat_query_us
-from motiondb import Crowd, Database, Handling, Intent, Matcher, MotiondbError
+from motiondb import Crowd, Database, Handling, Intent, Matcher
 from motiondb.kernels import Floats
 from motiondb_preprocessing import build
 
@@ -101,15 +98,8 @@ def _hour(db: Database) -> Figure:
 
 
 def main() -> None:
-    warnings.simplefilter("ignore")  # what the capture lacks has no bearing on speed
-    with tempfile.TemporaryDirectory() as scratch:
-        capture = find_capture(Path(scratch))
-        print(f"Data: {capture}\n\n{table(list(figures(capture, 3)))}\n")
-    print(*(textwrap.fill(note, 100) for note in NOTES), sep="\n")
+    run_alone(lambda capture: figures(capture, 3), NOTES)
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except MotiondbError as error:
-        sys.exit(str(error))
+    main()

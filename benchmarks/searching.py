@@ -4,24 +4,20 @@ from __future__ import annotations
 
 import argparse
 import gc
-import sys
-import tempfile
-import textwrap
 import time
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 import faiss
 import numpy as np
 from scipy.spatial import cKDTree
 
-from benchmarks.capture import Capture, find_capture
+from benchmarks.alone import run_alone
+from benchmarks.capture import Capture
 from benchmarks.enlarging import enlarged
-from benchmarks.figures import Figure, table
+from benchmarks.figures import Figure
 from motiondb import Database, MotiondbError
 from motiondb.database.index import sample_queries
 from motiondb.database.selection import Selection
@@ -171,15 +167,8 @@ def main() -> None:
     options = parser.parse_args()
     if options.rounds < 1 or min(options.rows) < 1000:
         parser.error("--rounds must be at least 1, and --rows at least 1000")
-    warnings.simplefilter("ignore")  # what the capture lacks has no bearing on speed
-    with tempfile.TemporaryDirectory() as scratch:
-        capture = find_capture(Path(scratch))
-        print(f"Data: {capture}\n\n{table(list(figures(capture, options.rounds, options.rows)))}\n")
-    print(*(textwrap.fill(note, 100) for note in NOTES), sep="\n")
+    run_alone(lambda capture: figures(capture, options.rounds, options.rows), NOTES)
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except MotiondbError as error:
-        sys.exit(str(error))
+    main()

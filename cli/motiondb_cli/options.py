@@ -50,6 +50,10 @@ Tolerance = Annotated[
         "metres or degrees, or limits like 2cm,10deg,seams=15cm.",
     ),
 ]
+Tempo = Annotated[
+    str | None,
+    Option(metavar="A:B", help="How slowly and quickly capture may play. [default: 0.75:1.33]"),
+]
 
 Pieces = Annotated[
     list[str], Argument(metavar="PIECE...", help="FILE, FILE@START:STOP in frames, or a plan.")

@@ -11,7 +11,6 @@ from motiondb.control.everyday import Everyday
 from motiondb.database.database import Database
 from motiondb.database.tag_expressions import frames_tagged
 from motiondb.errors import MotiondbError
-from motiondb.files import clip_stem
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
@@ -57,8 +56,10 @@ def action_choices(everyday: Everyday, text: str, biases: Floats) -> list[Choice
 
 def _takes(db: Database, text: str) -> Iterator[slice]:
     """Each stretch with these tags, or the clip of this name. Of a cycle, one lap."""
-    named = [text in (c.source, clip_stem(c.source)) and text not in db.tags for c in db.clips]
-    frames = np.array(named)[db.clip_numbers] if any(named) else frames_tagged(db, text)
+    named = [] if text in db.tags else db.clips_by_name.get(text, [])
+    frames = np.zeros(len(db), bool) if named else frames_tagged(db, text)
+    for clip in named:
+        frames[clip.start : clip.stop] = True
     for clip in db.clips:
         lap = round(clip.source_frames * db.fps / clip.source_fps) + 1 if clip.cycle else len(db)
         for start, stop in signals.runs(frames[clip.start : clip.stop]):

@@ -67,7 +67,7 @@ class Everyday:
         db = self.db
         if not self.travelling.any():
             return self.usable if self.usable.any() else db.sound
-        near = self.widened(self.travelling, SETTING_OFF_SECONDS)
+        near = db.widened(self.travelling, SETTING_OFF_SECONDS)
         own = self._labelled | self.travelling | self.standing | near & self._gait
         own = (own | (near | db.tagged("turning")) & self._upright) & self.usable & ~self._leaping
         # The end of a stand is often the start of something else.
@@ -107,12 +107,6 @@ class Everyday:
             [signals.lasting(still[c.start : c.stop], least) for c in self.db.clips]
         )
 
-    def widened(self, frames: Bools, seconds: float) -> Bools:
-        reach = round(seconds * self.db.fps)
-        return np.concatenate(
-            [signals.widened(frames[c.start : c.stop], reach) for c in self.db.clips]
-        )
-
     @cached_property
     def _gait(self) -> Bools:
         return self.db.tagged("walk") | self.db.tagged("run")
@@ -130,12 +124,12 @@ class Everyday:
     def _leaping(self) -> Bools:
         """In or near a jump or a kick."""
         db, joints = self.db, feature_joints(self.db.skeleton)
-        leaps = self.widened(db.tagged("airborne") & ~self._gait, LEAP_SECONDS) & ~self._gait
+        leaps = db.widened(db.tagged("airborne") & ~self._gait, LEAP_SECONDS) & ~self._gait
         pelvis, kicks = db.positions[:, joints.index(db.skeleton.pelvis)], np.zeros(len(db), bool)
         for foot in legs_of(db).values():
             ankle = db.positions[:, joints.index(foot.ends[0])]
             kicks |= (ankle[:, 1] > KICK_SHARE * pelvis[:, 1]) & (ankle[:, 2] > pelvis[:, 2])
-        return (leaps | self.widened(kicks, LEAP_SECONDS)) & ~db.tagged("idle")
+        return (leaps | db.widened(kicks, LEAP_SECONDS)) & ~db.tagged("idle")
 
     @cached_property
     def _upright(self) -> Bools:

@@ -20,7 +20,7 @@ from motiondb.database.database import TRAVELLING, Database
 from motiondb.database.tag_expressions import frames_tagged
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Bools, Floats, Ints
-from motiondb.motion import ground
+from motiondb.motion import ground, signals
 
 # For an adult, in metres and seconds.
 ROOMY_SECONDS, CRAMPED_COST = 1.0, 1.0  # with less room it costs more, as another jump must follow
@@ -46,7 +46,7 @@ def choices_for(everyday: Everyday, key: Key, biases: Floats) -> list[Choice]:
     moving = frames & (db.speeds[later].max(axis=0) > MOVING_SPEED * everyday.size)
     if not key.text:
         biases = biases + everyday.strangeness
-        coming = _next(everyday.travelling)
+        coming = signals.next_true(everyday.travelling)
         moving &= (coming <= stops) & (coming - now <= SETTING_OFF_SECONDS * db.fps)
     ways, speeds = _paces(everyday, stops)
     released, rests = _to_a_stand(everyday, frames, np.isfinite(biases)), NONE
@@ -79,16 +79,13 @@ def _to_a_stand(everyday: Everyday, frames: Bools, allowed: Bools) -> Bools:
     fast = frames & (db.speeds > TRAVELLING * everyday.size)
     since = np.maximum.accumulate(np.where(fast, now, -len(db)))
     stopping = (now - since < STOPPING_SECONDS * db.fps) & (db.graph.limits[since] >= now)
-    return frames & (stopping | (_next(still) <= _stops(db, frames)) | db.tagged("turning"))
-
-
-def _next(frames: Bools) -> Ints:
-    """The first of these frames from each frame on, or the end."""
-    return np.minimum.accumulate(np.where(frames, np.arange(len(frames)), len(frames))[::-1])[::-1]
+    return frames & (
+        stopping | (signals.next_true(still) <= _stops(db, frames)) | db.tagged("turning")
+    )
 
 
 def _stops(db: Database, frames: Bools) -> Ints:
-    return np.where(frames, np.minimum(_next(~frames) - 1, db.graph.limits), NONE)
+    return np.where(frames, np.minimum(signals.next_true(~frames) - 1, db.graph.limits), NONE)
 
 
 def _room(stops: Ints) -> Ints:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from motiondb.database.database import Database
-from motiondb.joins.live.cast import SAMPLE_FRAMES, legs_of, poses_at
+from motiondb.joins.live.cast import SAMPLE_FRAMES, legs_of
 from motiondb.kernels import Ints
 from motiondb.motion import ground
 from motiondb.motion import rotations as rot
@@ -23,7 +23,7 @@ def rest_pose(db: Database, frames: Ints, size: float) -> Take:
     """The mean of the slower of these frames, with each leg as when the body passes over it."""
     frames = frames[db.speeds[frames] <= 1.2 * np.percentile(db.speeds[frames], 25)]
     frames = frames[:: -(-len(frames) // SAMPLE_FRAMES)]
-    poses, legs, heights = poses_at(db, frames), legs_of(db), []
+    poses, legs, heights = db.poses(frames), legs_of(db), []
     rotations = rot.mean(poses.rotations)
     for column, foot in legs.items():
         hip, ankle = poses.world_positions[:, [foot.limb[0], foot.limb[2]], 2].T

@@ -12,6 +12,7 @@ from motiondb.database.database import TRAVELLING, Database
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import rotations as rot
+from motiondb.motion import signals
 
 STRIDE_SECONDS = 0.7  # a pace that is held for less than this is a sway or a stumble
 STANDING = 0.2  # m/s
@@ -106,7 +107,7 @@ class _Captured:
     @classmethod
     def of(cls, db: Database, allowed: Bools | None) -> _Captured:
         usable, frames = db.sound & (True if allowed is None else allowed), np.arange(len(db))
-        unusable = np.minimum.accumulate(np.where(usable, len(db), frames)[::-1])[::-1]
+        unusable = signals.next_true(~usable)
         room = np.minimum(db.graph.limits + 1, unusable) - frames
         window = int(np.clip(room.max(), 1, _stride(db)))
         paces = _means(db.pace, np.flatnonzero(room >= window), window)

@@ -14,7 +14,7 @@ from motiondb.database.graph import Graph
 from motiondb.errors import MotiondbError, suggestion
 from motiondb.files import clip_file, clip_stem
 from motiondb.kernels import Bools, Floats, Ints
-from motiondb.motion import ground
+from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import supports
 from motiondb.motion.labels import Labels
@@ -261,11 +261,22 @@ class Database:
         """The median speed while travelling, or 0 if the capture does not."""
         return float(np.median(speeds)) if len(speeds := self.travel_speeds()) else 0.0
 
-    def take(self, start: int, stop: int) -> Take:
-        rotations = rot.normalized(self.rotations[start:stop].astype(float))
+    def widened(self, frames: Bools, seconds: float) -> Bools:
+        """True within this long of any of these frames, in the same clip."""
+        reach = round(seconds * self.fps)
+        return np.concatenate(
+            [signals.widened(frames[c.start : c.stop], reach) for c in self.clips]
+        )
+
+    def poses(self, frames: slice | Ints) -> Motion:
+        """As seen from the ground root."""
+        rotations = rot.normalized(self.rotations[frames].astype(float))
         translations = np.tile(self.bones, (len(rotations), 1, 1))
-        translations[:, self.moving] = self.translations[start:stop]
-        poses = Motion(self.skeleton, rotations, translations, self.fps)
+        translations[:, self.moving] = self.translations[frames]
+        return Motion(self.skeleton, rotations, translations, self.fps)
+
+    def take(self, start: int, stop: int) -> Take:
+        poses = self.poses(slice(start, stop))
         contacts = self.contacts[start:stop].astype(float)
         return Take(poses, self.track[start:stop], contacts, self.floor, self.carried)
 
@@ -277,7 +288,8 @@ class Database:
         return np.vstack([ground.world_transform(pose, joint)[1] for pose in poses])
 
     @cached_property
-    def _clips_by_name(self) -> dict[str, list[Clip]]:
+    def clips_by_name(self) -> dict[str, list[Clip]]:
+        """Each clip and its mirror image, under its file's path and under its stem."""
         named: dict[str, list[Clip]] = {}
         for clip in self.clips:
             for name in {clip.source, clip_stem(clip.source)}:
@@ -286,7 +298,7 @@ class Database:
 
     def clip(self, source: str, *, mirrored: bool = False, sha256: str | None = None) -> Clip:
         """The clip of this file. With its hash, it is also found after a move or a renaming."""
-        named = self._clips_by_name.get(source, [])
+        named = self.clips_by_name.get(source, [])
         within = clip_file(source)[1]  # the clips of one file share its hash
         found = named or [
             c for c in self.clips if c.sha256 == sha256 and clip_file(c.source)[1] == within

@@ -117,7 +117,7 @@ def clip_bias(db: Database, biases: Mapping[str, float] | None) -> Floats:
         if not (isinstance(value, Real) and (abs(float(value)) <= MOST_BIAS or value == np.inf)):
             remedy = "Give a number, or inf to leave the clip out."
             raise MotiondbError(f"the bias of '{name}' is {value!r}. {remedy}")
-        clips = [clip for clip in db.clips if name in (clip.source, clip_stem(clip.source))]
+        clips = db.clips_by_name.get(name)
         if not clips:
             remedy = suggestion(clip_stem(str(name)), [clip_stem(clip.source) for clip in db.clips])
             raise MotiondbError(f"the database has no clip '{name}'. {remedy}")

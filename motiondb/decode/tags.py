@@ -111,5 +111,4 @@ class Tags(Constraint):
 
 
 def well_inside(db: Database, frames: Bools) -> Bools:
-    margin = round(EDGE_SECONDS * db.fps)
-    return ~np.concatenate([signals.widened(~frames[c.start : c.stop], margin) for c in db.clips])
+    return ~db.widened(~frames, EDGE_SECONDS)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from motiondb.kernels import Bools, Floats, dense, kernel
+from motiondb.kernels import Bools, Floats, Ints, dense, kernel
 
 TAPS = 3  # how many frames to each side `interpolate` reads
 
@@ -64,6 +64,11 @@ def runs(flags: Bools) -> list[tuple[int, int]]:
     """The start and stop of each stretch of true values."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def next_true(flags: Bools) -> Ints:
+    """The first true value's place from each place on, or the length if there is none."""
+    return np.minimum.accumulate(np.where(flags, np.arange(len(flags)), len(flags))[::-1])[::-1]
 
 
 def lasting(flags: Bools, frames: float) -> Bools:

@@ -1,59 +1,12 @@
 import copy
 import math
-import pickle
-from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-import motiondb
 from motiondb import Handling, Intent, Matcher, MotiondbError, Pose
-from motiondb.control import shelf
 from motiondb.diagnostics.measures import acceleration
-from motiondb.motion import rotations as rot
-from motiondb_preprocessing import build
-
-DT = 1 / 60
-FEET = ("left_ankle", "left_toe", "right_ankle", "right_toe")
-
-
-def run(matcher, *script, dt=DT):
-    """The script is pairs of seconds and an intent."""
-    return [
-        matcher.step(intent, dt) for seconds, intent in script for _ in range(round(seconds / dt))
-    ]
-
-
-def going(speed, degrees=0.0, **more):
-    angle = math.radians(degrees)
-    return Intent((speed * math.sin(angle), speed * math.cos(angle)), **more)
-
-
-def places(poses, *roles):
-    return np.array([pose.world_positions[pose.skeleton.having(*roles)] for pose in poses])
-
-
-def slide(poses, dt=DT):
-    """The mean speed over the ground of the feet that are held, at their stiller joint."""
-    speeds = rot.length(np.diff(places(poses, *FEET)[..., ::2], axis=0)) / dt
-    held = np.array([pose.contacts > 0.95 for pose in poses])
-    return speeds.reshape(-1, 2, 2).min(axis=2)[held[1:] & held[:-1]].mean()
-
-
-def clips_of(db, poses):
-    return [db.clips[db.clip_numbers[int(pose.frame)]].source for pose in poses]
-
-
-def mean_velocity(poses, dt=DT):
-    return (poses[-1].place - poses[0].place) / ((len(poses) - 1) * dt)
-
-
-@pytest.fixture(scope="module")
-def walks(library):
-    """One walk and one run: no standing, start, stop or turn."""
-    return build(library / "walk.bvh", library / "run.bvh", mirror=True)
+from steering import DT, FEET, clips_of, going, mean_velocity, places, run, slide
 
 
 @pytest.mark.parametrize(("speed", "degrees"), [(0.4, 0), (1.05, 100), (2.1, -170), (3.4, 45)])
@@ -175,62 +128,10 @@ def test_everyday_motion_has_no_exercise(db):
     assert (heights[:, 1:3].max(axis=1) < heights[:, 3]).all() and heights[:, 0].min() > 0.75
 
 
-def test_an_action_enters_late_in_its_lead_in_and_plays_whole_once(db):
-    poses = run(Matcher(db), (2, going(3)), (14, going(3, action="squats")))
-    own = [
-        at
-        for at, clip in enumerate(clips_of(db, poses))
-        if clip == "squats.bvh" and poses[at].acting
-    ]
-    assert 120 < own[0] <= 182 and own == list(range(own[0], own[-1] + 1))
-    assert np.hypot(*poses[own[0]].velocity) < 1.5  # it has slowed for it
-    clip = db.clips[db.clip_numbers[int(poses[own[0]].frame)]]
-    heights = db.take(clip.start, clip.stop).poses.world_positions[:, 0, 1]
-    low = clip.start + np.flatnonzero(heights < heights.max() - 0.1)
-    assert clip.start < poses[own[0]].frame < low[0] and poses[own[-1]].frame > low[-1]
-    assert poses[own[-1]].jumps == poses[own[0]].jumps
-    assert not poses[-1].acting and np.hypot(*poses[-1].velocity) > 2.5
-
-
-def test_an_action_asked_for_during_another_follows_it(db):
-    poses = run(
-        Matcher(db), (0.5, Intent(action="squats")), (DT, Intent(action="twists")), (25, Intent())
-    )
-    acted = [clip for clip, pose in zip(clips_of(db, poses), poses, strict=True) if pose.acting]
-    assert list(dict.fromkeys(acted)) == ["squats.bvh", "twists.bvh"]
-
-
-def test_an_action_can_be_broken_off(db):
-    matcher = Matcher(db)
-    assert run(matcher, (2, Intent(action="squats")))[-1].acting
-    matcher.cancel_action()
-    pose = run(matcher, (1.5, going(1.2, action="squats")))[-1]
-    assert not pose.acting and pose.velocity[1] > 1
-
-
 @pytest.mark.parametrize("mean", [0.08, 0.1, 0.12])
 def test_noise_at_the_edge_of_the_dead_zone_makes_no_tremble(db, mean):
     matcher, noise = Matcher(db), np.random.default_rng(0).normal(0, 0.02, (600, 2))
     assert [matcher.step(Intent(own + np.array([0, mean])), DT) for own in noise][-1].jumps < 20
-
-
-def test_an_action_leaps_over_a_glitch(clips, library, tmp_path):
-    squats = clips["squats"].motion
-    rotations = squats.rotations.copy()
-    rotations[250:290, 0] = rot.normalized(np.random.default_rng(0).normal(size=(40, 4)))
-    motiondb.save(replace(squats, rotations=rotations), tmp_path / "squats.bvh")
-    db = build(tmp_path, library / "walk.bvh")
-    frames = [int(p.frame) for p in run(Matcher(db), (12, Intent(action="squats"))) if p.acting]
-    glitch = np.flatnonzero(~db.sound)
-    assert db.sound[frames].all() and frames[0] < glitch[0] and frames[-1] > glitch[-1] + 60
-    plan = motiondb.match(db, motiondb.Stick([0, 12], np.zeros((2, 2)), actions=["squats", ""]))
-    assert [piece.reason for piece in plan.pieces[1:3]] == ["action squats", "glitch"]
-
-
-def test_a_database_that_is_in_use_can_still_go_to_another_process(db):
-    poses = [run(Matcher(own), (1, going(2)))[-1] for own in (db, pickle.loads(pickle.dumps(db)))]
-    np.testing.assert_array_equal(poses[0].world_positions, poses[1].world_positions)
-    assert len(pickle.loads(pickle.dumps(db))) == len(db)
 
 
 def test_it_turns_on_the_spot_by_steps(walks):
@@ -323,71 +224,6 @@ def test_a_decision_names_the_frame_that_was_jumped_to_and_its_costs_add_up(db):
     assert reasons == {"search", "stick", "end", "tags", "action"}
 
 
-INTENTS = st.builds(
-    going,
-    st.sampled_from([0, 0.05, 0.5, 1.3, 3, 20]),
-    st.floats(-180, 180),
-    facing=st.none() | st.floats(-720, 720),
-    tags=st.sampled_from([None, "walk", "run", "idle"]),
-    action=st.sampled_from([None, None, "stop", "twists"]),
-)
-STEPS = st.lists(st.tuples(INTENTS, st.sampled_from([0, 1e-7, 1e-3, DT, 0.1, 0.7])), max_size=12)
-
-
-@settings(max_examples=25)
-@given(before=STEPS, after=STEPS)
-def test_a_restored_state_goes_on_exactly_and_every_pose_is_sound(db, before, after):
-    matcher, other = Matcher(db), Matcher(db, place=(9, 9), tags="run")
-    for step in before:
-        matcher.step(*step)
-    other.restore_state(matcher.save_state())
-    for step in after:
-        pose = matcher.step(*step)
-        np.testing.assert_array_equal(other.step(*step).world_positions, pose.world_positions)
-        np.testing.assert_allclose(rot.length(pose.rotations), 1)
-        assert -0.1 < pose.world_positions[:, 1].min() < 0.5
-    assert other.save_state() == matcher.save_state()
-
-
-def test_a_state_outlives_the_process_and_its_table_of_tags(db):
-    matcher = Matcher(db)
-    run(matcher, (1, going(1, tags="walk")), (0.1, going(1, tags="turn", action="twists")))
-    other = Matcher(motiondb.open_database(db.path))
-    other.step(Intent(tags="run", action="squats"), DT)
-    other.restore_state(matcher.save_state())
-    first, second = (run(one, (8, going(1, tags="turn")))[-1] for one in (matcher, other))
-    np.testing.assert_array_equal(first.world_positions, second.world_positions)
-
-
-def test_a_state_that_is_damaged_or_foreign_is_refused_and_changes_nothing(db, walks):
-    matcher = Matcher(db)
-    run(matcher, (1, going(1)))
-    state = matcher.save_state()
-    beyond = copy.deepcopy(matcher)
-    beyond._troupe.cast.roots["last"] = len(db)
-    for bad, words in (
-        (state[:-9], "damaged"),
-        (state[:500] + b"x" + state[501:], "damaged"),
-        ("text", "damaged"),
-        (beyond.save_state(), "damaged"),
-        (Matcher(walks).save_state(), "another database"),
-        (motiondb.Crowd(db, np.zeros((3, 2))).save_state(), "3 characters"),
-    ):
-        with pytest.raises(MotiondbError, match=words):
-            matcher.restore_state(bad)
-    assert matcher.save_state() == state
-
-
-def test_ever_new_tags_take_no_more_memory_and_disturb_no_other_character(db):
-    db = replace(db)
-    steady, alone, restless = Matcher(db), Matcher(replace(db)), Matcher(db)
-    for count in range(3 * shelf.MOST_KEYS):
-        restless.step(going(1, tags="walk " * (count + 1)), DT)
-        own, same = (one.step(going(2, tags="run"), 0.1) for one in (steady, alone))
-        np.testing.assert_array_equal(own.world_positions, same.world_positions)
-    assert len(restless._troupe.shelf.choices.stops) <= 2 * shelf.MOST_KEYS
-
-
 @pytest.mark.parametrize(
     ("call", "words"),
     [
@@ -411,52 +247,3 @@ def test_ever_new_tags_take_no_more_memory_and_disturb_no_other_character(db):
 def test_nonsense_is_refused_in_words(db, call, words):
     with pytest.raises(MotiondbError, match=words):
         call(db)
-
-
-def test_a_crowd_is_its_characters_each_alone_on_any_number_of_threads(db):
-    rng, count = np.random.default_rng(0), 100
-    starts, tags = rng.uniform(-9, 9, (count, 2)), [None, "walk", "run", ""] * 25
-    crowds = [motiondb.Crowd(db, starts, facings=40, threads=threads) for threads in (1, 2)]
-    first = Matcher(db, place=starts[0], facing=40)
-    for turn in range(4):
-        sticks, action = rng.normal(size=(count, 2)), "twists" * (turn == 2)
-        for _ in range(30):
-            one, two = (
-                c.step(sticks, 1 / 30, tags=tags, actions=[action, None] * 50) for c in crowds
-            )
-            alone = first.step(Intent(sticks[0], action=action), 1 / 30)
-    np.testing.assert_array_equal(one.world_positions, two.world_positions)
-    np.testing.assert_array_equal(one[0].world_positions, alone.world_positions)
-    assert one.rotations.shape == (count, len(db.skeleton), 4) and one.place.shape == (count, 2)
-    assert one.acting.tolist() == [True, False] * 50
-    assert crowds[0].save_state() == crowds[1].save_state()
-
-
-def test_a_crowd_is_out_of_step_and_spreads_its_searches(db):
-    crowd = motiondb.Crowd(db, np.zeros((60, 2)))
-    assert len(set(crowd.step((0, 0), 0).frame)) > 50
-    crowd.step((0, 1.2), 2)
-    poses = [crowd.step((0, 1.2), DT) for _ in range(12)]
-    assert np.diff([pose._minds["searches"].sum() for pose in poses]).max() <= 16
-    together = []
-    for variety in (0, 1):
-        pose = motiondb.Crowd(db, np.zeros((60, 2)), variety=variety).step((0, 1.2), 8)
-        feet = pose.world_positions[:, db.skeleton.having("left_knee", "left_ankle", "right_knee")]
-        feet = (feet - pose.world_positions[:, :1]).reshape(60, -1)
-        together.append((rot.length(feet[:, None] - feet) < 0.05).mean())
-        assert np.abs(pose.velocity - (0, 1.2)).max() < 0.15
-    assert together[1] < 0.08 and together[1] < together[0] / 2
-
-
-def test_a_crowd_refuses_arrays_that_do_not_fit(db):
-    crowd = motiondb.Crowd(db, np.zeros((3, 2)))
-    for call in (
-        lambda: crowd.step(np.zeros((2, 2)), DT),
-        lambda: crowd.step([0, math.nan], DT),
-        lambda: crowd.step([0, 1], DT, tags=["walk"]),
-        lambda: crowd.step([0, 1], DT, facings=[0, 1]),
-        lambda: crowd.explain(3),
-        lambda: motiondb.Crowd(db, 5),
-    ):
-        with pytest.raises(MotiondbError):
-            call()

@@ -29,12 +29,6 @@ def matched(db, stick, **options):
         return motiondb.match(db, stick, **options)
 
 
-@pytest.fixture(scope="module")
-def walks(library, tmp_path_factory):
-    db = build(library / "walk.bvh", library / "run.bvh", mirror=True)
-    return motiondb.save_database(db, tmp_path_factory.mktemp("walks") / "walks.h5")
-
-
 @pytest.mark.parametrize("which", ["db", "walks"])
 def test_a_saved_plan_plays_the_very_poses_of_the_matcher(which, request, tmp_path):
     db = request.getfixturevalue(which)

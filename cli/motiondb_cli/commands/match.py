@@ -23,10 +23,7 @@ def match(
         float | None,
         Option(metavar="S", help="In which the body comes half way to the stick. [default: 0.2]"),
     ] = None,
-    tempo: Annotated[
-        str | None,
-        Option(metavar="A:B", help="How slowly and quickly capture may play. [default: 0.75:1.33]"),
-    ] = None,
+    tempo: options.Tempo = None,
     weights: Annotated[
         str | None,
         Option(metavar="GROUP=W,...", help="In place of the database's, like path=2,facing=1."),

@@ -48,10 +48,7 @@ def query(
         float | None,
         Option(metavar="S", help="The result's length. Alone: the most probable motion."),
     ] = None,
-    tempo: Annotated[
-        str | None,
-        Option(metavar="A:B", help="How slowly and quickly capture may play. [default: 0.75:1.33]"),
-    ] = None,
+    tempo: options.Tempo = None,
     fit: Annotated[
         bool, Option("--fit", help="Displace the body onto the curves, or the motion of --like.")
     ] = False,

@@ -19,7 +19,6 @@ from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import Support, feet
 from motiondb.motion.ik import Limb
-from motiondb.motion.motion import Motion
 from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.rig import body_size
 from motiondb.motion.skeleton import lineage
@@ -157,17 +156,10 @@ def with_measures(legs: Records, measures: Sequence[Sequence[float]]) -> Records
     return legs
 
 
-def poses_at(db: Database, frames: Ints) -> Motion:
-    translations = np.tile(db.bones, (len(frames), 1, 1))
-    translations[:, db.moving] = db.translations[frames]
-    rotations = rot.normalized(db.rotations[frames].astype(float))
-    return Motion(db.skeleton, rotations, translations, db.fps)
-
-
 def _stock(db: Database) -> Stock:
     skeleton, known, own = db.skeleton, feature_joints(db.skeleton), legs_of(db)
     sound = np.flatnonzero(db.sound)
-    sample = poses_at(db, sound[:: -(-len(sound) // SAMPLE_FRAMES)])
+    sample = db.poses(sound[:: -(-len(sound) // SAMPLE_FRAMES)])
     legs, soles = np.zeros(len(own), LEG), [db.pace.astype(np.float32)]
     for number, (column, foot) in enumerate(own.items()):
         ends = [known.index(joint) for joint in foot.ends]
