@@ -14,7 +14,11 @@ Work = Callable[[], object]
 
 @dataclass(frozen=True)
 class Figure:
-    """Our cost beside a peer's, in the same unit. `target` is the least ratio that is wanted."""
+    """Our cost beside a peer's, in the same unit.
+
+    The ratio is the peer's over ours, and `target` the least that is wanted. If `at_most`, it is
+    ours over the peer's, and `target` the most.
+    """
 
     name: str
     unit: str
@@ -23,25 +27,36 @@ class Figure:
     peer_name: str
     target: float | None = None
     remark: str = ""
+    at_most: bool = False
 
     @property
     def ratio(self) -> float:
-        return self.peer / self.ours
+        return self.ours / self.peer if self.at_most else self.peer / self.ours
 
     @property
     def met(self) -> bool | None:
-        return None if self.target is None else self.ratio >= self.target
+        if self.target is None:
+            return None
+        return self.ratio <= self.target if self.at_most else self.ratio >= self.target
 
 
 def table(figures: Sequence[Figure]) -> str:
-    lines = [f"{'':34}{'motiondb':>11}{'peer':>13}{'':11}{'ratio':>8}{'target':>8}"]
-    for figure in figures:
-        ours, peer = (f"{value:.1f} {figure.unit}" for value in (figure.ours, figure.peer))
-        line = f"{figure.name:34}{ours:>11}{peer:>13}  {figure.peer_name:9}{figure.ratio:8.1f}"
-        if figure.target is not None:
-            line += f"{figure.target:8g}  {'met' if figure.met else 'MISSED'}"
-        lines.append(f"{line:92}  {figure.remark}".rstrip())
-    return "\n".join(lines)
+    rows = [("", "motiondb", "peer", "", "ratio", "target", "", "")]
+    for one in figures:
+        ours, peer = (f"{_short(value)} {one.unit}" for value in (one.ours, one.peer))
+        target = "" if one.target is None else f"{'<=' if one.at_most else '>='} {one.target:g}"
+        verdict = {None: "", True: "met", False: "MISSED"}[one.met]
+        rows.append(
+            (one.name, ours, peer, one.peer_name, _short(one.ratio), target, verdict, one.remark)
+        )
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(map("{:{}{}}".format, row, "<>><>><<", widths)).rstrip() for row in rows
+    )
+
+
+def _short(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 def best_ms(*works: Work, rounds: int, between: Work = lambda: None) -> list[float]:

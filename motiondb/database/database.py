@@ -268,6 +268,10 @@ class Database:
             [signals.widened(frames[c.start : c.stop], reach) for c in self.clips]
         )
 
+    def read(self, name: str, frames: slice | Ints) -> Any:
+        """Like `getattr(self, name)[frames]`, but the rest of the array stays unread and packed."""
+        return getattr(self, name)[frames]
+
     def poses(self, frames: slice | Ints) -> Motion:
         """As seen from the ground root."""
         rotations = rot.normalized(self.rotations[frames].astype(float))

@@ -74,6 +74,13 @@ class Graph:
     def plausible(self) -> Bools:
         return self.distances <= PLAUSIBLE_SIGMAS * self.sigma
 
+    def part(self, rows: Ints) -> tuple[Ints, Ints, Floats, Floats]:
+        """`starts`, `targets`, `log_probabilities` and `distances` of these rows, read alone."""
+        firsts = self.starts[rows]
+        starts = np.append(0, np.cumsum(counts := self.starts[rows + 1] - firsts))
+        edges = np.repeat(firsts - starts[:-1], counts) + np.arange(starts[-1])
+        return starts, self.targets[edges], self.log_probabilities[edges], self.distances[edges]
+
     def edge(self, row: int, target: int) -> int:
         """The index of the transition from `row` to `target`."""
         first = int(self.starts[row])
