@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -78,16 +79,15 @@ def find_floor(motion: Motion, sound: Bools | None = None) -> float:
         return skeleton.floor or 0.0
     size, places = body_size(skeleton, motion), motion.world_positions
     frames = sound if sound is not None and sound.any() else slice(None)
-    toes = places[:, joints[1::2]]
+    toes = places.take(joints[1::2], axis=1)
     heights, speeds = toes[frames, :, 1].ravel(), _speeds(toes, motion.fps)[frames].ravel()
-    slow = heights[speeds <= max(RESTING_SPEED[0] * size, float(np.percentile(speeds, 10)))]
-    low = slow[slow <= np.percentile(slow, 5) + RAISED_METRES * size]
-    floor = float(np.median(low)) - size * (ANKLE_HEIGHT if joints[0] == joints[1] else TOE_HEIGHT)
-    if joints[0] == joints[1] and floor < 0 <= np.median(
-        low
-    ):  # a foot's only joint may be at its sole
+    slow = heights[speeds <= max(RESTING_SPEED[0] * size, float(signals.percentile(speeds, 10)))]
+    low = slow[slow <= signals.percentile(slow, 5) + RAISED_METRES * size]
+    usual = float(signals.percentile(low, 50))
+    floor = usual - size * (ANKLE_HEIGHT if joints[0] == joints[1] else TOE_HEIGHT)
+    if joints[0] == joints[1] and floor < 0 <= usual:  # a foot's only joint may be at its sole
         floor = 0.0
-    lying = np.percentile(places[frames, skeleton.pelvis, 1], 10) - LYING_HEIGHT * size
+    lying = signals.percentile(places[frames, skeleton.pelvis, 1], 10) - LYING_HEIGHT * size
     return min(floor, float(lying))
 
 
@@ -99,7 +99,7 @@ def find_contacts(motion: Motion) -> Floats:
     if not joints:
         return contacts
     size = body_size(skeleton, motion)
-    places = motion.world_positions[:, joints] / size
+    places = motion.world_positions.take(joints, axis=1) / size
     pelvis = motion.world_positions[:, skeleton.pelvis, ::2] / size
     pace = rot.length(signals.rate(signals.smooth(pelvis, 0.1 * fps), fps))
     speeds = _speeds(places, fps)
@@ -109,18 +109,18 @@ def find_contacts(motion: Motion) -> Floats:
     # Captured floors tilt, and feet sink into them by centimetres, each in its own way. So a joint
     # is low beside its own heights nearby in time, and only roughly beside the other feet's.
     heights, reach = places[..., 1], round(_NEARBY_SECONDS * fps)
-    floors = np.column_stack(
-        [signals.lower_envelope(_undipped(own, fps), reach) for own in heights.T]
-    )
+    floors = signals.lower_envelope(_undipped(heights, fps), reach)
     low = _below((heights - floors) * np.where(toes, TOE_STRICTNESS, 1), *RESTING_HEIGHT)
-    lowest = (heights - ANKLE_HEIGHT * ~toes).min(axis=1)
-    above = np.minimum(heights[:, ::2], heights[:, 1::2]).repeat(2, axis=1) - lowest[:, None]
-    low *= _below(above, RAISED_METRES, 2 * RAISED_METRES)
-    for own in (slice(end, end + 2) for end in range(0, len(joints), 2)):
-        still = signals.lasting(speeds[:, own].max(axis=1) < STILL_SPEED, STILL_SECONDS * fps)
-        for start, stop in signals.runs(slow[:, own].max(axis=1) > 0):
-            if (still[start:stop] & (low[start:stop, own].max(axis=1) < 0.5)).any():
-                low[start:stop, own] = 1
+    lowest = reduce(np.minimum, (heights - ANKLE_HEIGHT * ~toes).T)
+    above = np.minimum(heights[:, ::2], heights[:, 1::2]) - lowest[:, None]
+    low *= _below(above, RAISED_METRES, 2 * RAISED_METRES).repeat(2, axis=1)
+    for end in range(0, len(joints), 2):
+        own = slice(end, end + 2)
+        still = signals.lasting(np.maximum(*speeds[:, own].T) < STILL_SPEED, STILL_SECONDS * fps)
+        if (raised := still & (np.maximum(*low[:, own].T) < 0.5)).any():
+            for start, stop in signals.runs(np.maximum(*slow[:, own].T) > 0):
+                if raised[start:stop].any():
+                    low[start:stop, own] = 1
     contacts[:, : len(joints)] = slow * low
     return contacts
 
@@ -134,24 +134,25 @@ def off_the_floor(motion: Motion, floor: float) -> Bools:
     sole = ANKLE_HEIGHT if joints[0] == joints[1] else TOE_HEIGHT
     carried = places[:, joints, 1].min(axis=1) > floor + (RAISED_METRES + sole) * size
     if not skeleton.feet and (heavy := skeleton.having(*_MASSES)):
-        centre = np.average(places[:, heavy, ::2], axis=1, weights=list(_MASSES.values()))
-        left, right = (places[:, own, ::2].mean(axis=1) for own in (joints[:2], joints[2:]))
+        masses, flat = np.array([*_MASSES.values()]), places[..., ::2].swapaxes(0, 1)
+        centre = np.tensordot(masses / masses.sum(), flat[heavy], 1)
+        left, right = ((flat[joints[end]] + flat[joints[end + 1]]) / 2 for end in (0, 2))
         share = rot.dot(centre - left, right - left) / (rot.dot(right - left, right - left) + 1e-9)
         away = rot.length(centre - left - np.clip(share, 0, 1)[:, None] * (right - left))
         upright = places[:, skeleton.pelvis, 1] > floor + 0.3 * size  # the floor itself is no seat
-        carried |= (
-            (away > SEATED_METRES * size) & upright & (_speeds(centre, motion.fps) < 0.3 * size)
-        )
+        if (leaning := (away > SEATED_METRES * size) & upright).any():
+            carried |= leaning & (_speeds(centre, motion.fps) < 0.3 * size)
     return signals.lasting(carried, LASTING_SECONDS * motion.fps)
 
 
 def _undipped(heights: Floats, fps: float) -> Floats:
     """A running median, without the dips of a frame or two that are glitches."""
-    reach = round(_DIP_SECONDS * fps)
-    windows = np.lib.stride_tricks.sliding_window_view(
-        np.pad(heights, reach, "reflect"), 2 * reach + 1
-    )
-    return np.sort(windows, axis=1)[:, reach]
+    reach, last = round(_DIP_SECONDS * fps), max(len(heights) - 1, 1)
+    mirrored = np.abs((np.arange(-reach, len(heights) + reach) + last) % (2 * last) - last)
+    padded = heights.take(mirrored, axis=0, mode="clip")
+    windows = np.stack([padded[lag : lag + len(heights)] for lag in range(2 * reach + 1)], axis=-1)
+    windows.sort()
+    return windows[..., reach]
 
 
 def _speeds(places: Floats, fps: float) -> Floats:

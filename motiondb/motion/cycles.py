@@ -29,23 +29,30 @@ def cycle_frames(motion: Motion, *, sure: bool = False) -> int | None:
     """
     if len(motion) < 4 or (motion.seconds < SHORTEST_SECONDS and not sure):
         return None
-    body, places = ground.body_joint(motion.skeleton), motion.world_positions
-    turns, _ = ground.world_transform(motion, body)
-    poses = rot.rotate(rot.inverse(turns)[:, None], places[:, body:] - places[:, body, None])
-    poses = np.hstack([poses, places[:, body, None] * [0, 1, 0]]) / body_size(
-        motion.skeleton, motion
-    )
-
-    def bends(frames: Floats) -> Floats:
-        return np.sqrt((np.diff(frames, 2, axis=0) ** 2).sum(axis=2).mean(axis=1))
-
-    periods = len(motion) - 1, len(motion)
-    kinks = [bends(poses[[period - 2, period - 1, 0, 1]]).max() for period in periods]
-    repeats = np.abs(poses[-1] - poses[0]).max() < CLOSED_METRES
+    ends, periods = _own_poses(motion, [-3, -2, -1, 0, 1]), (len(motion) - 1, len(motion))
+    kinks = [_bends(ends[[last - 1, last, 3, 4]]).max() for last in (1, 2)]
+    repeats = np.abs(ends[2] - ends[3]).max() < CLOSED_METRES
     best = 0 if repeats else int(np.argmin(kinks))
-    usual = WRAP_SHARPNESS * bends(poses).max() if repeats else np.percentile(bends(poses), 90)
-    closes = kinks[best] < CLOSED_METRES + usual
-    return periods[best] if sure or (closes and (repeats or best)) else None
+    if sure or not (repeats or best):
+        return periods[best] if sure else None
+    bends = _bends(_own_poses(motion, slice(None)))
+    usual = WRAP_SHARPNESS * bends.max() if repeats else signals.percentile(bends, 90)
+    return periods[best] if kinks[best] < CLOSED_METRES + usual else None
+
+
+def _own_poses(motion: Motion, frames: slice | list[int]) -> Floats:
+    """The joints as the body sees them, and then its height, at an adult's size."""
+    body, places = ground.body_joint(motion.skeleton), motion.world_positions[frames]
+    turns = ground.world_transform(motion, body)[0][frames]
+    apart = places[:, body:] - places[:, body, None].repeat(places.shape[1] - body, axis=1)
+    poses = rot.rotate(rot.inverse(turns)[:, None], apart)
+    poses = np.hstack([poses, places[:, body, None] * [0, 1, 0]])
+    return poses * (1 / body_size(motion.skeleton, motion))
+
+
+def _bends(poses: Floats) -> Floats:
+    change = np.diff(poses.reshape(len(poses), -1), 2, axis=0)
+    return np.sqrt(rot.dot(change, change) / poses.shape[1])
 
 
 def unrolled(motion: Motion, period: int, frames: int) -> Motion:
@@ -86,18 +93,18 @@ def lost_velocity(motion: Motion) -> Floats | None:
     feet = foot_joints(motion.skeleton)
     if not feet or len(motion) < 4 or not stays_in_place(motion):
         return None
-    size, places = body_size(motion.skeleton, motion), motion.world_positions[:, feet]
+    size, places = body_size(motion.skeleton, motion), motion.world_positions.take(feet, 1)
     # A foot treads while it is near its lowest, and neither lands nor lifts.
     places = signals.smooth(places, 0.015 * motion.fps)
     velocities = signals.rate(places, motion.fps)
-    heights = places[..., 1] - np.percentile(places[..., 1], 10, axis=0)
+    heights = places[..., 1] - signals.percentile(places[..., 1], 10)
     treading = (heights < TREADING_METRES * size) & (
         np.abs(velocities[..., 1]) < TREADING_RISE * size
     )
     velocities = -velocities[treading][:, ::2]
     if not len(velocities):
         return None
-    velocity = np.median(velocities, axis=0)
+    velocity = signals.percentile(velocities, 50)
     steady = np.median(rot.length(velocities - velocity)) < 0.45 * rot.length(velocity)
     if not steady or rot.length(velocity) < TREADMILL_SPEED * size:
         return None

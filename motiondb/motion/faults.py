@@ -25,15 +25,19 @@ SHORTEST_SECONDS = 0.25  # less sound motion than this beside a glitch is not tr
 
 def performed(motion: Motion) -> slice:
     """The frames that are left without a calibration pose at either end."""
-    places = _watched(motion)
+    return _performed(_watched(motion))
+
+
+def _performed(places: Floats) -> slice:
     start = _held_then_jumps(places)
-    return slice(start, len(motion) - _held_then_jumps(places[start:][::-1]))
+    return slice(start, len(places) - _held_then_jumps(places[start:][::-1]))
 
 
 def mended(motion: Motion) -> Motion:
     """With spikes of a frame or two bridged, where the motion returns to its course after them."""
     sound = np.ones(len(motion), bool)
-    for start, stop, step in _breaks(_watched(motion), motion.fps):
+    places = _watched(motion)
+    for start, stop, step in _breaks(places, _spikes(places, motion.fps)):
         brief = stop - start - 2 <= MENDED_SECONDS * motion.fps
         sound[start:stop] = not (brief and rot.length(step).max() < SPIKE_METRES)
     return bridged(motion, sound)
@@ -41,26 +45,29 @@ def mended(motion: Motion) -> Motion:
 
 def bridged(motion: Motion, sound: Bools) -> Motion:
     """With a straight line through each inner stretch that is not `sound`."""
+    inner = [(start, stop) for start, stop in signals.runs(~sound) if start and stop < len(motion)]
+    if not inner:
+        return motion.with_labels(None)
     rotations, translations = motion.rotations.copy(), motion.translations.copy()
-    for start, stop in signals.runs(~sound):
-        if start and stop < len(motion):
-            share = (np.arange(1, stop - start + 1) / (stop - start + 1))[:, None, None]
-            for values, (a, b) in (
-                (rotations, rot.continuous(rotations[[start - 1, stop]])),
-                (translations, translations[[start - 1, stop]]),
-            ):
-                values[start:stop] = a + share * (b - a)
-            rotations[start:stop] = rot.normalized(rotations[start:stop])
+    for start, stop in inner:
+        share = (np.arange(1, stop - start + 1) / (stop - start + 1))[:, None, None]
+        for values, (a, b) in (
+            (rotations, rot.continuous(rotations[[start - 1, stop]])),
+            (translations, translations[[start - 1, stop]]),
+        ):
+            values[start:stop] = a + share * (b - a)
+        rotations[start:stop] = rot.normalized(rotations[start:stop])
     return replace(motion, rotations=rotations, translations=translations)
 
 
 def sound_frames(motion: Motion, missing: Sequence[tuple[int, int]] = ()) -> Bools:
     """False on calibration poses, spikes, zeroed limbs, and `missing` ranges too long to bridge."""
-    sound = np.zeros(len(motion), bool)
-    frames = performed(motion)
-    places = _watched(motion)[frames]
-    bad = _zeroed(motion)[frames] | _spikes(places, motion.fps) | _astray(places, motion.fps)
-    sound[frames] = ~bad
+    sound, places = np.zeros(len(motion), bool), _watched(motion)
+    frames = _performed(places)
+    spikes = _spikes(places[frames], motion.fps)
+    sound[frames] = ~(
+        _zeroed(motion)[frames] | spikes | _astray(places[frames], spikes, motion.fps)
+    )
     for start, stop in missing:
         sound[start:stop] &= stop - start <= MENDED_SECONDS * motion.fps
     return sound if sound[frames].all() else signals.lasting(sound, SHORTEST_SECONDS * motion.fps)
@@ -70,32 +77,34 @@ def _watched(motion: Motion) -> Floats:
     """The joints that matter, on a body of an adult's size."""
     skeleton = motion.skeleton
     joints = [joint for role, joint in skeleton.roles.items() if not role.endswith("toe")]
-    places = motion.world_positions[:, joints] if joints else motion.world_positions
-    return places / body_size(skeleton, motion)
+    places = motion.world_positions.take(joints, axis=1) if joints else motion.world_positions
+    return places * (1 / body_size(skeleton, motion))
 
 
 def _spikes(places: Floats, fps: float) -> Bools:
     spikes = np.zeros(len(places), bool)
     limit = max(SPIKE_METRES, SPIKE_ACCELERATION / fps**2)
-    spikes[1:-1] = rot.length(np.diff(places, 2, axis=0)).max(axis=1) > limit
+    bends = np.diff(places, 2, axis=0)
+    near = np.flatnonzero((np.abs(bends) > limit / 2).any(axis=(1, 2)))  # few need their lengths
+    spikes[near + 1] = rot.length(bends[near]).max(axis=1) > limit
     return spikes
 
 
-def _breaks(places: Floats, fps: float) -> Iterator[tuple[int, int, Floats]]:
+def _breaks(places: Floats, spikes: Bools) -> Iterator[tuple[int, int, Floats]]:
     """Each inner run of spikes, with how far it leaves the joints from their earlier course."""
-    for start, stop in signals.runs(signals.widened(_spikes(places, fps), 1)):
+    for start, stop in signals.runs(signals.widened(spikes, 1)):
         if start >= 2 and stop <= len(places) - 2:
             a, b = start - 1, stop
             course = (places[a] - places[a - 1] + places[b + 1] - places[b]) / 2 * (b - a)
             yield start, stop, places[b] - places[a] - course
 
 
-def _astray(places: Floats, fps: float) -> Bools:
+def _astray(places: Floats, spikes: Bools, fps: float) -> Bools:
     """Between a jump away and a jump back, and wherever a jump ends a frozen pose."""
-    astray, spikes = np.zeros(len(places), bool), _spikes(places, fps)
+    astray = np.zeros(len(places), bool)
     if not spikes.any():
         return astray
-    jumps = [jump for jump in _breaks(places, fps) if rot.length(jump[2]).max() > ASTRAY_METRES]
+    jumps = [jump for jump in _breaks(places, spikes) if rot.length(jump[2]).max() > ASTRAY_METRES]
     while len(jumps) > 1:
         (start, _, away), (_, stop, back) = jumps.pop(0), jumps[0]
         cosine = rot.dot(rot.normalized(away.ravel()), rot.normalized(back.ravel()))
@@ -112,16 +121,16 @@ def _held_then_jumps(places: Floats) -> int:
     while held < len(places) and np.abs(places[held] - places[0]).max() < 1e-5:
         held += 1
     moves = rot.length(np.diff(places[held - 1 : held + 8], axis=0)).mean(axis=1)
-    if len(moves) < 3:
+    if len(moves) < 3 or moves[0] <= JUMP_METRES:
         return 0
-    return held if moves[0] > max(JUMP_METRES, JUMP_RATIO * float(np.median(moves[1:]))) else 0
+    return held if moves[0] > JUMP_RATIO * np.median(moves[1:]) else 0
 
 
 def _zeroed(motion: Motion) -> Bools:
     """Where a limb that is otherwise captured has no rotation at all."""
     zeroed = np.zeros(len(motion), bool)
     for limb in (motion.skeleton.limb(side, parts) for side in SIDES for parts in (LEG, ARM)):
-        if limb:
+        if limb and not motion.rotations[:, limb[0], 0].all():
             blank = np.abs(motion.rotations[:, limb[:2], :3]).max(axis=(1, 2)) == 0
             # Keyframed limbs ease out of their rest pose, and a lost one snaps.
             for start, stop in signals.runs(blank):

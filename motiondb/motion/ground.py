@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,9 @@ def planar(points: Floats) -> Planar:
 
 
 def points_of(vectors: Planar) -> Floats:
-    return np.stack([vectors.imag, vectors.real], axis=-1)
+    points = np.empty((*np.shape(vectors), 2))
+    points[..., 0], points[..., 1] = vectors.imag, vectors.real
+    return points
 
 
 def find_track(motion: Motion, seconds: float = SMOOTHING_SECONDS) -> Floats:
@@ -92,6 +95,7 @@ def yaws(before: Floats, after: Floats) -> Floats:
     return 2 * np.arctan2(change[:, 1] * np.sign(change[:, 3]), np.abs(change[:, 3]))
 
 
+@lru_cache(maxsize=16)
 def body_joint(skeleton: Skeleton) -> int:
     """The lowest joint that the whole body hangs from."""
     lines = [lineage(skeleton.parents, joint) for joint in skeleton.roles.values()]
@@ -161,6 +165,10 @@ def with_world_transforms(motion: Motion, wanted: Mapping[int, tuple[Floats, Flo
 
 
 def _along(rotations: Floats, translations: Floats, chain: list[int]) -> tuple[Floats, Floats]:
+    if len(chain) == 1:
+        return rotations[:, chain[0]].copy(), translations[:, chain[0]].copy()
     parents = np.arange(len(chain)) - 1
-    turns, places = kinematics.forward(parents, rotations[:, chain], translations[:, chain])
+    turns, places = kinematics.forward(
+        parents, rotations.take(chain, 1), translations.take(chain, 1)
+    )
     return turns[:, -1], places[:, -1]

@@ -30,11 +30,12 @@ def following(posed: Motion, source: Motion, onto: Motion) -> Motion:
     """`posed` with its hips and ankles on the scaled paths of those of `source`."""
     scale = body_size(posed.skeleton, posed) / body_size(source.skeleton, source)
     floor = np.array([0, find_floor(source), 0])
-    goals = (source.world_positions - floor) * scale + floor
+    goals = source.world_positions * scale
+    goals[..., 1] += floor[1] * (1 - scale)
 
     def hips(skeleton: Skeleton, places: Floats) -> Floats:
         joints = skeleton.having("left_hip", "right_hip") or [skeleton.pelvis]
-        return places[:, joints].mean(axis=1)
+        return (places[:, joints[0]] + places[:, joints[-1]]) / 2
 
     body = [ground.body_joint(posed.skeleton)]
     authored = sorted({*ground.above_body(source.skeleton)} & {*ground.carried_joints(source)})
@@ -115,7 +116,7 @@ def _rolling(posed: Motion, source: Skeleton, goals: Floats, side: str) -> Float
     foot = goals[:, other[1]] - goals[:, other[0]]
     unlike = posed.world_positions[:, own[1]] - posed.world_positions[:, own[0]] - foot
     heights = goals[:, other, 1].sum(axis=1)
-    low = np.flatnonzero(heights <= np.percentile(heights, 25))
+    low = np.flatnonzero(heights <= signals.percentile(heights, 25))
     flat = low[np.argsort(foot[low, 1])[len(low) // 2]]
     turns = posed.world_rotations[:, own[0]]
     when_flat = rot.rotate(rot.yaw(ground.yaws(turns[flat], turns)), unlike[flat])

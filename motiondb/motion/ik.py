@@ -18,18 +18,20 @@ _SEEN_BEND = 0.05  # radians; a limb that never bends further does not show its 
 
 def find_hinge(motion: Motion, limb: Sequence[int], least: float = _SEEN_BEND) -> Floats | None:
     """The axis that the middle joint bends about, in the top joint's frame."""
+    turns = motion.world_rotations[:, limb[0]]
     top, middle, end = motion.world_positions[:, limb].swapaxes(0, 1)
     upper, lower = rot.normalized(middle - top), rot.normalized(end - middle)
-    axes = rot.rotate(rot.inverse(motion.world_rotations[:, limb[0]]), np.cross(upper, lower))
+    axes = rot.rotate(rot.inverse(turns), rot.cross(upper, lower))
     bends = rot.length(axes)
     if bends.max() < least:
         return None
-    return rot.normalized((axes * bends[:, None]).sum(axis=0))
+    return rot.normalized(np.einsum("f,fx->x", bends, axes))
 
 
 def _held_to(values: Floats, room: Floats) -> Floats:
     """`values`, easing off as they near `room` from below. Negative ones are left alone."""
-    return values / (1 + (np.maximum(values, 0) / np.maximum(room, 1e-12)) ** 4) ** 0.25
+    share = np.maximum(values, 0) / np.maximum(room, 1e-12)
+    return values / np.sqrt(np.sqrt(1 + np.square(share * share)))
 
 
 class Limb:
@@ -37,16 +39,18 @@ class Limb:
 
     def __init__(self, motion: Motion, joints: Sequence[int]) -> None:
         self.motion, self.joints = motion, list(joints)
+        hinge = find_hinge(motion, joints)
         self.top, middle, self.end = motion.world_positions[:, self.joints].swapaxes(0, 1)
         self.upper, self.lower = middle - self.top, self.end - middle
-        if (hinge := find_hinge(motion, joints)) is None:
+        self.span = rot.length(self.end - self.top)
+        if hinge is None:
             self.hinge = self._across()
         else:
             self.hinge = rot.rotate(motion.world_rotations[:, joints[0]], hinge)
         # The squared span is `self._level + self._swing * cos(bend)`, also if the hinge is askew.
         along = rot.dot(self.upper, self.hinge) * rot.dot(self.lower, self.hinge)
         cosine = rot.dot(self.upper, self.lower) - along
-        sine = rot.dot(np.cross(self.upper, self.lower), self.hinge)
+        sine = rot.dot(rot.cross(self.upper, self.lower), self.hinge)
         self.bend = np.arctan2(sine, cosine)
         self._swing = np.maximum(2 * np.hypot(sine, cosine), 1e-12)
         self._level = rot.dot(self.upper, self.upper) + rot.dot(self.lower, self.lower) + 2 * along
@@ -56,11 +60,7 @@ class Limb:
         hips = self.motion.skeleton.having("left_hip", "right_hip")
         places = self.motion.world_positions
         left = places[:, hips[0]] - places[:, hips[1]] if hips else np.array([1.0, 0, 0])
-        return rot.normalized(np.cross(np.cross(self.upper, left), self.upper))
-
-    @property
-    def span(self) -> Floats:
-        return rot.length(self.end - self.top)
+        return rot.normalized(rot.cross(rot.cross(self.upper, left), self.upper))
 
     @property
     def longest(self) -> Floats:
@@ -84,10 +84,10 @@ class Limb:
         swing = rot.multiply(rot.between(reached, goal), turning)
         changes = [swing, rot.multiply(swing, bending), turning]
 
-        active = offset.any(axis=1) | (twist != 0)
+        active = ((rot.dot(offset, offset) != 0) | (twist != 0))[:, None]
         world, parents = self.motion.world_rotations, self.motion.skeleton.parents
         for index, joint in enumerate(self.joints):
             parent = world[:, parents[joint]]
             parent = rot.multiply(changes[index - 1], parent) if index else parent
             local = rot.multiply(rot.inverse(parent), changes[index], world[:, joint])
-            rotations[active, joint] = local[active]
+            np.copyto(rotations[:, joint], local, where=active)

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from motiondb.kernels import Floats, Ints
-from motiondb.motion import ground, posture
+from motiondb.motion import ground, posture, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.roles import words
@@ -68,9 +68,19 @@ class Symmetry:
     def apply(self, motion: Motion) -> Motion:
         parents, partners = motion.skeleton.parents, self.partners
         undo = rot.inverse(np.vstack([self.turns, rot.IDENTITY])[parents])
-        rotations = rot.multiply(undo, motion.rotations[:, partners] * _FLIP_QUATERNION, self.turns)
-        shifts = (motion.translations - self.bones)[:, partners] * _FLIP_VECTOR
-        translations = self.bones + rot.rotate(undo, shifts)
+        flipped = motion.rotations.take(partners, axis=1)
+        flipped *= np.tile(_FLIP_QUATERNION, (len(partners), 1))  # long rows multiply sooner
+        rotations = rot.multiply(undo, flipped, self.turns)
+
+        def moved(translations: Floats, joints: Ints) -> Floats:
+            own = partners[joints]
+            shifts = (translations.take(own, axis=1) - self.bones[own]) * _FLIP_VECTOR
+            return self.bones[joints] + rot.rotate(undo[joints], shifts)
+
+        moving = np.flatnonzero(signals.varying(motion.translations)[partners])
+        first = moved(motion.translations[:1], np.arange(len(partners)))
+        translations = first.repeat(len(motion), axis=0)
+        translations[:, moving] = moved(motion.translations, moving)
         # A joint on one side only, such as a prop, keeps its own motion.
         alone = (parents >= 0) & (partners[parents] != parents[partners])
         rotations[:, alone] = motion.rotations[:, alone]

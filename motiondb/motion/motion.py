@@ -53,7 +53,9 @@ class Motion:
 
     def __getitem__(self, frames: slice) -> Motion:
         part = self.at(frames)
-        return replace(part, fps=self.fps / abs(frames.step or 1)).with_labels(part.labels)
+        if abs(frames.step or 1) == 1:
+            return part
+        return replace(part, fps=self.fps / abs(frames.step)).with_labels(part.labels)
 
     def __repr__(self) -> str:
         return f"<Motion: {len(self)} frames at {self.fps:g}/s, {len(self.skeleton)} joints>"
@@ -61,6 +63,9 @@ class Motion:
     def at(self, frames: slice | Ints) -> Motion:
         """These frames, in this order, at the same rate."""
         part = Motion(self.skeleton, self.rotations[frames], self.translations[frames], self.fps)
+        if isinstance(frames, slice) and frames.step in (None, 1):  # views, which cost nothing
+            known = self.__dict__.keys() & {"world_positions", "world_rotations"}
+            part.__dict__.update({name: self.__dict__[name][frames] for name in known})
         return part.with_labels(self.labels and self.labels[frames])
 
     def with_labels(self, labels: Labels | None) -> Motion:
@@ -88,7 +93,8 @@ class Motion:
     @cached_property
     def world_rotations(self) -> Floats:
         """(frames, joints, 4)"""
-        turns, _ = kinematics.forward(self.skeleton.parents, self.rotations, self.translations)
+        turns, places = kinematics.forward(self.skeleton.parents, self.rotations, self.translations)
+        self.__dict__.setdefault("world_positions", dense(places))
         return dense(turns)
 
 

@@ -24,9 +24,10 @@ def feature_joints(skeleton: Skeleton) -> list[int]:
 
 def pose_features(take: Take, joints: list[int] | None = None) -> tuple[Floats, Floats]:
     """Positions and world velocities of these or the feature joints, seen from the ground root."""
-    positions = take.poses.world_positions[:, joints or feature_joints(take.poses.skeleton)]
+    positions = take.poses.world_positions.take(joints or feature_joints(take.poses.skeleton), 1)
     turn, fps = rot.yaw(take.track[:, 2, None]), take.poses.fps
     world = rot.rotate(turn, positions)
-    world[..., ::2] += take.track[:, None, :2]
+    world[..., 0] += take.track[:, :1]
+    world[..., 2] += take.track[:, 1:2]
     velocities = signals.rate(signals.smooth(world, _BLUR_SECONDS * fps), fps)
     return positions, rot.rotate(rot.inverse(turn), velocities)

@@ -8,6 +8,7 @@ import numpy as np
 
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
+from motiondb.motion import signals
 from motiondb.motion.ik import find_hinge
 from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import ARM, LEG, SIDES, lineage
@@ -20,8 +21,12 @@ POSED_BEND = 0.3  # radians; in a lone pose, a slighter bend may be in any direc
 def rest_pose(motion: Motion) -> Motion:
     """One frame with no rotation at any joint."""
     rotations = np.tile(rot.IDENTITY, (1, len(motion.skeleton), 1))
-    bones = np.median(motion.sampled(15).translations, axis=0, keepdims=True)
-    return replace(motion, rotations=rotations, translations=bones)
+    return replace(motion, rotations=rotations, translations=usual_bones(motion)[None])
+
+
+def usual_bones(motion: Motion) -> Floats:
+    """(joints, 3): the translations of `rest_pose`."""
+    return signals.percentile(motion.translations[:: -(-len(motion) // 15)], 50)
 
 
 def rest_is_a_body(motion: Motion) -> bool:

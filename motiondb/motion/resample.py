@@ -35,12 +35,10 @@ def resample(motion: Motion, fps: float) -> Motion:
     frames = np.arange(count) / share
 
     def at_new_rate(values: Floats) -> Floats:
-        out = np.repeat(values[:1], count, axis=0)
-        moving = (values != values[0]).any(axis=(0, 2))
+        out, moving = np.repeat(values[:1], count, axis=0), signals.varying(values)
         if moving.any():
-            part = values[:, moving]
             out[:, moving] = signals.interpolate(
-                signals.low_pass(part, share) if share < 0.99 else part, frames
+                values.compress(moving, axis=1), frames, share=share if share < 0.99 else None
             )
         return out
 

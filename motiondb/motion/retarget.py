@@ -82,15 +82,16 @@ def _with_root_bones(motion: Motion, onto: Motion) -> Motion:
 
 
 def _onto_joints(motion: Motion, onto: Motion) -> tuple[Motion, str]:
-    own, bones = (posture.rest_pose(one).translations[0] for one in (motion, onto))
-    limbs = np.setdiff1d(np.arange(len(onto.skeleton)), _travelling(onto.skeleton))
+    own, bones = posture.usual_bones(motion), posture.usual_bones(onto)
+    limbs = np.delete(np.arange(len(onto.skeleton)), _travelling(onto.skeleton))
     if motion.skeleton.same_joints(onto.skeleton):
         if (np.abs(own - bones)[limbs] < SAME_BONE_METRES).all():
-            return _under_still_roots(replace(motion, skeleton=onto.skeleton), onto), ""
+            return _under_still_roots(_with_skeleton(motion, onto.skeleton), onto), ""
         long = limbs[np.minimum(rot.length(own), rot.length(bones))[limbs] > 0.18]
         if (rot.vector_angle(own[long], bones[long]) < SAME_RIG_RADIANS).all():
-            translations = motion.translations.copy()
-            translations[:, limbs] += (bones - own)[limbs]
+            longer = np.zeros(bones.shape)
+            longer[limbs] = (bones - own)[limbs]
+            translations = motion.translations + longer
             resized = Motion(onto.skeleton, motion.rotations, translations, motion.fps)
             return following(_under_still_roots(resized, onto), motion, onto), ""
     drivers = find_drivers(motion.skeleton, onto.skeleton)
@@ -98,6 +99,11 @@ def _onto_joints(motion: Motion, onto: Motion) -> tuple[Motion, str]:
     listed = first_few(idle, 8)
     undriven = f"has nothing to drive {listed}, which hold still. See [follow] in a rig file"
     return following(_through_roles(motion, onto, drivers), motion, onto), undriven if idle else ""
+
+
+def _with_skeleton(motion: Motion, skeleton: Skeleton) -> Motion:
+    same = motion.skeleton is skeleton  # which keeps the world transforms that it has worked out
+    return motion.with_labels(None) if same else replace(motion, skeleton=skeleton)
 
 
 def _travelling(skeleton: Skeleton) -> list[int]:

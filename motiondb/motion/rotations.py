@@ -3,94 +3,48 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from motiondb.kernels import Floats, dense, inline, kernel
-
-Quat = tuple[float, float, float, float]
-Vector = tuple[float, float, float]
+from motiondb.kernels import Floats, dense
+from motiondb.motion import rows
+from motiondb.motion.quat import Quat as Quat
+from motiondb.motion.quat import Vector as Vector
+from motiondb.motion.quat import product as product
+from motiondb.motion.quat import quat_at as quat_at
+from motiondb.motion.quat import rotated as rotated
+from motiondb.motion.quat import vector_at as vector_at
 
 IDENTITY = dense([0.0, 0.0, 0.0, 1.0])
-
-
-@inline
-def product(a: Quat, b: Quat) -> Quat:
-    return (
-        a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
-        a[3] * b[1] - a[0] * b[2] + a[1] * b[3] + a[2] * b[0],
-        a[3] * b[2] + a[0] * b[1] - a[1] * b[0] + a[2] * b[3],
-        a[3] * b[3] - a[0] * b[0] - a[1] * b[1] - a[2] * b[2],
-    )
-
-
-@inline
-def rotated(q: Quat, v: Vector) -> Vector:
-    x = 2 * (q[1] * v[2] - q[2] * v[1])
-    y = 2 * (q[2] * v[0] - q[0] * v[2])
-    z = 2 * (q[0] * v[1] - q[1] * v[0])
-    return (
-        v[0] + q[3] * x + q[1] * z - q[2] * y,
-        v[1] + q[3] * y + q[2] * x - q[0] * z,
-        v[2] + q[3] * z + q[0] * y - q[1] * x,
-    )
-
-
-@inline
-def quat_at(rows: Floats, row: int) -> Quat:
-    return rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3]
-
-
-@inline
-def vector_at(rows: Floats, row: int) -> Vector:
-    return rows[row, 0], rows[row, 1], rows[row, 2]
-
-
-@kernel
-def _multiply(a: Floats, b: Floats, out: Floats) -> None:
-    for row in range(len(out)):
-        out[row, 0], out[row, 1], out[row, 2], out[row, 3] = product(
-            quat_at(a, row), quat_at(b, row)
-        )
-
-
-@kernel
-def _rotate(q: Floats, v: Floats, out: Floats) -> None:
-    for row in range(len(out)):
-        out[row, 0], out[row, 1], out[row, 2] = rotated(quat_at(q, row), vector_at(v, row))
-
-
-def _over_rows(apply: Callable[..., None], q: ArrayLike, other: ArrayLike, width: int) -> Floats:
-    q, other = np.asarray(q), np.asarray(other)
-    if q.shape[-1:] != (4,) or other.shape[-1:] != (width,):
-        raise ValueError(f"expected (..., 4) and (..., {width}), not {q.shape} and {other.shape}")
-    shape = np.broadcast_shapes(q.shape[:-1], other.shape[:-1])
-    out = np.empty((*shape, width))
-    apply(
-        dense(np.broadcast_to(q, (*shape, 4))).reshape(-1, 4),
-        dense(np.broadcast_to(other, out.shape)).reshape(-1, width),
-        out.reshape(-1, width),
-    )
-    return out
+_CONJUGATE = dense([-1.0, -1.0, -1.0, 1.0])
 
 
 def multiply(first: ArrayLike, *others: ArrayLike) -> Floats:
     """The product: the last factor turns first."""
     result = np.asarray(first)
     for other in others:
-        result = _over_rows(_multiply, result, other, 4)
+        result = rows.paired(rows.multiply, result, other, (4, 4))
     return result
 
 
 def rotate(q: ArrayLike, vectors: ArrayLike) -> Floats:
-    return _over_rows(_rotate, q, vectors, 3)
+    return rows.paired(rows.rotate, q, vectors, (4, 3))
+
+
+def cross(a: ArrayLike, b: ArrayLike) -> Floats:
+    """As `np.cross`, which takes several times as long over short arrays."""
+    a, b = np.asarray(a), np.asarray(b)
+    ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
+    x = ay * bz - az * by
+    out = np.empty((*x.shape, 3))
+    out[..., 0], out[..., 1], out[..., 2] = x, az * bx - ax * bz, ax * by - ay * bx
+    return out
 
 
 def inverse(q: Floats) -> Floats:
-    return q * np.array([-1.0, -1.0, -1.0, 1.0])
+    return q * _CONJUGATE
 
 
 def dot(a: Floats, b: Floats) -> Floats:
@@ -103,34 +57,39 @@ def length(vectors: Floats) -> Floats:
 
 def normalized(vectors: Floats) -> Floats:
     """Unit quaternions or vectors. Zero stays zero."""
-    return vectors / np.maximum(length(vectors), 1e-300)[..., None]
+    return rows.paired(rows.normalize, vectors, vectors, np.shape(vectors)[-1:] * 2)
 
 
 def about(axis: ArrayLike, angle: ArrayLike) -> Floats:
     """The turn by `angle` radians about a unit `axis`."""
     half = np.asarray(angle, float)[..., None] / 2
     vector = np.asarray(axis, float) * np.sin(half)
-    return np.concatenate([vector, np.broadcast_to(np.cos(half), (*vector.shape[:-1], 1))], -1)
+    q = np.empty((*vector.shape[:-1], 4))
+    q[..., :3], q[..., 3:] = vector, np.cos(half)
+    return q
 
 
 def yaw(angle: ArrayLike) -> Floats:
     """The turn about the up axis, to the left."""
-    return about([0, 1, 0], angle)
+    half = np.asarray(angle, float) / 2
+    q = np.zeros((*half.shape, 4))
+    q[..., 1], q[..., 3] = np.sin(half), np.cos(half)
+    return q
 
 
 def between(start: Floats, end: Floats) -> Floats:
     """The shortest turn from one direction to another."""
     start, end = np.broadcast_arrays(normalized(start), normalized(end))
-    q = np.concatenate([np.cross(start, end), 1 + dot(start, end)[..., None]], axis=-1)
+    q = np.concatenate([cross(start, end), 1 + dot(start, end)[..., None]], axis=-1)
     opposed = q[..., 3] < 1e-12
     if opposed.any():
         across = np.eye(3)[np.abs(start[opposed]).argmin(axis=-1)]
-        q[opposed] = np.pad(np.cross(start[opposed], across), ((0, 0), (0, 1)))
+        q[opposed] = np.pad(cross(start[opposed], across), ((0, 0), (0, 1)))
     return normalized(q)
 
 
 def vector_angle(a: Floats, b: Floats) -> Floats:
-    return np.arctan2(length(np.cross(a, b)), dot(a, b))
+    return np.arctan2(length(cross(a, b)), dot(a, b))
 
 
 def angle_between(a: Floats, b: Floats) -> Floats:
@@ -141,8 +100,12 @@ def angle_between(a: Floats, b: Floats) -> Floats:
 
 def continuous(q: Floats) -> Floats:
     """(frames, ..., 4) with each frame on the hemisphere of the one before."""
-    flips = np.cumprod(np.where(dot(q[1:], q[:-1]) < 0, -1.0, 1.0), axis=0)
-    return np.concatenate([q[:1], q[1:] * flips[..., None]])
+    if q.shape[-1:] != (4,):
+        raise ValueError(f"expected (frames, ..., 4), not {q.shape}")
+    out = np.array(q, float, order="C")
+    if out.size:
+        rows.unflip(out.reshape(len(q), -1, 4))
+    return out
 
 
 def slerp(start: Floats, end: Floats, share: Floats) -> Floats:

@@ -2,67 +2,115 @@
 
 from __future__ import annotations
 
+import math
+from functools import lru_cache
+
 import numpy as np
 
-from motiondb.kernels import Bools, Floats, Ints, dense, kernel
+from motiondb.kernels import Bools, Floats, Ints, dense
+from motiondb.motion import taps
 
-TAPS = 3  # how many frames to each side `interpolate` reads
+TAPS = taps.TAPS
+_SHARP = np.ones(1)
 
 
-def extended(values: Floats, before: int, after: int) -> Floats:
-    """Carried on past both ends by point reflection, which keeps value and velocity."""
-    widths = [(before, after), *[(0, 0)] * (values.ndim - 1)]
-    return np.pad(values, widths, mode="reflect", reflect_type="odd")
+def extended(values: Floats, before: int, after: int, *, level: bool = False) -> Floats:
+    """Carried on past both ends by point reflection, which keeps value and velocity.
+
+    If `level`, it is mirrored in time instead.
+    """
+    count = len(values)
+    if not count or before < 0 or after < 0:
+        raise ValueError(f"{count} frames cannot be extended by {before} and {after}")
+    out = np.empty((before + count + after, *values.shape[1:]))
+    out[before : before + count] = values
+    taps.reflect(out.reshape(len(out), -1), before, count, level)
+    return out
 
 
 def filtered(values: Floats, weights: Floats, *, level_ends: bool = False) -> Floats:
     """Convolved with an odd number of weights. Ends keep their slope, or level off."""
-    reach = len(weights) // 2
-    rows = values.reshape(len(values), -1)
-    if level_ends:
-        rows = np.pad(rows, [(reach, reach), (0, 0)], mode="symmetric")
-    else:
-        rows = extended(rows, reach, reach)
-    out = np.zeros((len(values), rows.shape[1]))
-    _convolve(dense(rows).ravel(), dense(weights / weights.sum()), rows.shape[1], out.ravel())
-    return out.reshape(values.shape)
+    return _convolved(values, np.divide(weights, weights.sum(), dtype=float), level_ends)
+
+
+def _convolved(values: Floats, weights: Floats, level_ends: bool) -> Floats:
+    reach, out = len(weights) // 2, np.zeros(values.shape)
+    rows = extended(values, reach, reach, level=level_ends)
+    taps.convolve(dense(rows).ravel(), out.size // len(out), weights, out.ravel())
+    return out
 
 
 def smooth(values: Floats, sigma: float, *, level_ends: bool = False) -> Floats:
     """A Gaussian blur. With level ends it keeps the sum and the range."""
+    return _convolved(values, _gaussian(sigma), level_ends)
+
+
+@lru_cache(maxsize=64)
+def _gaussian(sigma: float) -> Floats:
     reach = max(1, round(4 * sigma))
     weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / max(sigma, 1e-3)) ** 2)
-    return filtered(values, weights, level_ends=level_ends)
+    return weights / weights.sum()
+
+
+@lru_cache(maxsize=16)
+def _low_pass(share: float) -> Floats:
+    reach = math.ceil(6 / share)
+    lags = np.arange(-reach, reach + 1)
+    weights = np.sinc(0.8 * share * lags) * np.kaiser(len(lags), 5)
+    return weights / weights.sum()
+
+
+@lru_cache(maxsize=16)
+def _hann(reach: int) -> Floats:
+    weights = np.hanning(2 * reach + 3)[1:-1]
+    return weights / weights.sum()
 
 
 def low_pass(values: Floats, share: float) -> Floats:
     """Without what a rate of `share` times the present one could not hold."""
-    reach = int(np.ceil(6 / share))
-    lags = np.arange(-reach, reach + 1)
-    return filtered(values, np.sinc(0.8 * share * lags) * np.kaiser(len(lags), 5))
+    return _convolved(values, _low_pass(share), False)
 
 
 def lower_envelope(values: Floats, reach: int) -> Floats:
-    """A smooth curve nowhere above `values` (frames,). It looks `reach` frames each way."""
+    """A smooth curve nowhere above `values` (frames, ...). It looks `reach` frames each way."""
     reach = max(1, reach)
-    windows = np.lib.stride_tricks.sliding_window_view(np.pad(values, reach, "edge"), 2 * reach + 1)
-    return filtered(windows.min(axis=1), np.hanning(2 * reach + 3)[1:-1], level_ends=True)
+    least, window = extended(values, reach, reach, level=True), 1
+    while window <= 2 * reach:  # each round doubles the window that the least is of
+        step = min(window, 2 * reach + 1 - window)
+        least, window = np.minimum(least[:-step], least[step:]), window + step
+    return _convolved(least, _hann(reach), True)
+
+
+def percentile(values: Floats, percent: float) -> Floats:
+    """As `np.percentile` over the first axis, which takes ten times as long over a clip."""
+    ordered, place = np.sort(values, axis=0), (len(values) - 1) * (percent / 100)
+    low, high = ordered[math.floor(place)], ordered[math.ceil(place)]
+    between: Floats = low + (high - low) * (place % 1)
+    return between
 
 
 def rate(values: Floats, fps: float) -> Floats:
     """Change per second, by central differences."""
-    return np.gradient(values, axis=0) * fps if len(values) > 1 else np.zeros(values.shape)
+    if len(values) < 2:
+        return np.zeros(values.shape)
+    out = np.empty(values.shape, np.result_type(values, 1.0))
+    np.subtract(values[2:], values[:-2], out=out[1:-1])
+    out[0], out[-1] = 2 * (values[1] - values[0]), 2 * (values[-1] - values[-2])
+    out *= fps / 2
+    return out
 
 
 def ease(share: Floats) -> Floats:
     """0 below 0 and 1 above 1, with no kink."""
-    share = np.clip(share, 0, 1)
+    share = np.minimum(np.maximum(share, 0), 1)
     return share * share * (3 - 2 * share)
 
 
 def runs(flags: Bools) -> list[tuple[int, int]]:
     """The start and stop of each stretch of true values."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    padded = np.zeros(len(flags) + 2, bool)
+    padded[1:-1] = flags
+    edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
@@ -81,47 +129,32 @@ def lasting(flags: Bools, frames: float) -> Bools:
 
 def widened(flags: Bools, reach: int) -> Bools:
     """True within `reach` frames of any true value."""
-    counts = np.cumsum(np.pad(flags, (reach + 1, reach)))
+    counts = np.zeros(len(flags) + 2 * reach + 1, np.int64)
+    counts[reach + 1 : reach + 1 + len(flags)] = flags
+    counts = counts.cumsum()
     return counts[2 * reach + 1 :] > counts[: len(flags)]
 
 
-def interpolate(values: Floats, frames: Floats) -> Floats:
-    """The values at fractional frames, which may lie past the ends. Whole frames are exact."""
-    if not np.isfinite(frames).all():
+def interpolate(values: Floats, frames: Floats, *, share: float | None = None) -> Floats:
+    """The values at fractional frames, which may lie past the ends. Whole frames are exact.
+
+    With a `share`, they are those of `low_pass`, which is worked out only at these frames.
+    """
+    low, high = float(frames.min()), float(frames.max())
+    if not math.isfinite(low + high):
         raise ValueError("frames must be finite")
-    before = max(0, TAPS - int(np.floor(frames.min())))
-    after = max(0, int(np.floor(frames.max())) + TAPS + 2 - len(values))
+    blur = _SHARP if share is None else _low_pass(share)
+    reach = TAPS + len(blur) // 2
+    before, after = max(0, reach - math.floor(low)), math.floor(high) + reach + 2 - len(values)
+    rows = extended(values, before, max(0, after)) if before or after > 0 else values
+    out, room = np.zeros((len(frames), *values.shape[1:])), np.empty(len(blur) + 2 * TAPS)
+    frames = np.add(frames, before, dtype=float)
+    taps.interpolate(dense(rows).ravel(), frames, blur, room, out.reshape(len(out), -1))
+    return out
+
+
+def varying(values: Floats) -> Bools:
+    """Which joints of (frames, joints, numbers) are not the same in every frame."""
     rows = values.reshape(len(values), -1)
-    rows = extended(rows, before, after) if before or after else rows
-    out = np.zeros((len(frames), rows.shape[1]))
-    _interpolate(dense(rows), dense(frames + before), out)
-    return out.reshape(len(frames), *values.shape[1:])
-
-
-@kernel
-def _convolve(values: Floats, weights: Floats, width: int, out: Floats) -> None:
-    block = 4096  # stays in the cache over all the weights
-    for start in range(0, len(out), block):
-        part = out[start : start + block]
-        for tap in range(len(weights)):
-            shifted, weight = values[start + tap * width :], weights[tap]
-            for index in range(len(part)):
-                part[index] += weight * shifted[index]
-
-
-@kernel
-def _interpolate(rows: Floats, frames: Floats, out: Floats) -> None:
-    """Keys' six-point cubic convolution: C1, and it dulls fine detail less than four points."""
-    for index in range(len(frames)):
-        whole, result = int(np.floor(frames[index])), out[index]
-        for source in range(whole - TAPS + 1, whole + TAPS + 1):
-            x = abs(frames[index] - source)
-            if x < 1:
-                weight = (16 * x - 28) * x * x + 12
-            elif x < 2:
-                weight = ((-7 * x + 36) * x - 59) * x + 30
-            else:
-                weight = ((x - 8) * x + 21) * x - 18
-            row = rows[source]
-            for column in range(len(result)):
-                result[column] += weight / 12 * row[column]
+    changes: Bools = (rows != rows[0]).any(axis=0).reshape(values.shape[1:]).any(axis=1)
+    return changes
