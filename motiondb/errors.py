@@ -6,9 +6,13 @@ import difflib
 import math
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 Where = str | os.PathLike[str] | None
+
+_HELD: ContextVar[list[str] | None] = ContextVar("held", default=None)
 
 
 class MotiondbError(Exception):
@@ -23,7 +27,20 @@ class MotiondbWarning(UserWarning):
 
 
 def warn(message: str, file: Where = None, line: int | None = None) -> None:
-    warnings.warn(_located(message, file, line), MotiondbWarning, stacklevel=3)
+    if (held := _HELD.get()) is not None:
+        held.append(_located(message, file, line))
+    else:
+        warnings.warn(_located(message, file, line), MotiondbWarning, stacklevel=3)
+
+
+@contextmanager
+def held_warnings() -> Iterator[list[str]]:
+    """This thread's warnings within the block are put in the list instead. Others' are not."""
+    token = _HELD.set(held := list[str]())
+    try:
+        yield held
+    finally:
+        _HELD.reset(token)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from motiondb.database.clip import Clip
 from motiondb.database.feature_set import Features
 from motiondb.database.graph import Graph
+from motiondb.database.lazy import Field, Holder, in_chunks, require
+from motiondb.database.scaled import Scaled
 from motiondb.errors import MotiondbError, suggestion
 from motiondb.files import clip_file, clip_stem
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import supports
-from motiondb.motion.labels import Labels
 from motiondb.motion.motion import Motion
 from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.skeleton import Skeleton
@@ -31,73 +33,39 @@ if TYPE_CHECKING:
     from motiondb.database.nearest import Finder, Match
     from motiondb.database.selection import Bias, Selection, Tags
 
+__all__ = ["TRAVELLING", "TRAVEL_SECONDS", "Clip", "Database"]
+
 TRAVEL_SECONDS = 1.0  # longer than a sway or a lunge
 TRAVELLING = 0.45  # m/s; anything slower is standing about
 
 
-@dataclass(frozen=True)
-class Clip:
-    """One source file, or its mirror image, as the frames `start` to `stop` of a database."""
-
-    source: str  # the file's path below the source folder
-    sha256: str
-    mirrored: bool
-    start: int
-    stop: int
-    first_second: float  # the time in the source of frame `start`
-    source_fps: float
-    floor: float
-    carried: tuple[int, ...]  # the joints that its ground root moves
-    cycle: bool  # if so, it is stored past its end, and its time runs on
-    tags: tuple[tuple[str, int, int], ...]  # each with a range of the clip's own frames
-    notes: tuple[str, ...]
-    recipe: str  # a hash of all that it was made from
-    source_frames: int = 0  # how many of the file's it was made from, or one lap; 0 if not known
-
-    @property
-    def label(self) -> str:
-        return clip_stem(self.source) + (" (mirrored)" if self.mirrored else "")
-
-    def labels(self, frames: Floats, fps: float) -> Labels:
-        """For these fractional frames of a database with this rate."""
-        own = np.clip(frames - self.start, 0, self.stop - self.start - 1)
-        played, count = own * self.source_fps / fps, self.source_frames
-        if count:
-            played = (played + 0.5) % count - 0.5 if self.cycle else played
-            played = np.clip(played, 0, count - 1)
-        first, nearest = round(self.first_second * self.source_fps), np.rint(own)
-        tags: dict[str, Bools] = {}
-        for tag, start, stop in self.tags:
-            if (within := (nearest >= start) & (nearest < stop)).any():
-                tags[tag] = within | tags.get(tag, False)
-        return replace(
-            Labels.of_clip(self.source, first + played, mirrored=self.mirrored), tags=tags
-        )
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class Database:
-    """Made by `motiondb_preprocessing.build`, and never changed. Poses are from the ground root."""
+class Database(Holder):
+    """Made by `motiondb_preprocessing.build`, and never changed. Poses are from the ground root.
+
+    An array is unpacked whole when it is first asked for. `read` gives a few frames for less.
+    """
 
     skeleton: Skeleton
     fps: float
-    clips: tuple[Clip, ...]
-    graph: Graph
-    rotations: Floats  # (frames, joints, 4)
-    bones: Floats  # (joints, 3), the translations of the joints that are not `moving`
-    moving: Ints
-    translations: Floats  # (frames, moving joints, 3)
-    track: Floats  # (frames, 3), the ground root
-    contacts: Floats  # (frames, 2 * supports)
-    sound: Bools  # (frames,), false on glitches
-    anchored: Bools  # (frames,), true on or near a step, a seat or a labelled hold
-    positions: Floats  # (frames, feature joints, 3)
-    velocities: Floats  # (frames, feature joints, 3)
-    matching: Floats  # (frames, columns), unscaled, as `features` lays them out
+    clips: Field[tuple[Clip, ...]] = Field()
+    graph: Field[Graph] = Field()
+    rotations: Field[Floats] = Field()  # (frames, joints, 4)
+    bones: Field[Floats] = Field()  # (joints, 3), the translations of joints that are not `moving`
+    moving: Field[Ints] = Field()
+    translations: Field[Floats] = Field()  # (frames, moving joints, 3)
+    track: Field[Floats] = Field()  # (frames, 3), the ground root
+    contacts: Field[Floats] = Field()  # (frames, 2 * supports)
+    sound: Field[Bools] = Field()  # (frames,), false on glitches
+    anchored: Field[Bools] = Field()  # (frames,), true on or near a step, a seat or a labelled hold
+    positions: Field[Floats] = Field()  # (frames, feature joints, 3)
+    velocities: Field[Floats] = Field()  # (frames, feature joints, 3)
+    matching: Field[Floats] = Field()  # (frames, columns), unscaled, as `features` lays them out
     notes: tuple[str, ...] = ()  # what the build guessed, skipped or changed
     path: Path | None = None
     features: Features = field(default_factory=Features)
-    index_order: Ints | None = None  # the frames as the index keeps them, if that is known
+    index_order: Field[Ints | None] = Field(None)  # the frames as the index keeps them, if known
+    surveys: Field[tuple[dict[str, Any], ...]] = Field(())  # of the files, for the next build
 
     def __post_init__(self) -> None:
         frames, joints = len(self.graph), len(self.skeleton)
@@ -114,37 +82,25 @@ class Database:
             "velocities": features,
             "matching": (frames, self.features.columns),
         }
-        edges = [0, *(edge for clip in self.clips for edge in (clip.start, clip.stop)), frames]
+        fault = "its arrays do not fit together."
         if not (
-            all(getattr(self, name).shape == shape for name, shape in shapes.items())
-            and edges[::2] == edges[1::2]
-            and all(clip.start < clip.stop for clip in self.clips)
-            and all(0 <= joint < joints for joint in (*self.moving, *self.carried))
-            and np.isfinite(self.track).all()
+            all(self.held(name).shape == shape for name, shape in shapes.items())
+            and all(0 <= joint < joints for joint in self.moving)
             and self.fps >= 1
         ):
-            raise MotiondbError("its arrays do not fit together.")
-        if self.index_order is not None and not _shuffles(self.index_order, frames):
-            raise MotiondbError("its matching index does not hold each frame once.")
+            raise MotiondbError(fault)
+        require(self.held("clips"), partial(_fill, frames, joints), fault)
+        require(self.held("track"), lambda track: np.isfinite(track).all(), fault)
+        if (order := self.held("index_order")) is not None:
+            fault = "its matching index does not hold each frame once."
+            require(order, partial(_shuffles, frames), fault)
         self.features.joints_of(self.skeleton)  # refuses a joint that it lacks
-        for owner in (self, self.graph):
-            for member in fields(owner):
-                if isinstance(array := getattr(owner, member.name), np.ndarray):
-                    array.flags.writeable = False
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Without what was worked out from it, some of which cannot leave this process."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        own = {field.name for field in fields(self)} & set(state)
-        self.__init__(**{name: state[name] for name in own})  # type: ignore[misc]
 
     def __len__(self) -> int:
         return len(self.graph)
 
     def __repr__(self) -> str:
-        return f"<Database: {len(self.clips)} clips, {len(self)} frames at {self.fps:g}/s>"
+        return f"<Database: {len(self.held('clips'))} clips, {len(self)} frames at {self.fps:g}/s>"
 
     @cached_property
     def index(self) -> Index:
@@ -234,9 +190,21 @@ class Database:
     @cached_property
     def pace(self) -> Floats:
         """(frames, 3): the ground root's leftward and forward speed and its turn rate."""
-        return np.vstack(
-            [ground.velocities(self.track[c.start : c.stop], self.fps) for c in self.clips]
-        )
+        track, pace = self.track, np.empty((len(self), 3))
+        firsts, lasts = np.zeros((2, len(self)), bool)
+        firsts[[clip.start for clip in self.clips]] = True
+        lasts[:-1], lasts[-1] = firsts[1:], True
+
+        def fill(rows: slice) -> None:
+            frames = np.arange(rows.start, rows.stop)
+            before, after = frames - ~firsts[rows], frames + ~lasts[rows]
+            change = track.take(after, axis=0) - track.take(before, axis=0)
+            change *= (self.fps / np.maximum(after - before, 1))[:, None]
+            own = ground.planar(change) * np.exp(-1j * track[rows, 2])
+            pace[rows, 0], pace[rows, 1], pace[rows, 2] = own.imag, own.real, change[:, 2]
+
+        in_chunks(fill, len(self))
+        return pace
 
     @cached_property
     def speeds(self) -> Floats:
@@ -270,26 +238,36 @@ class Database:
 
     def read(self, name: str, frames: slice | Ints) -> Any:
         """Like `getattr(self, name)[frames]`, but the rest of the array stays unread and packed."""
-        return getattr(self, name)[frames]
+        return self.held(name)[frames]
 
     def poses(self, frames: slice | Ints) -> Motion:
         """As seen from the ground root."""
-        rotations = rot.normalized(self.rotations[frames].astype(float))
+        rotations = rot.normalized(self.read("rotations", frames).astype(float))
         translations = np.tile(self.bones, (len(rotations), 1, 1))
-        translations[:, self.moving] = self.translations[frames]
+        translations[:, self.moving] = self.read("translations", frames)
         return Motion(self.skeleton, rotations, translations, self.fps)
 
     def take(self, start: int, stop: int) -> Take:
         poses = self.poses(slice(start, stop))
-        contacts = self.contacts[start:stop].astype(float)
+        contacts = self.read("contacts", slice(start, stop)).astype(float)
         return Take(poses, self.track[start:stop], contacts, self.floor, self.carried)
 
     def places(self, joint: int) -> Floats:
         """A joint's positions from the ground root in every frame."""
-        if joint in (joints := feature_joints(self.skeleton)):
-            return self.positions[:, joints.index(joint)].astype(float)
-        poses = (self.take(clip.start, clip.stop).poses for clip in self.clips)
-        return np.vstack([ground.world_transform(pose, joint)[1] for pose in poses])
+        joints, held = feature_joints(self.skeleton), self.held("positions")
+        out = np.empty((len(self), 3))
+
+        def fill(rows: slice) -> None:
+            if joint not in joints:
+                out[rows] = ground.world_transform(self.poses(rows), joint)[1]
+            elif isinstance(held, Scaled):
+                first = 3 * joints.index(joint)
+                out[rows] = held.columns(rows, slice(first, first + 3))
+            else:
+                out[rows] = held[rows][:, joints.index(joint)]
+
+        in_chunks(fill, len(self))
+        return out
 
     @cached_property
     def clips_by_name(self) -> dict[str, list[Clip]]:
@@ -319,6 +297,16 @@ class Database:
         raise MotiondbError(f"the database has no mirror of '{source}'. Build it with --mirror.")
 
 
-def _shuffles(order: Ints, count: int) -> bool:
+def _fill(frames: int, joints: int, clips: Sequence[Clip]) -> bool:
+    """Whether the clips lie end to end over all the frames."""
+    edges = [0, *(edge for clip in clips for edge in (clip.start, clip.stop)), frames]
+    return (
+        edges[::2] == edges[1::2]
+        and all(clip.start < clip.stop for clip in clips)
+        and all(0 <= joint < joints for clip in clips for joint in clip.carried)
+    )
+
+
+def _shuffles(count: int, order: Ints) -> bool:
     within = order.shape == (count,) and order.min() >= 0 and order.max() < count
     return bool(within and np.bincount(order, minlength=count).all())

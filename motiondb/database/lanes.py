@@ -56,6 +56,13 @@ def _spread(builder: Any, value: Any) -> Any:
     return _shuffled(builder, vector, [0] * LANES)
 
 
+def _plus_squares(builder: Any, sums: Any, pairs: Any) -> Any:
+    wide = builder.sext(pairs, ir.VectorType(_INT, 2 * LANES))
+    squares = builder.mul(wide, wide)
+    halves = (_shuffled(builder, squares, list(range(at, 2 * LANES, 2))) for at in (0, 1))
+    return builder.add(sums, builder.add(*halves))
+
+
 @intrinsic
 def load(_: Any, array: Any, at: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -189,10 +196,7 @@ def plus_squares(_: Any, sums: Any, pairs: Any, slopes: Any, shifts: Any) -> Any
         wide = ir.VectorType(_INT, 2 * LANES)
         products = builder.mul(builder.sext(values[1], wide), builder.sext(values[2], wide))
         scaled = builder.trunc(builder.ashr(products, wide([16] * 2 * LANES)), _PAIRS)
-        gaps = builder.sext(builder.sub(scaled, values[3]), wide)
-        squares = builder.mul(gaps, gaps)
-        halves = (_shuffled(builder, squares, list(range(at, 2 * LANES, 2))) for at in (0, 1))
-        return builder.add(values[0], builder.add(*halves))
+        return _plus_squares(builder, values[0], builder.sub(scaled, values[3]))
 
     return _LANE_SUMS(_LANE_SUMS, _LANE_PAIRS, _LANE_PAIRS, _LANE_PAIRS), emit
 
@@ -206,3 +210,41 @@ def costs_of(_: Any, sums: Any, unit: Any, biases: Any) -> Any:
         return builder.fadd(scaled, values[2])
 
     return _LANES(_LANE_SUMS, types.float32, _LANES), emit
+
+
+@intrinsic
+def plus_gaps(_: Any, sums: Any, pairs: Any, others: Any) -> Any:
+    """Adds (pair - other)² for both numbers of each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _plus_squares(builder, values[0], builder.sub(values[1], values[2]))
+
+    return _LANE_SUMS(_LANE_SUMS, _LANE_PAIRS, _LANE_PAIRS), emit
+
+
+@intrinsic
+def total_of(_: Any, sums: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        total = _call(builder, f"llvm.vector.reduce.add.v{LANES}i32", _INT, values[0])
+        return builder.sext(total, ir.IntType(64))
+
+    return types.int64(_LANE_SUMS), emit
+
+
+@intrinsic
+def sums_below(_: Any, sums: Any, bar: Any) -> Any:
+    """A bit for each lane that holds less than `bar`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        within = builder.icmp_signed("<", values[0], _spread(builder, values[1]))
+        return builder.zext(builder.bitcast(within, ir.IntType(LANES)), ir.IntType(64))
+
+    return types.int64(_LANE_SUMS, types.int32), emit
+
+
+@intrinsic
+def sum_in(_: Any, sums: Any, lane: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.sext(builder.extract_element(values[0], values[1]), ir.IntType(64))
+
+    return types.int64(_LANE_SUMS, types.int64), emit

@@ -3,159 +3,125 @@
 from __future__ import annotations
 
 import json
+import mmap
 import os
-import zlib
-from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import h5py
 import numpy as np
 
-from motiondb.database.database import Clip, Database
-from motiondb.database.feature_set import Features
-from motiondb.database.graph import Graph
+from motiondb import progress
+from motiondb.database.contents import contents_of, database_of
+from motiondb.database.database import Database
+from motiondb.database.mapped import (
+    PARSING_ERRORS,
+    DamagedDatabaseError,
+    Mapped,
+    checksums,
+    damaged,
+    rows_in_a_block,
+)
 from motiondb.errors import MotiondbError
 from motiondb.files import PathLike, check_output, replacing, unreadable
-from motiondb.motion.skeleton import Skeleton
-from motiondb.motion.space import Space
 
-FORMAT, VERSION = "motiondb database", 1
+__all__ = ["SUFFIXES", "DamagedDatabaseError", "open_database", "save_database"]
+
+FORMAT, VERSION = "motiondb database", 2
 SUFFIXES = (".h5", ".hdf5")
-
-_ARRAYS = {
-    "frames": {
-        **dict.fromkeys(("rotations", "translations", "contacts"), "<f4"),
-        "track": "<f8",
-        "sound": "?",
-        "anchored": "?",
-    },
-    "features": dict.fromkeys(("positions", "velocities", "matching"), "<f4"),
-    "graph": {
-        "starts": "<i8",
-        "log_probabilities": "<f4",
-        "distances": "<f4",
-        "dead_ends": "?",
-        **dict.fromkeys(("targets", "limits", "components"), "<i4"),
-    },
-}
-
-
-class DamagedDatabaseError(MotiondbError):
-    """The file is one of ours, unlike a foreign or newer one, and so may be built again."""
+ALIGNMENT = 64  # of each array in the file, so that it can be used where it lies
+WRITTEN_BYTES = 2**25  # at a time, between which progress is told and Ctrl-C heard
 
 
 def save_database(db: Database, path: PathLike) -> Database:
     """Write `db`, and give it back knowing its path, so that its plans can name it."""
     check_output(path, SUFFIXES)
-    skeleton = db.skeleton
-    facts = {
-        "skeleton": {
-            **{
-                name: getattr(skeleton, name)
-                for name in ("names", "channels", "end_sites", "feet", "holds", "follow", "floor")
-            },
-            **{name: getattr(skeleton, name).tolist() for name in ("parents", "offsets")},
-            "roles": dict(skeleton.roles),
-            "space": asdict(skeleton.space),
-        },
-        **{name: getattr(db, name) for name in ("fps", "notes")},
-        **{name: getattr(db, name).tolist() for name in ("bones", "moving")},
-        **{name: getattr(db.graph, name) for name in ("segment_frames", "sigma")},
-        "clips": [asdict(clip) for clip in db.clips],
-        "index": asdict(db.features),
-    }
-    arrays: dict[str, Any] = {"facts": np.frombuffer(json.dumps(facts).encode(), np.uint8)}
-    for group, types in _ARRAYS.items():
-        for name, dtype in types.items():
-            values = getattr(db.graph if group == "graph" else db, name)
-            arrays[f"{group}/{name}"] = np.ascontiguousarray(values, dtype)
-    order = db.index.order if db.index_order is None else db.index_order
-    arrays["index/order"] = np.ascontiguousarray(order, "<i4")
-    # From HDF5 1.10 on, its own metadata has checksums too.
+    arrays = contents_of(db)
+    size, done = sum(values.nbytes for values in arrays.values()), 0
     with replacing(path) as draft, draft.open("w+b") as stream:
-        with h5py.File(stream, "w", libver=("v110", "v110")) as file:
-            file.attrs.update(format=np.bytes_(FORMAT), version=VERSION)
-            for name, values in arrays.items():
-                file.create_dataset(name, data=values).attrs["crc32"] = zlib.crc32(values)
+        for name, offset in _laid_out(arrays, stream).items():
+            stream.seek(offset)
+            data = arrays[name].reshape(-1).view("u1")
+            for at in range(0, len(data), WRITTEN_BYTES):
+                progress.tell("Writing", done >> 20, size >> 20)
+                done += stream.write(data[at : at + WRITTEN_BYTES])
         stream.flush()
         os.fsync(stream.fileno())
-    return replace(db, path=Path(path).resolve())
+    return db.changed(path=Path(path).resolve())
 
 
-def open_database(path: PathLike) -> Database:
-    """Read a database, and refuse one that is damaged, foreign or newer than this release."""
+def _laid_out(arrays: dict[str, Any], stream: BinaryIO) -> dict[str, int]:
+    """Writes the file with room for each array, and tells where that is."""
+    early = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    early.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
+    early.set_fill_time(h5py.h5d.FILL_TIME_NEVER)
+    blocks = {name: rows_in_a_block(values) for name, values in arrays.items()}
+    sums = {name: checksums(arrays[name], rows) for name, rows in blocks.items()}
+    offsets, aligned = {}, {"alignment_threshold": 1, "alignment_interval": ALIGNMENT}
+    # From HDF5 1.10 on, its own metadata has checksums too.
+    with h5py.File(stream, "w", libver=("v110", "v110"), **aligned) as file:
+        file.attrs.update(format=np.bytes_(FORMAT), version=VERSION)
+        for name, values in arrays.items():
+            dataset = file.create_dataset(name, values.shape, values.dtype, dcpl=early.copy())
+            dataset.attrs.update(crc32=sums[name], block_rows=blocks[name])
+            offsets[name] = dataset.id.get_offset() or 0
+    return offsets
+
+
+def open_database(path: PathLike, *, check: bool = False) -> Database:
+    """Open a database, and refuse one that is foreign or newer than this release.
+
+    The file is mapped, and each part is read and checked when it is first used, so damage may be
+    found later. With `check`, all of it is checked now.
+    """
     path = Path(path)
     try:
-        with path.open("rb") as stream:
-            signature = stream.read(8)
+        stream = path.open("rb")
     except OSError as error:
         raise unreadable(path, error) from None
     foreign = MotiondbError("this is no motiondb database. Make one with `motiondb build`.", path)
-    if signature != b"\x89HDF\r\n\x1a\n":
-        raise foreign
-    try:
-        with h5py.File(path, "r", locking=False) as file:
-            ours = file.attrs.get("format") == FORMAT.encode()
-            version = int(file.attrs["version"]) if ours else 0
-            if ours and version == VERSION:
-                return _read(file, path)
-    except (MotiondbError, OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
-        cause = error if isinstance(error, MotiondbError) else "it is cut short or corrupt."
-        raise DamagedDatabaseError(
-            f"the database is damaged: {cause} Build it again.", path
-        ) from None
+    with stream:
+        if stream.read(8) != b"\x89HDF\r\n\x1a\n":
+            raise foreign
+        try:
+            with h5py.File(stream, "r") as file:
+                ours = file.attrs.get("format") == FORMAT.encode()
+                version = int(file.attrs["version"]) if ours else 0
+                if 1 <= version <= VERSION:
+                    return _read(file, stream, path, check)
+        except DamagedDatabaseError:
+            raise
+        except MotiondbError as error:
+            raise damaged(error, path) from None
+        except (OSError, RuntimeError, *PARSING_ERRORS):
+            raise damaged("it is cut short or corrupt.", path) from None
     if ours:
-        cause = f"the database has format version {version}, and this release reads {VERSION}."
+        cause = f"the database has format version {version}, and this release reads 1 to {VERSION}."
         raise MotiondbError(f"{cause} Upgrade motiondb, or build it again.", path)
     raise foreign
 
 
-def _read(file: Any, path: Path) -> Database:
-    size = path.stat().st_size
-    facts = json.loads(_array(file, "facts", "u1", size).tobytes())
-    arrays = {
-        group: {name: _array(file, f"{group}/{name}", dtype, size) for name, dtype in types.items()}
-        for group, types in _ARRAYS.items()
-    }
-    own = {name: _tuples(value) for name, value in facts["skeleton"].items()}
-    own["space"] = Space(**own["space"])
-    index: dict[str, Any] = {}
-    if "index" in facts:  # a file from before there was one gets its index on first use
-        index["features"] = Features(**facts["index"])
-        index["index_order"] = _array(file, "index/order", "<i4", size)
-    return Database(
-        Skeleton(**own),
-        facts["fps"],
-        tuple(
-            Clip(**{name: _tuples(value) for name, value in clip.items()})
-            for clip in facts["clips"]
-        ),
-        Graph(**arrays["graph"], segment_frames=int(facts["segment_frames"]), sigma=facts["sigma"]),
-        bones=np.array(facts["bones"]),
-        moving=np.array(facts["moving"], int),
-        notes=tuple(facts["notes"]),
-        path=path.resolve(),
-        **arrays["frames"],
-        **arrays["features"],
-        **index,
-    )
+def _read(file: Any, stream: BinaryIO, path: Path, check: bool) -> Database:
+    memory, arrays = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ), []
 
+    def array(name: str, dtype: str) -> Mapped:
+        item = file
+        for part in name.split("/"):
+            if not isinstance(item.get(part, getlink=True), h5py.HardLink):
+                raise MotiondbError(f"'{name}' is missing or is a link.")
+            item = item[part]
+        plain = isinstance(item, h5py.Dataset) and not (
+            item.external or item.is_virtual or item.chunks
+        )
+        if not plain or item.dtype != dtype or not item.shape or item.nbytes > len(memory):
+            raise MotiondbError(f"'{name}' is not stored as it should be.")
+        arrays.append(Mapped(memory, item, path))
+        return arrays[-1]
 
-def _tuples(value: Any) -> Any:
-    return tuple(map(_tuples, value)) if isinstance(value, list) else value
-
-
-def _array(file: Any, name: str, dtype: str, file_bytes: int) -> Any:
-    item = file
-    for part in name.split("/"):
-        if not isinstance(item.get(part, getlink=True), h5py.HardLink):
-            raise MotiondbError(f"'{name}' is missing or is a link.")
-        item = item[part]
-    plain = isinstance(item, h5py.Dataset) and not (item.external or item.is_virtual or item.chunks)
-    if not plain or item.dtype != np.dtype(dtype) or item.nbytes > file_bytes:
-        raise MotiondbError(f"'{name}' is not stored as it should be.")
-    values = item[...]
-    if zlib.crc32(values) != item.attrs["crc32"]:
-        raise MotiondbError(f"'{name}' fails its checksum.")
-    return values
+    db = database_of(json.loads(array("facts", "u1").whole.tobytes()), array, path.resolve())
+    if check:
+        for done, one in enumerate(arrays):
+            progress.tell("Checking", done, len(arrays))
+            one.check()
+        db.clips  # noqa: B018
+    return db

@@ -105,7 +105,7 @@ def make_tree(rows: Floats, groups: Iterable[slice], factors: Floats, order: Int
     steps, pairs = reach / REACH, (rows.shape[1] + 1) // 2
     turn = np.pad(axes.T / steps, ((0, 0), (0, rows.shape[1] % 2)))
     frames = _by_node(order)
-    leaves = _aligned((len(frames), pairs, FAN, 2))
+    leaves = aligned((len(frames), pairs, FAN, 2))
     low, high = np.empty((2, len(frames), pairs, 2), np.int16)
     for at in range(0, len(frames), CHUNK // FAN):
         own = slice(at, at + CHUNK // FAN)
@@ -120,7 +120,7 @@ def make_tree(rows: Floats, groups: Iterable[slice], factors: Floats, order: Int
         low, high = _by_node(low), _by_node(high)
         levels.insert(0, np.stack([low, high], axis=1).transpose(0, 3, 1, 2, 4))
         low, high = low.min(axis=1), high.max(axis=1)
-    boxes = np.concatenate(levels, out=_aligned((sum(map(len, levels)), pairs, 2, FAN, 2)))
+    boxes = np.concatenate(levels, out=aligned((sum(map(len, levels)), pairs, 2, FAN, 2)))
     counts = [len(level) for level in levels]
     children = [sum(counts[: at + 1]) + FAN * np.arange(count) for at, count in enumerate(counts)]
     return Tree(
@@ -146,7 +146,7 @@ def tree_penalties(tree: Tree, bias: Floats) -> Floats:
     while len(levels) < 2 or len(least) > 1:
         levels.insert(0, np.pad(least, (0, -len(least) % FAN), constant_values=np.inf))
         least = levels[0].reshape(-1, FAN).min(axis=1)
-    return np.concatenate(levels, out=_aligned((sum(map(len, levels)),), np.float32))
+    return np.concatenate(levels, out=aligned((sum(map(len, levels)),), np.float32))
 
 
 def _by_node(values: Any) -> Any:
@@ -155,7 +155,7 @@ def _by_node(values: Any) -> Any:
     return filled.reshape(-1, FAN, *values.shape[1:])
 
 
-def _aligned(shape: tuple[int, ...], dtype: type = np.int16) -> Any:
+def aligned(shape: tuple[int, ...], dtype: type = np.int16) -> Any:
     """Starting on a cache line, so that no vector straddles two."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
     memory = np.zeros(size + 64, np.uint8)

@@ -71,8 +71,8 @@ def _database(db: Database) -> dict[str, Any]:
         own, ratio = slice(clip.start, clip.stop), clip.source_fps / db.fps
         first = clip.first_second * clip.source_fps
         glitches, anchored = (
-            [[round(first + edge * ratio) for edge in run] for run in signals.runs(frames[own])]
-            for frames in (~db.sound, db.anchored)
+            [[round(first + edge * ratio) for edge in run] for run in signals.runs(frames)]
+            for frames in (~db.sound[own], db.anchored[own])
         )
         clips.append(
             {
@@ -95,7 +95,7 @@ def _database(db: Database) -> dict[str, Any]:
         "graph": {
             "segment_seconds": graph.segment_frames / db.fps,
             "sigma_cm": 100 * graph.sigma,
-            "jumps": int((graph.targets != graph.sources).sum()),
+            "jumps": graph.jump_count,
             "components": int(graph.components.max()) + 1,
             "in_largest_component": float((graph.components == 0).mean()),
             "dead_end": float((graph.dead_ends & db.sound).mean()),

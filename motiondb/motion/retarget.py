@@ -85,12 +85,14 @@ def _onto_joints(motion: Motion, onto: Motion) -> tuple[Motion, str]:
     own, bones = posture.usual_bones(motion), posture.usual_bones(onto)
     limbs = np.delete(np.arange(len(onto.skeleton)), _travelling(onto.skeleton))
     if motion.skeleton.same_joints(onto.skeleton):
-        if (np.abs(own - bones)[limbs] < SAME_BONE_METRES).all():
+        longer = np.zeros(bones.shape)
+        longer[limbs] = (bones - own)[limbs]
+        if (apart := np.abs(longer).max()) < SAME_BONE_METRES:
+            if apart > 1e-9:  # or a database would take those joints for ones that move
+                motion = replace(motion, translations=motion.translations + longer)
             return _under_still_roots(_with_skeleton(motion, onto.skeleton), onto), ""
         long = limbs[np.minimum(rot.length(own), rot.length(bones))[limbs] > 0.18]
         if (rot.vector_angle(own[long], bones[long]) < SAME_RIG_RADIANS).all():
-            longer = np.zeros(bones.shape)
-            longer[limbs] = (bones - own)[limbs]
             translations = motion.translations + longer
             resized = Motion(onto.skeleton, motion.rotations, translations, motion.fps)
             return following(_under_still_roots(resized, onto), motion, onto), ""

@@ -1,89 +1,140 @@
-"""Laying prepared clips end to end in a database, and linking them."""
+"""Laying packed clips end to end in a database, and linking them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
+from motiondb import progress
+from motiondb.database.clip import Clip
 from motiondb.database.database import Database
 from motiondb.database.feature_set import Features
-from motiondb.database.features import matching_columns, states
+from motiondb.database.features import states
+from motiondb.database.graph import Stepped
 from motiondb.database.index import index_order
-from motiondb.kernels import Ints
+from motiondb.database.lazy import whole_of
+from motiondb.database.scaled import Scaled
+from motiondb.database.turns import Turns
+from motiondb.kernels import Floats, Ints
+from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.rig import body_size
-from motiondb_preprocessing.clips import FRAME_ARRAYS, Prepared, Target
-from motiondb_preprocessing.neighbours import Earlier
+from motiondb.motion.skeleton import Skeleton
+from motiondb_preprocessing.clips import Target
+from motiondb_preprocessing.packing import PLAIN, Packed, layout_of, widened
+from motiondb_preprocessing.recalling import Earlier
 from motiondb_preprocessing.transitions import estimate_graph
+from motiondb_preprocessing.workers import Workers
+
+# New frames join the end of the matching index, and slow its searches, until it grows this much.
+REORDERED_GROWTH = 1.1
 
 
-def assemble(
-    parts: Sequence[Prepared],
-    target: Target,
-    notes: Sequence[str],
-    earlier: Database | None,
-    features: Features | None = None,
-) -> Database:
-    lengths = [part.clip.stop - part.clip.start for part in parts]
-    stops = np.cumsum(lengths).tolist()
-    clips = tuple(
-        replace(part.clip, start=stop - length, stop=stop)
-        for part, length, stop in zip(parts, lengths, stops, strict=True)
-    )
-    arrays: dict[str, Any] = {
-        name: np.concatenate([part.arrays[name] for part in parts]) for name in FRAME_ARRAYS
-    }
-    moving = np.unique(np.concatenate([part.moving for part in parts]))
-    translations = np.tile(target.bones[moving].astype(np.float32), (stops[-1], 1, 1))
-    now = np.full(len(earlier or ()), -1)  # where each frame of the earlier database is
-    for part, clip in zip(parts, clips, strict=True):
-        translations[clip.start : clip.stop, np.searchsorted(moving, part.moving)] = (
-            part.translations
+class Assembly:
+    """Each part is copied as it comes, so that no frame is in memory twice."""
+
+    def __init__(self, target: Target, earlier: Database | None) -> None:
+        self.target, self.earlier, self.clips = target, earlier, list[Clip]()
+        self._now = np.full(len(earlier or ()), -1)  # where each frame of the earlier database is
+        self._piles: dict[str, tuple[bytearray, Any]] = {}
+        self._translations: list[tuple[Floats, Ints]] = []
+
+    def add(self, part: Packed, recipe: str) -> None:
+        for clip in part.clips:
+            start = self.clips[-1].stop if self.clips else 0
+            stop = start + clip.stop - clip.start
+            self.clips.append(replace(clip, start=start, stop=stop, recipe=recipe))
+            if part.reused:
+                self._now[clip.start : clip.stop] = np.arange(start, stop)
+        for name, values in part.arrays.items():
+            pile, _ = self._piles.setdefault(name, (bytearray(), values[:0].copy()))
+            pile += np.ascontiguousarray(values).tobytes()
+        self._translations.append((part.translations, part.moving))
+
+    def database(
+        self, features: Features, notes: Sequence[str], surveys: Iterable[Any], workers: Workers
+    ) -> Database:
+        target, skeleton = self.target, self.target.body.skeleton
+        lengths = [clip.stop - clip.start for clip in self.clips]
+        frames, mirrored = sum(lengths), np.repeat([c.mirrored for c in self.clips], lengths)
+        twins = np.arange(frames) + np.repeat(lengths, lengths) * (1 - 2 * mirrored)
+        rows = np.cumsum(~mirrored, dtype=np.int32) - 1
+        rows[mirrored] = ~rows[twins[mirrored]]
+        arrays = {name: self._taken(name, frames) for name in PLAIN}
+        arrays["rotations"] = self._turns(rows)
+        for name in ("positions", "velocities"):
+            arrays[name] = Scaled(self._taken(name, frames), (len(feature_joints(skeleton)), 3))
+        arrays["matching"] = Scaled(self._taken("matching", frames), (features.columns,))
+        moving = np.unique(np.concatenate([joints for _, joints in self._translations]))
+        parts = [widened(*part, moving, target.bones) for part in self._translations]
+        arrays["translations"], self._translations = np.concatenate(parts), []
+        del parts
+
+        progress.tell("Indexing", 0, 1)
+        order = self._order(arrays["matching"], features)
+        graph = estimate_graph(
+            _States(skeleton, arrays["positions"], arrays["velocities"]),
+            np.repeat(np.arange(len(lengths), dtype=np.int32), lengths),
+            arrays["sound"],
+            target.fps,
+            body_size(skeleton, target.body),
+            anchored=arrays["anchored"],
+            earlier=self._known_jumps(),
+            twins=twins if target.symmetry else None,
+            workers=workers,
         )
-        if part.reused:
-            now[part.clip.start : part.clip.stop] = np.arange(clip.start, clip.stop)
+        return Database(
+            skeleton,
+            target.fps,
+            tuple(self.clips),
+            graph,
+            bones=target.bones,
+            moving=moving,
+            notes=tuple(notes),
+            features=features,
+            index_order=order,
+            surveys=tuple(surveys),
+            **arrays,
+        )
 
-    skeleton = target.body.skeleton
-    graph = estimate_graph(
-        states(skeleton, arrays["positions"], arrays["velocities"]),
-        np.repeat(np.arange(len(parts)), lengths),
-        arrays["sound"],
-        target.fps,
-        body_size(skeleton, target.body),
-        anchored=arrays["anchored"],
-        earlier=_known_jumps(earlier, now) if earlier and (now >= 0).any() else None,
-    )
-    db = Database(
-        skeleton,
-        target.fps,
-        clips,
-        graph,
-        bones=target.bones,
-        moving=moving,
-        translations=translations,
-        notes=tuple(notes),
-        matching=np.zeros((stops[-1], Features().columns), np.float32),
-        **arrays,
-    )
-    return indexed(db, features or Features())
+    def _taken(self, name: str, rows: int) -> Any:
+        pile, like = self._piles.pop(name)
+        return np.frombuffer(pile, like.dtype).reshape(rows, *like.shape[1:])
+
+    def _turns(self, rows: Ints) -> Turns:
+        layout, every = layout_of(self.target), self._taken("shared", int((rows >= 0).sum()))
+        turning = layout.shared[(every != every[0]).any(axis=0)[layout.shared]]
+        still = np.where(np.isin(np.arange(every.shape[1]), layout.shared), every[0], 0)
+        own, shared = self._taken("own", len(rows)), every.take(turning, axis=1)
+        return Turns(layout._replace(shared=turning, still=still), own, shared, rows)
+
+    def _order(self, matching: Scaled, features: Features) -> Ints:
+        db, frames = self.earlier, len(matching)
+        if db and db.index_order is not None and db.features == features and self._now.min() >= 0:
+            sizes = (int(math.log(count, REORDERED_GROWTH)) for count in (len(db), frames))
+            if next(sizes) == next(sizes):
+                new = np.setdiff1d(np.arange(frames), self._now, assume_unique=True)
+                return np.append(self._now[db.index_order], new).astype(np.int32)
+        return index_order(Scaled(matching.packed, matching.shape[1:]).whole, features)
+
+    def _known_jumps(self) -> Earlier | None:
+        if self.earlier is None or self._now.max() < 0:
+            return None
+        graph, distances = self.earlier.graph, self.earlier.graph.held("distances")
+        if not isinstance(distances, Stepped):
+            return None
+        steps = whole_of(distances.packed)
+        return Earlier(graph.starts, graph.targets, steps, distances.step, self._now)
 
 
-def indexed(db: Database, features: Features) -> Database:
-    """With these matching features, worked out from its other arrays, and their index."""
-    matching = np.empty((len(db), features.columns), np.float32)
-    for clip in db.clips:
-        own = slice(clip.start, clip.stop)
-        known, take = (db.positions[own], db.velocities[own]), partial(db.take, own.start, own.stop)
-        matching[own] = matching_columns(features, db.skeleton, known, take, db.track[own], db.fps)
-    order = index_order(matching, features)
-    return replace(db, matching=matching, features=features, index_order=order, path=None)
+class _States:
+    """As `features.states` of all the frames would be, a few rows at a time."""
 
+    def __init__(self, skeleton: Skeleton, positions: Scaled, velocities: Scaled) -> None:
+        self._skeleton, self._positions, self._velocities = skeleton, positions, velocities
 
-def _known_jumps(db: Database, now: Ints) -> Earlier:
-    graph = db.graph
-    jumps = (graph.sources != graph.targets) & (now[graph.sources] >= 0)
-    rows, targets = now[graph.sources[jumps]], now[graph.targets[jumps]]
-    return Earlier(now[now >= 0], rows, targets, graph.distances[jumps])
+    def __getitem__(self, rows: Any) -> Floats:
+        return states(self._skeleton, self._positions[rows], self._velocities[rows])

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from motiondb.database.database import Clip, Database
+from motiondb.database.database import Clip
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Bools, Floats, Ints
-from motiondb.motion import contacts, cycles, faults, ground, posture, signals, tagging
+from motiondb.motion import contacts, cycles, faults, posture, signals, tagging
 from motiondb.motion.levelling import levelled
 from motiondb.motion.mirror import Symmetry
 from motiondb.motion.motion import Motion
@@ -24,20 +23,10 @@ from motiondb_preprocessing.labels import Label
 from motiondb_preprocessing.sources import Source
 from motiondb_preprocessing.transitions import segment_frames
 
-RECIPE = 2  # raise this when clips come out differently, so that `--update` redoes them
 GLITCH_MARGIN_SECONDS = 0.03  # resampling spreads a glitch about this far
 MUCH_LOST = 0.25
 APPROACH_SECONDS = 0.8  # before and after a stretch on a step or a seat, which is also not cut
 WRAP_SECONDS = 2.0  # a cycle is stored this far past its end, so that it jumps back onto itself
-FRAME_ARRAYS = (
-    "rotations",
-    "track",
-    "contacts",
-    "sound",
-    "anchored",
-    "positions",
-    "velocities",
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,59 +36,20 @@ class Target:
     body: Motion
     fps: float
     symmetry: Symmetry | None
-    flags: object  # whatever else changes how files are read
 
     @cached_property
     def bones(self) -> Floats:
         return posture.rest_pose(self.body).translations[0]
 
-    def recipe(self, source: Source, labels: Sequence[Label]) -> str:
-        """A hash of all that a source's clips depend on."""
-        skeleton, own = self.body.skeleton, source.motion.skeleton
-        facts = (
-            *(
-                RECIPE,
-                source.sha256,
-                source.tagged_path,
-                self.fps,
-                self.flags,
-                own.space,
-                own.roles,
-            ),
-            *(skeleton.names, skeleton.roles, skeleton.feet, skeleton.holds, skeleton.floor),
-            [replace(label, where="") for label in labels],
-        )
-        arrays = [
-            self.bones[skeleton.pelvis + 1 :],
-            *([self.symmetry.turns] if self.symmetry else []),
-        ]
-        above = ground.above_body(skeleton)  # clips are put under the body's own root bones
-        arrays += [self.body.rotations[0, above], self.body.translations[0, above]]
-        if not source.name.lower().endswith(".bvh"):  # it may refer to other files
-            arrays += [source.motion.rotations, source.motion.translations]
-        if not own.same_joints(skeleton):  # retargeting learns the rig from its motion
-            arrays.append(self.body.rotations)
-        return hashlib.sha256(
-            repr(facts).encode() + b"".join(a.round(6).tobytes() for a in arrays)
-        ).hexdigest()[:32]
-
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """A clip with its arrays as stored. If `reused`, its range is that in the earlier database."""
+    """A clip with its arrays, before they are packed."""
 
     clip: Clip
     arrays: dict[str, Floats | Bools]
     moving: Ints
     translations: Floats  # of the `moving` joints
-    reused: bool = False
-
-    @classmethod
-    def of(cls, db: Database, clip: Clip) -> Prepared:
-        own = slice(clip.start, clip.stop)
-        kept = (db.translations[own] != db.bones[db.moving].astype(np.float32)).any(axis=(0, 2))
-        arrays = {name: getattr(db, name)[own] for name in FRAME_ARRAYS}
-        return cls(clip, arrays, db.moving[kept], db.translations[own, kept], reused=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,7 +153,7 @@ def _prepared(
         cycle=cleaned.cycle,
         tags=tuple((tag, *run) for tag in sorted(tags) for run in signals.runs(tags[tag])),
         notes=cleaned.notes,
-        recipe=target.recipe(source, labels),
+        recipe="",
         source_frames=cleaned.count,
     )
     values = {

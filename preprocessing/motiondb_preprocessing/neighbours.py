@@ -1,192 +1,178 @@
-"""For each frame, the frames elsewhere that are most like it."""
+"""For each frame, the frames elsewhere that are most like it.
+
+A few frames a second look for guesses among key frames, in fewer dimensions. Each guess slides to
+an exact local minimum, and is followed from frame to frame. A mirror image takes its original's.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from motiondb.kernels import Bools, Floats, Ints, dense, inline, kernel, summing
+from motiondb.database.lanes import LANES
+from motiondb.database.lazy import in_chunks
+from motiondb.database.tree import aligned
+from motiondb.kernels import Bools, Floats, Ints, dense, kernel
+from motiondb_preprocessing import cells
+from motiondb_preprocessing.recalling import Earlier, recalled
+from motiondb_preprocessing.sliding import NONE, Frames, Lists, improve, squared
+from motiondb_preprocessing.workers import Shared, Workers
 
 NEIGHBOURS = 24
 OWN_SECONDS = 0.5  # a frame's own clip is no neighbour within this time, so no loop is shorter
 APART_SECONDS = 0.15  # two neighbours in one clip are at least this far apart
 
-# faiss compares a thinned, compressed copy. Each candidate then slides to an exact local minimum.
-KEYS_PER_SECOND = 20
-DIMENSIONS = 24
-CANDIDATES = 160
-STILL_METRES = 0.01  # keys this alike would fill a search with one long pause
-FLAT_KEYS = 20_000  # above this an inverted file is quicker than comparing all pairs
+# These trade time for the share of the exact neighbours that are found.
+ASKED_SECONDS = 0.1  # between the frames that search
+KEY_SECONDS, KEY_METRES = (0.03, 0.15), 0.04  # between keys: the least and most; else this far
+GUESSES, FOLLOWED, PROBES = 160, 32, 32
+CELLS_BY_ROOT = 2.0  # times the square root of the number of keys
+FLAT_PAIRS = 4e8  # with fewer searches times keys, comparing them all is quicker than sorting them
+
+SHARD_FRAMES = 2**12  # fixed, so that the number of workers changes nothing
+STEP_METRES, LONGEST = 1.25e-4, 16_000  # of a state's numbers for an adult; its length in steps
 
 
-class Earlier(NamedTuple):
-    """The frames that an earlier build had, and their jumps. A target that is gone is -1."""
+class Found(NamedTuple):
+    lists: Lists  # (frames, NEIGHBOURS)
+    step: float  # the metres that a distance of 1 stands for
+
+
+class Shard(NamedTuple):
+    """Frames with `known` lists meet only new keys. Others serve their mirror images too."""
 
     frames: Ints
-    rows: Ints
-    targets: Ints
-    distances: Floats
+    known: Lists | None = None
 
 
 def find_neighbours(
-    states: Floats, clips: Ints, enterable: Bools, fps: float, earlier: Earlier | None = None
-) -> tuple[Ints, Floats]:
-    """Targets and distances, (frames, NEIGHBOURS), nearest first and padded with -1.
+    states: Any,
+    clips: Ints,
+    enterable: Bools,
+    fps: float,
+    size: float = 1.0,
+    *,
+    twins: Ints | None = None,
+    earlier: Earlier | None = None,
+    workers: Workers | None = None,
+) -> Found:
+    """`states[rows]` are in metres, and `twins` is each frame's mirror image, if all have one.
 
     A frame that an `earlier` build had, and whose neighbours are all still there, is compared only
     with the frames that are new.
     """
-    states, clips = dense(states, np.float32), dense(clips, np.int64)
-    frames = np.arange(len(states))
-    stride, own, apart = (
-        max(1, round(fps * s)) for s in (1 / KEYS_PER_SECOND, OWN_SECONDS, APART_SECONDS)
+    workers, count = workers or Workers(), len(clips)
+    whole, step = _in_steps(states, count, STEP_METRES * size)
+    edges = np.append(True, (clips[1:] != clips[:-1]) | ~enterable[:-1])
+    own, apart, asked, least, most = (
+        max(1, round(fps * seconds))
+        for seconds in (OWN_SECONDS, APART_SECONDS, ASKED_SECONDS, *KEY_SECONDS)
     )
-    asking = frames[(frames - np.searchsorted(clips, clips)) % stride == 0]
-    stops = np.append(asking[1:], len(frames))
-    keys = _thinned(states, clips, enterable, stride, own)
-    targets = np.full((len(states), NEIGHBOURS), -1, np.int32)
-    distances = np.full(targets.shape, np.inf, np.float32)
-    new, stale = np.ones((2, len(frames)), bool)
+    stretches = dense(np.where(enterable, np.cumsum(edges), -1), np.int32)
+    known = Frames(whole, dense(clips, np.int32), stretches, dense([own, apart, asked], np.int64))
+    keys = _thinned(whole, stretches, least, most, int((KEY_METRES * size / step) ** 2))
+    lists, new, stale = Lists.empty(count, NEIGHBOURS), *np.ones((2, count), bool)
     if earlier is not None:
-        new[earlier.frames] = stale[earlier.frames] = False
-        stale[earlier.rows[earlier.targets < 0]] = True
-        known = (earlier.targets >= 0) & ~stale[earlier.rows]
-        jumps = earlier.rows[known], earlier.targets[known], earlier.distances[known] ** 2
-        _recall(*jumps, clips, apart, targets, distances)
-    whole = np.logical_or.reduceat(stale, asking)
-    for group, among in ((whole, keys), (~whole, keys[new[keys]])):
-        if group.any() and len(among):
-            wanted = max(NEIGHBOURS, min(CANDIDATES, 4 * CANDIDATES * len(among) // len(keys)))
-            candidates = among[_search(states, among, asking[group], wanted)]
-            spans = asking[group], stops[group]
-            _refine(states, clips, enterable, *spans, candidates, own, apart, targets, distances)
-    return targets, np.sqrt(distances)
+        new, stale = recalled(earlier, step, known, lists)
+    if twins is not None:
+        stale = stale | stale[twins]
+    if not len(keys):
+        return Found(lists, step)
+    common = {**known._asdict(), **_axes(whole, keys), "twins": [] if twins is None else twins}
+    searching = stale if twins is None else stale & (twins > np.arange(count))
+    for rows, among, old in ((searching, keys, False), (~stale, keys[new[keys]], True)):
+        if len(frames := np.flatnonzero(rows)) and len(among):
+            flat = len(frames) / asked * len(among) < FLAT_PAIRS
+            parts = 1 if flat else round(CELLS_BY_ROOT * len(among) ** 0.5)
+            index = cells.sorted_into(_projected(common, among), among, parts)._asdict()
+            with workers.sharing(common | index | {"followed": new | (not old)}) as shared:
+                shards = _shards(frames, lists if old else None)
+                done = workers.each("Linking", neighbours_of, shards, len(frames), shared)
+                for own_rows, found in done:
+                    lists.targets[own_rows], lists.distances[own_rows] = found
+    return Found(lists, step)
 
 
-def _search(states: Floats, keys: Ints, asking: Ints, wanted: int) -> Ints:
-    import faiss
-
-    sample = states[keys[:: -(-len(keys) // 20_000)]].astype(float)
-    centre = sample.mean(axis=0)
-    axes = np.linalg.eigh((sample - centre).T @ (sample - centre))[1][:, -DIMENSIONS:]
-    known, asked = (((states[rows] - centre) @ axes).astype(np.float32) for rows in (keys, asking))
-    index: Any = faiss.IndexFlatL2(axes.shape[1])
-    if len(keys) > FLAT_KEYS:
-        index = faiss.IndexIVFFlat(index, axes.shape[1], round(2 * len(keys) ** 0.5))
-        index.train(known)
-        index.nprobe = 16
-    index.add(known)
-    found = index.search(asked, min(wanted, len(keys)))[1]
-    return np.maximum(found, 0)  # an inverted file pads with -1
+def _shards(frames: Ints, known: Lists | None) -> Iterator[tuple[Shard, int]]:
+    for at in range(0, len(frames), SHARD_FRAMES):
+        own = frames[at : at + SHARD_FRAMES]
+        yield Shard(own, known and Lists(known.targets[own], known.distances[own])), len(own)
 
 
-@summing
-def _squared(states: Floats, a: int, b: int) -> Any:
-    one, other = states[a], states[b]
-    total = np.float32(0)
-    for index in range(len(one)):
-        total += (one[index] - other[index]) * (one[index] - other[index])
-    return total
+def neighbours_of(shard: Shard, shared: Shared) -> tuple[Ints, Lists]:
+    """One task: some frames, with their lists."""
+    arrays, frames = shared.arrays(), shard.frames
+    known, index = (kind._make(arrays[name] for name in kind._fields) for kind in _KINDS)
+    breaks = (np.diff(frames) != 1) | (np.diff(known.clips[frames]) != 0)
+    firsts = np.maximum.accumulate(np.append(True, breaks) * np.arange(len(frames)))
+    asked = ((np.arange(len(frames)) - firsts) % known.spans[2] == 0) | np.append(breaks, True)
+    lists, bars = Lists.empty(len(frames), FOLLOWED), None
+    if shard.known is not None:
+        lists = Lists(*map(np.array, shard.known))
+        # A key lies beside the nearest frame of its clip, and so is a little farther.
+        farthest = lists.distances[asked, -1].astype(np.int64)
+        bars = np.where(farthest == NONE, cells.FAR, 2 * farthest**2)
+    wanted = GUESSES if shard.known is None else NEIGHBOURS
+    guesses = cells.nearest(index, _projected(arrays, frames[asked]), wanted, PROBES, bars)
+    improve(lists, known, frames, asked, guesses, arrays["followed"])
+    if shard.known is None and len(twins := arrays["twins"]):
+        images = Lists.empty(len(frames), FOLLOWED)
+        guesses = np.where(lists.targets < 0, -1, twins[lists.targets])
+        improve(images, known, twins[frames], np.ones(len(frames), bool), guesses, None)
+        frames = np.append(frames, twins[frames])
+        lists = Lists(*map(np.vstack, zip(lists, images, strict=True)))
+    return frames, Lists(*(part[:, :NEIGHBOURS] for part in lists))
+
+
+_KINDS: tuple[Any, Any] = Frames, cells.Cells
+
+
+def _in_steps(states: Any, count: int, step: float) -> tuple[Ints, float]:
+    """As 16-bit numbers, with a longer step if this one would not do."""
+    width, lengths = states[:1].shape[1], [0.0]
+    out = aligned((count, width + -width % (2 * LANES)))
+
+    def fill(rows: slice) -> None:
+        own = np.rint(states[rows] * np.float32(1 / step))
+        lengths.append(float(np.einsum("fv,fv->f", own, own).max()) ** 0.5)
+        out[rows, :width] = own.clip(-LONGEST, LONGEST, out=own)
+
+    in_chunks(fill, count, 2**10)
+    if max(lengths) > LONGEST:
+        step *= 1.02 * max(lengths) / LONGEST
+        in_chunks(fill, count, 2**10)
+    return dense(out, np.int16), step
+
+
+def _axes(states: Ints, keys: Ints) -> dict[str, Floats]:
+    """The centre and principal axes, rounded so that sums along them are exact in any order."""
+    sample = states[keys[:: -(-len(keys) // 10_000)]].astype(float)
+    centre = np.rint(sample.mean(axis=0))
+    axes = np.linalg.eigh((sample - centre).T @ (sample - centre))[1][:, -cells.DIMENSIONS :]
+    return {"centre": centre, "axes": np.rint(axes * 2**16) / 2**16}
+
+
+def _projected(arrays: dict[str, Any], frames: Ints) -> Ints:
+    out = np.empty((len(frames), cells.DIMENSIONS), np.int16)
+    for at in range(0, len(frames), 2**10):
+        own = arrays["states"][frames[at : at + 2**10]] - arrays["centre"]
+        out[at : at + 2**10] = np.rint(own @ arrays["axes"])
+    return out
 
 
 @kernel
-def _thinned(states: Floats, clips: Ints, enterable: Bools, least: int, most: int) -> Ints:
+def _thinned(states: Ints, stretches: Ints, least: int, most: int, square: int) -> Ints:
     keys, count = np.empty(len(states), np.int64), 0
     for frame in range(len(states)):
         last = keys[count - 1] if count else -1
-        if enterable[frame] and (
+        if stretches[frame] >= 0 and (
             last < 0
-            or clips[last] != clips[frame]
+            or stretches[last] != stretches[frame]
             or frame - last >= most
-            or (frame - last >= least and _squared(states, frame, last) > STILL_METRES**2)
+            or (frame - last >= least and squared(states, frame, last) > square)
         ):
             keys[count] = frame
             count += 1
     return keys[:count]
-
-
-@kernel
-def _refine(
-    states: Floats,
-    clips: Ints,
-    enterable: Bools,
-    asking: Ints,
-    stops: Ints,
-    candidates: Ints,
-    own: int,
-    apart: int,
-    targets: Ints,
-    distances: Floats,
-) -> None:
-    frames = len(states)
-    seen = np.full(frames, -1, np.int64)  # the last frame whose search passed here
-    for key in range(len(asking)):
-        for frame in range(asking[key], stops[key]):
-            for candidate in candidates[key]:
-                at = min(candidate + frame - asking[key], frames - 1)
-                at = at if enterable[at] and clips[at] == clips[candidate] else candidate
-                if seen[at] == frame:
-                    continue
-                at, distance = _descend(states, clips, enterable, seen, frame, at)
-                seen[max(at - apart // 2, 0) : at + apart // 2 + 1] = frame
-                if clips[at] != clips[frame] or abs(at - frame) >= own:
-                    _insert(targets[frame], distances[frame], clips, at, distance, apart)
-
-
-@kernel
-def _recall(
-    rows: Ints,
-    known: Ints,
-    squares: Floats,
-    clips: Ints,
-    apart: int,
-    targets: Ints,
-    distances: Floats,
-) -> None:
-    for jump in range(len(rows)):
-        _insert(
-            targets[rows[jump]], distances[rows[jump]], clips, known[jump], squares[jump], apart
-        )
-
-
-@inline
-def _descend(
-    states: Floats, clips: Ints, enterable: Bools, seen: Ints, frame: int, at: int
-) -> tuple[int, float]:
-    """Slide along a clip to where it is most like `frame`."""
-    start, best = at, _squared(states, frame, at)
-    for step in (1, -1):
-        while (
-            0 <= at + step < len(states) and enterable[at + step] and clips[at + step] == clips[at]
-        ):
-            distance = _squared(states, frame, at + step)
-            if distance >= best:
-                break
-            at, best = at + step, distance
-            seen[at] = frame
-        if at != start:
-            break
-    return at, best
-
-
-@inline
-def _insert(
-    targets: Ints, distances: Floats, clips: Ints, at: int, distance: float, apart: int
-) -> None:
-    """Keep the row sorted, with only the nearer of two targets that are close in time."""
-    hole = len(targets) - 1
-    for slot in range(len(targets)):
-        if (
-            targets[slot] >= 0
-            and abs(targets[slot] - at) < apart
-            and clips[targets[slot]] == clips[at]
-        ):
-            hole = slot
-            break
-    if distance >= distances[hole]:
-        return
-    while hole and distances[hole - 1] > distance:
-        targets[hole], distances[hole] = targets[hole - 1], distances[hole - 1]
-        hole -= 1
-    targets[hole], distances[hole] = at, distance

@@ -5,18 +5,15 @@ from __future__ import annotations
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from motiondb.errors import MotiondbError
 from motiondb.files import MOTION_SUFFIXES, SCENE_SUFFIXES, PathLike, clip_file, read_bytes
 from motiondb.formats.motion_files import Read, chosen_clip, clips_in
-from motiondb.motion import faults, posture
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import Detection, Rig
-
-MOST_DEFAULT_FPS = 60.0
 
 
 @dataclass(frozen=True)
@@ -29,10 +26,12 @@ class Source:
 
     @property
     def tagged_path(self) -> PurePath:
-        """The name, below the folder that was given, whose own name may tell something too."""
-        return PurePath(
-            *self.path.resolve().parts[-len(PurePath(self.name).parts) - 1 : -1], self.path.name
-        )
+        return tagged_path(self.name, self.path)
+
+
+def tagged_path(name: str, path: Path) -> PurePath:
+    """The name, below the folder that was given, whose own name may tell something too."""
+    return PurePath(*path.resolve().parts[-len(PurePath(name).parts) - 1 : -1], path.name)
 
 
 def find_files(sources: Iterable[PathLike]) -> dict[str, Path]:
@@ -109,28 +108,3 @@ def entries_of(name: str, path: Path) -> list[Entry]:
 def _opened(path: Path) -> dict[str, tuple[str, Read]]:
     sha256 = hashlib.sha256(data := read_bytes(path)).hexdigest()
     return {name: (sha256, read) for name, read in clips_in(data, path).items()}
-
-
-def agreed_up(sources: Sequence[Source], source: Source) -> str | None:
-    """For a file whose up axis is unclear, as when it only lies down: that of its rig's others."""
-    if source.found.basis["up"] != "assumed":
-        return None
-    same = (s for s in sources if s.motion.skeleton.names == source.motion.skeleton.names)
-    ups = Counter(s.motion.skeleton.space.up for s in same if s.found.basis["up"] != "assumed")
-    return ups.most_common(1)[0][0] if ups else None
-
-
-def usual_fps(sources: Sequence[Source]) -> float:
-    counts = Counter(source.motion.fps for source in sources)
-    return min(max(counts, key=lambda fps: (counts[fps], fps)), MOST_DEFAULT_FPS)
-
-
-def usual_body(sources: Sequence[Source]) -> Motion:
-    """The longest motion of the skeleton that has the most frames."""
-    bodies: dict[object, list[Motion]] = {}
-    for motion in (source.motion for source in sources):
-        skeleton = motion.skeleton
-        bones = posture.rest_pose(motion).translations[0, skeleton.pelvis + 1 :].round(4) + 0.0
-        bodies.setdefault((skeleton.names, skeleton.space, bones.tobytes()), []).append(motion)
-    longest = max(max(bodies.values(), key=lambda same: sum(map(len, same))), key=len)
-    return longest[faults.performed(longest)]

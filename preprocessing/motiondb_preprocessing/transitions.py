@@ -1,14 +1,21 @@
-"""Estimating the Markov model from how alike frames are, and finding its components."""
+"""Estimating the Markov model from how alike frames are."""
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from motiondb.database.graph import PLAUSIBLE_SIGMAS, Graph
-from motiondb.kernels import Bools, Floats, Ints
+from motiondb import progress
+from motiondb.database.graph import PLAUSIBLE_SIGMAS, Graph, Likelihoods, Stepped
+from motiondb.kernels import Bools, Floats, Ints, dense, lean_kernel
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
-from motiondb_preprocessing.neighbours import NEIGHBOURS, Earlier, find_neighbours
+from motiondb_preprocessing.components import connections
+from motiondb_preprocessing.neighbours import NEIGHBOURS, find_neighbours
+from motiondb_preprocessing.recalling import Earlier
+from motiondb_preprocessing.sliding import NONE, Lists, crowded
+from motiondb_preprocessing.workers import Workers
 
 SEGMENT_SECONDS = 0.2
 SIGMA_RANGE = (0.04, 0.08)  # metres, for an adult
@@ -17,6 +24,7 @@ SIGMA_RANGE = (0.04, 0.08)  # metres, for an adult
 JUMP_WEIGHT = 0.5 / NEIGHBOURS
 FARTHEST_SIGMAS = 5.0  # a longer jump is kept only where there is no other way on
 RETURNED, MOST_RETURNED = 8, 8  # a frame's nearest few also lead back to it
+_ROWS = 2**18  # in one call of a kernel, which Ctrl-C waits for
 
 
 def segment_frames(fps: float) -> int:
@@ -24,7 +32,7 @@ def segment_frames(fps: float) -> int:
 
 
 def estimate_graph(
-    states: Floats,
+    states: Any,
     clips: Ints,
     sound: Bools,
     fps: float,
@@ -32,107 +40,122 @@ def estimate_graph(
     *,
     anchored: Bools | None = None,
     earlier: Earlier | None = None,
+    twins: Ints | None = None,
+    workers: Workers | None = None,
 ) -> Graph:
-    """`states` are (frames, values), `clips` is each frame's clip, and `size` the body's.
+    """`states[frames]` are (frames, values), `clips` is each frame's clip, and `size` the body's.
 
     No jump enters or leaves an `anchored` frame, unless there is no other way on.
     """
-    frames, segment = np.arange(len(states)), segment_frames(fps)
-    plays_on = sound[:-1] & sound[1:] & (clips[:-1] == clips[1:])
-    ends = np.flatnonzero(np.append(~plays_on, True))
-    limits = ends[np.searchsorted(ends, frames)]
-    playable = limits - frames >= segment
-
+    segment = segment_frames(fps)
+    plays_on = np.append(sound[:-1] & sound[1:] & (clips[:-1] == clips[1:]), False)
+    limits = signals.next_true(~plays_on).astype(np.int32)
+    playable = limits - np.arange(len(clips)) >= segment
     free = playable if anchored is None or anchored[playable].all() else playable & ~anchored
-    near, apart = find_neighbours(states, clips, free, fps, earlier)
-    typical = apart[sound, :4][near[sound, :4] >= 0]
-    sigma = float(
-        np.clip(np.median(typical) if len(typical) else 0, *np.multiply(SIGMA_RANGE, size))
+    near, step = find_neighbours(
+        states, clips, free, fps, size, twins=twins, earlier=earlier, workers=workers
     )
-    keep = (near >= 0) & ((apart < FARTHEST_SIGMAS * sigma) & free[:, None] | ~playable[:, None])
-    jumps = _with_returns(near, apart, keep, free)
-    stuck = np.flatnonzero(~playable & ~keep.any(axis=1))
-    escapes = _escapes(states, stuck, free)
-    own = frames[playable], frames[playable], np.zeros(playable.sum())
-    rows, targets = (np.concatenate([own[i], jumps[i], escapes[i]]).astype(int) for i in (0, 1))
-    distances = np.concatenate([own[2], jumps[2], escapes[2]])
+    progress.tell("Joining the graph", 0, 2)
+    typical = near.distances[sound & (free | ~playable), :4]
+    typical = typical[typical != NONE]
+    usual = step * np.median(typical) if len(typical) else 0
+    sigma = float(np.clip(usual, *np.multiply(SIGMA_RANGE, size)))
+    stuck = np.flatnonzero(~playable & (near.targets[:, 0] < 0))
+    near.targets[stuck, 0], metres = _escapes(states, stuck, free)
+    near.distances[stuck, 0] = np.minimum(np.rint(metres / step), NONE - 1)
 
-    weights = np.where(rows == targets, 0, np.log(JUMP_WEIGHT) - (distances / sigma) ** 2)
-    order = np.lexsort((targets, -weights, rows))
-    rows, targets = rows[order], targets[order]
-    distances, weights = distances[order], weights[order]
-    starts = np.searchsorted(rows, np.arange(len(frames) + 1))
-    weights -= weights[starts[:-1]][rows]
-    weights -= np.log(np.add.reduceat(np.exp(weights), starts[:-1]))[rows]
+    farthest = np.where(playable, free * min(int(FARTHEST_SIGMAS * sigma / step), NONE), NONE)
+    starts, targets, steps = _rows(near, dense(farthest, np.uint16), playable, free)
+    del near
+    progress.tell("Joining the graph", 1, 2)
+    plausible = np.where(sound, min(int(PLAUSIBLE_SIGMAS * sigma / step), NONE), -1)
+    components, dead_ends = connections(starts, targets, steps, plausible, plays_on, segment)
+    distances = Stepped(steps, step)
+    chances = Likelihoods(starts, targets, distances, sigma, JUMP_WEIGHT)
+    return Graph(starts, targets, chances, distances, limits, components, dead_ends, segment, sigma)
 
-    plausible = (distances <= PLAUSIBLE_SIGMAS * sigma) & (rows != targets) & sound[rows]
-    onward = np.flatnonzero(plays_on)
-    components, dead_ends = _connections(
-        np.concatenate([onward, rows[plausible]]),
-        np.concatenate([onward + 1, targets[plausible] + segment]),
-        len(frames),
-    )
-    # A jump within a component also plays the frames that its segment passes over.
-    inside = (
-        plausible & (components[rows] >= 0) & (components[rows] == components[targets + segment])
-    )
-    entries = np.unique(targets[inside])
-    for passed in (entries + offset for offset in range(segment)):
-        own_component = components[passed]
-        components[passed] = np.where(
-            own_component < 0, components[entries + segment], own_component
+
+def _rows(near: Lists, farthest: Ints, playable: Bools, free: Bools) -> tuple[Ints, Ints, Ints]:
+    """As CSR: playing on, the jumps under `farthest`, and the nearest of all those reversed.
+
+    The reversed ones let a rare clip be entered.
+    """
+    count, back = len(farthest), Lists.empty(len(farthest), MOST_RETURNED)
+    sizes, chunks = playable.astype(np.int64), range(0, count, _ROWS)
+    for at in chunks:
+        _count(at, min(at + _ROWS, count), *near, farthest, dense(free, bool), *back, sizes)
+    starts = np.append(0, np.cumsum(sizes))
+    out = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.uint16)
+    for at in chunks:
+        _merge(
+            at, min(at + _ROWS, count), *near, farthest, dense(playable, bool), *back, starts, *out
         )
-    return Graph(
-        starts,
-        targets.astype(np.int32),
-        weights.astype(np.float32),
-        distances.astype(np.float32),
-        limits.astype(np.int32),
-        components.astype(np.int32),
-        dead_ends,
-        segment,
-        sigma,
-    )
+    return starts, *out
 
 
-def _with_returns(
-    near: Ints, apart: Floats, keep: Bools, playable: Bools
-) -> tuple[Ints, Ints, Floats]:
-    """The kept jumps, and the nearest of them reversed, so that a rare clip can be entered."""
-    rows, slots = np.nonzero(keep)
-    targets, distances = near[rows, slots], apart[rows, slots]
-    back = np.flatnonzero((slots < RETURNED) & playable[rows])
-    back = back[np.lexsort((distances[back], targets[back]))]
-    back = back[(np.abs(near[targets[back]] - rows[back, None]) > 2).all(axis=1)]
-    rank = np.arange(len(back)) - np.searchsorted(targets[back], targets[back])
-    back = back[rank < MOST_RETURNED]
-    return (
-        np.append(rows, targets[back]),
-        np.append(targets, rows[back]),
-        np.append(distances, distances[back]),
-    )
+@lean_kernel
+def _count(
+    first: int,
+    stop: int,
+    targets: Ints,
+    distances: Ints,
+    farthest: Ints,
+    free: Bools,
+    back_targets: Ints,
+    back_distances: Ints,
+    sizes: Ints,
+) -> None:
+    for row in range(first, stop):
+        for slot in range(targets.shape[1]):
+            at, distance = targets[row, slot], distances[row, slot]
+            if distance >= farthest[row]:
+                break
+            sizes[row] += 1
+            if slot >= RETURNED or not free[row] or crowded(targets[at], row, 3):
+                continue
+            own, lengths, hole = back_targets[at], back_distances[at], MOST_RETURNED - 1
+            if distance < lengths[hole]:
+                sizes[at] += lengths[hole] == NONE
+                while hole and lengths[hole - 1] > distance:
+                    own[hole], lengths[hole] = own[hole - 1], lengths[hole - 1]
+                    hole -= 1
+                own[hole], lengths[hole] = row, distance
 
 
-def _escapes(states: Floats, stuck: Ints, playable: Bools) -> tuple[Ints, Ints, Floats]:
+@lean_kernel
+def _merge(
+    first: int,
+    stop: int,
+    targets: Ints,
+    distances: Ints,
+    farthest: Ints,
+    playable: Bools,
+    back_targets: Ints,
+    back_distances: Ints,
+    starts: Ints,
+    out_targets: Ints,
+    out_distances: Ints,
+) -> None:
+    for row in range(first, stop):
+        slot, other = 0, 0
+        if playable[row]:
+            out_targets[starts[row]], out_distances[starts[row]] = row, 0
+        for edge in range(starts[row] + playable[row], starts[row + 1]):
+            own = distances[row, slot] if slot < targets.shape[1] else NONE
+            back = back_distances[row, other] if other < MOST_RETURNED else NONE
+            if own < farthest[row] and own <= back:
+                out_targets[edge], out_distances[edge] = targets[row, slot], own
+                slot += 1
+            else:
+                out_targets[edge], out_distances[edge] = back_targets[row, other], back
+                other += 1
+
+
+def _escapes(states: Any, stuck: Ints, playable: Bools) -> tuple[Ints, Floats]:
     """For frames that have no way on: the start of the most similar stretch of motion."""
+    if not len(stuck):
+        return stuck, np.zeros(0)
     firsts = np.array([start for start, _ in signals.runs(playable)])
-    targets = np.array(
-        [firsts[rot.length(states[firsts] - states[f]).argmin()] for f in stuck], int
-    )
-    return stuck, targets, rot.length(states[stuck] - states[targets])
-
-
-def _connections(rows: Ints, columns: Ints, frames: int) -> tuple[Ints, Bools]:
-    """Each frame's strongly connected component, and whether it can reach none."""
-    from scipy.sparse import csgraph, csr_array
-
-    links = csr_array((np.ones(len(rows), bool), (rows, columns)), (frames, frames))
-    _, labels = csgraph.connected_components(links, connection="strong")
-    sizes = np.bincount(labels)
-    ranks = np.argsort(np.argsort(-sizes, kind="stable"))
-    components = np.where(sizes[labels] > 1, ranks[labels], -1)
-    cyclic = np.flatnonzero(components >= 0)
-    if not len(cyclic):
-        return components, np.ones(frames, bool)
-    hops = csgraph.dijkstra(links.T, indices=cyclic, unweighted=True, min_only=True)
-    return components, np.isinf(hops)
+    entries, own = states[firsts], states[stuck]
+    nearest = np.array([rot.length(entries - state).argmin() for state in own], int)
+    return firsts[nearest], rot.length(own - entries[nearest])

@@ -16,7 +16,7 @@ from motiondb.database.index import Index, sample_queries
 from motiondb.motion import ground
 from motiondb.motion.pose_features import feature_joints
 from motiondb_cli import main
-from motiondb_preprocessing import build, building
+from motiondb_preprocessing import build, packing
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +51,7 @@ def test_any_joint_and_time_can_be_matched_with_no_clip_redone(small, library, m
     skeleton = small.skeleton
     other = max(set(range(len(skeleton))) - set(feature_joints(skeleton)))
     features = Features([skeleton.names[other], "head"], [0.51], {"path": 2})
-    monkeypatch.delattr(building, "prepare")
+    monkeypatch.delattr(packing, "prepare")
     db = build(*(library / clip.source for clip in small.clips), features=features, update=small)
     assert db.matching.shape == (len(db), 19) == (len(db), len(features.column_names(skeleton)))
     places = np.hstack([db.places(other), db.places(skeleton.joint("head"))])

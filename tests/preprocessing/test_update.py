@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import motiondb
-from motiondb_preprocessing import build, building
-from motiondb_preprocessing.clips import FRAME_ARRAYS
+from motiondb_preprocessing import build, packing
 
 CHANGES = {
     "added": lambda folder, library: shutil.copy(library / "walk_tight_left.bvh", folder / "a.bvh"),
@@ -23,9 +22,9 @@ def folder(library, tmp_path):
 
 
 def prepared_by(update, monkeypatch):
-    done, prepare = [], building.prepare
+    done, prepare = [], packing.prepare
     monkeypatch.setattr(
-        building,
+        packing,
         "prepare",
         lambda source, *rest: done.append(source.name) or prepare(source, *rest),
     )
@@ -42,7 +41,7 @@ def test_an_update_redoes_only_what_changed_and_equals_a_full_build(
     updated, done = prepared_by(lambda: build(folder, mirror=True, update=earlier), monkeypatch)
     assert len(done) == (change != "removed")
     assert updated.clips == full.clips
-    for name in (*FRAME_ARRAYS, "translations"):
+    for name in (*packing.PLAIN, *packing.SCALED, "rotations", "translations"):
         np.testing.assert_array_equal(getattr(updated, name), getattr(full, name))
     jumps = [
         (db.graph.sources * len(db) + db.graph.targets)[db.graph.sources != db.graph.targets]

@@ -83,7 +83,7 @@ def build(
         parse_weights(weights),
     )
     try:
-        earlier = open_database(output) if update and output.exists() else None
+        earlier = open_database(output, check=True) if update and output.exists() else None
     except DamagedDatabaseError:
         warn("the database is damaged, so all of it is built again.", output)
         earlier = None
@@ -104,11 +104,13 @@ def build(
             jobs=jobs,
             progress=progress,
         )
-    save_database(db, output)
+        old = earlier and {(clip.source, clip.recipe) for clip in earlier.clips}
+        del earlier  # some systems cannot replace a file that is mapped
+        save_database(db, output)
     console.keep_figures(facts := database_facts(db))
     lines = database_lines(facts)
-    if earlier is not None:
-        own, old = ({(clip.source, clip.recipe) for clip in one.clips} for one in (db, earlier))
+    if old:
+        own = {(clip.source, clip.recipe) for clip in db.clips}
         lines.append(
             f"{console.counted(len(own & old), 'clip')} unchanged, {len(own - old)} prepared"
         )

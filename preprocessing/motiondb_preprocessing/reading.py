@@ -1,0 +1,150 @@
+"""The first stage of a build: a survey of every source."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from motiondb.errors import MotiondbError, warn
+from motiondb.files import clip_file
+from motiondb.motion.rig import Rig
+from motiondb_preprocessing.surveys import (
+    FILE,
+    Asked,
+    Failed,
+    Survey,
+    Surveyed,
+    survey_files,
+    with_agreed_ups,
+)
+from motiondb_preprocessing.workers import Workers
+
+TASK_BYTES = 2**21  # of files in one task, which is enough to hide the cost of sending it
+
+_Item = TypeVar("_Item")
+
+
+@dataclass
+class Notes:
+    """What the build guessed or skipped. `files` are the sources as the user named them."""
+
+    files: Mapping[str, Path]
+    strict: bool
+    said: list[str] = field(default_factory=list)
+
+    def add(self, text: str) -> None:
+        self.said.append(text)
+        warn(text)
+
+    def named(self, message: str, asked: Asked) -> str:
+        return message.replace(FILE, str(clip_file(self.files[asked.name])[0]))
+
+    def path_of(self, one: Surveyed) -> Path:
+        """As the user would name it."""
+        return Path(self.named(one.asked.unnamed(one.path), one.asked))
+
+    def failure(self, failed: Failed, asked: Asked) -> str:
+        if self.strict:
+            raise MotiondbError(self.named(failed.message, asked))
+        return self.named(failed.message, asked)
+
+    def skipped(self, failures: Sequence[str], any_left: bool) -> None:
+        if not any_left:
+            raise MotiondbError(failures[0])
+        for failure in failures:
+            self.add(f"skipped {failure}")
+
+
+def some(names: Sequence[object]) -> str:
+    return f"{names[0]}" + (f" (and {len(names) - 1} more)" if len(names) > 1 else "")
+
+
+def size_of(asked: Asked) -> int:
+    with suppress(OSError):
+        return clip_file(asked.path)[0].stat().st_size
+    return 0
+
+
+def in_tasks(items: Iterable[tuple[_Item, int]]) -> Iterator[tuple[list[_Item], int]]:
+    """Items, each with its size in bytes, as lists with their lengths."""
+    task, size = [], 0
+    for item, own in items:
+        task.append(item)
+        if (size := size + own) >= TASK_BYTES:
+            yield task, len(task)
+            task, size = [], 0
+    if task:
+        yield task, len(task)
+
+
+def unchanged(
+    files: Sequence[Asked], earlier: Iterable[dict[str, Any]], jobs: int | None
+) -> dict[str, Surveyed]:
+    """The BVH files whose earlier survey holds. Any other kind may refer to further files."""
+    surveys = {}
+    for fields in earlier:
+        with suppress(TypeError):  # another release's
+            surveys[fields.get("name"), fields.get("flags")] = Survey(**fields)
+    known = [
+        (Surveyed(asked, survey), size_of(asked))
+        for asked in files
+        if (survey := surveys.get((asked.name, asked.flags)))
+        and asked.name.lower().endswith(".bvh")
+    ]
+    same = Workers(jobs).each("Comparing", _same, in_tasks(known), len(known)) if known else ()
+    return {one.survey.name: one for task in same for one in task}
+
+
+def _same(known: Sequence[Surveyed]) -> list[Surveyed]:
+    same = []
+    for one in known:
+        with suppress(OSError), one.asked.path.open("rb") as file:
+            same += [one] * (hashlib.file_digest(file, "sha256").hexdigest() == one.survey.sha256)
+    return same
+
+
+def surveyed(
+    files: Sequence[Asked], known: Mapping[str, Surveyed], workers: Workers, notes: Notes
+) -> tuple[list[Surveyed], list[Survey]]:
+    """Every clip that can be read, and the surveys for a later build to begin with."""
+    found = _surveys([asked for asked in files if asked.name not in known], workers)
+    clips, failures = [], []
+    for asked in files:
+        for one in [known[asked.name]] if asked.name in known else next(found):
+            if isinstance(one, Failed):
+                failures.append(notes.failure(one, asked))
+            else:
+                clips.append(one)
+    found.close()
+    firsts, again = [one.survey for one in clips], with_agreed_ups(clips)
+    agreed = {
+        one.survey.name: one
+        for own in _surveys(again, workers)
+        for one in own
+        if isinstance(one, Surveyed)
+    }
+    clips = [agreed.get(one.survey.name, one) for one in clips]
+    doubts: dict[str, list[Path]] = {}
+    for one in clips:
+        for message in one.survey.warnings:
+            warn(notes.named(message, one.asked))
+        for doubt in one.survey.doubts:
+            doubts.setdefault(doubt, []).append(notes.path_of(one))
+    notes.skipped(failures, bool(clips))
+    for doubt, paths in doubts.items():
+        notes.add(f"{some(paths)}: {doubt}")
+    return clips, firsts
+
+
+def _surveys(files: Sequence[Asked], workers: Workers) -> Generator[list[Surveyed | Failed]]:
+    tasks = in_tasks((asked, size_of(asked)) for asked in files)
+    for task in workers.each("Reading", survey_files, tasks, len(files)) if files else ():
+        yield from task
+
+
+def asked_for(files: Mapping[str, Path], rig: Rig, fps: float | None) -> list[Asked]:
+    return [Asked(name, path.absolute(), rig, fps) for name, path in files.items()]
