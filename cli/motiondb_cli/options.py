@@ -12,6 +12,10 @@ Json = Annotated[bool, Option("--json", help="Print the figures as JSON.")]
 Jobs = Annotated[
     int | None, Option(min=1, max=1024, metavar="N", help="Workers. [default: one for each core]")
 ]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler: tcp://HOST:PORT."),
+]
 
 Units = Annotated[
     str | None,
