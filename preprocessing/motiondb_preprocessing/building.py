@@ -89,7 +89,8 @@ def build(
         if scheduler is not None:
             from motiondb_preprocessing.cluster_workers import on_cluster
 
-            workers = stack.enter_context(on_cluster(scheduler, scratch or ".", asked))
+            paths = (one.path for one in asked)
+            workers = stack.enter_context(on_cluster(scheduler, scratch or ".", paths))
         known = unchanged(asked, earlier.surveys if earlier else (), jobs)
         workers.expect(sum(size_of(one) for one in asked if one.name not in known))
         read, surveys = surveyed(asked, known, workers, notes)
@@ -137,8 +138,10 @@ def _assembled(
         workers.each("Preparing", pack_sources, in_tasks(fresh), len(fresh), *common)
     ) as tasks:
         parts = (part for task in tasks for part in task)
-        for one, key in zip(read, keys, strict=True):
+        for (one, own), key in zip(sources, keys, strict=True):
             part = reused(earlier, kept[key], features) if earlier and key in kept else next(parts)
+            if isinstance(part, Failed) and workers.remote:
+                (part,) = pack_sources([(one, own)], *common)
             if isinstance(part, Failed):
                 failures.append(notes.failure(part, one.asked))
             else:

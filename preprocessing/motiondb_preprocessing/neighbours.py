@@ -25,9 +25,9 @@ OWN_SECONDS = 0.5  # a frame's own clip is no neighbour within this time, so no 
 APART_SECONDS = 0.15  # two neighbours in one clip are at least this far apart
 
 # These trade time for the share of the exact neighbours that are found.
-ASKED_SECONDS = 0.1  # between the frames that search
-KEY_SECONDS, KEY_METRES = (0.03, 0.15), 0.04  # between keys: the least and most; else this far
-GUESSES, FOLLOWED, PROBES = 160, 32, 32
+ASKED_SECONDS = 0.05  # between the frames that search
+KEY_SECONDS, KEY_METRES = (0.05, 0.1), 0.04  # between keys: the least and most; else this far
+GUESSES, FOLLOWED, PROBES = 128, 32, 24
 CELLS_BY_ROOT = 2.0  # times the square root of the number of keys
 FLAT_PAIRS = 4e8  # with fewer searches times keys, comparing them all is quicker than sorting them
 
@@ -120,7 +120,7 @@ def neighbours_of(shard: Shard, shared: Shared) -> tuple[Ints, Lists]:
     if shard.known is None and len(twins := arrays["twins"]):
         images = Lists.empty(len(frames), FOLLOWED)
         guesses = np.where(lists.targets < 0, -1, twins[lists.targets])
-        improve(images, known, twins[frames], np.ones(len(frames), bool), guesses, None)
+        improve(images, known, twins[frames], np.ones(len(frames), bool), guesses, arrays["followed"])
         frames = np.append(frames, twins[frames])
         lists = Lists(*map(np.vstack, zip(lists, images, strict=True)))
     return frames, Lists(*(part[:, :NEIGHBOURS] for part in lists))

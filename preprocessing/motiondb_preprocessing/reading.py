@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -111,15 +112,15 @@ def surveyed(
     files: Sequence[Asked], known: Mapping[str, Surveyed], workers: Workers, notes: Notes
 ) -> tuple[list[Surveyed], list[Survey]]:
     """Every clip that can be read, and the surveys for a later build to begin with."""
-    found = _surveys([asked for asked in files if asked.name not in known], workers)
+    fresh = [asked for asked in files if asked.name not in known]
     clips, failures = [], []
-    for asked in files:
-        for one in [known[asked.name]] if asked.name in known else next(found):
-            if isinstance(one, Failed):
-                failures.append(notes.failure(one, asked))
-            else:
-                clips.append(one)
-    found.close()
+    with closing(_surveys(fresh, workers)) as found:
+        for asked in files:
+            for one in [known[asked.name]] if asked.name in known else next(found):
+                if isinstance(one, Failed):
+                    failures.append(notes.failure(one, asked))
+                else:
+                    clips.append(one)
     firsts, again = [one.survey for one in clips], with_agreed_ups(clips)
     agreed = {
         one.survey.name: one
@@ -142,8 +143,10 @@ def surveyed(
 
 def _surveys(files: Sequence[Asked], workers: Workers) -> Generator[list[Surveyed | Failed]]:
     tasks = in_tasks((asked, size_of(asked)) for asked in files)
-    for task in workers.each("Reading", survey_files, tasks, len(files)) if files else ():
-        yield from task
+    with closing(workers.each("Reading", survey_files, tasks, len(files))) as results:
+        for asked, clips in zip(files, chain.from_iterable(results), strict=False):
+            again = workers.remote and any(isinstance(clip, Failed) for clip in clips)
+            yield survey_files([asked])[0] if again else clips
 
 
 def asked_for(files: Mapping[str, Path], rig: Rig, fps: float | None) -> list[Asked]:

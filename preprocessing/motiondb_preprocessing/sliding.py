@@ -35,7 +35,7 @@ class Lists(NamedTuple):
 
 
 def improve(
-    lists: Lists, known: Frames, frames: Ints, asked: Bools, guesses: Ints, followed: Bools | None
+    lists: Lists, known: Frames, frames: Ints, asked: Bools, guesses: Ints, followed: Bools
 ) -> None:
     """The `lists` of `frames` gain from the `guesses` of those that were `asked`, padded with -1.
 
@@ -44,13 +44,14 @@ def improve(
     """
     if not (
         len(lists.targets) == len(frames) == len(asked)
+        and len(followed) == len(known.states)
         and len(guesses) == asked.sum()
         and max(frames.max(initial=0), guesses.max(initial=0)) < len(known.states)
     ):
         raise ValueError("the frames, their lists and their guesses do not fit together")
     rows = dense(np.where(asked, np.cumsum(asked) - 1, -1), np.int64)
-    seen, mask = np.full(_REMEMBERED, -1), dense([] if followed is None else followed, bool)
-    for way in (1,) if followed is None else (1, -1):
+    seen, mask = np.full(_REMEMBERED, -1), dense(followed, bool)
+    for way in (1, -1):
         own = dense(guesses if way > 0 else guesses[:, :0], np.int32)
         _improve(*lists, *known, dense(frames, np.int64), rows, own, mask, way, seen)
 
@@ -83,7 +84,7 @@ def _improve(
     for step in range(len(frames)):
         row = step if way > 0 else len(frames) - 1 - step
         frame, mine = frames[row], targets[row]
-        follows = len(followed) > 0 and step > 0 and frames[row - way] == frame - way
+        follows = step > 0 and frames[row - way] == frame - way
         inherited = targets.shape[1] if follows and clips[frame - way] == clips[frame] else 0
         if way < 0 and inherited:
             for at in mine:

@@ -25,6 +25,7 @@ from motiondb.threads import cores
 
 AHEAD = 4  # tasks for each worker that are handed out before the first one's result is taken
 PROCESS_BYTES = 40_000_000  # fewer are prepared on threads before processes could start
+SHARING = "Keep the sources and the output on storage that has the same path on every machine."
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -39,11 +40,15 @@ class Shared:
     def arrays(self) -> dict[str, Any]:
         if not isinstance(self.source, Path):
             return dict(self.source)
-        return {path.stem: np.asarray(np.load(path, "r")) for path in self.source.glob("*.npy")}
+        if not (files := list(self.source.glob("*.npy"))):
+            raise MotiondbError(f"a worker cannot see this. {SHARING}", self.source.parents[1])
+        return {path.stem: np.asarray(np.load(path, "r")) for path in files}
 
 
 class Workers:
     """Threads, which work side by side in kernels, or processes, which take time to start."""
+
+    remote = False  # if so, a file that fails there is tried here before it is skipped
 
     def __init__(self, jobs: int | None = None) -> None:
         self.jobs = jobs or cores()

@@ -59,6 +59,7 @@ def build(
         bool, typer.Option("--strict", help="Fail on a bad file instead of skipping it.")
     ] = False,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     units: options.Units = None,
     up: options.Up = None,
     rig: options.RigFile = None,
@@ -103,6 +104,8 @@ def build(
             strict=strict,
             jobs=jobs,
             progress=progress,
+            scheduler=scheduler,
+            scratch=output.parent,
         )
         old = earlier and {(clip.source, clip.recipe) for clip in earlier.clips}
         del earlier  # some systems cannot replace a file that is mapped
