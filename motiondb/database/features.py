@@ -14,6 +14,7 @@ from motiondb.motion.skeleton import Skeleton
 from motiondb.motion.take import Take
 
 VELOCITY_SECONDS = 0.12  # a velocity counts as the distance that it covers in this time
+STATE_SECONDS = 1 / 6  # to each side of a frame, which its state is worked out from
 LAST_SECONDS = 0.25  # a clip's travel is carried on as it was over this time
 STRAIGHTEN_SECONDS = 0.3  # the time constant with which its turning then fades
 # A mismatch in the legs shows as sliding, and one in the arms only as a gesture.
@@ -30,7 +31,7 @@ def states(skeleton: Skeleton, positions: Floats, velocities: Floats) -> Floats:
 
 def states_at(take: Take, frames: Floats) -> Floats:
     """The states at a few fractional frames that lie close together."""
-    margin = take.poses.fps / 6
+    margin = take.poses.fps * STATE_SECONDS
     low = int(np.clip(frames.min() - margin, 0, len(take) - 1))
     part = take[low : max(int(frames.max() + margin), low) + 1]
     return signals.interpolate(states(part.poses.skeleton, *pose_features(part)), frames - low)

@@ -51,7 +51,7 @@ def foot_slide(motion: Motion) -> Floats:
     feet = foot_joints(motion.skeleton)
     if not feet:
         return np.zeros(len(motion))
-    size, places = body_size(motion.skeleton, motion), motion.world_positions[:, feet]
+    size, places = body_size(motion.skeleton, motion), motion.places_of(feet)
     velocities = _velocities(places, motion.fps)
     heights = places[..., 1] / size
     # Rigs differ in how high an ankle and a toe stand, and captured floors tilt.
@@ -73,12 +73,17 @@ def joint_speed(motion: Motion) -> Floats:
 
 def acceleration(motion: Motion) -> Floats:
     """(frames,): the acceleration in the world in m/s², as an RMS over the body's joints."""
-    lag = min(_lag(motion.fps), (len(motion) - 1) // 2)
+    return _acceleration(body_places(motion), motion.fps)
+
+
+def _acceleration(places: Floats, fps: float) -> Floats:
+    lag = min(_lag(fps), (len(places) - 1) // 2)
     if not lag:
-        return np.zeros(len(motion))
-    places = body_places(motion)
-    bends = places[2 * lag :] - 2 * places[lag:-lag] + places[: -2 * lag]
-    return np.pad(_rms(bends) * (motion.fps / lag) ** 2, lag, "edge")
+        return np.zeros(len(places))
+    bends = -2 * places[lag:-lag]
+    bends += places[2 * lag :]
+    bends += places[: -2 * lag]
+    return np.pad(_rms(bends) * (fps / lag) ** 2, lag, "edge")
 
 
 def seam_quality(result: Stitched) -> list[SeamQuality]:
@@ -86,7 +91,8 @@ def seam_quality(result: Stitched) -> list[SeamQuality]:
     if not result.seams:
         return []
     motion, seams = result.motion, result.seams
-    joined, cut, slide = acceleration(motion), acceleration(result.cut), foot_slide(motion)
+    joined, slide = acceleration(motion), foot_slide(motion)
+    cut = _acceleration(result.cut_places(feature_joints(motion.skeleton)), motion.fps)
     reach = max(1, round(SEAM_SECONDS * motion.fps))
     borders = [0, *((a + b) // 2 for a, b in pairwise(seams)), len(motion)]
     qualities = []
@@ -107,7 +113,7 @@ def seam_quality(result: Stitched) -> list[SeamQuality]:
 
 def body_places(motion: Motion) -> Floats:
     """(frames, joints, 3), of the main joints only, so that fingers do not outvote the legs."""
-    return motion.world_positions[:, feature_joints(motion.skeleton)]
+    return motion.places_of(feature_joints(motion.skeleton))
 
 
 def _local_floor(lowest: Floats, fps: float) -> Floats:

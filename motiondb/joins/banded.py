@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from motiondb.kernels import Floats
 
@@ -15,12 +14,12 @@ class Banded:
 
     def __init__(self, unknowns: int, width: int, columns: int = 1) -> None:
         self._normal = np.zeros((width, unknowns))
-        self._right = np.zeros((unknowns, columns))
+        self._right = np.zeros((columns, unknowns))
 
     def add(
         self,
         rows: int,
-        terms: Sequence[tuple[int, ArrayLike]],
+        terms: Sequence[tuple[int, Floats | float]],
         target: Floats | float,
         weight: Floats | float,
         stride: int = 1,
@@ -29,15 +28,17 @@ class Banded:
         `target`. The terms are pairs of an offset and a factor, by rising offset."""
         if rows <= 0:
             return
-        target = np.reshape(target, (rows, -1)) if np.ndim(target) else target
+        targets = np.reshape(target, (rows, -1)).T if np.ndim(target) else target or None
         for index, (offset, factor) in enumerate(terms):
             unknowns = slice(offset, offset + (rows - 1) * stride + 1, stride)
-            weighted = np.broadcast_to(np.multiply(weight, factor), rows)
-            self._right[unknowns] += weighted[:, None] * target
+            weighted = weight * factor
+            if targets is not None:
+                self._right[:, unknowns] += weighted * targets
             for other_offset, other in terms[index:]:
-                self._normal[other_offset - offset, unknowns] += weighted * np.asarray(other)
+                self._normal[other_offset - offset, unknowns] += weighted * other
 
     def solve(self) -> Floats:
         from scipy.linalg import solveh_banded
 
-        return solveh_banded(self._normal[: len(self._right)], self._right, lower=True)
+        right = self._right.T
+        return solveh_banded(self._normal[: len(right)], right, lower=True)

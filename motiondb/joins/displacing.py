@@ -11,6 +11,7 @@ from motiondb.joins.banded import Banded
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import ground
 from motiondb.motion import rotations as rot
+from motiondb.motion.draft import Draft
 from motiondb.motion.ik import Limb
 from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import ARM, LEG, SIDES
@@ -30,10 +31,10 @@ def spread(wanted: Floats, fixed: Bools, fps: float, seconds: float = EASING_SEC
     return np.where(fixed[:, None], rows, system.solve()).reshape(wanted.shape)
 
 
-def posed(poses: Motion, keys: Mapping[int, Motion], kept: Bools) -> Motion:
-    """With the pose of each of `keys` at its frame. The `kept` frames stay."""
+def pose(poses: Draft, keys: Mapping[int, Motion], kept: Bools) -> None:
+    """Put the pose of each of `keys` at its frame. The `kept` frames stay."""
     if not keys:
-        return poses
+        return
     rotations, fixed = rot.continuous(poses.rotations), kept.copy()
     turns, shifts = np.zeros(rotations.shape), np.zeros(poses.translations.shape)
     for frame, key in keys.items():
@@ -41,11 +42,8 @@ def posed(poses: Motion, keys: Mapping[int, Motion], kept: Bools) -> Motion:
         turns[frame] = rot.continuous(np.stack([rotations[frame], key.rotations[0]]))[1]
         turns[frame] -= rotations[frame]
         shifts[frame] = key.translations[0] - poses.translations[frame]
-    return replace(
-        poses,
-        rotations=rot.normalized(rotations + spread(turns, fixed, poses.fps)),
-        translations=poses.translations + spread(shifts, fixed, poses.fps),
-    )
+    poses.rotations[:] = rot.normalized(rotations + spread(turns, fixed, poses.fps))
+    poses.translations[:] += spread(shifts, fixed, poses.fps)
 
 
 def reached(motion: Motion, goals: Sequence[tuple[int, int, Floats]], fixed: Bools) -> Motion:

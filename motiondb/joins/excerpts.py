@@ -14,15 +14,15 @@ from motiondb.database import features
 from motiondb.errors import MotiondbError, warn
 from motiondb.files import piece_file
 from motiondb.joins.foot_phase import phase_gaps, phases_at
-from motiondb.joins.splice import Span
+from motiondb.joins.spans import Span
+from motiondb.joins.studies import study_of, take_of
 from motiondb.kernels import Bools, Floats
-from motiondb.motion import faults, signals
+from motiondb.motion import signals
 from motiondb.motion.labels import Labels
 from motiondb.motion.motion import Motion
-from motiondb.motion.resample import resample
-from motiondb.motion.retarget import retarget
 from motiondb.motion.rig import body_size
 from motiondb.motion.take import Take
+from motiondb.progress import tell
 
 END_GLITCH_SECONDS = 0.5
 TRIM_COST = 0.02  # metres of mismatch that are worth a second of the user's motion
@@ -48,15 +48,15 @@ class Excerpt:
             cause = f"the range {given} is {'empty' if start >= stop else 'too long'}."
             raise MotiondbError(f"{cause} Give START:STOP within 0:{frames}.", self.name)
 
-    @cached_property
+    @property
     def sound(self) -> Bools:
-        return faults.sound_frames(self.motion)
+        return study_of(self.motion).sound
 
     @cached_property
     def frames(self) -> slice:
         """The range, without a calibration pose or a short glitch at an open end."""
         start, stop, _ = slice(self.start, self.stop).indices(len(self.motion))
-        performed = faults.performed(self.motion)
+        performed = study_of(self.motion).performed
         if len(sound := np.flatnonzero(self.sound)):
             most = END_GLITCH_SECONDS * self.motion.fps
             first, last = int(sound[0]), int(sound[-1]) + 1
@@ -117,28 +117,28 @@ def spans_of(
 
     If `quiet`, glitches are not warned of: a loop may yet leave them out.
     """
-    lead = excerpts[0].motion
-    body = lead[faults.performed(lead)]
-    cuttings = [_cutting(excerpt, body) for excerpt in excerpts]
+    cuttings = []
+    for excerpt in excerpts:
+        cuttings.append(_cutting(excerpt, excerpts[0].motion))
+        tell("Analysing", len(cuttings), len(excerpts))
     for first, second in pairwise(cuttings):
         _trim(first, second, trim_seconds)
     return [cutting.span(quiet=quiet) for cutting in cuttings]
 
 
-def _cutting(excerpt: Excerpt, body: Motion) -> _Cutting:
+def _cutting(excerpt: Excerpt, lead: Motion) -> _Cutting:
     motion = excerpt.motion
-    performed, sound = faults.performed(motion), excerpt.sound
+    performed, sound = study_of(motion).performed, excerpt.sound
     start, stop = excerpt.frames.start, excerpt.frames.stop
     first, last = min(start, performed.start), max(stop, performed.stop)
     try:
-        own = retarget(resample(motion[first:last], body.fps), body)
+        take = take_of(motion, first, last, lead)
     except MotiondbError as error:
         raise MotiondbError(str(error), excerpt.name) from None
-    ratio = body.fps / motion.fps
+    ratio = lead.fps / motion.fps
     ends = (start - first) * ratio, (stop - first) * ratio
     glitches = np.flatnonzero(~sound[first:last]) * ratio
-    kept = sound.take(first + (np.arange(len(own)) / ratio).astype(int), mode="clip")
-    return _Cutting(excerpt, Take.of(own, kept), first, ratio, *ends, glitches)
+    return _Cutting(excerpt, take, first, ratio, *ends, glitches)
 
 
 def cut_costs(first: Take, stops: Floats, second: Take, starts: Floats) -> Floats:

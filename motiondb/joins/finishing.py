@@ -33,15 +33,21 @@ def finished(
     joins: JoinSettings,
     free: Bools | None = None,
 ) -> Stitched:
-    """The feet are planted on the `free` frames, or else only around the seams."""
-    carried = tuple(sorted({joint for span in spans for joint in span.take.carried}))
-    motion = ground.placed(spliced.poses, track, floor, carried)
+    """The feet are planted on the `free` frames, or else only around the seams.
+
+    The result is made in the arrays of `spliced.poses`, which are then of no other use.
+    """
+    carried = tuple(sorted({joint for span in spans for joint in span.source.carried}))
+    draft = spliced.poses
+    ground.place(draft, track, floor, carried)
     seconds = joins.window_seconds + PLANTING_SECONDS * (bool(feet) and free is None)
-    seams = np.isin(np.arange(len(motion)), spliced.seams)
-    joined = signals.widened(seams, round(seconds * motion.fps))
-    motion = plant(motion, feet, track, floor, joined if free is None else free, joins.planting)
+    seams = np.zeros(len(draft), bool)
+    seams[list(spliced.seams)] = True
+    joined = signals.widened(seams, round(seconds * draft.fps))
+    plant(draft, feet, track, floor, joined if free is None else free, joins.planting)
     labels = Labels.joined([span.labels for span in spans])
-    contacts = contacts_by_name(motion.skeleton, spliced.contacts)
+    contacts = contacts_by_name(draft.skeleton, spliced.contacts)
     seam = labels.seam | (joined | spliced.eased) & ~spliced.kept
     labels = replace(labels, seam=seam, contacts=contacts)
-    return Stitched(motion.with_labels(labels), spans, spliced, track, floor, carried)
+    motion = draft.motion().with_labels(labels)
+    return Stitched(motion, spans, spliced.without_poses(), track, floor, carried)

@@ -36,35 +36,34 @@ class Foot:
 
 def captured_feet(spliced: Spliced) -> list[Foot]:
     """Every foot or labelled joint that has a limb to be planted with."""
-    cut, fps = spliced.cut, spliced.cut.fps
-    limbs = supports(cut.skeleton)
-    if not limbs or len(cut) < 3:
+    skeleton, fps = spliced.poses.skeleton, spliced.poses.fps
+    limbs = supports(skeleton)
+    if not limbs or len(spliced.poses) < 3:
         return []
     joints = [joint for limb in limbs for joint in limb.ends]
-    turns = cut.world_rotations, spliced.following.world_rotations
-    now, after = (poses.world_positions[:, joints] for poses in (cut, spliced.following))
+    turns, (now, after) = spliced.end_turns, spliced.ends
     moves = _moves(now, after, spliced.cut_steps)
     speeds = signals.smooth(rot.length(moves[..., ::2]) * fps, 0.02 * fps, level_ends=True)
-    heights = now[..., 1]
-    stillness = (speeds + 0.03) ** -3
+    heights = now[..., 1].copy()
+    stillness = 1 / (np.square(speeds + 0.03) * (speeds + 0.03))
     feet = []
     for index, (leg, _) in enumerate(limbs):
         own = slice(2 * index, 2 * index + 2)
         contacts = spliced.contacts[:, own]
-        labelled = index >= len(limbs) - len(cut.skeleton.holds)
+        labelled = index >= len(limbs) - len(skeleton.holds)
         if not leg or (labelled and not contacts.any()):
             continue
         shares = (contacts + 0.02) * stillness[:, own]
-        following = rot.multiply(rot.yaw(spliced.cut_steps[:, 2]), turns[1][:, leg[2]])
+        following = rot.multiply(rot.yaw(spliced.cut_steps[:, 2]), turns[1, :, index])
         feet.append(
             Foot(
                 leg,
                 joints[own],
                 moves[:, own],
-                ground.yaws(turns[0][:, leg[2]], following),
+                ground.yaws(turns[0, :, index], following),
                 heights[:, own],
-                shares / shares.sum(axis=1, keepdims=True),
-                contacts.max(axis=1),
+                shares / (shares[:, :1] + shares[:, 1:]),
+                np.maximum(*contacts.T),
                 labelled,
             )
         )
@@ -79,8 +78,8 @@ def followed(spliced: Spliced, feet: list[Foot]) -> Floats:
     """
     if not feet or not spliced.seams:
         return spliced.steps
-    fps, steps = spliced.cut.fps, spliced.steps.copy()
-    places = [spliced.poses.world_positions[:, foot.joints] for foot in feet]
+    fps, steps = spliced.poses.fps, spliced.steps.copy()
+    places = [spliced.poses.motion().places_of(foot.joints) for foot in feet]
 
     def added(side: int) -> ground.Planar:
         moves = _moves(places[side][:-1], places[side][1:], steps[:-1]) - feet[side].moves[:-1]

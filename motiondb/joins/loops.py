@@ -17,7 +17,7 @@ from motiondb.joins.excerpts import cut_costs, trim_options
 from motiondb.joins.footing import captured_feet, followed
 from motiondb.joins.lap_search import best_lap
 from motiondb.joins.planting import plant
-from motiondb.joins.splice import Span, splice
+from motiondb.joins.splice import Span, end_to_end, splice
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import cycles, faults, ground, signals
@@ -93,7 +93,7 @@ def looped(
 
     spans = _played(result, frames)
     steps = ground.steps_of(lap.track)[np.arange(len(lap)) % (len(lap) - 1)]
-    spliced = replace(splice(spans, joins), poses=lap.poses, steps=steps, contacts=lap.contacts)
+    spliced = replace(end_to_end(spans, joins, motion.fps), steps=steps, contacts=lap.contacts)
     closed = _labelled(lap, labels, joins, size)
     loop = Looped(closed, spans, spliced, lap.track, lap.floor, lap.carried)
     if (apart := loop.seam_distances[-1]) > POOR_METRES * size:
@@ -196,10 +196,10 @@ def _closed(span: Span, joins: JoinSettings, size: float) -> Take:
     steps = closed_steps(followed(spliced, feet)[middle], fps, size)
     lap = ground.integrate(steps, take.at(span.frames[:1]).track[0])
     track = repeated_track(lap, before, after)[:-1]
-    motion = ground.placed(spliced.poses, track, take.floor, take.carried)
+    ground.place(spliced.poses, track, take.floor, take.carried)
     # Straightening moves the feet all through the lap.
-    motion = plant(motion, feet, track, take.floor, np.ones(len(track), bool), joins.planting)
-    poses = ground.in_place(motion, track, take.floor, take.carried)
+    plant(spliced.poses, feet, track, take.floor, np.ones(len(track), bool), joins.planting)
+    poses = ground.in_place(spliced.poses.motion(), track, take.floor, take.carried)
 
     # The lap starts as the next one does, and eases into itself: so it ends where it starts.
     own, following = poses.at(middle), poses.at(middle[:fade] + period)

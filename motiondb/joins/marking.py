@@ -6,7 +6,7 @@ import numpy as np
 
 from motiondb.joins.bending import WALKING_SPEED, Pin, Rail, bend
 from motiondb.joins.displacing import spread
-from motiondb.joins.splice import Spliced
+from motiondb.joins.splice import Spliced, Splicing
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
@@ -53,7 +53,7 @@ def _swung(steps: Floats, misses: Floats, kept: Bools, fps: float) -> Floats:
 def _pins(plan: Plan, spliced: Spliced) -> list[Pin]:
     if not plan.marks and not plan.reaches:
         return []
-    poses, matrix = spliced.poses, plan.database.skeleton.space.ground_matrix
+    poses, matrix = spliced.poses.motion(), plan.database.skeleton.space.ground_matrix
     pelvis, hips = ground.stance(poses)
     pins = []
     for mark in plan.marks:
@@ -103,7 +103,7 @@ def _exactly(track: Floats, spliced: Spliced, pins: list[Pin]) -> Floats:
     return track
 
 
-def metres_along(plan: Plan, spliced: Spliced) -> Floats:
+def metres_along(plan: Plan, spliced: Splicing) -> Floats:
     """Metres along the path for each frame: as the pieces say, and by distance walked between."""
     assert plan.path is not None
     whole = plan.path.reach is None

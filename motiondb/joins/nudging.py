@@ -7,13 +7,14 @@ Legs are left alone, since they carry the body.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from motiondb.kernels import Bools
-from motiondb.motion import channels, signals
+from motiondb.kernels import Bools, Floats
+from motiondb.motion import channels, ground, signals
 from motiondb.motion import rotations as rot
+from motiondb.motion.draft import Draft
 from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import ARM, SIDES
 from motiondb.plan.targets import CurveTarget
@@ -23,7 +24,7 @@ SMOOTH_SECONDS = 0.1  # keeps the change in the base band, so that detail is unt
 _CLEAR_RADIANS = np.radians(15)
 
 
-def nudge(poses: Motion, curves: Sequence[CurveTarget], most_degrees: float, kept: Bools) -> Motion:
+def nudge(poses: Draft, curves: Sequence[CurveTarget], most_degrees: float, kept: Bools) -> None:
     """No angle changes by more than `most_degrees`. One that is far off is left as captured."""
     skeleton, times = poses.skeleton, np.arange(len(poses)) / poses.fps
     arms = {joint for side in SIDES for joint in skeleton.limb(side, ARM)[:2]}
@@ -31,14 +32,15 @@ def nudge(poses: Motion, curves: Sequence[CurveTarget], most_degrees: float, kep
         name, _, kind = curve.channel.rpartition(".")
         if kind.lower() != "angle" or (joint := skeleton.joint(name)) not in arms:
             continue
-        fixed, bone = channels.angle_sides(skeleton, name, channels.places_in(poses))
+        now = poses.motion()
+        fixed, bone = channels.angle_sides(skeleton, name, partial(_places, now))
         angle = rot.vector_angle(fixed, bone)
         miss = np.nan_to_num(curve.at(times, SMOOTH_SECONDS) - np.degrees(angle)) / most_degrees
         change = miss * np.exp(-(miss**2) / (2 * np.e))  # slope 1 at 0, and a peak of 1
         change = signals.smooth(change, SMOOTH_SECONDS * poses.fps, level_ends=True)
         change *= np.radians(most_degrees) * signals.ease(np.sin(angle) / np.sin(_CLEAR_RADIANS))
-        undo = rot.inverse(poses.world_rotations[:, joint])
-        axis = rot.rotate(undo, np.cross(rot.normalized(fixed), rot.normalized(bone)))
+        undo = rot.inverse(ground.world_transform(now, joint)[0])
+        axis = rot.rotate(undo, rot.cross(rot.normalized(fixed), rot.normalized(bone)))
         turn = signals.smooth(
             rot.normalized(axis) * change[:, None], SMOOTH_SECONDS * poses.fps / 2
         )
@@ -46,9 +48,10 @@ def nudge(poses: Motion, curves: Sequence[CurveTarget], most_degrees: float, kep
             turn *= signals.lower_envelope(1.0 - kept, round(2 * SMOOTH_SECONDS * poses.fps))[
                 :, None
             ]
-        rotations = poses.rotations.copy()
-        rotations[:, joint] = rot.multiply(
-            rotations[:, joint], rot.about(rot.normalized(turn), rot.length(turn))
+        poses.rotations[:, joint] = rot.multiply(
+            poses.rotations[:, joint], rot.about(rot.normalized(turn), rot.length(turn))
         )
-        poses = replace(poses, rotations=rotations)
-    return poses
+
+
+def _places(poses: Motion, joint: int) -> Floats:
+    return poses.places_of([joint])[:, 0]

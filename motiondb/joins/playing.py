@@ -12,7 +12,8 @@ from motiondb.joins.finishing import feet_to_plant, finished
 from motiondb.joins.footing import Foot, followed
 from motiondb.joins.marking import track_of
 from motiondb.joins.nudging import nudge
-from motiondb.joins.splice import Span, Spliced, splice
+from motiondb.joins.spans import Span, Stored
+from motiondb.joins.splice import Spliced, splice
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import ground, signals
@@ -51,9 +52,10 @@ def play(plan: Plan, joins: JoinSettings) -> Stitched:
     frames, kept = np.arange(len(spliced.poses)), spliced.kept
     keys = {pose.frame(db.fps, len(frames)): others[pose.name][0].poses for pose in plan.poses}
     keyed = np.isin(frames, list(keys))
-    poses = nudge(spliced.poses, plan.curves, plan.nudge_degrees, kept)
+    nudge(spliced.poses, plan.curves, plan.nudge_degrees, kept)
     eased = spliced.eased | signals.widened(keyed, round(3 * displacing.EASING_SECONDS * db.fps))
-    spliced = replace(spliced, poses=displacing.posed(poses, keys, kept), eased=eased)
+    displacing.pose(spliced.poses, keys, kept)
+    spliced = replace(spliced, eased=eased)
 
     feet = [_at_new_heights(foot, spliced, keyed) for foot in feet_to_plant(spliced, joins)]
     steps = followed(spliced, feet)
@@ -82,7 +84,7 @@ def _captured(plan: Plan, piece: Piece, joins: JoinSettings) -> Span:
     low += int(np.flatnonzero(~db.sound[low : int(start)]).max(initial=-1)) + 1
     high = min(int(db.graph.limits[last]), last + margin) + 1
     seconds, labels = (piece.start, piece.stop), clip.labels(frames[:-1], db.fps)
-    return Span(db.take(low, high), frames - low, steer, clip.label, seconds, labels, piece.kept)
+    return Span(Stored(db, low, high), frames - low, steer, clip.label, seconds, labels, piece.kept)
 
 
 def _inserted(plan: Plan, piece: Piece, take: Take, labels: Labels) -> Span:
@@ -100,7 +102,7 @@ def _at_new_heights(foot: Foot, spliced: Spliced, keyed: Bools) -> Foot:
     held = (keyed | signals.widened(spliced.kept, 1)) & ~spliced.kept
     if not held.any():
         return foot
-    rise: Floats = spliced.poses.world_positions[:, foot.joints, 1] - foot.heights
+    rise: Floats = spliced.poses.motion().places_of(foot.joints)[..., 1] - foot.heights
     room = np.maximum(foot.heights - np.percentile(foot.heights, 10, axis=0), 0)
     rise, sunk = (
         displacing.spread(own, held, spliced.poses.fps, HEIGHT_SECONDS)

@@ -9,12 +9,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from motiondb.database.features import states_at
-from motiondb.joins.splice import Span, Spliced
+from motiondb.joins.spans import Span
+from motiondb.joins.splice import Splicing
 from motiondb.kernels import Floats
 from motiondb.motion import ground
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
+from motiondb.progress import tell
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Stitched:
 
     motion: Motion
     spans: Sequence[Span]
-    spliced: Spliced
+    spliced: Splicing
     track: Floats
     floor: float
     carried: tuple[int, ...]
@@ -53,14 +54,26 @@ class Stitched:
     @cached_property
     def seam_distances(self) -> Floats:
         """How unlike the two pieces are at each seam, in metres, as the graph measures it."""
-        ends = (
-            states_at(first.take, first.frames[-1:]) - states_at(second.take, second.frames[:1])
-            for first, second in pairwise(self.spans)
-        )
-        return np.array([np.linalg.norm(apart) for apart in ends])
+        fps, distances = self.motion.fps, np.empty(len(self.seams))
+        for seam, (first, second) in enumerate(pairwise(self.spans)):
+            distances[seam] = np.linalg.norm(first.state(-1, fps) - second.state(0, fps))
+            tell("Measuring seams", seam + 1, len(distances))
+        return distances
 
     @cached_property
     def cut(self) -> Motion:
         """The same pieces end to end, with no join, steering or planting."""
-        track = ground.integrate(self.spliced.cut_steps[:-1], self.track[0])
-        return ground.placed(self.spliced.cut, track, self.floor, self.carried)
+        return ground.placed(self.spliced.cut, self._cut_track(), self.floor, self.carried)
+
+    def cut_places(self, joints: Sequence[int]) -> Floats:
+        """`cut.places_of(joints)`, in little more memory than they take."""
+        track, places = self._cut_track(), np.empty((len(self.motion), len(joints), 3))
+        for span, start in zip(self.spans, (0, *self.seams), strict=True):
+            own = slice(start, start + len(span))
+            placed = ground.placed(span.played().poses[:-1], track[own], self.floor, self.carried)
+            places[own] = placed.places_of(joints)
+            tell("Measuring the plain cut", own.stop, len(places))
+        return places
+
+    def _cut_track(self) -> Floats:
+        return ground.integrate(self.spliced.cut_steps[:-1], self.track[0])

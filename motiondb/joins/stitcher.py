@@ -79,7 +79,7 @@ def _joined(spans: Sequence[Span], joins: JoinSettings) -> Stitched:
     spliced, first = splice(spans, joins), spans[0].take
     feet = feet_to_plant(spliced, joins)
     spliced = replace(spliced, steps=followed(spliced, feet))
-    track = ground.integrate(spliced.steps[:-1], first.at(spans[0].frames[:1]).track[0])
+    track = ground.integrate(spliced.steps[:-1], spans[0].travel()[0][0])
     return finished(spans, spliced, feet, track, first.floor, joins)
 
 

@@ -77,9 +77,9 @@ def find_floor(motion: Motion, sound: Bools | None = None) -> float:
     skeleton, joints = motion.skeleton, foot_joints(motion.skeleton)
     if skeleton.floor is not None or not joints:
         return skeleton.floor or 0.0
-    size, places = body_size(skeleton, motion), motion.world_positions
+    size, places = body_size(skeleton, motion), motion.places_of([skeleton.pelvis, *joints[1::2]])
     frames = sound if sound is not None and sound.any() else slice(None)
-    toes = places.take(joints[1::2], axis=1)
+    toes = places[:, 1:]
     heights, speeds = toes[frames, :, 1].ravel(), _speeds(toes, motion.fps)[frames].ravel()
     slow = heights[speeds <= max(RESTING_SPEED[0] * size, float(signals.percentile(speeds, 10)))]
     low = slow[slow <= signals.percentile(slow, 5) + RAISED_METRES * size]
@@ -87,7 +87,7 @@ def find_floor(motion: Motion, sound: Bools | None = None) -> float:
     floor = usual - size * (ANKLE_HEIGHT if joints[0] == joints[1] else TOE_HEIGHT)
     if joints[0] == joints[1] and floor < 0 <= usual:  # a foot's only joint may be at its sole
         floor = 0.0
-    lying = signals.percentile(places[frames, skeleton.pelvis, 1], 10) - LYING_HEIGHT * size
+    lying = signals.percentile(places[frames, 0, 1], 10) - LYING_HEIGHT * size
     return min(floor, float(lying))
 
 

@@ -62,15 +62,21 @@ def bridged(motion: Motion, sound: Bools) -> Motion:
 
 def sound_frames(motion: Motion, missing: Sequence[tuple[int, int]] = ()) -> Bools:
     """False on calibration poses, spikes, zeroed limbs, and `missing` ranges too long to bridge."""
+    return examined(motion, missing)[1]
+
+
+def examined(motion: Motion, missing: Sequence[tuple[int, int]] = ()) -> tuple[slice, Bools]:
+    """What `performed` and `sound_frames` give, for the work of one."""
     sound, places = np.zeros(len(motion), bool), _watched(motion)
     frames = _performed(places)
     spikes = _spikes(places[frames], motion.fps)
     sound[frames] = ~(
-        _zeroed(motion)[frames] | spikes | _astray(places[frames], spikes, motion.fps)
+        _zeroed(motion, frames) | spikes | _astray(places[frames], spikes, motion.fps)
     )
     for start, stop in missing:
         sound[start:stop] &= stop - start <= MENDED_SECONDS * motion.fps
-    return sound if sound[frames].all() else signals.lasting(sound, SHORTEST_SECONDS * motion.fps)
+    whole = sound[frames].all()
+    return frames, sound if whole else signals.lasting(sound, SHORTEST_SECONDS * motion.fps)
 
 
 def _watched(motion: Motion) -> Floats:
@@ -123,17 +129,17 @@ def _held_then_jumps(places: Floats) -> int:
     moves = rot.length(np.diff(places[held - 1 : held + 8], axis=0)).mean(axis=1)
     if len(moves) < 3 or moves[0] <= JUMP_METRES:
         return 0
-    return held if moves[0] > JUMP_RATIO * np.median(moves[1:]) else 0
+    return held if moves[0] > JUMP_RATIO * signals.percentile(moves[1:], 50) else 0
 
 
-def _zeroed(motion: Motion) -> Bools:
+def _zeroed(motion: Motion, frames: slice) -> Bools:
     """Where a limb that is otherwise captured has no rotation at all."""
     zeroed = np.zeros(len(motion), bool)
     for limb in (motion.skeleton.limb(side, parts) for side in SIDES for parts in (LEG, ARM)):
-        if limb and not motion.rotations[:, limb[0], 0].all():
+        if limb and not motion.rotations[frames, limb[0], 0].all():
             blank = np.abs(motion.rotations[:, limb[:2], :3]).max(axis=(1, 2)) == 0
             # Keyframed limbs ease out of their rest pose, and a lost one snaps.
             for start, stop in signals.runs(blank):
                 beside = motion.rotations[max(start - 1, 0) : stop + 1, limb[0], :3]
                 zeroed[start:stop] |= np.abs(beside).max() > 0.1
-    return zeroed
+    return zeroed[frames]

@@ -7,7 +7,6 @@ vectors are turned as complex numbers, z + ix, so that a heading is an argument.
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -15,8 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from motiondb.kernels import Floats
-from motiondb.motion import kinematics, signals
 from motiondb.motion import rotations as rot
+from motiondb.motion import signals
+from motiondb.motion.draft import Draft
 from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import Skeleton, lineage
 
@@ -46,16 +46,16 @@ def find_track(motion: Motion, seconds: float = SMOOTHING_SECONDS) -> Floats:
     # Smoothing the direction first lets frames where the line is upright count for less.
     sigma = seconds * motion.fps / np.sqrt(2)
     heading = np.unwrap(np.angle(planar(signals.smooth(ahead, sigma, level_ends=True))))
-    place = signals.smooth(places[:, skeleton.pelvis, ::2], seconds * motion.fps)
-    return np.column_stack([place, signals.smooth(heading, sigma)])
+    pelvis = signals.smooth(places[:, skeleton.pelvis, ::2], seconds * motion.fps)
+    return np.column_stack([pelvis, signals.smooth(heading, sigma)])
 
 
 def stance(motion: Motion) -> tuple[Planar, Floats]:
     """What a mark is hit with: the pelvis on the ground, and the heading square to the hips."""
-    skeleton, places = motion.skeleton, motion.world_positions
-    hips = skeleton.having("left_hip", "right_hip")
-    left = places[:, hips[0]] - places[:, hips[1]] if hips else _level_axis(motion)
-    return planar(places[:, skeleton.pelvis, ::2]), np.angle(planar(left[:, ::2]) * -1j)
+    hips = motion.skeleton.having("left_hip", "right_hip")
+    places = motion.places_of([motion.skeleton.pelvis, *hips])
+    left = places[:, 1] - places[:, 2] if hips else _level_axis(motion)
+    return planar(places[:, 0, ::2]), np.angle(planar(left[:, ::2]) * -1j)
 
 
 def wrapped(angles: Any) -> Any:
@@ -65,7 +65,7 @@ def wrapped(angles: Any) -> Any:
 
 def _level_axis(motion: Motion) -> Floats:
     """For a body with no hips or shoulders: the root's first axis that stays about level."""
-    axes = rot.rotate(motion.world_rotations[:, motion.skeleton.pelvis, None], np.eye(3))
+    axes = rot.rotate(motion.transforms_of([motion.skeleton.pelvis])[0], np.eye(3))
     return axes[:, int(np.argmax(np.abs(axes[..., 1]).mean(axis=0) < 0.7))]
 
 
@@ -79,8 +79,8 @@ def integrate(steps: Floats, start: Floats) -> Floats:
     """The track of `steps`, which is one frame longer."""
     heading = start[2] + np.concatenate([[0], np.cumsum(steps[:, 2])])
     moves = planar(steps) * np.exp(1j * heading[:-1])
-    place = planar(start) + np.concatenate([[0], np.cumsum(moves)])
-    return np.column_stack([points_of(place), heading])
+    places = planar(start) + np.concatenate([[0], np.cumsum(moves)])
+    return np.column_stack([points_of(places), heading])
 
 
 def velocities(track: Floats, fps: float) -> Floats:
@@ -116,8 +116,7 @@ def carried_joints(motion: Motion) -> tuple[int, ...]:
     moving = (
         joint
         for joint in others - {body}
-        if np.ptp(motion.world_positions[:, joint], axis=0).max() > 1e-5
-        or np.ptp(motion.world_rotations[:, joint], axis=0).max() > 1e-5
+        if any(np.ptp(part, axis=0).max() > 1e-5 for part in world_transform(motion, joint))
     )
     return tuple(sorted({body, *moving}))
 
@@ -130,7 +129,13 @@ def in_place(motion: Motion, track: Floats, floor: float, carried: Collection[in
 
 def placed(poses: Motion, track: Floats, floor: float, carried: Collection[int]) -> Motion:
     """The inverse of `in_place`."""
-    return moved(poses, rot.yaw(track[:, 2]), _on_floor(track, floor), carried)
+    draft = Draft.of(poses)
+    place(draft, track, floor, carried)
+    return draft.motion()
+
+
+def place(poses: Draft, track: Floats, floor: float, carried: Collection[int]) -> None:
+    poses.move(rot.yaw(track[:, 2]), _on_floor(track, floor), carried)
 
 
 def _on_floor(track: Floats, floor: float) -> Floats:
@@ -139,36 +144,19 @@ def _on_floor(track: Floats, floor: float) -> Floats:
 
 def moved(motion: Motion, turn: Floats, shift: Floats, carried: Collection[int]) -> Motion:
     """With the `carried` joints turned about the world's origin and then shifted."""
-    changed = {}
-    for joint in carried:
-        turns, places = world_transform(motion, joint)
-        changed[joint] = rot.multiply(turn, turns), rot.rotate(turn, places) + shift
-    return with_world_transforms(motion, changed)
+    draft = Draft.of(motion)
+    draft.move(turn, shift, carried)
+    return draft.motion()
 
 
 def world_transform(motion: Motion, joint: int) -> tuple[Floats, Floats]:
     """One joint's world rotations and positions, without working out the others'."""
-    return _along(motion.rotations, motion.translations, lineage(motion.skeleton.parents, joint))
+    turns, places = motion.transforms_of([joint])
+    return turns[:, 0], places[:, 0]
 
 
 def with_world_transforms(motion: Motion, wanted: Mapping[int, tuple[Floats, Floats]]) -> Motion:
     """With some joints at given world rotations and positions. Their children follow."""
-    rotations, translations = motion.rotations.copy(), motion.translations.copy()
-    for joint in sorted(wanted):
-        turns, places = wanted[joint]
-        if above := lineage(motion.skeleton.parents, joint)[:-1]:
-            parent_turns, parent_places = _along(rotations, translations, above)
-            undo = rot.inverse(parent_turns)
-            turns, places = rot.multiply(undo, turns), rot.rotate(undo, places - parent_places)
-        rotations[:, joint], translations[:, joint] = turns, places
-    return replace(motion, rotations=rotations, translations=translations)
-
-
-def _along(rotations: Floats, translations: Floats, chain: list[int]) -> tuple[Floats, Floats]:
-    if len(chain) == 1:
-        return rotations[:, chain[0]].copy(), translations[:, chain[0]].copy()
-    parents = np.arange(len(chain)) - 1
-    turns, places = kinematics.forward(
-        parents, rotations.take(chain, 1), translations.take(chain, 1)
-    )
-    return turns[:, -1], places[:, -1]
+    draft = Draft.of(motion)
+    draft.put(wanted)
+    return draft.motion()

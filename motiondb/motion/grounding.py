@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import find_contacts, find_floor, foot_joints
+from motiondb.motion.draft import Draft
 from motiondb.motion.ik import Limb
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
@@ -33,10 +35,6 @@ def following(posed: Motion, source: Motion, onto: Motion) -> Motion:
     goals = source.world_positions * scale
     goals[..., 1] += floor[1] * (1 - scale)
 
-    def hips(skeleton: Skeleton, places: Floats) -> Floats:
-        joints = skeleton.having("left_hip", "right_hip") or [skeleton.pelvis]
-        return (places[:, joints[0]] + places[:, joints[-1]]) / 2
-
     body = [ground.body_joint(posed.skeleton)]
     authored = sorted({*ground.above_body(source.skeleton)} & {*ground.carried_joints(source)})
     if authored and (above := ground.above_body(posed.skeleton)):  # a root bone keeps its motion
@@ -50,9 +48,10 @@ def following(posed: Motion, source: Motion, onto: Motion) -> Motion:
             body[0]: ground.world_transform(posed, body[0]),
         }
         posed = ground.with_world_transforms(posed, kept)
-    shift = hips(source.skeleton, goals) - hips(posed.skeleton, posed.world_positions)
-    posed = ground.moved(posed, rot.IDENTITY, shift, body)
-    rotations = posed.rotations.copy()
+    draft = Draft.of(posed)
+    shift = goals[:, _hips(source.skeleton)] - posed.places_of(_hips(posed.skeleton))
+    draft.move(rot.IDENTITY, (shift[:, 0] + shift[:, 1]) / 2, body)
+    posed = draft.motion()
     legs = [(posed.skeleton.limb(side, LEG), source.skeleton.limb(side, LEG)) for side in SIDES]
     if not all(own and other for own, other in legs):
         return posed
@@ -60,11 +59,15 @@ def following(posed: Motion, source: Motion, onto: Motion) -> Motion:
     for side, (own, other), stance in zip(SIDES, legs, stances, strict=True):
         leg = Limb(posed, own)
         goal = goals[:, other[2]] + _rolling(posed, source.skeleton, goals, side) + stance
-        leg.reach(goal - leg.end, np.zeros(len(posed)), rotations)
-    posed = replace(posed, rotations=rotations)
+        leg.reach(goal - leg.end, np.zeros(len(posed)), draft.rotations)
     # Ankles are not equally high above the sole on every body.
-    rise = _onto_soles(posed, onto, float(floor[1]))
-    return ground.moved(posed, rot.IDENTITY, np.array([0, rise, 0]), body)
+    rise = _onto_soles(draft.motion(), onto, float(floor[1]))
+    draft.move(rot.IDENTITY, np.array([0, rise, 0]), body)
+    return draft.motion()
+
+
+def _hips(skeleton: Skeleton) -> list[int]:
+    return skeleton.having("left_hip", "right_hip") or [skeleton.pelvis] * 2
 
 
 def _onto_soles(posed: Motion, onto: Motion, floor: float) -> float:
@@ -81,17 +84,8 @@ def _onto_soles(posed: Motion, onto: Motion, floor: float) -> float:
 
 def _stances(posed: Motion, source: Motion, scale: float) -> list[Floats | float]:
     """What each foot adds to stay under hips of another width. It does not turn while it rests."""
-    own, other = (
-        float(
-            rot.length(
-                np.diff(
-                    one.world_positions[0, one.skeleton.having("left_hip", "right_hip")], axis=0
-                )
-            )[0]
-        )
-        / 2
-        for one in (posed, source)
-    )
+    hips = (one[:1].places_of(_hips(one.skeleton))[0] for one in (posed, source))
+    own, other = (math.dist(left, right) / 2 for left, right in hips)
     usual = HIP_METRES * body_size(posed.skeleton, posed)
     wider = own - scale * other - float(np.clip(own - scale * other, -usual, usual))
     if not wider or source.skeleton.feet:
@@ -114,12 +108,12 @@ def _rolling(posed: Motion, source: Skeleton, goals: Floats, side: str) -> Float
     if not own or not other:
         return 0.0
     foot = goals[:, other[1]] - goals[:, other[0]]
-    unlike = posed.world_positions[:, own[1]] - posed.world_positions[:, own[0]] - foot
+    turns, places = posed.transforms_of(own)
+    unlike = places[:, 1] - places[:, 0] - foot
     heights = goals[:, other, 1].sum(axis=1)
     low = np.flatnonzero(heights <= signals.percentile(heights, 25))
     flat = low[np.argsort(foot[low, 1])[len(low) // 2]]
-    turns = posed.world_rotations[:, own[0]]
-    when_flat = rot.rotate(rot.yaw(ground.yaws(turns[flat], turns)), unlike[flat])
+    when_flat = rot.rotate(rot.yaw(ground.yaws(turns[flat, 0], turns[:, 0])), unlike[flat])
     return (when_flat - unlike) * signals.ease((foot[flat, 1] - foot[:, 1]) / HEEL_METRES)[:, None]
 
 

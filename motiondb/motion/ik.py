@@ -18,10 +18,13 @@ _SEEN_BEND = 0.05  # radians; a limb that never bends further does not show its 
 
 def find_hinge(motion: Motion, limb: Sequence[int], least: float = _SEEN_BEND) -> Floats | None:
     """The axis that the middle joint bends about, in the top joint's frame."""
-    turns = motion.world_rotations[:, limb[0]]
-    top, middle, end = motion.world_positions[:, limb].swapaxes(0, 1)
-    upper, lower = rot.normalized(middle - top), rot.normalized(end - middle)
-    axes = rot.rotate(rot.inverse(turns), rot.cross(upper, lower))
+    turns, places = motion.transforms_of(limb)
+    top, middle, end = places.swapaxes(0, 1)
+    return _hinge(turns[:, 0], middle - top, end - middle, least)
+
+
+def _hinge(turns: Floats, upper: Floats, lower: Floats, least: float) -> Floats | None:
+    axes = rot.rotate(rot.inverse(turns), rot.cross(rot.normalized(upper), rot.normalized(lower)))
     bends = rot.length(axes)
     if bends.max() < least:
         return None
@@ -39,14 +42,20 @@ class Limb:
 
     def __init__(self, motion: Motion, joints: Sequence[int]) -> None:
         self.motion, self.joints = motion, list(joints)
-        hinge = find_hinge(motion, joints)
-        self.top, middle, self.end = motion.world_positions[:, self.joints].swapaxes(0, 1)
+        # A twist bone may lie between two of the joints.
+        above = motion.skeleton.parents[self.joints].tolist()
+        known = sorted({*above, *self.joints})
+        turns, places = motion.transforms_of(known)
+        self._parents, self._turns = (
+            [turns[:, known.index(joint)] for joint in own] for own in (above, self.joints)
+        )
+        self.top, middle, self.end = (places[:, known.index(joint)].copy() for joint in joints)
         self.upper, self.lower = middle - self.top, self.end - middle
         self.span = rot.length(self.end - self.top)
-        if hinge is None:
+        if (hinge := _hinge(self._turns[0], self.upper, self.lower, _SEEN_BEND)) is None:
             self.hinge = self._across()
         else:
-            self.hinge = rot.rotate(motion.world_rotations[:, joints[0]], hinge)
+            self.hinge = rot.rotate(self._turns[0], hinge)
         # The squared span is `self._level + self._swing * cos(bend)`, also if the hinge is askew.
         along = rot.dot(self.upper, self.hinge) * rot.dot(self.lower, self.hinge)
         cosine = rot.dot(self.upper, self.lower) - along
@@ -58,8 +67,8 @@ class Limb:
     def _across(self) -> Floats:
         """For a limb that stays straight: the line to the body's left, square to the limb."""
         hips = self.motion.skeleton.having("left_hip", "right_hip")
-        places = self.motion.world_positions
-        left = places[:, hips[0]] - places[:, hips[1]] if hips else np.array([1.0, 0, 0])
+        places = self.motion.places_of(hips)
+        left = places[:, 0] - places[:, 1] if hips else np.array([1.0, 0, 0])
         return rot.normalized(rot.cross(rot.cross(self.upper, left), self.upper))
 
     @property
@@ -85,9 +94,7 @@ class Limb:
         changes = [swing, rot.multiply(swing, bending), turning]
 
         active = ((rot.dot(offset, offset) != 0) | (twist != 0))[:, None]
-        world, parents = self.motion.world_rotations, self.motion.skeleton.parents
-        for index, joint in enumerate(self.joints):
-            parent = world[:, parents[joint]]
+        for index, (joint, parent) in enumerate(zip(self.joints, self._parents, strict=True)):
             parent = rot.multiply(changes[index - 1], parent) if index else parent
-            local = rot.multiply(rot.inverse(parent), changes[index], world[:, joint])
+            local = rot.multiply(rot.inverse(parent), changes[index], self._turns[index])
             np.copyto(rotations[:, joint], local, where=active)

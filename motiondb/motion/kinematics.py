@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 import numpy as np
 
-from motiondb.kernels import Floats, Ints, dense, kernel
+from motiondb.kernels import Floats, Ints, dense, lean_kernel
 from motiondb.motion.rotations import (
     IDENTITY,
     inverse,
@@ -17,15 +20,21 @@ from motiondb.motion.rotations import (
 )
 
 
-def forward(parents: Ints, rotations: Floats, translations: Floats) -> tuple[Floats, Floats]:
-    """World rotations (frames, joints, 4) and positions (frames, joints, 3) from local ones."""
-    turns = np.empty(rotations.shape)
-    return turns, _run(parents, rotations, translations, turns)
+def forward(
+    parents: Ints, rotations: Floats, translations: Floats, joints: Sequence[int] | None = None
+) -> tuple[Floats, Floats]:
+    """World rotations (frames, joints, 4) and positions (frames, joints, 3) from local ones.
+
+    With `joints` they are of those alone, and only what they hang from is worked out.
+    """
+    return _run(parents, rotations, translations, joints, len(rotations))
 
 
-def positions(parents: Ints, rotations: Floats, translations: Floats) -> Floats:
+def positions(
+    parents: Ints, rotations: Floats, translations: Floats, joints: Sequence[int] | None = None
+) -> Floats:
     """World positions alone, which is quicker."""
-    return _run(parents, rotations, translations, np.empty((1, len(parents), 4)))
+    return _run(parents, rotations, translations, joints, 0)[1]
 
 
 def local(parents: Ints, turns: Floats, places: Floats) -> tuple[Floats, Floats]:
@@ -35,29 +44,60 @@ def local(parents: Ints, turns: Floats, places: Floats) -> tuple[Floats, Floats]
     return multiply(undo, turns), rotate(undo, places - origins)
 
 
-def _run(parents: Ints, rotations: Floats, translations: Floats, turns: Floats) -> Floats:
-    shape = len(rotations), len(parents)
-    if rotations.shape != (*shape, 4) or translations.shape != (*shape, 3):
-        raise ValueError(f"{rotations.shape} and {translations.shape} do not fit {shape[1]} joints")
-    if (parents >= np.arange(len(parents))).any():
+def _run(
+    parents: Ints, rotations: Floats, translations: Floats, joints: Sequence[int] | None, turns: int
+) -> tuple[Floats, Floats]:
+    frames, count = len(rotations), len(parents)
+    if rotations.shape != (frames, count, 4) or translations.shape != (frames, count, 3):
+        raise ValueError(f"{rotations.shape} and {translations.shape} do not fit {count} joints")
+    key = np.asarray(parents, np.int64).tobytes()
+    links, given = _route(key, None if joints is None else tuple(joints))
+    out = np.empty((turns, len(given), 4)), np.empty((frames, len(given), 3))
+    _forward(links, given, dense(rotations), dense(translations), np.empty((count, 7)), *out)
+    return out
+
+
+@lru_cache(maxsize=256)
+def _route(parents: bytes, joints: tuple[int, ...] | None) -> tuple[Ints, Ints]:
+    """Each joint that is needed beside its parent, from the top; and the joints to give."""
+    above = np.frombuffer(parents, np.int64)
+    every = np.arange(len(above))
+    if (above >= every).any():
         raise ValueError("parents must come before their children")
-    places = np.empty(translations.shape)
-    _forward(dense(parents, np.int64), dense(rotations), dense(translations), turns, places)
-    return places
+    given, needed = every if joints is None else every[list(joints)], np.zeros(len(above), bool)
+    needed[given] = True
+    for joint in every[::-1]:
+        if needed[joint] and above[joint] >= 0:
+            needed[above[joint]] = True
+    return dense(np.column_stack([every, above])[needed], np.int64), dense(given, np.int64)
 
 
-@kernel
+@lean_kernel
 def _forward(
-    parents: Ints, rotations: Floats, translations: Floats, turns: Floats, places: Floats
+    links: Ints,
+    given: Ints,
+    rotations: Floats,
+    translations: Floats,
+    world: Floats,
+    turns: Floats,
+    places: Floats,
 ) -> None:
+    """`world` is room for one frame."""
     for frame in range(len(rotations)):
-        turn, place = turns[min(frame, len(turns) - 1)], places[frame]
         own_turns, own_places = rotations[frame], translations[frame]
-        for joint in range(len(parents)):
-            q, v, parent = quat_at(own_turns, joint), vector_at(own_places, joint), parents[joint]
+        for link in range(len(links)):
+            j, parent = links[link, 0], links[link, 1]
+            q, v = quat_at(own_turns, j), vector_at(own_places, j)
             if parent >= 0:
-                above = quat_at(turn, parent)
+                above = quat_at(world, parent)
                 q, v = product(above, q), rotated(above, v)
-                v = v[0] + place[parent, 0], v[1] + place[parent, 1], v[2] + place[parent, 2]
-            turn[joint, 0], turn[joint, 1], turn[joint, 2], turn[joint, 3] = q
-            place[joint, 0], place[joint, 1], place[joint, 2] = v
+                v = v[0] + world[parent, 4], v[1] + world[parent, 5], v[2] + world[parent, 6]
+            world[j, 0], world[j, 1], world[j, 2], world[j, 3] = q
+            world[j, 4], world[j, 5], world[j, 6] = v
+        for column in range(len(given)):
+            j = given[column]
+            for axis in range(3):
+                places[frame, column, axis] = world[j, 4 + axis]
+            if len(turns):
+                for axis in range(4):
+                    turns[frame, column, axis] = world[j, axis]

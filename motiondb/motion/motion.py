@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -96,6 +97,18 @@ class Motion:
         turns, places = kinematics.forward(self.skeleton.parents, self.rotations, self.translations)
         self.__dict__.setdefault("world_positions", dense(places))
         return dense(turns)
+
+    def places_of(self, joints: Sequence[int]) -> Floats:
+        """These joints' `world_positions`, without working out or keeping those of the others."""
+        if "world_positions" in self.__dict__:
+            return self.world_positions.take(joints, axis=1)
+        return kinematics.positions(
+            self.skeleton.parents, self.rotations, self.translations, joints
+        )
+
+    def transforms_of(self, joints: Sequence[int]) -> tuple[Floats, Floats]:
+        """As `places_of`, their world rotations and positions."""
+        return kinematics.forward(self.skeleton.parents, self.rotations, self.translations, joints)
 
 
 def turned(motion: Motion, turn: Floats) -> Motion:

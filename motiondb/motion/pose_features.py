@@ -24,7 +24,7 @@ def feature_joints(skeleton: Skeleton) -> list[int]:
 
 def pose_features(take: Take, joints: list[int] | None = None) -> tuple[Floats, Floats]:
     """Positions and world velocities of these or the feature joints, seen from the ground root."""
-    positions = take.poses.world_positions.take(joints or feature_joints(take.poses.skeleton), 1)
+    positions = take.poses.places_of(joints or feature_joints(take.poses.skeleton))
     turn, fps = rot.yaw(take.track[:, 2, None]), take.poses.fps
     world = rot.rotate(turn, positions)
     world[..., 0] += take.track[:, :1]

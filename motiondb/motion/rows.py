@@ -80,6 +80,12 @@ def rotate(q: Floats, v: Floats, out: Floats) -> None:
 def normalize(v: Floats, _: Floats, out: Floats) -> None:
     for i in range(out.shape[0]):
         for j in range(out.shape[1]):
+            if out.shape[2] == 4:  # a known width is several times as quick
+                q = _quat(v, i, j)
+                by = 1 / (math.sqrt(q[0] ** 2 + q[1] ** 2 + q[2] ** 2 + q[3] ** 2) + 1e-300)
+                out[i, j, 0], out[i, j, 1] = q[0] * by, q[1] * by
+                out[i, j, 2], out[i, j, 3] = q[2] * by, q[3] * by
+                continue
             square = 0.0
             for k in range(out.shape[2]):
                 square += v[i, j, k] * v[i, j, k]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,7 +29,7 @@ class Take:
 
     @classmethod
     def of(cls, motion: Motion, sound: Bools | None = None) -> Take:
-        floor, track = find_floor(motion, sound), ground.find_track(motion)
+        track, floor = ground.find_track(motion), find_floor(motion, sound)
         carried = ground.carried_joints(motion)
         poses = ground.in_place(motion, track, floor, carried)
         return cls(poses, track, find_contacts(motion), floor, carried)
@@ -46,18 +47,24 @@ class Take:
 
     def at(self, frames: Floats) -> Take:
         """At fractional frames. Past either end, the motion carries on by reflection."""
-        low, high = int(np.floor(frames.min())), int(np.ceil(frames.max()))
-        reach = signals.TAPS + max(0, -low, high - len(self) + 1)
-        start = int(np.clip(low - reach, 0, len(self) - 1))
-        part, frames = self[start : max(high + reach + 1, start + 1)], frames - start
-        rotations = signals.interpolate(rot.continuous(part.poses.rotations), frames)
-        translations = signals.interpolate(part.poses.translations, frames)
-        contacts = signals.interpolate(part.contacts, np.clip(frames, 0, len(part) - 1))
-        return replace(
-            self,
-            poses=replace(
-                self.poses, rotations=rot.normalized(rotations), translations=translations
-            ),
-            track=signals.interpolate(part.track, frames),
-            contacts=np.clip(contacts, 0, 1),
-        )
+        own = needed_for(frames, len(self))
+        poses, within = self.poses, frames - own.start
+        rotations = signals.interpolate(rot.continuous(poses.rotations[own]), within)
+        translations = signals.interpolate(poses.translations[own], within)
+        poses = Motion(poses.skeleton, rot.normalized(rotations), translations, poses.fps)
+        track, contacts = travel_at(self.track[own], self.contacts[own], within)
+        return Take(poses, track, contacts, self.floor, self.carried)
+
+
+def needed_for(frames: Floats, count: int) -> slice:
+    """Those of a take's `count` frames that `at` reads."""
+    low, high = math.floor(frames.min()), math.ceil(frames.max())
+    reach = signals.TAPS + max(0, -low, high - count + 1)
+    start = min(max(low - reach, 0), count - 1)
+    return slice(start, min(max(high + reach + 1, start + 1), count))
+
+
+def travel_at(track: Floats, contacts: Floats, frames: Floats) -> tuple[Floats, Floats]:
+    """A take's track and contacts at fractional frames."""
+    contacts = signals.interpolate(contacts, np.minimum(np.maximum(frames, 0), len(track) - 1))
+    return signals.interpolate(track, frames), np.minimum(np.maximum(contacts, 0), 1)

@@ -22,7 +22,7 @@ from motiondb.joins.live.cast import (
 )
 from motiondb.joins.live.inertia import advance, begin, jump
 from motiondb.joins.live.posing import pose
-from motiondb.joins.splice import Span, splice
+from motiondb.joins.splice import Span, Spliced, end_to_end, splice
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats, dense, lean_kernel
 from motiondb.motion import ground
@@ -31,6 +31,9 @@ from motiondb.motion.labelling import contacts_by_name
 from motiondb.motion.labels import Labels
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import LIVE, JoinSettings, Plan
+from motiondb.progress import tell
+
+_CHUNK = 2048  # frames for each call of the kernel, between which Ctrl-C is heard
 
 
 def replay(plan: Plan, spans: Sequence[Span], joins: JoinSettings) -> Stitched:
@@ -45,20 +48,26 @@ def replay(plan: Plan, spans: Sequence[Span], joins: JoinSettings) -> Stitched:
     if plan.legs:
         stock = stock._replace(legs=with_measures(stock.legs, plan.legs))
     rates = np.vstack([piece.rates(db.fps, plan.step_seconds) for piece in plan.pieces])
-    spliced = splice(spans, replace(joins, method="cut") if live else joins)
+    spliced = end_to_end(spans, joins, db.fps) if live else splice(spans, joins)
     jumps = np.full(len(rates), np.nan)
     jumps[[0, *spliced.seams]] = [
         plan.locate(piece) if piece.origin == "database" else RESTING for piece in plan.pieces
     ]
-    cast, posed = new_cast(stock, 1), Posed.room_for(len(rates), len(db.skeleton))
+    cast, count, joints = new_cast(stock, 1), len(rates), len(db.skeleton)
     cast.roots["place"] = ground.planar(np.array(plan.place) @ db.skeleton.space.ground_matrix)
     cast.roots["heading"] = np.radians(plan.facing)
     track, frames = np.empty((len(rates), 3)), np.empty(len(rates))
     lifted = np.empty((len(rates), len(stock.legs)))
-    _replay(
-        stock, cast, dense(rates), dense(jumps), np.zeros(0, PLANE), posed, track, frames, lifted
-    )
-    if not live:
+    # World transforms, and all the poses if the joins look ahead, are needed only in passing.
+    shape, spare = (count * live, joints), Posed.room_for(min(count, _CHUNK), joints)
+    rotations, translations = np.empty((*shape, 4)), np.empty((*shape, 3))
+    given = stock, cast, dense(rates), dense(jumps), np.zeros(0, PLANE)
+    for start in range(0, count, _CHUNK):
+        stop = min(start + _CHUNK, count)
+        posed = Posed(rotations[start:], translations[start:], *spare[2:]) if live else spare
+        _replay(*given, start, stop, posed, track, frames, lifted)
+        tell("Playing", stop, count)
+    if isinstance(spliced, Spliced):
         feet, everywhere = feet_to_plant(spliced, joins), np.ones(len(track), bool)
         result = finished(spans, spliced, feet, track, plan.floor, joins, everywhere)
         return replace(result, plan=plan)
@@ -80,7 +89,7 @@ def replay(plan: Plan, spans: Sequence[Span], joins: JoinSettings) -> Stitched:
     for start in spliced.seams:
         seam[start : start + round(joins.window_seconds * db.fps)] = True
     labels = replace(labels, seam=seam, contacts=contacts_by_name(db.skeleton, contacts))
-    motion = Motion(db.skeleton, posed.rotations, posed.translations, db.fps).with_labels(labels)
+    motion = Motion(db.skeleton, rotations, translations, db.fps).with_labels(labels)
     spliced = replace(spliced, contacts=contacts)
     return Stitched(motion, spans, spliced, track, plan.floor, db.carried, plan)
 
@@ -92,14 +101,17 @@ def _replay(
     rates: Floats,
     jumps: Floats,
     planes: Records,
+    start: int,
+    stop: int,
     posed: Posed,
     track: Floats,
     frames: Floats,
     lifted: Floats,
 ) -> None:
     root, feet, own = cast.roots[0], cast.feet[0], cast.signals[0]
-    begin(stock, root, own, jumps[0])
-    for row in range(len(rates)):
+    if start == 0:
+        begin(stock, root, own, jumps[0])
+    for row in range(start, stop):
         seconds = 1 / stock.fps if row else 0.0
         if row:
             root.tempo, root.steer = rates[row - 1, 0], rates[row - 1, 1]
@@ -107,7 +119,7 @@ def _replay(
             advance(stock, root, own, seconds)
             if not np.isnan(jumps[row]):
                 jump(stock, root, own, jumps[row])
-        pose(stock, root, feet, own, planes, seconds, posed, row)
+        pose(stock, root, feet, own, planes, seconds, posed, row - start)
         track[row, 0], track[row, 1], track[row, 2] = root.place.imag, root.place.real, root.heading
         frames[row] = root.frame
         for number in range(len(feet)):
