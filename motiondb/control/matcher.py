@@ -41,7 +41,12 @@ class Matcher:
 
     def step(self, intent: Intent, dt: float) -> Pose:
         """The pose `dt` seconds later, if `intent` holds until then. With 0, the present pose."""
-        troupe, mind, seconds = self._troupe, self._troupe.minds[0], checked_seconds(dt)
+        seconds = checked_seconds(dt)
+        self._aim(intent)
+        return Pose(self._troupe.db, *[array[0] for array in self._troupe.step(seconds)])
+
+    def _aim(self, intent: Intent) -> None:
+        troupe, mind = self._troupe, self._troupe.minds[0]
         require_type(intent, Intent, "Give motiondb.Intent((vx, vz)).")
         try:
             first, second = map(float, intent.velocity)
@@ -58,7 +63,6 @@ class Matcher:
             mind["pending"] = action
         mind["stick"], mind["facing"] = first * self._axes[0] + second * self._axes[1], facing
         mind["tags"], mind["pressed"] = tags, action
-        return Pose(troupe.db, *[array[0] for array in troupe.step(seconds)])
 
     def cancel_action(self) -> None:
         """Break off the action that plays, and any that waits."""

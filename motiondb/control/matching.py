@@ -18,7 +18,7 @@ from motiondb.control.troupe import Troupe
 from motiondb.database.database import Database
 from motiondb.decode.assessing import assess
 from motiondb.errors import MotiondbError, require_type
-from motiondb.joins.live.cast import RESTING, measures_of
+from motiondb.joins.live.cast import RESTING, Posed, measures_of
 from motiondb.joins.playing import play
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
@@ -27,9 +27,11 @@ from motiondb.motion.resample import require_room
 from motiondb.plan.inserts import Insert
 from motiondb.plan.plan import Piece, Plan
 from motiondb.plan.stick import Stick
+from motiondb.progress import tell
 
 REST_NAME = "rest pose"
 CANDIDATES = 5
+TOLD_FRAMES = 1000  # between two reports of progress
 
 _Value = TypeVar("_Value")
 
@@ -79,17 +81,19 @@ def match_explained(
     commands = np.zeros((len(rows), 4))
     cuts = [(0, float(root["frame"]), REASONS[0])]
     decisions, searches, pressed, waiting = [matcher.explain()], 0, 0, list[str]()
+    posed, held = Posed.room_for(1, len(db.skeleton)), None
     for frame, row in enumerate(rows):
-        if progress and not frame % 1000:
-            progress("Matching", frame, len(rows))
+        if not frame % TOLD_FRAMES:
+            (progress or tell)("Matching", frame, len(rows))
         waiting += filter(None, (stick.actions or ())[pressed : row + 1])
         pressed = row + 1
         # Each action is pressed for one step, when the one before has begun.
         free = waiting and mind["pending"] < 0 and mind["pressed"] < 0
-        matcher.step(
-            replace(intents[row], action=waiting.pop(0)) if free else intents[row], 1 / db.fps
-        )
-        push = root["push"]
+        intent = replace(intents[row], action=waiting.pop(0)) if free else intents[row]
+        if intent is not held:
+            matcher._aim(held := intent)
+        troupe.step_into(posed, 1 / db.fps)
+        push = complex(root["push"])
         commands[frame] = root["tempo"], round(math.degrees(root["steer"]), 2), push.imag, push.real
         if mind["searches"] > searches and frame + 1 < len(rows):
             searches, reason = mind["searches"], REASONS[mind["reason"]]
@@ -100,6 +104,7 @@ def match_explained(
             if explain:
                 decisions.append(matcher.explain(CANDIDATES))
 
+    (progress or tell)("Matching", len(rows), len(rows))
     ends = pairwise([*(cut[0] for cut in cuts), len(rows)])
     pieces = [_piece(db, *cut[1:], commands[a:b]) for cut, (a, b) in zip(cuts, ends, strict=True)]
     rest = Insert.of(REST_NAME, troupe.shelf.everyday.rest, Labels.of_clip(REST_NAME, np.zeros(1)))

@@ -92,6 +92,10 @@ class Troupe:
     def step(self, seconds: float) -> tuple[Any, ...]:
         """The arrays of Poses."""
         posed = Posed.room_for(len(self.minds), len(self.stock.parents))
+        self.step_into(posed, seconds)
+        return *posed, *map(_copied, (self.cast.roots, self.minds, self.cast.feet))
+
+    def step_into(self, posed: Posed, seconds: float) -> None:
         seconds = float(seconds) * (seconds >= SHORTEST_STEP)
         self.return_unused()
         if self.heights is None:
@@ -101,7 +105,6 @@ class Troupe:
             for _ in range(parts):
                 planes = planes_under(self.cast, self.heights, self.matrix, self.stock.size)
                 self._run(planes, seconds / parts, posed)
-        return *posed, *map(_copied, (self.cast.roots, self.minds, self.cast.feet))
 
     def cancel(self, which: Any) -> None:
         self.minds["pending"][which] = self.minds["acting"][which] = NONE

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from motiondb.kernels import Floats
+from motiondb.kernels import Floats, lean_kernel
 
 
 class Banded:
@@ -38,7 +38,36 @@ class Banded:
                 self._normal[other_offset - offset, unknowns] += weighted * other
 
     def solve(self) -> Floats:
-        from scipy.linalg import solveh_banded
+        """(unknowns, columns). It uses the equations up."""
+        if not _solve(self._normal, self._right) or not np.isfinite(self._right).all():
+            raise np.linalg.LinAlgError("the equations are not finite, or leave an unknown free")
+        return self._right.T
 
-        right = self._right.T
-        return solveh_banded(self._normal[: len(right)], right, lower=True)
+
+@lean_kernel
+def _solve(normal: Floats, right: Floats) -> bool:
+    """In place, by L D L'. LAPACK takes ten times as long on so narrow a band, and is slow to load.
+
+    `normal[k, i]` is the matrix at row i + k and column i.
+    """
+    width, count = normal.shape
+    for i in range(count):
+        if not normal[0, i] > 0:
+            return False
+        below, by = min(width, count - i), 1 / normal[0, i]
+        for k in range(1, below):
+            factor = normal[k, i] * by
+            for m in range(k, below):
+                normal[m - k, i + k] -= factor * normal[m, i]
+            normal[k, i] = factor
+        normal[0, i] = by
+    for column in range(len(right)):
+        for i in range(count):
+            for k in range(1, min(width, count - i)):
+                right[column, i + k] -= normal[k, i] * right[column, i]
+        for i in range(count - 1, -1, -1):
+            total = right[column, i] * normal[0, i]
+            for k in range(1, min(width, count - i)):
+                total -= normal[k, i] * right[column, i + k]
+            right[column, i] = total
+    return True
