@@ -105,8 +105,8 @@ class _Cutting:
             cause = f"frames {ranges} are a calibration pose or a glitch, and will pop."
             warn(f"{cause} Give a range without them.", self.excerpt.name)
         name, whole = self.excerpt.name, self.excerpt.motion
-        labels = whole.labels or Labels.of_clip(name, np.arange(float(len(whole))))
-        labels = labels.at(self.first + frames[:-1] / self.ratio)
+        shown = np.minimum(self.first + frames[:-1] / self.ratio, len(whole) - 1)
+        labels = whole.labels.at(shown) if whole.labels else Labels.of_clip(name, shown)
         return Span(self.take[low:high], frames - low, 0.0, name, (start, stop), labels)
 
 

@@ -106,5 +106,7 @@ def standing(contact: Floats, fps: float) -> Floats:
 
 def _moves(now: Floats, after: Floats, steps: Floats) -> Floats:
     moves = rot.rotate(rot.yaw(steps[:, 2, None]), after) - now
-    moves[..., ::2] += steps[:, None, :2]
+    for point in moves.swapaxes(0, 1):  # numpy is slow along so short an axis
+        point[:, 0] += steps[:, 0]
+        point[:, 2] += steps[:, 1]
     return moves

@@ -65,15 +65,15 @@ class Span:
     def take(self) -> Take:
         return self.source[:] if isinstance(self.source, Stored) else self.source
 
-    def played(self, reach: int = 0) -> Take:
-        """At its frames, carried on `reach` frames each way at the tempo of its ends."""
+    def played(self, reach: int = 0) -> tuple[Floats, Floats, Floats, Floats]:
+        """`Take.arrays_at` its frames, carried on `reach` each way at the tempo of its ends."""
         more, frames = np.arange(1, reach + 1), self.frames
         before = frames[0] - more[::-1] * (frames[1] - frames[0])
         frames = np.concatenate([before, frames, frames[-1] + more * (frames[-1] - frames[-2])])
         if isinstance(self.source, Take):
-            return self.source.at(frames)
+            return self.source.arrays_at(frames)
         own = needed_for(frames, len(self.source))
-        return self.source[own].at(frames - own.start)
+        return self.source[own].arrays_at(frames - own.start)
 
     def travel(self) -> tuple[Floats, Floats]:
         """The track and the contacts of `played`, without the work of its poses."""

@@ -18,11 +18,8 @@ from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import supports
 from motiondb.motion.draft import Draft
 from motiondb.motion.motion import Motion
-from motiondb.motion.take import Take
 from motiondb.plan.plan import JoinSettings
 from motiondb.progress import tell
-
-_CHUNK = 1024  # frames; more would need more room beside the result
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +48,10 @@ class Splicing:
 
     def _plain(self, later: int) -> Motion:
         plain, start = _room(self.spans), 0
-        for span, (take, rotations) in zip(
-            self.spans, _played(self.spans, self.reach), strict=True
-        ):
+        for span, arrays in zip(self.spans, _played(self.spans, self.reach), strict=True):
             own, start = slice(start, start + len(span)), start + len(span)
             frames = slice(self.reach + later, self.reach + later + len(span))
-            plain.rotations[own] = rotations[frames]
-            plain.translations[own] = take.poses.translations[frames]
+            plain.rotations[own], plain.translations[own] = (part[frames] for part in arrays[:2])
         return plain.motion()
 
 
@@ -95,85 +89,104 @@ def splice(spans: Sequence[Span], settings: JoinSettings) -> Spliced:
     joints = [joint for limb in supports(skeleton) for joint in limb.ends]
     ends, turns = np.empty((2, count, len(joints), 3)), np.empty((2, count, len(joints) // 2, 4))
     cut = _cut(spans, reach, np.empty((count, 3)), np.empty((count, len(joints))))
-    steps = np.zeros((count, 3))
+    steps = np.empty((count, 3))
     joined = poses.rotations.reshape(count, -1), poses.translations.reshape(count, -1), steps
-    joiner, tails = _Joiner(cut, settings, fps), list[Floats]()
-    stays: list[tuple[slice, list[Floats]]] = []
-    starts, inner = (0, *cut.seams), slice(reach, -reach)
-    for start, span, (take, rotations) in zip(starts, spans, _played(spans, reach), strict=True):
+    joiners = [_Joiner(rows, cut, settings, fps, lasting=rows is not steps) for rows in joined]
+    inner, played = slice(reach, -reach), _played(spans, reach)
+    for start, span, arrays in zip((0, *cut.seams), spans, played, strict=True):
         tell("Joining", start, count)
-        own, translations = slice(start, start + len(span)), take.poses.translations
-        parts = rotations[:-1], translations[:-1], ground.steps_of(take.track)
-        rows = [part.reshape(len(part), -1) for part in parts]
-        for index, (out, part) in enumerate(zip(joined, rows, strict=True)):
-            out[own] += part[inner]
-            if start:
-                joiner.add(out, part[: 2 * reach] - tails[index], start, lasting=out is not steps)
-        tails = [part[-2 * reach :] for part in rows]
-        stays += [(own, [part[inner] for part in rows])] * span.kept
-        cut.cut_steps[own], cut.contacts[own] = rows[2][inner], take.contacts[:-1][inner]
+        own, (rotations, translations, track, contacts) = slice(start, start + len(span)), arrays
+        parts = rotations[:-1], translations[:-1], ground.steps_of(track)
+        for joiner, part in zip(joiners, parts, strict=True):
+            joiner.append(part.reshape(len(part), -1), own)
+        cut.cut_steps[own], cut.contacts[own] = parts[2][inner], contacts[:-1][inner]
         world = kinematics.forward(skeleton.parents, rotations[inner], translations[inner], joints)
         for out, part in ((turns, world[0][:, ::2]), (ends, world[1])):
             out[0, own], out[1, own] = part[:-1], part[1:]
-
-    for index, out in enumerate(joined if stays else ()):  # other joins may have reached into them
-        undone = np.zeros(out.shape)
-        for own, rows in stays:
-            undone[own] = rows[index] - out[own]
-        out += spread(undone, cut.kept, fps, settings.window_seconds / 4)
-    for start in range(0, count, _CHUNK):
-        part = poses.rotations[start : start + _CHUNK]
-        part[:] = rot.normalized(part)
+    for joiner in joiners:
+        joiner.finish()
+    rot.normalize(poses.rotations)
     tell("Joining", count, count)
     return Spliced(**_parts(cut) | {"steps": steps}, poses=poses, ends=ends, end_turns=turns)
 
 
 class _Joiner:
-    def __init__(self, cut: Splicing, settings: JoinSettings, fps: float) -> None:
-        self.cut, self.fps, self.joins = cut, fps, settings.method != "cut"
-        self.matrix = seams.correction_matrix(settings.method, fps, settings.window_seconds)
-        self.rooms = {
-            end: stop - start for start, stop in signals.runs(~cut.kept) for end in (start, stop)
-        }
+    """Fills `rows` span by span, and adds each seam's correction once its frames are there.
 
-    def add(self, rows: Floats, apart: Floats, seam: int, *, lasting: bool) -> None:
-        """The correction at a seam, from the second piece less the first.
+    The root's steps are velocities, and an offset in those must not be `lasting`.
+    """
 
-        The root's steps are velocities, and an offset in those must not be `lasting`.
-        """
-        kept, reach = self.cut.kept, self.cut.reach
-        if not self.joins:
-            return
-        if kept[seam - 1] == kept[seam]:
-            start, stop = max(seam - reach, 0), min(seam + reach, len(rows))
-            rows[start:stop] += self.matrix[start - seam + reach : stop - seam + reach] @ apart
-            return
-        way, room = 1 if kept[seam - 1] else -1, self.rooms[seam]
-        added = seams.one_sided(
-            -way * apart[::way], self.fps, room if lasting else min(room, reach)
+    def __init__(
+        self, rows: Floats, cut: Splicing, settings: JoinSettings, fps: float, *, lasting: bool
+    ) -> None:
+        self.rows, self.cut, self.settings, self.fps, self.lasting = (
+            rows,
+            cut,
+            settings,
+            fps,
+            lasting,
         )
-        own = seam + way * np.arange(len(added)) - (way < 0)
-        rows[own] += added
-        self.cut.eased[own] |= lasting
+        runs = signals.runs(~cut.kept)
+        self._rooms = {end: stop - start for start, stop in runs for end in (start, stop)}
+        self._tail = rows[:0]
+        self._waiting: list[tuple[int, Floats]] = []  # each correction's first frame
+        self._kept: list[tuple[slice, Floats]] = []
+
+    def append(self, block: Floats, own: slice) -> None:
+        """`block` is the frames `own`, with their context."""
+        reach = self.cut.reach
+        self.rows[own] = block[reach:-reach]
+        if self.cut.kept[own.start]:
+            self._kept.append((own, block[reach:-reach]))
+        if own.start and self.settings.method != "cut":
+            self._waiting.append(self._correction(own.start, block[: 2 * reach] - self._tail))
+        self._tail, waiting, self._waiting = block[-2 * reach :], self._waiting, []
+        for start, added in waiting:
+            if start + len(added) <= own.stop:
+                self.rows[start : start + len(added)] += added
+            else:
+                self._waiting.append((start, added))
+
+    def finish(self) -> None:
+        if self._kept:  # other joins may have reached into a kept span
+            undone = np.zeros(self.rows.shape)
+            for own, rows in self._kept:
+                undone[own] = rows - self.rows[own]
+            self.rows += spread(undone, self.cut.kept, self.fps, self.settings.window_seconds / 4)
+
+    def _correction(self, seam: int, apart: Floats) -> tuple[int, Floats]:
+        kept, reach, settings = self.cut.kept, self.cut.reach, self.settings
+        if kept[seam - 1] == kept[seam]:
+            matrix = seams.correction_matrix(settings.method, self.fps, settings.window_seconds)
+            matrix = matrix[max(reach - seam, 0) : reach + len(self.rows) - seam]
+            added, unlike = np.zeros((len(matrix), apart.shape[1])), apart.any(axis=0)
+            width = len(unlike) - int(unlike[::-1].argmax())  # most bones never change
+            np.matmul(matrix, apart[:, :width], out=added[:, :width])
+            return max(seam - reach, 0), added
+        way, room = 1 if kept[seam - 1] else -1, self._rooms[seam]
+        room = room if self.lasting else min(room, reach)
+        added = seams.one_sided(-way * apart[::way], self.fps, room)[::way]
+        start = seam if way > 0 else seam - len(added)
+        self.cut.eased[start : start + len(added)] |= self.lasting
+        return start, added
 
 
-def _played(spans: Sequence[Span], reach: int) -> Iterator[tuple[Take, Floats]]:
+def _played(spans: Sequence[Span], reach: int) -> Iterator[tuple[Floats, ...]]:
     """Each span with its context, and its rotations on the hemisphere of the span before."""
     last = None
     for span in spans:
-        take = span.played(reach)
-        rotations = rot.continuous(take.poses.rotations)
-        if last is not None:
-            rotations[:, rot.dot(last, rotations[reach]) < 0] *= -1
+        rotations, *others = span.played(reach)
+        rot.make_continuous(rotations)
+        if last is not None and (flipped := rot.dot(last, rotations[reach]) < 0).any():
+            rotations[:, flipped] *= -1
         last = rotations[-reach - 1]
-        yield take, rotations
+        yield rotations, *others
 
 
 def _room(spans: Sequence[Span]) -> Draft:
-    """Filled, since adding to untouched zeros takes two page faults for one."""
     like = spans[0].source[:1].poses
     shape = sum(map(len, spans)), len(like.skeleton)
-    return Draft(like.skeleton, np.full((*shape, 4), 0.0), np.full((*shape, 3), 0.0), like.fps)
+    return Draft(like.skeleton, np.empty((*shape, 4)), np.empty((*shape, 3)), like.fps)
 
 
 def _cut(spans: Sequence[Span], reach: int, steps: Floats, contacts: Floats) -> Splicing:

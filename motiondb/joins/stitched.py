@@ -13,6 +13,7 @@ from motiondb.joins.spans import Span
 from motiondb.joins.splice import Splicing
 from motiondb.kernels import Floats
 from motiondb.motion import ground
+from motiondb.motion.draft import Draft
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
 from motiondb.progress import tell
@@ -70,8 +71,10 @@ class Stitched:
         track, places = self._cut_track(), np.empty((len(self.motion), len(joints), 3))
         for span, start in zip(self.spans, (0, *self.seams), strict=True):
             own = slice(start, start + len(span))
-            placed = ground.placed(span.played().poses[:-1], track[own], self.floor, self.carried)
-            places[own] = placed.places_of(joints)
+            rotations, translations, _, _ = span.played()
+            poses = Draft(self.motion.skeleton, rotations[:-1], translations[:-1], self.motion.fps)
+            ground.place(poses, track[own], self.floor, self.carried)
+            places[own] = poses.motion().places_of(joints)
             tell("Measuring the plain cut", own.stop, len(places))
         return places
 

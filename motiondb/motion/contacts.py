@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from motiondb.kernels import Bools, Floats
+from motiondb.kernels import Bools, Floats, inline, lean_kernel
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
 from motiondb.motion.motion import Motion
@@ -101,28 +100,55 @@ def find_contacts(motion: Motion) -> Floats:
     size = body_size(skeleton, motion)
     places = motion.world_positions.take(joints, axis=1) / size
     pelvis = motion.world_positions[:, skeleton.pelvis, ::2] / size
-    pace = rot.length(signals.rate(signals.smooth(pelvis, 0.1 * fps), fps))
-    speeds = _speeds(places, fps)
-    slow = _below(speeds / (1 + SPEED_ALLOWANCE / RESTING_SPEED[1] * pace)[:, None], *RESTING_SPEED)
-
-    toes = np.array([joint not in joints[::2] for joint in joints])
+    pace, speeds = signals.speeds(signals.smooth(pelvis, 0.1 * fps), fps), _speeds(places, fps)
     # Captured floors tilt, and feet sink into them by centimetres, each in its own way. So a joint
     # is low beside its own heights nearby in time, and only roughly beside the other feet's.
-    heights, reach = places[..., 1], round(_NEARBY_SECONDS * fps)
-    floors = signals.lower_envelope(_undipped(heights, fps), reach)
-    low = _below((heights - floors) * np.where(toes, TOE_STRICTNESS, 1), *RESTING_HEIGHT)
-    lowest = reduce(np.minimum, (heights - ANKLE_HEIGHT * ~toes).T)
-    above = np.minimum(heights[:, ::2], heights[:, 1::2]) - lowest[:, None]
-    low *= _below(above, RAISED_METRES, 2 * RAISED_METRES).repeat(2, axis=1)
-    for end in range(0, len(joints), 2):
-        own = slice(end, end + 2)
-        still = signals.lasting(np.maximum(*speeds[:, own].T) < STILL_SPEED, STILL_SECONDS * fps)
-        if (raised := still & (np.maximum(*low[:, own].T) < 0.5)).any():
-            for start, stop in signals.runs(np.maximum(*slow[:, own].T) > 0):
-                if raised[start:stop].any():
-                    low[start:stop, own] = 1
+    heights = places[..., 1].copy()
+    undipped = signals.running_median(heights, round(_DIP_SECONDS * fps))  # dips are glitches
+    floors = signals.lower_envelope(undipped, round(_NEARBY_SECONDS * fps))
+    toes = np.array([joint not in joints[::2] for joint in joints])
+    slow, low = np.empty(heights.shape), np.empty(heights.shape)
+    _weigh(heights, floors, speeds, pace, toes, slow, low)
+    still = np.maximum(speeds[:, ::2], speeds[:, 1::2]) < STILL_SPEED
+    raised = still & (np.maximum(low[:, ::2], low[:, 1::2]) < 0.5)
+    for foot in np.flatnonzero(raised.any(axis=0)).tolist():
+        own = slice(2 * foot, 2 * foot + 2)
+        stays = raised[:, foot] & signals.lasting(still[:, foot], STILL_SECONDS * fps)
+        for start, stop in signals.runs(np.maximum(*slow[:, own].T) > 0):
+            if stays[start:stop].any():
+                low[start:stop, own] = 1
     contacts[:, : len(joints)] = slow * low
     return contacts
+
+
+@inline
+def _below(value: float, surely: float, surely_not: float) -> float:
+    share = min(max((surely_not - value) / (surely_not - surely), 0.0), 1.0)
+    return share * share * (3 - 2 * share)
+
+
+@lean_kernel
+def _weigh(
+    heights: Floats,
+    floors: Floats,
+    speeds: Floats,
+    pace: Floats,
+    toes: Bools,
+    slow: Floats,
+    low: Floats,
+) -> None:
+    """How surely each end is `slow`, and `low`. Two ends make a foot."""
+    for frame in range(len(heights)):
+        own, lowest = heights[frame], np.inf
+        for end in range(len(own)):
+            lowest = min(lowest, own[end] - (0.0 if toes[end] else ANKLE_HEIGHT))
+        allowed = 1 + SPEED_ALLOWANCE / RESTING_SPEED[1] * pace[frame]
+        for end in range(len(own)):
+            slow[frame, end] = _below(speeds[frame, end] / allowed, *RESTING_SPEED)
+            up = (own[end] - floors[frame, end]) * (TOE_STRICTNESS if toes[end] else 1.0)
+            above = min(own[end], own[end ^ 1]) - lowest
+            near = _below(above, RAISED_METRES, 2 * RAISED_METRES)
+            low[frame, end] = _below(up, *RESTING_HEIGHT) * near
 
 
 def off_the_floor(motion: Motion, floor: float) -> Bools:
@@ -145,19 +171,5 @@ def off_the_floor(motion: Motion, floor: float) -> Bools:
     return signals.lasting(carried, LASTING_SECONDS * motion.fps)
 
 
-def _undipped(heights: Floats, fps: float) -> Floats:
-    """A running median, without the dips of a frame or two that are glitches."""
-    reach, last = round(_DIP_SECONDS * fps), max(len(heights) - 1, 1)
-    mirrored = np.abs((np.arange(-reach, len(heights) + reach) + last) % (2 * last) - last)
-    padded = heights.take(mirrored, axis=0, mode="clip")
-    windows = np.stack([padded[lag : lag + len(heights)] for lag in range(2 * reach + 1)], axis=-1)
-    windows.sort()
-    return windows[..., reach]
-
-
 def _speeds(places: Floats, fps: float) -> Floats:
-    return rot.length(signals.rate(signals.smooth(places, _BLUR_SECONDS * fps), fps))
-
-
-def _below(values: Floats, surely: float, surely_not: float) -> Floats:
-    return signals.ease((surely_not - values) / (surely_not - surely))
+    return signals.speeds(signals.smooth(places, _BLUR_SECONDS * fps), fps)

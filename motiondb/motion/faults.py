@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from motiondb.kernels import Bools, Floats
+from motiondb.kernels import Bools, Floats, lean_kernel
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
 from motiondb.motion.motion import Motion
@@ -25,19 +26,19 @@ SHORTEST_SECONDS = 0.25  # less sound motion than this beside a glitch is not tr
 
 def performed(motion: Motion) -> slice:
     """The frames that are left without a calibration pose at either end."""
-    return _performed(_watched(motion))
+    return _performed(*_watched(motion)[:2])
 
 
-def _performed(places: Floats) -> slice:
-    start = _held_then_jumps(places)
-    return slice(start, len(places) - _held_then_jumps(places[start:][::-1]))
+def _performed(places: Floats, moves: Floats) -> slice:
+    start = _held_then_jumps(places, moves)
+    return slice(start, len(places) - _held_then_jumps(places[start:][::-1], moves[start:][::-1]))
 
 
 def mended(motion: Motion) -> Motion:
     """With spikes of a frame or two bridged, where the motion returns to its course after them."""
     sound = np.ones(len(motion), bool)
-    places = _watched(motion)
-    for start, stop, step in _breaks(places, _spikes(places, motion.fps)):
+    places, _, bends = _watched(motion)
+    for start, stop, step in _breaks(places, _spikes(bends, motion.fps)):
         brief = stop - start - 2 <= MENDED_SECONDS * motion.fps
         sound[start:stop] = not (brief and rot.length(step).max() < SPIKE_METRES)
     return bridged(motion, sound)
@@ -67,9 +68,9 @@ def sound_frames(motion: Motion, missing: Sequence[tuple[int, int]] = ()) -> Boo
 
 def examined(motion: Motion, missing: Sequence[tuple[int, int]] = ()) -> tuple[slice, Bools]:
     """What `performed` and `sound_frames` give, for the work of one."""
-    sound, places = np.zeros(len(motion), bool), _watched(motion)
-    frames = _performed(places)
-    spikes = _spikes(places[frames], motion.fps)
+    sound, (places, moves, bends) = np.zeros(len(motion), bool), _watched(motion)
+    frames = _performed(places, moves)
+    spikes = _spikes(bends[frames], motion.fps)
     sound[frames] = ~(
         _zeroed(motion, frames) | spikes | _astray(places[frames], spikes, motion.fps)
     )
@@ -79,20 +80,38 @@ def examined(motion: Motion, missing: Sequence[tuple[int, int]] = ()) -> tuple[s
     return frames, sound if whole else signals.lasting(sound, SHORTEST_SECONDS * motion.fps)
 
 
-def _watched(motion: Motion) -> Floats:
-    """The joints that matter, on a body of an adult's size."""
+def _watched(motion: Motion) -> tuple[Floats, Floats, Floats]:
+    """The joints that matter, on a body of an adult's size.
+
+    Then their mean move from each frame to the next, and their greatest change of it at each.
+    """
     skeleton = motion.skeleton
     joints = [joint for role, joint in skeleton.roles.items() if not role.endswith("toe")]
-    places = motion.world_positions.take(joints, axis=1) if joints else motion.world_positions
-    return places * (1 / body_size(skeleton, motion))
+    places = motion.world_positions.take(joints or range(len(skeleton)), axis=1)
+    places *= 1 / body_size(skeleton, motion)
+    moves, bends = np.zeros(len(motion) - 1), np.zeros(len(motion))
+    _differences(places, moves, bends)
+    return places, moves, bends
 
 
-def _spikes(places: Floats, fps: float) -> Bools:
-    spikes = np.zeros(len(places), bool)
-    limit = max(SPIKE_METRES, SPIKE_ACCELERATION / fps**2)
-    bends = np.diff(places, 2, axis=0)
-    near = np.flatnonzero((np.abs(bends) > limit / 2).any(axis=(1, 2)))  # few need their lengths
-    spikes[near + 1] = rot.length(bends[near]).max(axis=1) > limit
+@lean_kernel
+def _differences(places: Floats, moves: Floats, bends: Floats) -> None:
+    for frame in range(len(moves)):
+        before, now, after = places[max(frame - 1, 0)], places[frame], places[frame + 1]
+        total = most = 0.0
+        for joint in range(len(now)):
+            move = bend = 0.0
+            for axis in range(3):
+                step = after[joint, axis] - now[joint, axis]
+                move += step**2
+                bend += (step - (now[joint, axis] - before[joint, axis])) ** 2
+            total, most = total + math.sqrt(move), max(most, bend)
+        moves[frame], bends[frame] = total / len(now), math.sqrt(most)
+
+
+def _spikes(bends: Floats, fps: float) -> Bools:
+    spikes = np.zeros(len(bends), bool)
+    spikes[1:-1] = bends[1:-1] > max(SPIKE_METRES, SPIKE_ACCELERATION / fps**2)
     return spikes
 
 
@@ -122,11 +141,11 @@ def _astray(places: Floats, spikes: Bools, fps: float) -> Bools:
     return astray
 
 
-def _held_then_jumps(places: Floats) -> int:
+def _held_then_jumps(places: Floats, moves: Floats) -> int:
     held = 1
     while held < len(places) and np.abs(places[held] - places[0]).max() < 1e-5:
         held += 1
-    moves = rot.length(np.diff(places[held - 1 : held + 8], axis=0)).mean(axis=1)
+    moves = moves[held - 1 : held + 7]
     if len(moves) < 3 or moves[0] <= JUMP_METRES:
         return 0
     return held if moves[0] > JUMP_RATIO * signals.percentile(moves[1:], 50) else 0

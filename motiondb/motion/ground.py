@@ -6,6 +6,7 @@ vectors are turned as complex numbers, z + ix, so that a heading is an argument.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import Any
@@ -41,13 +42,13 @@ def find_track(motion: Motion, seconds: float = SMOOTHING_SECONDS) -> Floats:
     skeleton, places = motion.skeleton, motion.world_positions
     lines = [skeleton.having(f"left_{part}", f"right_{part}") for part in ("hip", "shoulder")]
     across = [rot.normalized(places[:, a] - places[:, b]) for a, b in filter(None, lines)]
-    left = np.sum(across, axis=0) if across else _level_axis(motion)
-    ahead = points_of(planar(left[:, ::2]) * -1j)
+    left = sum(across[1:], across[0]) if across else _level_axis(motion)
     # Smoothing the direction first lets frames where the line is upright count for less.
-    sigma = seconds * motion.fps / np.sqrt(2)
-    heading = np.unwrap(np.angle(planar(signals.smooth(ahead, sigma, level_ends=True))))
-    pelvis = signals.smooth(places[:, skeleton.pelvis, ::2], seconds * motion.fps)
-    return np.column_stack([pelvis, signals.smooth(heading, sigma)])
+    sigma, track = seconds * motion.fps / math.sqrt(2), np.empty((len(motion), 3))
+    x, z = signals.smooth(left[:, ::2], sigma, level_ends=True).T
+    track[:, :2] = signals.smooth(places[:, skeleton.pelvis, ::2], seconds * motion.fps)
+    track[:, 2] = signals.smooth(signals.unwrapped(np.arctan2(0.0 - z, x)), sigma)
+    return track
 
 
 def stance(motion: Motion) -> tuple[Planar, Floats]:
@@ -71,8 +72,10 @@ def _level_axis(motion: Motion) -> Floats:
 
 def steps_of(track: Floats) -> Floats:
     """(frames - 1, 3): each move to the next frame as x, z and turn, seen from the frame before."""
-    moves = np.diff(planar(track)) * np.exp(-1j * track[:-1, 2])
-    return np.column_stack([points_of(moves), np.diff(track[:, 2])])
+    steps, sine, cosine = track[1:] - track[:-1], np.sin(track[:-1, 2]), np.cos(track[:-1, 2])
+    x, z = steps[:, 0], steps[:, 1]
+    steps[:, 0], steps[:, 1] = x * cosine - z * sine, z * cosine + x * sine
+    return steps
 
 
 def integrate(steps: Floats, start: Floats) -> Floats:
@@ -139,7 +142,9 @@ def place(poses: Draft, track: Floats, floor: float, carried: Collection[int]) -
 
 
 def _on_floor(track: Floats, floor: float) -> Floats:
-    return np.column_stack([track[:, 0], np.full(len(track), floor), track[:, 1]])
+    places = np.empty((len(track), 3))
+    places[:, 0], places[:, 1], places[:, 2] = track[:, 0], floor, track[:, 1]
+    return places
 
 
 def moved(motion: Motion, turn: Floats, shift: Floats, carried: Collection[int]) -> Motion:

@@ -78,6 +78,8 @@ class Labels:
         frames = np.clip(frames, 0, len(self) - 1)
         low, high = np.floor(frames).astype(int), np.ceil(frames).astype(int)
         nearest = self[np.rint(frames).astype(int)]
+        if (low == high).all():
+            return nearest
 
         def between(values: Floats) -> Floats:
             return (values[low].T + (frames - low) * (values[high] - values[low]).T).T

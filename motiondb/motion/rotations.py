@@ -60,6 +60,11 @@ def normalized(vectors: Floats) -> Floats:
     return rows.paired(rows.normalize, vectors, vectors, np.shape(vectors)[-1:] * 2)
 
 
+def normalize(q: Floats) -> None:
+    """`normalized` in place, for (frames, joints, 4)."""
+    rows.in_place(rows.normalize, q)
+
+
 def about(axis: ArrayLike, angle: ArrayLike) -> Floats:
     """The turn by `angle` radians about a unit `axis`."""
     half = np.asarray(angle, float)[..., None] / 2
@@ -100,12 +105,17 @@ def angle_between(a: Floats, b: Floats) -> Floats:
 
 def continuous(q: Floats) -> Floats:
     """(frames, ..., 4) with each frame on the hemisphere of the one before."""
-    if q.shape[-1:] != (4,):
-        raise ValueError(f"expected (frames, ..., 4), not {q.shape}")
     out = np.array(q, float, order="C")
-    if out.size:
-        rows.unflip(out.reshape(len(q), -1, 4))
+    make_continuous(out)
     return out
+
+
+def make_continuous(q: Floats) -> None:
+    """`continuous` in place."""
+    if q.shape[-1:] != (4,) or q.dtype != float or not q.flags.carray:
+        raise ValueError(f"expected a dense (frames, ..., 4) to write to, not {q.shape}")
+    if q.size:
+        rows.unflip(q.reshape(len(q), -1, 4))
 
 
 def slerp(start: Floats, end: Floats, share: Floats) -> Floats:

@@ -43,6 +43,12 @@ def paired(
     return result
 
 
+def in_place(apply: Callable[..., None], values: Floats) -> None:
+    if values.ndim != 3 or values.dtype != float or not values.flags.carray:
+        raise ValueError(f"expected three dense axes to write to, not {values.shape}")
+    _for_any_strides(apply)(values, values, values)
+
+
 @cache
 def _for_any_strides(apply: Callable[..., None]) -> Any:
     strided = np.broadcast_to(0.0, (2, 2, 2))

@@ -100,6 +100,30 @@ def rate(values: Floats, fps: float) -> Floats:
     return out
 
 
+def speeds(places: Floats, fps: float) -> Floats:
+    """The length of the `rate` of (frames, ..., axes)."""
+    out = np.empty(places.shape[:-1])
+    rows = dense(places).reshape(len(out), -1, places.shape[-1])
+    taps.speeds(rows, float(fps), out.reshape(len(out), -1))
+    return out
+
+
+def running_median(values: Floats, reach: int) -> Floats:
+    """Over `reach` frames each way, with the ends mirrored about the first and the last."""
+    last, out = max(len(values) - 1, 1), np.empty(values.shape)
+    frames = np.abs(np.arange(last - reach, last + len(values) + reach) % (2 * last) - last)
+    rows = dense(values.take(frames, axis=0, mode="clip")).reshape(len(frames), -1)
+    taps.medians(rows, np.empty(2 * reach + 1), out.reshape(len(out), -1))
+    return out
+
+
+def unwrapped(angles: Floats) -> Floats:
+    """As `np.unwrap` of (frames,), in a fifth of its time."""
+    turns = np.zeros(len(angles))
+    turns[1:] = np.rint((angles[1:] - angles[:-1]) / math.tau)
+    return angles - math.tau * turns.cumsum()
+
+
 def ease(share: Floats) -> Floats:
     """0 below 0 and 1 above 1, with no kink."""
     share = np.minimum(np.maximum(share, 0), 1)
@@ -143,6 +167,12 @@ def interpolate(values: Floats, frames: Floats, *, share: float | None = None) -
     low, high = float(frames.min()), float(frames.max())
     if not math.isfinite(low + high):
         raise ValueError("frames must be finite")
+    if share is None and _in_turn(frames, low, high):
+        start, stop = int(low), int(high) + 1
+        if 0 <= start < stop <= len(values):
+            return values[start:stop].astype(float, order="C")
+        before, after = max(0, -start), max(0, stop - len(values))
+        return extended(values, before, after)[start + before : stop + before]
     blur = _SHARP if share is None else _low_pass(share)
     reach = TAPS + len(blur) // 2
     before, after = max(0, reach - math.floor(low)), math.floor(high) + reach + 2 - len(values)
@@ -151,6 +181,12 @@ def interpolate(values: Floats, frames: Floats, *, share: float | None = None) -
     frames = np.add(frames, before, dtype=float)
     taps.interpolate(dense(rows).ravel(), frames, blur, room, out.reshape(len(out), -1))
     return out
+
+
+def _in_turn(frames: Floats, low: float, high: float) -> bool:
+    """Whether they are whole frames, one after another."""
+    spanned = low.is_integer() and high - low + 1 == len(frames)
+    return spanned and bool((frames == np.arange(low, high + 1)).all())
 
 
 def varying(values: Floats) -> Bools:

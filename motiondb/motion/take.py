@@ -47,13 +47,18 @@ class Take:
 
     def at(self, frames: Floats) -> Take:
         """At fractional frames. Past either end, the motion carries on by reflection."""
+        rotations, translations, track, contacts = self.arrays_at(frames)
+        poses = Motion(self.poses.skeleton, rotations, translations, self.poses.fps)
+        return Take(poses, track, contacts, self.floor, self.carried)
+
+    def arrays_at(self, frames: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """The rotations, translations, track and contacts of `at`, which may be written to."""
         own = needed_for(frames, len(self))
         poses, within = self.poses, frames - own.start
         rotations = signals.interpolate(rot.continuous(poses.rotations[own]), within)
+        rot.normalize(rotations)
         translations = signals.interpolate(poses.translations[own], within)
-        poses = Motion(poses.skeleton, rot.normalized(rotations), translations, poses.fps)
-        track, contacts = travel_at(self.track[own], self.contacts[own], within)
-        return Take(poses, track, contacts, self.floor, self.carried)
+        return rotations, translations, *travel_at(self.track[own], self.contacts[own], within)
 
 
 def needed_for(frames: Floats, count: int) -> slice:

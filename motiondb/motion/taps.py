@@ -70,3 +70,34 @@ def interpolate(values: Floats, frames: Floats, blur: Floats, weights: Floats, o
             for lag in range(len(blur)):
                 own[tap + lag] += weight / 12 * blur[lag]
         _add_weighted(values[(first - len(blur) // 2) * width :], width, own, out[index])
+
+
+@lean_kernel
+def speeds(places: Floats, fps: float, out: Floats) -> None:
+    """From (frames, points, axes) to (frames, points), by central differences."""
+    for frame in range(len(places)):
+        before, after = max(frame - 1, 0), min(frame + 1, len(places) - 1)
+        for point in range(places.shape[1]):
+            square = 0.0
+            for axis in range(places.shape[2]):
+                square += (places[after, point, axis] - places[before, point, axis]) ** 2
+            out[frame, point] = math.sqrt(square) * fps / max(after - before, 1)
+
+
+@lean_kernel
+def medians(rows: Floats, window: Floats, out: Floats) -> None:
+    """Of every `len(window)` rows in turn. `window` is room to keep them in order."""
+    last = len(window) - 1
+    for column in range(rows.shape[1]):
+        for row in range(len(rows)):
+            place, new = min(row, last), rows[row, column]
+            if row > last:  # it takes the place of the one that leaves
+                while place and window[place] != rows[row - last - 1, column]:
+                    place -= 1
+                while place < last and window[place + 1] < new:
+                    window[place], place = window[place + 1], place + 1
+            while place and window[place - 1] > new:
+                window[place], place = window[place - 1], place - 1
+            window[place] = new
+            if row >= last:
+                out[row - last, column] = window[last // 2]
