@@ -19,14 +19,13 @@ def levelled(motion: Motion) -> Motion:
     Otherwise the feet float or sink by centimetres, depending on which part of the clip plays.
     """
     joints = contacts.foot_joints(motion.skeleton)
-    if not joints or contacts.off_the_floor(motion, contacts.find_floor(motion)).any():
+    if not joints:
+        return motion
+    places = motion.world_positions.take(joints, axis=1)
+    if np.hypot(np.ptp(places[..., 0]), np.ptp(places[..., 2])) <= 2 * SHORTEST_METRES:
         return motion
     resting = contacts.find_contacts(motion)[:, : len(joints)] > 0.9
-    prints = [
-        motion.world_positions[own, joint]
-        for joint, own in zip(joints, resting.T, strict=True)
-        if own.any()
-    ]
+    prints = [places[own, end] for end, own in enumerate(resting.T) if own.any()]
     if not prints:
         return motion
     # Each joint rests at a height of its own.
@@ -37,6 +36,8 @@ def levelled(motion: Motion) -> Motion:
         (variances > SHORTEST_METRES**2) * (spread[:, 1] @ along) / (len(spread) * variances + 1e-9)
     )
     if np.ptp(spread[:, ::2] @ slope) < SHOWING_METRES or np.hypot(*slope) > STEEPEST:
+        return motion
+    if contacts.off_the_floor(motion, contacts.find_floor(motion)).any():
         return motion
     turn = rot.between(np.array([-slope[0], 1, -slope[1]]), np.array([0.0, 1, 0]))
     centre = np.vstack(prints).mean(axis=0)

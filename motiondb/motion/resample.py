@@ -35,11 +35,14 @@ def resample(motion: Motion, fps: float) -> Motion:
     frames = np.arange(count) / share
 
     def at_new_rate(values: Floats) -> Floats:
-        out, moving = np.repeat(values[:1], count, axis=0), signals.varying(values)
+        moving, slower = signals.varying(values), share if share < 0.99 else None
+        if moving.mean() > 0.5:  # then picking them out costs more than filtering the others
+            out = signals.interpolate(values, frames, share=slower)
+            out[:, ~moving] = values[0, ~moving]
+            return out
+        out = np.repeat(values[:1], count, axis=0)
         if moving.any():
-            out[:, moving] = signals.interpolate(
-                values.compress(moving, axis=1), frames, share=share if share < 0.99 else None
-            )
+            out[:, moving] = signals.interpolate(values[:, moving], frames, share=slower)
         return out
 
     rotations = rot.normalized(at_new_rate(rot.continuous(motion.rotations)))
