@@ -31,7 +31,7 @@ def action_choices(everyday: Everyday, text: str, biases: Floats) -> list[Choice
     costs, travels = np.full(len(db), np.inf), np.zeros(len(db))
     stops = np.full(len(db), NONE)
     for own in _takes(db, text):
-        places, most = db.positions[own], int(MOST_LEAD * (own.stop - own.start))
+        places, most = db.read("positions", own), int(MOST_LEAD * (own.stop - own.start))
         lead = _unchanged(places, everyday.travelling[own], everyday.size)
         lead = max(min(lead, most), round(LEAST_LEAD_SECONDS * db.fps), 1)
         tail = _unchanged(places[::-1], np.zeros(len(places), bool), everyday.size)

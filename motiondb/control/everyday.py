@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from motiondb.control.rest_pose import rest_pose
 from motiondb.database.database import TRAVELLING, Database
+from motiondb.database.lazy import in_chunks
 from motiondb.joins.live.cast import SAMPLE_FRAMES, legs_of
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import rotations as rot
@@ -98,7 +100,8 @@ class Everyday:
     def most_like_rest(self, frames: Ints) -> int:
         places = self.rest.poses.world_positions[0, feature_joints(self.db.skeleton)]
         frames = frames[:: -(-len(frames) // (10 * SAMPLE_FRAMES))]
-        return int(frames[((self.db.positions[frames] - places) ** 2).sum(axis=(1, 2)).argmin()])
+        apart = self.db.read("positions", frames) - places
+        return int(frames[(apart**2).sum(axis=(1, 2)).argmin()])
 
     def lasting_still(self, frames: Bools) -> Bools:
         still = frames & (self.db.speeds < STANDING_SPEED * self.size)
@@ -125,10 +128,14 @@ class Everyday:
         """In or near a jump or a kick."""
         db, joints = self.db, feature_joints(self.db.skeleton)
         leaps = db.widened(db.tagged("airborne") & ~self._gait, LEAP_SECONDS) & ~self._gait
-        pelvis, kicks = db.positions[:, joints.index(db.skeleton.pelvis)], np.zeros(len(db), bool)
-        for foot in legs_of(db).values():
-            ankle = db.positions[:, joints.index(foot.ends[0])]
-            kicks |= (ankle[:, 1] > KICK_SHARE * pelvis[:, 1]) & (ankle[:, 2] > pelvis[:, 2])
+        ankles = [joints.index(foot.ends[0]) for foot in legs_of(db).values()]
+
+        def kicking(places: Floats) -> Bools:
+            pelvis, own = places[:, [joints.index(db.skeleton.pelvis)]], places[:, ankles]
+            kicks = (own[..., 1] > KICK_SHARE * pelvis[..., 1]) & (own[..., 2] > pelvis[..., 2])
+            return np.asarray(kicks.any(axis=1))
+
+        kicks = self._where(kicking)
         return (leaps | db.widened(kicks, LEAP_SECONDS)) & ~db.tagged("idle")
 
     @cached_property
@@ -136,11 +143,23 @@ class Everyday:
         db, joints = self.db, feature_joints(self.db.skeleton)
         usual: Floats = self.rest.poses.world_positions[0, joints]
         legs = {joint for foot in legs_of(db).values() for joint in (*foot.limb[1:], *foot.ends)}
-        upright = np.ones(len(db), bool)
-        for column, joint in enumerate(joints):
-            if joint not in legs:
-                away = db.positions[:, column] - usual[column].astype(np.float32)
-                upright &= rot.length(away) < UPRIGHT_METRES * self.size
-                if joint == db.skeleton.pelvis:
-                    upright &= away[:, 1] > -CROUCH_METRES * self.size
-        return upright
+        judged = [column for column, joint in enumerate(joints) if joint not in legs]
+        pelvis, usual = joints.index(db.skeleton.pelvis), usual.astype(np.float32)
+
+        def upright(places: Floats) -> Bools:
+            away = places - usual
+            near = (rot.length(away)[:, judged] < UPRIGHT_METRES * self.size).all(axis=1)
+            crouched = (away[:, pelvis, 1] <= -CROUCH_METRES * self.size) & (pelvis in judged)
+            return np.asarray(near & ~crouched)
+
+        return self._where(upright)
+
+    def _where(self, holds: Callable[[Floats], Bools]) -> Bools:
+        """A test of the database's positions, which are not unpacked whole for it."""
+        frames = np.empty(len(self.db), bool)
+
+        def fill(rows: slice) -> None:
+            frames[rows] = holds(self.db.read("positions", rows))
+
+        in_chunks(fill, len(frames))
+        return frames

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from motiondb.database.database import Database
+from motiondb.database.lazy import in_chunks
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Floats, Ints, dense
 from motiondb.motion import ground
@@ -157,14 +158,11 @@ def with_measures(legs: Records, measures: Sequence[Sequence[float]]) -> Records
 
 
 def _stock(db: Database) -> Stock:
-    skeleton, known, own = db.skeleton, feature_joints(db.skeleton), legs_of(db)
+    skeleton, own = db.skeleton, legs_of(db)
     sound = np.flatnonzero(db.sound)
     sample = db.poses(sound[:: -(-len(sound) // SAMPLE_FRAMES)])
-    legs, soles = np.zeros(len(own), LEG), [db.pace.astype(np.float32)]
-    for number, (column, foot) in enumerate(own.items()):
-        ends = [known.index(joint) for joint in foot.ends]
-        soles += [db.contacts[:, column : column + 2], db.positions[:, ends, 1]]
-        soles.append(db.velocities[:, ends, ::2].reshape(len(db), 4))
+    legs = np.zeros(len(own), LEG)
+    for number, foot in enumerate(own.values()):
         hip = sample.world_rotations[0, foot.limb[0]]
         hinge = rot.rotate(rot.inverse(hip), Limb(sample, foot.limb).hinge[0])
         clear = np.percentile(sample.world_positions[:, foot.ends, 1], 10, axis=0)
@@ -176,7 +174,7 @@ def _stock(db: Database) -> Stock:
     return Stock(
         dense(db.rotations.reshape(len(db), -1), np.float32),
         dense(db.translations.reshape(len(db), 3 * len(db.moving)), np.float32),
-        dense(np.hstack(soles), np.float32),
+        dense(_soles(db), np.float32),
         dense([*(clip.start for clip in db.clips), len(db)], np.int64),
         dense(skeleton.parents, np.int64),
         dense(db.bones),
@@ -189,6 +187,26 @@ def _stock(db: Database) -> Stock:
         float(body_size(skeleton, sample)),
         *(0.0, 0.0, 0.0, 0.0),
     )
+
+
+def _soles(db: Database) -> Floats:
+    """The positions and velocities of the other joints are not kept unpacked for these."""
+    known, legs, pace = feature_joints(db.skeleton), legs_of(db), db.pace
+    soles = np.empty((len(db), PACE + SOLE * len(legs)), np.float32)
+
+    def fill(rows: slice) -> None:
+        contacts, places, velocities = (
+            db.read(name, rows) for name in ("contacts", "positions", "velocities")
+        )
+        parts = [pace[rows]]
+        for column, foot in legs.items():
+            ends = [known.index(joint) for joint in foot.ends]
+            parts += [contacts[:, column : column + 2], places[:, ends, 1]]
+            parts.append(velocities[:, ends, ::2].reshape(-1, 4))
+        soles[rows] = np.hstack(parts)
+
+    in_chunks(fill, len(db))
+    return soles
 
 
 def _held(db: Database, take: Take) -> Floats:
