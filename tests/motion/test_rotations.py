@@ -66,3 +66,24 @@ def test_kernels_are_not_given_shapes_that_do_not_fit():
         kinematics.forward(np.array([-1, 0]), np.zeros((1, 1, 4)), np.zeros((1, 2, 3)))
     with pytest.raises(ValueError, match="expected"):
         rot.rotate(np.zeros(3), np.zeros(3))
+
+
+@pytest.mark.parametrize(
+    "shapes", [((), (5,)), ((5, 1), (3,)), ((1, 3), (5, 1)), ((2, 1, 3), (5, 1)), ((0,), ())]
+)
+def test_rotations_broadcast_over_any_strides(shapes):
+    rng = np.random.default_rng(0)
+    q, vectors = turns(rng, *shapes[0], 2)[..., 1, :], rng.normal(size=(*shapes[1], 6))[..., ::-2]
+    wanted = vectors + 2 * np.cross(
+        q[..., :3], np.cross(q[..., :3], vectors) + q[..., 3:] * vectors
+    )
+    np.testing.assert_allclose(rot.rotate(q, vectors), wanted, atol=1e-12, strict=True)
+
+
+@given(generators)
+def test_a_few_joints_are_where_the_whole_body_has_them(rng):
+    parents = np.array([rng.integers(-1, joint) if joint else -1 for joint in range(12)])
+    local, joints = (turns(rng, 3, 12), rng.normal(size=(3, 12, 3))), rng.integers(12, size=4)
+    few, whole = kinematics.forward(parents, *local, joints), kinematics.forward(parents, *local)
+    for part, every in zip(few, whole, strict=True):
+        np.testing.assert_array_equal(part, every[:, joints])
