@@ -1,4 +1,4 @@
-"""Building, querying and stitching, each beside the length of the motion that it handles."""
+"""Building and querying, each beside the length of the motion that it handles."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ QUERY_TARGET = 30
 SECONDS = 30.0
 SPEED = 1.2  # m/s
 STRIDE_SECONDS = 1.1
-STITCHED_CLIPS = 10
 
 NOTES = (
     "The database is the small files, mirrored. A query's time includes stitching its plan. "
@@ -41,10 +40,6 @@ def figures(capture: Capture, rounds: int) -> Iterator[Figure]:
     for name, constraint in (("path", _winding_path()), ("curves", _walking_curves())):
         [ms] = best_ms(partial(answer, constraint), rounds=rounds)
         yield figure(f"{name} query, {SECONDS:g} s", ms, answer(constraint).seconds, QUERY_TARGET)
-
-    stitching = partial(motiondb.stitch, *motions[-STITCHED_CLIPS:])
-    [ms] = best_ms(stitching, rounds=rounds)
-    yield figure(f"stitch, {len(motions[-STITCHED_CLIPS:])} clips", ms, stitching().seconds)
 
 
 def _winding_path() -> motiondb.FollowPath:

@@ -18,6 +18,7 @@ from motiondb.motion import signals
 DETAIL_PERIODS = 0.8  # a band is cross-faded over this many of its own periods to each side
 EASING_SECONDS, SLOPE_SECONDS = 1.5, 0.35  # the longest that a one-sided join takes, for each
 CONTEXT_SECONDS = 0.4  # how far beyond a seam the bands at the seam can see
+_UNTHREADED = 2**18  # products; for more, BLAS wakes threads, which then spin on every core
 
 
 def context_frames(fps: float, window_seconds: float) -> int:
@@ -47,6 +48,15 @@ def correction_matrix(method: str, fps: float, window_seconds: float) -> Floats:
     for band, (low, _) in zip(details, bands.band_edges(fps)[1:], strict=True):
         matrix += _fade(time, min(window, DETAIL_PERIODS / low)) * band
     return matrix
+
+
+def applied(matrix: Floats, apart: Floats) -> Floats:
+    """`matrix @ apart`, without the columns of zeros, as most bones never change."""
+    added, unlike = np.zeros((len(matrix), apart.shape[1])), np.flatnonzero(apart.any(axis=0))
+    step = max(16, _UNTHREADED // matrix.size)
+    for start in range(unlike[0], unlike[-1] + 1, step) if len(unlike) else ():
+        np.matmul(matrix, apart[:, start : start + step], out=added[:, start : start + step])
+    return added
 
 
 def one_sided(lacking: Floats, fps: float, room: int) -> Floats:

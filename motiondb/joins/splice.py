@@ -159,9 +159,7 @@ class _Joiner:
         if kept[seam - 1] == kept[seam]:
             matrix = seams.correction_matrix(settings.method, self.fps, settings.window_seconds)
             matrix = matrix[max(reach - seam, 0) : reach + len(self.rows) - seam]
-            added, unlike = np.zeros((len(matrix), apart.shape[1])), apart.any(axis=0)
-            width = len(unlike) - int(unlike[::-1].argmax())  # most bones never change
-            np.matmul(matrix, apart[:, :width], out=added[:, :width])
+            added = seams.applied(matrix, apart)
             return max(seam - reach, 0), added
         way, room = 1 if kept[seam - 1] else -1, self._rooms[seam]
         room = room if self.lasting else min(room, reach)
