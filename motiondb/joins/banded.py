@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from motiondb.kernels import Floats, lean_kernel
+from motiondb.kernels import Floats, Ints, lean_kernel
 
 
 class Banded:
@@ -28,20 +28,35 @@ class Banded:
         `target`. The terms are pairs of an offset and a factor, by rising offset."""
         if rows <= 0:
             return
-        targets = np.reshape(target, (rows, -1)).T if np.ndim(target) else target or None
-        for index, (offset, factor) in enumerate(terms):
-            unknowns = slice(offset, offset + (rows - 1) * stride + 1, stride)
-            weighted = weight * factor
-            if targets is not None:
-                self._right[:, unknowns] += weighted * targets
-            for other_offset, other in terms[index:]:
-                self._normal[other_offset - offset, unknowns] += weighted * other
+        (width, unknowns), offsets = self._normal.shape, [offset for offset, _ in terms]
+        if offsets != sorted(offsets) or offsets[-1] - offsets[0] >= width or stride < 1:
+            raise ValueError(f"the offsets {offsets} must rise, within {width}")
+        if offsets[0] < 0 or offsets[-1] + (rows - 1) * stride >= unknowns:
+            raise ValueError(f"{rows} equations reach beyond the {unknowns} unknowns")
+        table = np.empty((1 + len(terms) + len(self._right), rows))
+        table[0], table[1 + len(terms) :] = weight, getattr(target, "T", target)
+        for index, (_, factor) in enumerate(terms, 1):
+            table[index] = factor
+        _add(np.array(offsets, np.int64), stride, table, self._normal, self._right)
 
     def solve(self) -> Floats:
         """(unknowns, columns). It uses the equations up."""
         if not _solve(self._normal, self._right) or not np.isfinite(self._right).all():
             raise np.linalg.LinAlgError("the equations are not finite, or leave an unknown free")
         return self._right.T
+
+
+@lean_kernel
+def _add(offsets: Ints, stride: int, table: Floats, normal: Floats, right: Floats) -> None:
+    """`table` has a row for the weights, for each term's factors and for each column's targets."""
+    terms = len(offsets)
+    for term in range(terms):
+        for row in range(table.shape[1]):
+            unknown, weighted = offsets[term] + row * stride, table[0, row] * table[1 + term, row]
+            for other in range(term, terms):
+                normal[offsets[other] - offsets[term], unknown] += weighted * table[1 + other, row]
+            for column in range(len(right)):
+                right[column, unknown] += weighted * table[1 + terms + column, row]
 
 
 @lean_kernel

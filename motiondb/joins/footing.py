@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from motiondb.joins.splice import Spliced
-from motiondb.kernels import Floats
+from motiondb.kernels import Floats, dense, lean_kernel
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import supports
@@ -105,8 +106,20 @@ def standing(contact: Floats, fps: float) -> Floats:
 
 
 def _moves(now: Floats, after: Floats, steps: Floats) -> Floats:
-    moves = rot.rotate(rot.yaw(steps[:, 2, None]), after) - now
-    for point in moves.swapaxes(0, 1):  # numpy is slow along so short an axis
-        point[:, 0] += steps[:, 0]
-        point[:, 2] += steps[:, 1]
+    """(frames, points, 3) from `now` to `after`, which is seen from the root one step later."""
+    if now.shape != after.shape or len(now) != len(steps):
+        raise ValueError(f"{now.shape}, {after.shape} and {steps.shape} do not fit together")
+    moves = np.empty(now.shape)
+    _fill_moves(dense(now), dense(after), dense(steps), moves)
     return moves
+
+
+@lean_kernel
+def _fill_moves(now: Floats, after: Floats, steps: Floats, moves: Floats) -> None:
+    for frame in range(len(now)):
+        sine, cosine = math.sin(steps[frame, 2]), math.cos(steps[frame, 2])
+        for point in range(now.shape[1]):
+            a, b, out = now[frame, point], after[frame, point], moves[frame, point]
+            out[0] = cosine * b[0] + sine * b[2] + steps[frame, 0] - a[0]
+            out[1] = b[1] - a[1]
+            out[2] = cosine * b[2] - sine * b[0] + steps[frame, 1] - a[2]

@@ -40,7 +40,8 @@ def plant(
     """
     if not feet or not free.any():
         return
-    motion, changes, stages = draft.motion(), [], 2 * len(feet)
+    motion, stages = draft.motion(), 2 * len(feet)
+    changes: list[tuple[Floats, Floats]] = []
     for foot in feet:
         tell("Planting the feet", len(changes), stages)
         changes.append(_changes(motion, foot, track, floor, free, strength))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -107,7 +107,7 @@ def splice(spans: Sequence[Span], settings: JoinSettings) -> Spliced:
         joiner.finish()
     rot.normalize(poses.rotations)
     tell("Joining", count, count)
-    return Spliced(**_parts(cut) | {"steps": steps}, poses=poses, ends=ends, end_turns=turns)
+    return Spliced(**_parts(replace(cut, steps=steps)), poses=poses, ends=ends, end_turns=turns)
 
 
 class _Joiner:
