@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from motiondb.decode.columns import moves
 from motiondb.decode.constraint import Constraint, time_ranges
 from motiondb.decode.forcing import forced
 from motiondb.decode.remembered import curves_of, path_of
@@ -119,8 +120,10 @@ def _obstacles(result: Stitched, plan: Plan) -> Iterator[Fit]:
 
 
 def _stillness(result: Stitched, plan: Plan) -> Iterator[Fit]:
-    motion, speeds = result.motion, plan.database.velocities
-    if np.ptp(motion.world_positions, axis=0).max() < STILL_METRES > np.abs(speeds).max():
+    motion = result.motion
+    if np.ptp(motion.world_positions, axis=0).max() < STILL_METRES and not moves(
+        plan.database, STILL_METRES
+    ):
         miss = f"the {motion.seconds:g} seconds are one pose, as nothing in the capture moves."
         yield Fit("seconds", "s", motion.seconds, motion.seconds, (miss,))
 

@@ -6,13 +6,15 @@ Places are planar and facings in radians, both in the inside convention, and of 
 from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.database.features import states, states_at
+from motiondb.decode.columns import each_frame
 from motiondb.errors import MotiondbError
-from motiondb.kernels import Floats
+from motiondb.kernels import Floats, Ints
 from motiondb.motion import ground
 from motiondb.motion.rig import body_size
 from motiondb.motion.take import Take
@@ -42,10 +44,20 @@ class Fixed:
 
     def costs(self, db: Database, frame: int) -> Floats:
         """Of each frame of the database standing in for this one, which may be past the end."""
-        own = states_at(self.take, np.array([float(frame)]))[0]
-        return matching_costs(
-            db, ((states(db.skeleton, db.positions, db.velocities) - own) ** 2).sum(axis=1)
-        )
+        if (db, frame) not in self._costs:
+            own = states_at(self.take, np.array([float(frame)]))[0]
+
+            def squares(some: slice) -> Floats:
+                known = states(db.skeleton, db.read("positions", some), db.read("velocities", some))
+                return ((known - own) ** 2).sum(axis=1)
+
+            self._costs[db, frame] = matching_costs(db, each_frame(db, squares))
+        return self._costs[db, frame]
+
+    @cached_property
+    def _costs(self) -> dict[tuple[Database, int], Floats]:
+        """Each option that is tried needs them again."""
+        return {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +121,11 @@ def matching_costs(db: Database, squares: Floats, metres: float = MATCH_METRES) 
     least = float(squares[db.sound].min())
     scale = max(metres * body_size(db.skeleton, db.take(0, 1).poses), np.sqrt(least) / 3)
     return np.maximum(squares - least, 0) / scale**2
+
+
+def most_alike(costs: Floats) -> Ints:
+    """The ALIKE_FRAMES frames that cost least, in any order."""
+    return np.argpartition(costs, min(ALIKE_FRAMES, len(costs)) - 1)[:ALIKE_FRAMES]
 
 
 def _apart(one: complex | None, other: complex | None) -> float:

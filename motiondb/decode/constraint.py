@@ -11,6 +11,7 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.decode.beats import Beat
+from motiondb.decode.columns import Column
 from motiondb.errors import MotiondbError, first_few
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools, Floats
@@ -29,7 +30,7 @@ class Tracked:
     the number grows with the tempo. If `by_metres`, it is wanted at metres along the path.
     """
 
-    values: Floats
+    values: Floats | Column
     wanted: Wanted
     scale: float
     is_rate: bool = False

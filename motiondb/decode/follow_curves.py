@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from motiondb.database.database import Database
+from motiondb.decode.columns import Column, Frames, Sheet, places_at, thinned
 from motiondb.decode.constraint import Constraint, Demands, Tracked, time_ranges
 from motiondb.decode.problem import TEMPO_RANGE
 from motiondb.errors import MotiondbError, require_between
@@ -29,6 +30,7 @@ NUDGE_DEGREES = 6.0  # how far the stitcher may ease an arm towards its curve
 KEY_SECONDS = 0.06  # a lone value is held this long to each side, so that it counts
 MISS_RATIO = 2.0  # times a noticeable error
 MISS_SECONDS = 0.2
+MOST_COMPARED = 50_000  # frames that are looked through for the reason of a miss
 STRIDE_SECONDS = 0.25  # speed and turn rate swing with every step, so they are judged blurred
 
 
@@ -100,7 +102,9 @@ class FollowCurves(Constraint):
     def demands(self, db: Database) -> Demands:
         weight = STIFFNESS / min(len(self.targets), 8) ** 0.5
         tracked = {}
-        for target, values in zip(self.targets, self._captured(db).T, strict=True):
+        sheet = self._captured(db)
+        for column, target in enumerate(self.targets):
+            values = Column(sheet, column)
             quantity = channels.quantity(target.channel)
             wanted = partial(target.at, hold=KEY_SECONDS)
             scale = quantity.noticeable / weight**0.5
@@ -126,7 +130,7 @@ class FollowCurves(Constraint):
         return replace(plan, curves=(*plan.curves, *self.targets), nudge_degrees=NUDGE_DEGREES)
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
-        motion, known = result.motion, self._captured(db)[db.sound]
+        motion = result.motion
         times = np.arange(len(motion)) / motion.fps
         wanted = np.column_stack([target.at(times) for target in self.targets])
         errors = measure_curves(motion, [target.channel for target in self.targets]) - wanted
@@ -147,6 +151,8 @@ class FollowCurves(Constraint):
                     (a + int(np.abs(error[a:b]).argmax()) for a, b in ranges),
                     key=lambda f: abs(error[f]),
                 )
+                some = thinned(db, MOST_COMPARED)
+                known = self._captured(db).columns(some).T[db.sound[some]]
                 reason = _reason(wanted[frame], known, scales, column, quantity)
                 if quantity.is_rate and result.plan and result.plan.path:
                     left = np.linalg.norm(
@@ -161,12 +167,17 @@ class FollowCurves(Constraint):
             fits.append(Fit(target.channel, quantity.unit, rms, worst, tuple(misses)))
         return fits
 
-    def _captured(self, db: Database) -> Floats:
-        names = [target.channel for target in self.targets]
+    def _captured(self, db: Database) -> Sheet:
+        names = tuple(target.channel for target in self.targets)
+
+        def measure(frames: Frames) -> Floats:
+            return channels.measure(names, db.skeleton, places_at(db, frames), db.pace[frames])
+
         try:
-            return channels.measure(names, db.skeleton, db.places, db.pace)
+            measure(slice(0, 1))
         except MotiondbError as error:
             raise self._table.error(str(error)) if self._table else error from None
+        return Sheet(db, ("curves", names), measure)
 
 
 def measure_curves(motion: Motion, names: Sequence[str]) -> Floats:

@@ -10,11 +10,13 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.database.features import states
-from motiondb.decode.beats import ALIKE_FRAMES, Beat, Fixed, matching_costs
+from motiondb.decode.beats import Beat, Fixed, matching_costs, most_alike
+from motiondb.decode.columns import each_frame
 from motiondb.decode.constraint import Constraint, Demands
 from motiondb.decode.key_sources import Found, Source, Sources
 from motiondb.errors import MotiondbError, require_between
 from motiondb.joins.stitched import Stitched
+from motiondb.kernels import Floats
 from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.pose_features import feature_joints
@@ -149,9 +151,13 @@ class Key(Constraint):
 
 def posed(beat: Beat, db: Database, found: Found) -> Beat:
     own = found.take.poses.world_positions[:, feature_joints(db.skeleton)]
-    apart = states(db.skeleton, db.positions - own, 0 * db.velocities)
-    costs = matching_costs(db, (apart**2).sum(axis=1))
-    alike = np.argsort(np.where(db.sound, costs, np.inf))[:ALIKE_FRAMES]
+
+    def squares(some: slice) -> Floats:
+        apart = db.read("positions", some) - own
+        return (states(db.skeleton, apart, 0 * apart) ** 2).sum(axis=1)
+
+    costs = matching_costs(db, each_frame(db, squares))
+    alike = most_alike(np.where(db.sound, costs, np.inf))
     return replace(
         beat,
         costs=costs,

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from motiondb.database.database import Database
-from motiondb.decode.beats import ALIKE_FRAMES, matching_costs
+from motiondb.decode.beats import matching_costs, most_alike
+from motiondb.decode.columns import EVERY, places_of
 from motiondb.decode.constraint import Demands, Tracked, Wanted, straight_between
 from motiondb.decode.pacing import steady
 from motiondb.decode.pieces import pieces_of
@@ -84,7 +85,7 @@ class Leg:
 
     def _yielding(self, tracked: Tracked, moments: Sequence[Moment]) -> Tracked:
         """Not asked for around a moment whose best frames it would keep out, as with a leap."""
-        best = (np.argsort(moment.costs)[:ALIKE_FRAMES] for moment in moments)
+        best = (most_alike(moment.costs) for moment in moments)
         busy = [
             m.frame / self.db.fps
             for m, own in zip(moments, best, strict=True)
@@ -134,9 +135,9 @@ class Leg:
     def _reaching(self, joint: int, goal: Floats, root: Floats) -> Floats:
         own = rot.rotate(rot.yaw(-root[2]), goal - [root[0], self.db.floor, root[1]])
         own[1] = goal[1] - self.db.floor
-        return matching_costs(
-            self.db, np.nansum((self.db.places(joint) - own) ** 2, axis=1), REACH_METRES
-        )
+        axes = zip(places_of(self.db, joint).columns(EVERY), own, strict=True)
+        squares = np.sum([(places - at) ** 2 for places, at in axes if np.isfinite(at)], axis=0)
+        return matching_costs(self.db, squares, REACH_METRES)
 
 
 def _guide(track: Floats) -> tuple[Guide, Floats]:

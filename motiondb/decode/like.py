@@ -10,6 +10,7 @@ import numpy as np
 
 from motiondb.database.clip_motions import sample_of
 from motiondb.database.database import Database
+from motiondb.decode.columns import Column, places_of
 from motiondb.decode.constraint import Constraint, Demands, Tracked, straight_between, time_ranges
 from motiondb.decode.forcing import forced
 from motiondb.errors import require_type
@@ -62,11 +63,11 @@ class Like(Constraint):
             * (len(joints) / STIFFNESS) ** 0.5
         )
         times = np.arange(len(take)) / db.fps
+        sheet = places_of(db, *joints)
         tracked = [
-            Tracked(own, straight_between(times, wanted, np.nan), scale)
-            for joint in joints
-            for own, wanted in zip(
-                db.places(joint).T, take.poses.world_positions[:, joint].T, strict=True
+            Tracked(Column(sheet, column), straight_between(times, wanted, np.nan), scale)
+            for column, wanted in enumerate(
+                take.poses.world_positions[:, joints].reshape(len(take), -1).T
             )
         ]
         travel = ground.find_track(take.placed(), TRAVEL_SECONDS) if self._travels else None

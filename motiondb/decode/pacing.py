@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from motiondb.database.database import Database
+from motiondb.decode.columns import Column, Frames, Sheet, kept
 from motiondb.decode.constraint import Demands, Tracked, Wanted
 from motiondb.decode.problem import TEMPO_RANGE
 from motiondb.decode.route import Route
@@ -22,17 +24,18 @@ STROLL = 1.0  # m/s, for a capture that has no pace of its own
 # beyond that, and how much more costs 1 in a step.
 GAIT_SHARE, CALM_SPEED, BUSY_SPEED = 1.25, 0.1, 0.12
 STANDING_SPEED, AT_EASE_METRES = 0.4, 0.2  # of any joint from its usual place when standing
+MOST_STANDING = 10_000  # frames from which that place is found
 FLOATING_COST, IDLE_TURN_RATE = 6.0, 0.3  # of a step in the air; radians/s that cost 1
 OUTSIDE_COST = 3000.0  # of a step on frames that are not allowed: more than any miss, yet no trap
 
 
 def speed_range(db: Database, tempo: tuple[float, float] | None = None) -> tuple[float, float]:
     """The slowest and fastest pace that the capture can keep up."""
-    low, high = (
-        np.percentile(db.travel_speeds(), [4, 99]) * (tempo or TEMPO_RANGE)
-        if db.usual_speed
-        else (0, 0)
-    )
+
+    def captured() -> Floats:
+        return np.percentile(db.travel_speeds(), [4, 99]) if db.usual_speed else np.zeros(2)
+
+    low, high = kept(db, "speed range", captured) * (tempo or TEMPO_RANGE)
     return float(low), float(high)
 
 
@@ -78,7 +81,9 @@ def paced(demands: Demands) -> Demands:
 
 
 def usual_pace(db: Database, allowed: Bools | None) -> float:
-    usual = db.travel_speeds(True if allowed is None else allowed)
+    if allowed is None:
+        return db.usual_speed or STROLL
+    usual = db.travel_speeds(allowed)
     return float(np.median(usual)) if len(usual) else STROLL
 
 
@@ -148,10 +153,26 @@ def _calm(db: Database, poses: list[Tracked]) -> Tracked:
         posed = np.any([np.isfinite(one.wanted(times)) for one in poses], axis=0)
         return np.where(posed, np.nan, 0 * times)
 
-    excess = rot.length(db.velocities).mean(axis=1) - GAIT_SHARE * db.speeds - CALM_SPEED
-    excess, standing = np.maximum(excess, 0), 1 - signals.ease(db.speeds / STANDING_SPEED)
-    if (standing > 0.5).any():  # and arms that are held up are still, but not at ease
-        usual = np.median(db.positions[standing > 0.5][::4], axis=0)
-        apart = rot.length(db.positions - usual).max(axis=1)
-        excess += standing * np.maximum(apart / AT_EASE_METRES - 1, 0) * BUSY_SPEED
+    excess = Column(Sheet(db, "excess", partial(_excess, db)))
     return Tracked(excess, wanted, BUSY_SPEED, is_pose=False, yields=True)
+
+
+def _excess(db: Database, frames: Frames) -> Floats:
+    """(frames, 1): how much more the joints move than the gait needs."""
+    speeds = db.speeds[frames]
+    excess = (
+        rot.length(db.read("velocities", frames)).mean(axis=1) - GAIT_SHARE * speeds - CALM_SPEED
+    )
+    excess, standing = np.maximum(excess, 0), 1 - signals.ease(speeds / STANDING_SPEED)
+    # Arms that are held up are still, but not at ease.
+    if len(usual := kept(db, "at ease", partial(_at_ease, db))):
+        apart = rot.length(db.read("positions", frames) - usual).max(axis=1)
+        excess += standing * np.maximum(apart / AT_EASE_METRES - 1, 0) * BUSY_SPEED
+    return excess[:, None]
+
+
+def _at_ease(db: Database) -> Floats:
+    """The joints' usual places when standing, or none if the capture never stands."""
+    if not len(still := np.flatnonzero(db.speeds < STANDING_SPEED / 2)):
+        return np.zeros(0)
+    return np.median(db.read("positions", still[:: max(4, len(still) // MOST_STANDING)]), axis=0)

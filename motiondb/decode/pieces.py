@@ -38,12 +38,15 @@ def pieces_of(db: Database, decoded: Decoded, frames: int, turn_rate: Wanted | N
             _shortened(np.degrees(steers[own]) * db.fps / segment, 1),
         )
         if first:
-            edge = graph.edge(int(decoded.frames[first - 1] + decoded.advances[first - 1]), frame)
+            _, targets, chances, distances = graph.part(
+                (decoded.frames + decoded.advances)[[first - 1]]
+            )
+            edge = targets.tolist().index(frame)
             piece = replace(
                 piece,
                 along=None if decoded.along is None else round(float(decoded.along[first - 1]), 3),
-                probability=float(f"{np.exp(float(graph.log_probabilities[edge])):.3g}"),
-                distance_cm=round(100 * float(graph.distances[edge]), 1),
+                probability=float(f"{np.exp(float(chances[edge])):.3g}"),
+                distance_cm=round(100 * float(distances[edge]), 1),
             )
         pieces.append(piece)
     return pieces

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from motiondb.decode import strides
+from motiondb.decode.columns import EVERY, places_of
 from motiondb.decode.scene import Scene
 from motiondb.decode.stops import Stop
 from motiondb.decode.timing import LEAST_GAP_SECONDS
@@ -119,7 +120,7 @@ def _stand_to_reach(scene: Scene, stop: Stop, before: Stop | None) -> None:
     """Where a calm captured pose with the joint at that height, and out in front, would be."""
     assert stop.beat.reach is not None
     db, (joint, goal) = scene.db, stop.beat.reach
-    places, spot = db.places(joint), complex(goal[2], goal[0])
+    places, spot = places_of(db, joint).columns(EVERY).T, complex(goal[2], goal[0])
     unfit = (
         np.abs(places[:, 1] + db.floor - goal[1]) / REACH_HEIGHT_METRES
         + db.speeds

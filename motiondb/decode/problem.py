@@ -15,7 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from motiondb.database.graph import Graph
+from motiondb.decode.columns import BLOCK_FRAMES, EVERY, Frames
 from motiondb.decode.constraint import Tracked
+from motiondb.decode.links import Links, links_of
 from motiondb.kernels import Floats, Ints, dense, inline
 
 TEMPO_RANGE = (0.75, 4 / 3)
@@ -27,7 +29,6 @@ LENIENCE = 2.0
 # Where poses cost this much more at a path's pace than at any other, the path comes first.
 CLASH_COST, FIRST_FIRMNESS = 6.0, 4.0
 SAMPLES = 4  # instants in a step at which tracked values are compared
-FORCED_COST = 3.0  # of a jump at the end of a clip, so that it is no cheaper than one elsewhere
 
 
 class Moment(NamedTuple):
@@ -82,25 +83,27 @@ class Decoded:
 
 
 def lattice_of(
-    graph: Graph, priors: Floats, steps: int, tempo_range: tuple[float, float]
+    graph: Graph,
+    priors: Floats,
+    steps: int,
+    tempo_range: tuple[float, float],
+    links: Links | None = None,
 ) -> Lattice:
-    segment = graph.segment_frames
-    # Where playing on is impossible, a row's probabilities hide how rough its best jump is.
-    forced = ~graph.playable[graph.sources]
-    roughness = (graph.distances[graph.starts[:-1]] / graph.sigma)[graph.sources] ** 2
-    costs = -graph.log_probabilities + forced * (roughness + FORCED_COST)
+    """Of the whole graph, unless `links` are given. `priors` are for their frames."""
+    segment, links = graph.segment_frames, links or links_of(graph)
+    playable = links.limits - np.arange(len(links.limits), dtype=np.int32) >= segment
     least, most = (share * segment for share in tempo_range)
     advances = np.arange(math.ceil(least - 1e-9), math.floor(most + 1e-9) + 1)
     # A range that was widened is meant to be used, so its ends cost less than the usual one's.
     widest = float(np.abs(np.log(tempo_range)).max())
     scale = TEMPO_SCALE if widest < 0.3 else widest * WIDE_TEMPO_SHARE
     return Lattice(
-        dense(graph.starts, np.int64),
-        dense(graph.targets, np.int32),
-        costs.astype(np.float32),
+        links.starts,
+        links.targets,
+        links.costs,
         np.zeros(steps, np.float32),
-        dense(graph.limits, np.int32),
-        dense(np.where(graph.playable, priors, np.inf), np.float32),
+        links.limits,
+        dense(np.where(playable, priors, np.inf), np.float32),
         dense(advances, np.int64),
         dense(advances / segment),
         dense((np.log(advances / segment) / scale) ** 2),
@@ -117,19 +120,24 @@ def tracking_of(
     fps: float,
     moments: Sequence[Moment] = (),
     first: Sequence[Tracked] = (),
+    among: Frames = EVERY,
 ) -> Tracking:
-    """For a result of `frames` frames. Poses count for less where they cannot go with `first`."""
+    """For a result of `frames` frames. Poses count for less where they cannot go with `first`.
+
+    The lattice is of the frames `among` the database's.
+    """
     segment = int(lattice.advances[lattice.usual])
     steps, samples = -(-frames // segment), min(SAMPLES, segment)
     shares = (np.arange(samples) + 0.5) / samples - 0.5 / segment
     times = (np.arange(steps)[:, None] + shares) * segment / fps
     tracked = sorted(tracked, key=lambda one: one.is_rate)
-    values, wanted, weights = _sampled(tracked, times, len(lattice.limits))
+    count = len(lattice.limits)
+    values, wanted, weights = sampled(tracked, times, among, count)
     if first and any(poses := [one.is_pose and not one.is_rate for one in tracked]):
         own = [one for one, is_pose in zip(tracked, poses, strict=True) if is_pose]
         firm = [replace(one, scale=one.scale / FIRST_FIRMNESS) for one in first]
         both, *each = (
-            _least_misses(*_sampled(part, times, len(values)))
+            _least_misses(*sampled(part, times, among, count))
             for part in ([*own, *firm], own, firm)
         )
         weights[..., poses] /= (
@@ -138,16 +146,17 @@ def tracking_of(
     least = _least_misses(values, wanted, weights)[..., None]
     weights /= samples * np.sqrt(1 + least / LENIENCE)
     # A moment is a column that counts at one sample, shifted by how far off that sample is.
-    columns = np.empty((len(values), len(moments)), np.float32)
-    counts, rows = np.zeros((steps, samples, len(moments)), np.float32), np.arange(len(values))
+    columns = np.empty((count, len(moments)), np.float32)
+    counts = np.zeros((steps, samples, len(moments)), np.float32)
     for column, (frame, costs) in enumerate(moments):
         step = min(frame // segment, steps - 1)
         offsets = frame - step * segment - np.rint(shares * segment).astype(int)
         sample = int(np.abs(offsets).argmin())
-        columns[:, column] = np.sqrt(costs[np.clip(rows + offsets[sample], 0, lattice.limits)])
+        rows = np.clip(np.arange(count) + offsets[sample], 0, lattice.limits)
+        columns[:, column] = np.sqrt(costs[among][rows])
         counts[step, sample, column] = 1
-    values, weights = np.hstack([columns, values]), np.dstack([counts, weights])
-    wanted = np.dstack([0 * counts, wanted])
+    values = np.hstack([columns, values]) if moments else values
+    wanted, weights = np.dstack([0 * counts, wanted]), np.dstack([counts, weights])
     return Tracking(
         dense(values, np.float32),
         dense(wanted, np.float32),
@@ -157,14 +166,18 @@ def tracking_of(
     )
 
 
-def _sampled(
-    tracked: Sequence[Tracked], times: Floats, frames: int
+def sampled(
+    tracked: Sequence[Tracked], times: Floats, among: Frames, count: int
 ) -> tuple[Floats, Floats, Floats]:
-    """The values, what is wanted at `times` (steps, samples), and 1 where anything is."""
-    values = np.empty((frames, len(tracked)), np.float32)
+    """The values at `count` frames, what is wanted at `times`, and 1 where anything is."""
+    values = np.empty((count, len(tracked)), np.float32)
     wanted = np.empty((*times.shape, len(tracked)), np.float32)
+    columns = [one.values[among] for one in tracked]
+    for first in range(0, count, BLOCK_FRAMES):  # the rows are filled while they are in the cache
+        block = slice(first, first + BLOCK_FRAMES)
+        for column, one in enumerate(tracked):
+            values[block, column] = columns[column][block] / one.scale
     for column, one in enumerate(tracked):
-        values[:, column] = one.values / one.scale
         wanted[..., column] = one.wanted(times.ravel()).reshape(times.shape) / one.scale
     return values, np.nan_to_num(wanted), np.isfinite(wanted).astype(np.float32)
 
@@ -181,13 +194,18 @@ def _least_misses(values: Floats, wanted: Floats, weights: Floats) -> Floats:
 
 
 @inline
-def tracking_cost(tracking: Tracking, step: int, frame: int, choice: int, tempo: float) -> float:
-    """Of playing the segment at `frame` in this step, with this choice of advance."""
+def tracking_cost(
+    tracking: Tracking, step: int, frame: int, choice: int, tempo: float, most: float = np.inf
+) -> float:
+    """Of playing the segment at `frame` with this choice of advance, summed until over `most`."""
     total, columns = 0.0, tracking.values.shape[1]
     for sample in range(tracking.offsets.shape[1]):
-        row = frame + tracking.offsets[choice, sample]
-        for column in range(columns):
-            factor = tempo if column >= columns - tracking.rates else 1.0
-            miss = factor * tracking.values[row, column] - tracking.wanted[step, sample, column]
-            total += tracking.weights[step, sample, column] * miss * miss
+        values = tracking.values[frame + tracking.offsets[choice, sample]]
+        wanted, weights = tracking.wanted[step, sample], tracking.weights[step, sample]
+        for column in range(np.uint64(columns)):
+            factor = tempo if column >= np.uint64(columns - tracking.rates) else 1.0
+            miss = factor * values[column] - wanted[column]
+            total += weights[column] * miss * miss
+        if total > most:
+            break
     return total

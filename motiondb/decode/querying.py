@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from motiondb.database.database import Database
 from motiondb.decode.assessing import assess
 from motiondb.decode.clip_rules import Ban
+from motiondb.decode.columns import moves
 from motiondb.decode.constraint import Constraint, Demands
 from motiondb.decode.directing import direct
 from motiondb.decode.following import follow
@@ -20,7 +19,7 @@ from motiondb.decode.search import Manner
 from motiondb.decode.tolerance import Tolerance
 from motiondb.errors import MotiondbError, require_between, require_type
 from motiondb.joins.stitched import Stitched
-from motiondb.joins.stitcher import stitch_explained
+from motiondb.joins.stitcher import keep_ready, stitch_explained
 from motiondb.plan.plan import JoinSettings, Plan
 from motiondb.plan.targets import MAX_SECONDS
 
@@ -45,9 +44,12 @@ def query(
     `tolerance`, such as "auto" or "2cm", it is an error.
     """
     limits = None if tolerance is None else Tolerance.parse(tolerance)
-    plan, _ = query_explained(db, constraints, seconds=seconds, greedy=greedy, fit=fit, seed=seed)
+    plan, result = query_explained(
+        db, constraints, seconds=seconds, greedy=greedy, fit=fit, seed=seed
+    )
     if limits:
         limits.require(plan.fits)
+    keep_ready(plan, result.motion)
     return plan
 
 
@@ -150,7 +152,7 @@ def _require_playable(db: Database, demands: Demands) -> None:
             raise MotiondbError(
                 f"{beat.name} is along a path, but there is none. Give one, or a place."
             )
-    elif np.abs(db.velocities).max() < 1e-3:
+    elif not moves(db, 1e-3):
         cause = "the path cannot be walked, as nothing in the capture moves."
         raise MotiondbError(f"{cause} Build the database from clips that travel.")
 

@@ -3,28 +3,38 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.decode import beam
+from motiondb.decode.bearings import bearings
+from motiondb.decode.columns import EVERY, Frames, kept
 from motiondb.decode.constraint import Demands, Tracked
-from motiondb.decode.problem import TEMPO_RANGE, Decoded, Moment, lattice_of, tracking_of
-from motiondb.decode.walking import Course, placeless
+from motiondb.decode.hypotheses import CYCLE_TOLL
+from motiondb.decode.links import links_of
+from motiondb.decode.narrowing import narrowed
+from motiondb.decode.nodes import nodes_of
+from motiondb.decode.problem import TEMPO_RANGE, Decoded, Lattice, Moment, lattice_of, tracking_of
+from motiondb.decode.walking import Course, placeless, rooted
 from motiondb.errors import MotiondbError
-from motiondb.kernels import Bools, Floats
+from motiondb.kernels import Bools, Floats, dense
 from motiondb.motion import signals
 from motiondb.plan.targets import Guide
 
 BEAM_WIDTH = 300
+EXACT_FRAMES = 50_000  # on a larger database the outlook is estimated
+LARGE_WIDTHS = (150, 500)  # there, the usual beam without a route and with one
+# One that is larger still is first narrowed. More frames give better results, and take longer.
+MOST_FRAMES, NARROWED_FRAMES = 500_000, 300_000
 MIRROR_COST = 1e-3  # settles a tie between a clip and its mirror image, which rounding would
 # For each step on a stair or a seat. They play if curves ask for them, and never by chance.
 ANCHORED_COST, ROUTED_ANCHORED_COST = 1.0, 100.0
 SHORTEST_CYCLE_SECONDS = 0.55  # replaying anything shorter looks like trembling
 CUTTING_COST = 2000.0  # of a seam within a stretch that must not be cut
-CYCLE_TOLL = 1e4
 LIKING_COST, LIKING_SECONDS = 0.5, 1.0  # for a step, by which a seed likes some stretches better
 LUCK_SIZE, TRACKING_LUCK = 65_537, 0.5  # less luck keeps closer to the best result
 DEAD_END_COST = 1000.0  # greedy decoding cannot see a dead end coming
@@ -32,12 +42,17 @@ DEAD_END_COST = 1000.0  # greedy decoding cannot see a dead end coming
 
 @dataclass(frozen=True, eq=False)
 class Manner:
-    """How a search goes. `bias` is a cost for each frame that is no part of a result's worth."""
+    """How a search goes. `bias` is a cost for each frame that is no part of a result's worth.
+
+    On a large database, every pruning is as much wider as `width` is than the usual one.
+    If `exact`, such a database is searched like a small one: whole, with the exact outlook.
+    """
 
     greedy: bool = False
     seed: int | None = None
     bias: Floats | float = 0.0
     width: int = BEAM_WIDTH
+    exact: bool = False
 
     def __post_init__(self) -> None:
         if self.seed is not None and (not isinstance(self.seed, int | np.integer) or self.seed < 0):
@@ -55,50 +70,102 @@ def search(
     moments: Sequence[Moment] = (),
 ) -> Decoded:
     """The sequence for a result of `frames` frames."""
-    graph, greedy = db.graph, manner.greedy
-    asked = bool(guide or moments or any(one.is_pose for one in tracked))
-    # With nothing to follow, a change of tempo would only be a way to skip transitions.
-    tempos = (demands.tempo or TEMPO_RANGE) if asked else (1.0, 1.0)
-    mirrored = np.array([clip.mirrored for clip in db.clips])[db.clip_numbers]
-    priors = (
-        MIRROR_COST * mirrored + (ROUTED_ANCHORED_COST if guide else ANCHORED_COST) * db.anchored
-    )
-    bias, random = manner.bias + np.zeros(len(db)), np.random.default_rng(manner.seed or 0)
-    if manner.seed is not None and asked:
-        liking = signals.smooth(
-            random.normal(size=len(db)), LIKING_SECONDS * db.fps, level_ends=True
-        )
-        bias += LIKING_COST * (liking - liking.min()) / (liking.std() + 1e-9)
-    own = 0 if demands.costs is None else demands.costs
-    lattice = lattice_of(graph, priors + bias + own, len(course.timetable) - 1, tempos)
-    # The least of costs less Gumbel noise is a draw by their probabilities. A wide beam would
-    # gather lucky jumps instead, so there only the likings differ.
-    if manner.seed is not None and (greedy or not guide):
-        luck = random.gumbel(size=LUCK_SIZE) * (TRACKING_LUCK if asked else 1)
-        lattice = lattice._replace(luck=luck.astype(np.float32))
-    if not guide and not any(one.is_pose for one in tracked):
-        lattice = lattice._replace(played=np.empty(len(db) + 1, np.float32))
+    graph, greedy, steps = db.graph, manner.greedy, len(course.timetable) - 1
+    posed = any(one.is_pose for one in tracked)
+    asked, random = bool(guide or moments or posed), np.random.default_rng(manner.seed or 0)
+    large = len(db) > EXACT_FRAMES and not manner.exact
+    # An estimated outlook needs a beam to make up for it, unless anything will do.
+    choosy = bool(tracked or moments) or demands.uncut is not None
+    wide = not greedy and bool(guide or (large and choosy))
+    bias, breadth = manner.bias, manner.width / BEAM_WIDTH
+    if manner.seed is not None and (asked or wide):
+        bias = bias + _likings(db, random, graph.segment_frames if large else 1)
+    priors = partial(_priors, db, guide is not None, [bias, demands.costs])
     if (uncut := demands.uncut) is not None:
-        cutting = (graph.sources != graph.targets) & (uncut[graph.sources] | uncut[graph.targets])
-        lattice.costs[cutting] += CUTTING_COST
         moments = [*moments, Moment(0, CUTTING_COST * uncut), Moment(frames, CUTTING_COST * uncut)]
     paces = placeless(db, guide, course) if guide else []
-    tracking = foresight = tracking_of(tracked, lattice, frames, db.fps, moments, paces)
-    if guide:
-        foresight = tracking_of([*tracked, *paces], lattice, frames, db.fps, moments, paces)
+    foretold = bearings(db, guide, course) if guide and large and not course.aims[0] else paces
+
+    among: Frames = EVERY
+    if large and len(db) > MOST_FRAMES:
+        own = priors(slice(None, None, graph.segment_frames))
+        times, most = (np.arange(steps) + 0.5) * course.seconds, round(NARROWED_FRAMES * breadth)
+        among = narrowed(graph, own, [*tracked, *foretold], moments, times, most)
+    links = kept(db, "links", lambda: links_of(graph)) if among is EVERY else links_of(graph, among)
+    # With nothing to follow, a change of tempo would only be a way to skip transitions.
+    tempos = (demands.tempo or TEMPO_RANGE) if asked else (1.0, 1.0)
+    lattice = lattice_of(graph, priors(among), steps, tempos, links)
+    # The least of costs less Gumbel noise is a draw by their probabilities. A wide beam would
+    # gather lucky jumps instead, so there only the likings differ.
+    if manner.seed is not None and not wide:
+        luck = random.gumbel(size=LUCK_SIZE) * (TRACKING_LUCK if asked else 1)
+        lattice = lattice._replace(luck=luck.astype(np.float32))
+    if not guide and not posed:
+        lattice = lattice._replace(played=np.empty(len(links.limits) + 1, np.float32))
+    if uncut is not None:
+        lattice = _without_cuts(lattice, uncut[among])
     if greedy:
-        dead = graph.dead_ends[graph.targets + graph.segment_frames]
-        lattice.costs[dead] += DEAD_END_COST
-    width = manner.width if guide and not greedy else 1
-    # Where a short cycle appears, jumps are only allowed every few steps, which rules it out.
+        dead = np.roll(graph.dead_ends[among], -graph.segment_frames)[links.targets]
+        lattice = _dearer(lattice, dead, DEAD_END_COST)
+    tracking = foresight = tracking_of(tracked, lattice, frames, db.fps, moments, paces, among)
+    if guide:
+        course, tracked = rooted(course, db, among), [*tracked, *foretold]
+        foresight = tracking_of(tracked, lattice, frames, db.fps, moments, paces, among)
+
+    width = math.ceil(breadth * LARGE_WIDTHS[bool(guide)]) if large else manner.width
+    width = width if wide else 1
+    decode = partial(beam.decode, lattice, tracking, course, width, None if greedy else foresight)
     shortest = math.ceil(SHORTEST_CYCLE_SECONDS * db.fps / graph.segment_frames)
+    if large:  # decoding again would take too long, so the beam itself shuns short cycles
+        thin = partial(nodes_of, lattice, effort := max(breadth, 1))
+        if among is EVERY and uncut is None:
+            thin = partial(kept, db, ("nodes", effort), thin)
+        decoded = decode(None if greedy else thin(), shortest - 1)
+    else:
+        decoded = _without_trembling(decode, lattice, shortest)
+    played = decoded.frames if isinstance(among, slice) else among[decoded.frames]
+    unbiased = decoded.cost - float(np.broadcast_to(bias, len(db))[played].sum())
+    return replace(decoded, frames=played, cost=unbiased)
+
+
+def _priors(
+    db: Database, routed: bool, costs: Sequence[Floats | float | None], frames: Frames
+) -> Floats:
+    lengths = [clip.stop - clip.start for clip in db.clips]
+    mirrored = np.repeat([clip.mirrored for clip in db.clips], lengths)[frames]
+    anchored = (ROUTED_ANCHORED_COST if routed else ANCHORED_COST) * db.anchored[frames]
+    own = (np.broadcast_to(one, len(db))[frames] for one in costs if one is not None)
+    return sum(own, MIRROR_COST * mirrored + anchored)
+
+
+def _likings(db: Database, random: np.random.Generator, spacing: int) -> Floats:
+    """A cost for each frame that drifts at random. It is drawn for every `spacing` frames."""
+    noise = random.normal(size=-(-len(db) // spacing))
+    liking = signals.smooth(noise, LIKING_SECONDS * db.fps / spacing, level_ends=True)
+    liking = LIKING_COST * (liking - liking.min()) / (liking.std() + 1e-9)
+    return np.repeat(liking, spacing)[: len(db)]
+
+
+def _without_cuts(lattice: Lattice, uncut: Bools) -> Lattice:
+    counts = np.diff(lattice.starts)
+    jumps = np.repeat(np.arange(len(uncut), dtype=np.int32), counts) != lattice.targets
+    return _dearer(
+        lattice, jumps & (np.repeat(uncut, counts) | uncut[lattice.targets]), CUTTING_COST
+    )
+
+
+def _dearer(lattice: Lattice, transitions: Bools, cost: float) -> Lattice:
+    return lattice._replace(costs=dense(lattice.costs + np.float32(cost) * transitions, np.float32))
+
+
+def _without_trembling(decode: Callable[[], Decoded], lattice: Lattice, shortest: int) -> Decoded:
+    """Where a short cycle appears, jumps are only allowed every few steps, which rules it out."""
     between = np.arange(len(lattice.tolls)) % shortest != 0
     for reach in (2 * shortest, 4 * shortest, len(between), 0):
-        decoded = beam.decode(lattice, tracking, course, width, None if greedy else foresight)
-        if not (replays := replayed(decoded, shortest)).any():
+        if not (replays := replayed(decoded := decode(), shortest)).any():
             break
         lattice.tolls[signals.widened(replays, reach) & between] = CYCLE_TOLL
-    return replace(decoded, cost=decoded.cost - float(bias[decoded.frames].sum()))
+    return decoded
 
 
 def replayed(decoded: Decoded, steps: int) -> Bools:

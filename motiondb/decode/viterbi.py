@@ -19,6 +19,7 @@ class Outlook(NamedTuple):
 
     entering: Floats  # from starting this step's segment at a frame
     leaving: Floats  # from having ended this step's segment before a frame
+    shift: int = 0  # they are of every `1 << shift`th frame
 
 
 def no_outlook(lattice: Lattice) -> Outlook:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from motiondb.database.database import Database
+from motiondb.decode.columns import EVERY, Frames, kept
 from motiondb.decode.constraint import Tracked, straight_between
 from motiondb.kernels import Floats, dense, inline
 from motiondb.motion import ground, signals
@@ -68,8 +69,11 @@ def course_of(
     *,
     anchored: bool = False,
 ) -> Course:
-    """`headings` are at the steps' edges, as `timetable` is. Marks are `due` at those steps."""
-    seconds, places = db.graph.segment_frames / db.fps, ground.planar(db.track)
+    """`headings` are at the steps' edges, as `timetable` is. Marks are `due` at those steps.
+
+    It is for `rooted` to add the database's ground root.
+    """
+    seconds = db.graph.segment_frames / db.fps
     edges, due = np.arange(1, len(timetable)), sorted([*due, len(timetable) - 1])
     coming = np.take(due, np.searchsorted(np.add(due, 0.99), edges), mode="clip")
     left = np.abs(np.interp(coming, np.arange(len(timetable)), timetable) - timetable[1:])
@@ -81,9 +85,9 @@ def course_of(
         else CRAB_RADIANS + 0 * late
     )
     return Course(
-        dense(places, complex),
-        dense(np.exp(1j * db.track[:, 2]), complex),
-        dense(np.cumsum(np.abs(np.diff(places, prepend=places[0])))),
+        dense([], complex),
+        dense([], complex),
+        dense([]),
         dense(guide.places if guide else [], complex),
         dense(guide.directions if guide else [], complex),
         dense(_firmness(guide) if guide else []),
@@ -96,6 +100,21 @@ def course_of(
         dense(askew**-2),
         anchored,
     )
+
+
+def rooted(course: Course, db: Database, among: Frames = EVERY) -> Course:
+    """With the ground root of these frames."""
+
+    def root() -> dict[str, Any]:
+        track = db.track[among]
+        places = ground.planar(track)
+        return {
+            "places": dense(places, complex),
+            "facings": dense(np.exp(1j * track[:, 2]), complex),
+            "travel": dense(np.cumsum(np.abs(np.diff(places, prepend=places[0])))),
+        }
+
+    return course._replace(**(kept(db, "root", root) if among is EVERY else root()))
 
 
 def _firmness(guide: Guide) -> Floats:

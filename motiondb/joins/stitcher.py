@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from motiondb.errors import MotiondbError, require_between, suggestion
 from motiondb.formats.motion_files import load
@@ -21,6 +22,15 @@ from motiondb.plan.plan import LIVE, METHODS, JoinSettings, Plan
 from motiondb.plan.plan_file import load_plan
 
 Stitchable = Plan | Excerpt | Motion | str | os.PathLike[str]
+
+
+_READY: WeakKeyDictionary[Plan, Motion] = WeakKeyDictionary()
+
+
+def keep_ready(plan: Plan, motion: Motion) -> None:
+    """Spare the next `stitch` of this very plan its work. Neither can change, and one is kept."""
+    _READY.clear()
+    _READY[plan] = motion
 
 
 def stitch(
@@ -40,6 +50,10 @@ def stitch(
     A `loop` ends on its first pose, and its open ends go to the best cycle.
     """
     given = {"method": method, "window_seconds": window_seconds, "foot_planting": foot_planting}
+    plain = set(given.values()) == {None} and not loop and 0 <= trim_seconds <= 10
+    lone = pieces[0] if plain and len(pieces) == 1 else None
+    if isinstance(lone, Plan) and (ready := _READY.pop(lone, None)) is not None:
+        return ready
     return stitch_explained(pieces, trim_seconds=trim_seconds, loop=loop, **given).motion
 
 

@@ -1,0 +1,105 @@
+"""Choosing the stretches of a very large database that a request is decoded on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from motiondb.database.graph import Graph
+from motiondb.decode.constraint import Tracked
+from motiondb.decode.problem import Moment, sampled
+from motiondb.kernels import Bools, Floats, Ints
+
+STRETCH_STEPS = 10  # a stretch is this many segments long, and is looked at once in each
+WINDOW_STEPS = 5  # of the request, which a stretch is matched with as a whole
+MOST_WINDOWS = 400  # of a longer request, an even choice speaks for the rest
+RATE_LENIENCE = 0.5  # the tempo can make up for some of a rate's miss
+BESIDE_RANKS = 4  # what leads into and out of a good stretch ranks this many times lower
+
+
+def narrowed(
+    graph: Graph,
+    priors: Floats,
+    tracked: Sequence[Tracked],
+    moments: Sequence[Moment],
+    times: Floats,
+    most: int,
+) -> Ints:
+    """About `most` frames, in order, which no sequence has to leave. `times` are of the steps.
+
+    `priors` are for every segment's worth of frames. Each part of the request gets as many
+    stretches as any other, so that a rare movement is not crowded out by a common one.
+    """
+    segment = graph.segment_frames
+    size = STRETCH_STEPS * segment
+    count = -(-len(graph) // size)
+    wanted_count = min(-(-most // size), count)
+    # As (place in the stretch, stretch), so that the least over a stretch runs on vector units.
+    looked = np.minimum(np.arange(count * STRETCH_STEPS), len(priors) - 1).reshape(count, -1).T
+    values, wanted, weights = sampled(tracked, times, slice(None, None, segment), len(priors))
+    weights[:, [one.is_rate for one in tracked]] *= RATE_LENIENCE
+    values = values[looked.ravel()].T
+    barred = np.where(graph.playable[::segment], priors, 1e6)[looked.ravel()]
+    terms = np.vstack([values**2, values, barred], dtype=np.float32)
+    factors = np.column_stack([weights, -2 * weights * wanted, np.ones(len(times))])
+
+    def misses(steps: slice) -> Floats:
+        costs = factors[steps].astype(np.float32) @ terms
+        return costs.reshape(len(costs), STRETCH_STEPS, count).min(axis=1).mean(axis=0)
+
+    ranks = np.full(count, np.inf)
+
+    def rank(costs: Floats) -> None:
+        costs = costs + np.linspace(0, 1e-4, count)  # a tie goes to stretches that lie together
+        best = np.argpartition(costs, wanted_count - 1)[:wanted_count]
+        best = best[np.argsort(costs[best])]
+        ranks[best] = np.minimum(ranks[best], np.arange(1, wanted_count + 1))
+
+    for first in _windows(weights):
+        rank(misses(slice(first, first + WINDOW_STEPS)))
+    for frame, costs in moments:
+        step = min(frame // segment, len(times) - 1)
+        rank(
+            np.minimum.reduceat(costs, np.arange(0, len(graph), size))
+            + misses(slice(step, step + 1))
+        )
+    beside = np.pad(ranks, 1, constant_values=np.inf)
+    ranks = np.minimum(ranks, BESIDE_RANKS * np.minimum(beside[:-2], beside[2:]))
+    chosen = np.zeros(count + 1, bool)
+    chosen[np.argsort(ranks, kind="stable")[:wanted_count]] = True
+    _close(graph, chosen, size)
+    return _frames(graph, np.flatnonzero(chosen), size)
+
+
+def _windows(weights: Floats) -> list[int]:
+    """Their first steps. Wherever other things begin to be asked for, one is sure to start."""
+    firsts = np.arange(0, len(weights), WINDOW_STEPS)
+    kinds = np.unique(weights > 0, axis=0, return_index=True)[1]
+    return sorted(
+        {*firsts[:: -(-len(firsts) // MOST_WINDOWS)].tolist(), *kinds[:MOST_WINDOWS].tolist()}
+    )
+
+
+def _frames(graph: Graph, stretches: Ints, size: int) -> Ints:
+    frames = (stretches[:, None] * size + np.arange(size)).ravel()
+    return frames[frames < len(graph)]
+
+
+def _close(graph: Graph, chosen: Bools, size: int) -> None:
+    """Add stretches until every frame in them has a transition whose segment is in them too."""
+
+    def held(frames: Ints) -> Bools:
+        return chosen[frames // size] & chosen[(frames + graph.segment_frames) // size]
+
+    added = np.flatnonzero(chosen)
+    while len(added):
+        rows = _frames(graph, added, size)
+        rows = rows[~(graph.playable[rows] & held(rows))]
+        if not len(rows):
+            return
+        starts, targets, _, _ = graph.part(rows)
+        likeliest = targets[starts[:-1][~np.logical_or.reduceat(held(targets), starts[:-1])]]
+        needed = np.unique(np.append(likeliest, likeliest + graph.segment_frames) // size)
+        added = needed[~chosen[needed]]
+        chosen[added] = True
