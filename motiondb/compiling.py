@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 BEFORE_COMPILING: list[Callable[[], None]] = []  # each is called once, if a kernel is not cached
+NOT_KEPT: list[str] = []  # the kernels for which no folder can be written to
+
+
+def announce(not_kept: Iterable[str] = ()) -> None:
+    """A kernel is about to be compiled, here or in a worker, which gives its own NOT_KEPT."""
+    NOT_KEPT.extend(not_kept)
+    while BEFORE_COMPILING:
+        BEFORE_COMPILING.pop()()
 
 
 @cache
@@ -14,8 +22,7 @@ def listen() -> None:
 
     class Teller(event.Listener):  # type: ignore[misc]
         def on_start(self, _: object) -> None:
-            while BEFORE_COMPILING:
-                BEFORE_COMPILING.pop()()
+            announce()
 
         def on_end(self, _: object) -> None:
             pass

@@ -49,15 +49,20 @@ def entry_point(compiled: Any, *arguments: Any) -> Any:
     return compiled.compile(tuple(map(numba.typeof, arguments)))
 
 
-def _compiled(function: _Function, **options: bool) -> _Function:
+def _compiled(function: _Function, *, cache: bool = False, **options: bool) -> _Function:
     import numba
 
+    from motiondb.kernel_cache import keep
+
     listen()
-    if options.get("cache"):
+    if cache:
         # numba's cache watches only the kernel's own file, so its name tells of the helpers' files.
         files = _helper_files(function.__globals__, set()) - {function.__code__.co_filename}
         function.__qualname__ += f"_{zlib.crc32(repr(sorted(map(_checksum, files))).encode()):x}"
-    return numba.njit(error_model="numpy", fastmath={"contract"}, **options)(function)
+    compiled = numba.njit(error_model="numpy", fastmath={"contract"}, **options)(function)
+    if cache and compiled is not function:  # it is the same with NUMBA_DISABLE_JIT
+        keep(compiled)
+    return compiled
 
 
 def _helper_files(names: dict[str, Any], found: set[str]) -> set[str]:
