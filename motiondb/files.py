@@ -28,6 +28,8 @@ _RANGE = re.compile(r"\s*([-+]?\d{1,15})?\s*:\s*([-+]?\d{1,15})?\s*")
 SCENE_SUFFIXES = (".glb", ".gltf", ".fbx")  # these hold a character and any number of clips
 MOTION_SUFFIXES = (".bvh", ".npz", *SCENE_SUFFIXES)  # of the files that can be read
 _CLIP = re.compile(r"(.+?\.(?:glb|gltf|fbx))#(.+)", re.IGNORECASE | re.DOTALL)
+_DRAFT_LETTERS = 50  # of its file's name
+_DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}\.part", re.DOTALL)
 _LOCK = struct.Struct("hhqqi0q")  # struct flock: type, whence, start, length, process
 # Strings are bounded here, or a line of stray quotes would take the square of its length.
 _TOML_TOKEN = re.compile(
@@ -207,7 +209,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
         if not (folder := target.parent).is_dir():
             folder.mkdir(parents=True, exist_ok=True)
         mark, lock = _claim(folder, target.name)
-        draft = folder / f".{target.name[:50]}.{mark:08x}.part"
+        draft = folder / f".{target.name[:_DRAFT_LETTERS]}.{mark:08x}.part"
         try:
             with suppress(FileNotFoundError):
                 draft.unlink()  # left by a writer that was killed
@@ -247,6 +249,18 @@ def _claim(folder: Path, name: str) -> tuple[int, int | None]:
         if lock is not None:
             os.close(lock)
     return secrets.randbits(32), None
+
+
+def remove_drafts(paths: Iterable[PathLike]) -> None:
+    """Those of these files, which nothing is writing now, that other machines' writers left."""
+    folders: dict[Path, set[str]] = {}
+    for path in map(Path, paths):
+        folders.setdefault(path.parent, set()).add(path.name[:_DRAFT_LETTERS])
+    for folder, names in folders.items():
+        with suppress(OSError):
+            for draft in folder.glob(".*.part"):
+                if (found := _DRAFT.fullmatch(draft.name)) and found[1] in names:
+                    draft.unlink(missing_ok=True)
 
 
 def write_text(path: PathLike, text: str) -> None:

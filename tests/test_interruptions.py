@@ -14,6 +14,7 @@ import pytest
 import motiondb
 from motiondb.files import replacing, write_text
 from motiondb_cli import main
+from motiondb_cli.console import COMPILING
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and locks")
 
@@ -96,7 +97,7 @@ def halted(process):
 
 def ended(process):
     """Its standard error. Workers hold that open too, so they have all ended as well."""
-    return process.communicate(timeout=PATIENCE)[1]
+    return process.communicate(timeout=PATIENCE)[1].removeprefix(f"{COMPILING}\n")
 
 
 def drafts():

@@ -9,7 +9,14 @@ __all__ = ["main"]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run one command line, and give its exit status."""
+    """Run one command line, and give its exit status. With none, this process is the program."""
+    if arguments is None:
+        try:
+            from motiondb_cli.process import run_as_program
+
+            return run_as_program(sys.argv[1:])
+        except KeyboardInterrupt:
+            return 130
     from motiondb_cli.app import run
 
-    return run(sys.argv[1:] if arguments is None else arguments)
+    return run(arguments)

@@ -71,10 +71,10 @@ def _command_named(arguments: Sequence[str]) -> str:
     return " ".join(words)
 
 
-def run(arguments: Sequence[str]) -> int:
+def run(arguments: Sequence[str], *, own_process: bool = False) -> int:
     """0 on success, 1 for bad input or a failed job, and 2 for bad usage."""
     try:
-        with console.session():
+        with console.session(own_process=own_process):
             status = program().main(
                 list(arguments or ["--help"]), "motiondb", standalone_mode=False
             )

@@ -5,16 +5,22 @@ from __future__ import annotations
 import io
 import sys
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from motiondb.compiling import BEFORE_COMPILING
+from motiondb.compiling import BEFORE_COMPILING, NOT_KEPT
 from motiondb.errors import MotiondbWarning
+from motiondb.progress import Progress, listening
 
 COMPILING = "Compiling for this first run, which can take a minute. Later runs start at once."
+COMPILING_AGAIN = (
+    "Compiling, which can take a minute. No folder can keep the result for later runs: "
+    "set NUMBA_CACHE_DIR to one that you can write to."
+)
 
+_COMMAND: ContextVar[object] = ContextVar("command")
 _FIGURES: ContextVar[dict[str, Any]] = ContextVar("figures")
 
 
@@ -28,36 +34,45 @@ def complain(message: str) -> None:
 
 
 @contextmanager
-def session() -> Iterator[None]:
-    """Print warnings as plain lines, and never fail on a name that the terminal cannot show."""
+def session(*, own_process: bool = False) -> Iterator[None]:
+    """One command. Warnings are plain lines, and long steps show on a terminal.
+
+    It never fails on a name that the terminal cannot show.
+    """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    if sys.stderr.isatty():
-        BEFORE_COMPILING[:] = [lambda: say(COMPILING)]
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), progress() as bar, listening(bar), ExitStack() as stack:
+        stack.callback(_COMMAND.reset, _COMMAND.set(object()))
+        if own_process or sys.stderr.isatty():
+            own = sys.stderr  # and not that of the batch's job which happens to compile
+            BEFORE_COMPILING[:] = [
+                lambda: print(COMPILING_AGAIN if NOT_KEPT else COMPILING, file=own, flush=True)
+            ]
         warnings.simplefilter("always", MotiondbWarning)
         warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
         yield
 
 
+def command() -> object:
+    """The same throughout a session, and never again."""
+    return _COMMAND.get(None) or object()
+
+
 @contextmanager
-def progress() -> Iterator[Callable[[str, int, int], None]]:
+def progress() -> Iterator[Progress]:
     """A function that takes a stage's name, how much is done and its size. Quiet in a pipe."""
     if not sys.stderr.isatty():
         yield lambda *_: None
         return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from motiondb_cli.bar import Above, showing
 
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task("Starting", total=None)
-        yield lambda stage, done, size: bar.update(
-            task, description=stage, completed=done, total=size
-        )
+    stream: object = sys.stderr
+    if isinstance(stream, Above):
+        yield stream.bar
+    else:
+        with showing() as bar:
+            yield bar
 
 
 @contextmanager

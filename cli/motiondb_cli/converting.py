@@ -85,8 +85,9 @@ def write_folder(
     written: list[dict[str, Any]] = []
     with console.progress() as progress:
         for writer, motion in zip(writers.values(), clips.values(), strict=True):
-            progress("Writing", len(written), len(clips))
+            progress("Writing clips", len(written), len(clips))
             written.append(writer.write(motion()))
+        progress("Writing clips", len(clips), len(clips))
     totals = {key: sum(one[key] for one in written) for key in ("frames", "seconds")}
     own = {key: written[0][key] for key in ("fps", "scale")}
     return {"output": str(folder), "clips": [one["output"] for one in written], **totals, **own}

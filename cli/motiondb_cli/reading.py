@@ -2,36 +2,37 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from motiondb.database.database import Database
 from motiondb.errors import MotiondbError, require_between, warn
-from motiondb.files import (
-    SCENE_SUFFIXES,
-    clip_file,
-    piece_file,
-    plan_beside,
-    read_bytes,
-    unreadable,
-)
+from motiondb.files import SCENE_SUFFIXES, clip_file, piece_file, plan_beside, read_bytes
+from motiondb.formats import export
+from motiondb.formats.bodies import Body, load_body
 from motiondb.formats.motion_files import Read, chosen_clip, clips_in, open_character
 from motiondb.formats.rig_file import given_rig
 from motiondb.joins.excerpts import Excerpt, read_excerpt
-from motiondb.joins.stitched import Stitched
-from motiondb.joins.stitcher import stitch, stitch_explained
 from motiondb.motion.motion import FPS_RANGE, Motion
 from motiondb.motion.resample import resample
 from motiondb.motion.retarget import retargeted
 from motiondb.motion.rig import Detection, Rig
-from motiondb.plan.plan import Plan
-from motiondb.plan.plan_file import read_plan
+from motiondb_cli.remembering import MOST_BYTES, Memory
 
-_Stamp = tuple[object, ...]
+if TYPE_CHECKING:
+    from motiondb.database.database import Database
+    from motiondb.joins.stitched import Stitched
+    from motiondb.plan.plan import Plan
+
+MOST_DATABASES = 8  # fill half of the memory: they are mapped, so their size says little
+DERIVED = 4  # a motion's size with all that is later worked out from it, over its own
+
+_MEMORY = Memory()
 
 
 @dataclass(frozen=True)
@@ -50,19 +51,25 @@ class Reader:
 
     @cached_property
     def given(self) -> Rig:
-        return given_rig(self.units, self.up, self.rig)
+        flags = self.units, self.up, self.rig
+        return _MEMORY.get(("rig", flags), [self.rig], lambda: given_rig(*flags), lambda _: 0)
 
     def clips(self, path: Path) -> dict[str, Path]:
         """The path of each clip that `path` stands for, by the clip's name."""
         file, wanted = clip_file(path)
-        names = list(_clips(file, _stamp(file)))
+        names = list(_clips(file))
         names = names if wanted is None else [chosen_clip(names, wanted, file)]
         return {name: file.with_name(f"{file.name}#{name}") if name else file for name in names}
 
     def detected(self, path: Path) -> tuple[Motion, Detection]:
         file, wanted = clip_file(path)
-        name = chosen_clip(list(_clips(file, stamp := _stamp(file))), wanted, file)
-        return _parsed(self, file, name, stamp, self.rig and _stamp(self.rig))
+        name = chosen_clip(list(reads := _clips(file)), wanted, file)
+        return _MEMORY.get(
+            ("motion", self, file, name),
+            [file, self.rig],
+            lambda: reads[name](self.given, self.source_fps),
+            lambda read: _size(read[0]),
+        )
 
     def overview(self, path: Path) -> tuple[Motion, Detection, dict[str, Motion] | None]:
         """For a whole character: its first clip or else its bind pose, and all its clips."""
@@ -82,14 +89,14 @@ class Reader:
     def piece(self, text: str) -> Plan | Excerpt:
         """A plan, a motion file, or a range of one."""
         if text.lower().endswith(".json"):
-            return read_plan(Path(text), database)
+            return _plan(Path(text))
         return read_excerpt(text, self.load)
 
     def blocking(self, text: str) -> Motion:
         """As `motion`, but a pose that is held at an end is meant, unless it is a single frame."""
         piece = self.piece(text)
-        if isinstance(piece, Plan):
-            return stitch(piece)
+        if not isinstance(piece, Excerpt):
+            return _played(piece)
         whole = range(len(piece.motion))[piece.start : piece.stop]
         first = piece.frames.start if piece.frames.start - whole.start == 1 else whole.start
         return piece.motion[first : whole.stop]
@@ -97,7 +104,21 @@ class Reader:
     def motion(self, text: str) -> Motion:
         """A piece on its own, without calibration frames at its open ends."""
         piece = self.piece(text)
-        return stitch(piece) if isinstance(piece, Plan) else piece.motion[piece.frames]
+        return piece.motion[piece.frames] if isinstance(piece, Excerpt) else _played(piece)
+
+
+class Export(export.Export):
+    @cached_property
+    def body(self) -> Body | None:
+        if (skeleton := self.skeleton) is None or self.read_as is not None:
+            return super().body
+        file, baked = clip_file(skeleton)[0], self.root_motion == "bake"
+        return _MEMORY.get(
+            ("body", skeleton, self.rig, baked),
+            [file, Path(self.rig) if self.rig else None],
+            lambda: load_body(skeleton, self.rig, root_bone=baked),
+            lambda body: _size(body.motion) + file.stat().st_size,
+        )
 
 
 def stitched(
@@ -109,6 +130,8 @@ def stitched(
     *,
     loop: bool = False,
 ) -> Stitched:
+    from motiondb.joins.stitcher import stitch_explained
+
     planting = False if no_foot_planting else None
     return stitch_explained(
         pieces,
@@ -125,8 +148,8 @@ def origin_of(motion: Motion, path: Path) -> Plan | None:
     if not path.exists() or not (beside := plan_beside(path)).exists():
         return None
     try:
-        plan = read_plan(beside, database)
-        planned = resample(retargeted(stitch(plan), motion)[0], motion.fps).world_positions
+        plan = _plan(beside)
+        planned = resample(retargeted(_played(plan), motion)[0], motion.fps).world_positions
     except MotiondbError as error:
         warn(f"{error} The motion is shown without its plan.")
         return None
@@ -146,32 +169,33 @@ def is_database(path: str | Path) -> bool:
 
 
 def database(path: Path) -> Database:
-    return _opened(path, _stamp(path))
-
-
-def _stamp(path: Path) -> _Stamp:
-    """Changes whenever the file does."""
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise unreadable(path, error) from None
-    return path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns
-
-
-@lru_cache(maxsize=16)
-def _parsed(
-    reader: Reader, path: Path, clip: str, stamp: _Stamp, _: _Stamp | None
-) -> tuple[Motion, Detection]:
-    return _clips(path, stamp)[clip](reader.given, reader.source_fps)
-
-
-@lru_cache(maxsize=16)
-def _clips(path: Path, _: _Stamp) -> dict[str, Read]:
-    return clips_in(read_bytes(path), path)
-
-
-@lru_cache(maxsize=2)
-def _opened(path: Path, _: _Stamp) -> Database:
     from motiondb.database.store import open_database
 
-    return open_database(path)
+    key = "database", os.path.realpath(path)  # each plan names it from its own folder
+    share = MOST_BYTES // 2 // MOST_DATABASES
+    return _MEMORY.get(key, [path], lambda: open_database(path), lambda _: share)
+
+
+def _clips(path: Path) -> dict[str, Read]:
+    return _MEMORY.get(
+        ("clips", path),
+        [path],
+        lambda: clips_in(read_bytes(path), path),
+        lambda _: path.stat().st_size,
+    )
+
+
+def _size(motion: Motion) -> int:
+    return DERIVED * (motion.rotations.nbytes + motion.translations.nbytes)
+
+
+def _plan(path: Path) -> Plan:
+    from motiondb.plan.plan_file import read_plan
+
+    return read_plan(path, database)
+
+
+def _played(plan: Plan) -> Motion:
+    from motiondb.joins.stitcher import stitch
+
+    return stitch(plan)

@@ -10,7 +10,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from multiprocessing import resource_tracker
@@ -19,8 +19,10 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
+from motiondb.compiling import BEFORE_COMPILING, NOT_KEPT, announce
 from motiondb_cli import console, main
 from motiondb_cli.job import Job
+from motiondb_cli.process import collect_seldom
 
 GRACE_SECONDS = 0.5  # for a stopped worker to remove its draft, against how long Ctrl-C takes
 
@@ -34,8 +36,14 @@ class Outcome:
     figures: str = "{}"  # as one line of JSON, since they are only passed on
 
 
+DIED = Outcome(
+    "failed",
+    ("error: its process died, perhaps for lack of memory. Use --resume with fewer --jobs.",),
+)
+
+
 def run_job(arguments: Sequence[str], folder: Path) -> Outcome:
-    """One command line, with what it says kept apart from the other jobs'."""
+    """One command line, with what it says kept apart from the other jobs'. One at a time."""
     printed, said = io.StringIO(), io.StringIO()
     began = time.perf_counter()
     with (
@@ -91,7 +99,7 @@ class Pool:
             pipe.send(job.arguments)
 
     def finished(self, seconds: float | None = None) -> list[tuple[Job, Outcome]]:
-        """Waits for at least one job to end, if any is running, but no longer than `seconds`."""
+        """Waits for news of a job, if any is running, but no longer than `seconds`."""
         ended, self._ended = self._ended, []
         answered = [] if ended or not self._running else wait(self._running, seconds)
         for pipe in [pipe for pipe in self._running if pipe in answered]:
@@ -100,9 +108,11 @@ class Pool:
             except (EOFError, OSError):
                 pipe.close()
                 self._processes.pop(pipe).join()
-                cause = "its process died, perhaps for lack of memory."
-                outcome = Outcome("failed", (f"error: {cause} Use --resume with fewer --jobs.",))
-            ended.append((self._running.pop(pipe), outcome))
+                outcome = DIED
+            if isinstance(outcome, Outcome):
+                ended.append((self._running.pop(pipe), outcome))
+            else:
+                announce(outcome)
         return ended
 
     def close(self) -> None:
@@ -161,9 +171,17 @@ def interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
+def prepare_worker(send: Callable[[object], None]) -> None:
+    """Before it first compiles, it sends what `announce` takes."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers already fill the cores
+    collect_seldom()
+    BEFORE_COMPILING[:] = [lambda: send(NOT_KEPT[:1])]
+    sys.unraisablehook = lambda _: None  # such as its being stopped within the compiler
+
+
 def _serve(pipe: Connection, folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops the batch
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers already fill the cores
+    prepare_worker(pipe.send)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError, KeyboardInterrupt):
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwinding removes a draft

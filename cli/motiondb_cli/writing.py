@@ -7,18 +7,19 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from motiondb.database.clip_motions import sample_of
-from motiondb.database.database import Database
 from motiondb.errors import MotiondbError
 from motiondb.files import SCENE_SUFFIXES, check_output, read_bytes, sidecar_beside
 from motiondb.formats.export import SUFFIXES, Export
-from motiondb.joins.stitched import Stitched
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
-from motiondb.plan.plan import Fit
 from motiondb_cli.console import counted, keep_figures
+
+if TYPE_CHECKING:
+    from motiondb.database.database import Database
+    from motiondb.joins.stitched import Stitched
+    from motiondb.plan.plan import Fit
 
 
 @dataclass
@@ -45,6 +46,8 @@ class Writer:
                 cause = "the output would overwrite capture that the database was built from."
                 raise MotiondbError(f"{cause} Choose another name.", self.output)
         if self.output.suffix.lower() in SCENE_SUFFIXES and self.like is None:
+            from motiondb.database.clip_motions import sample_of
+
             self.like = sample_of(db)
 
     def scale(self, motion: Motion) -> float:

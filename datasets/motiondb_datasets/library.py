@@ -9,6 +9,7 @@ from pathlib import Path
 import motiondb
 from motiondb.errors import require_between
 from motiondb.files import PathLike, write_text
+from motiondb.progress import tell
 from motiondb_datasets import exercises
 from motiondb_datasets.locomotion import locomotion
 from motiondb_datasets.performance import GeneratedClip, Performance
@@ -62,10 +63,11 @@ _EXERCISES = {
 
 def demo_clips() -> dict[str, GeneratedClip]:
     """About three minutes of standing, walking, running and exercise at 60 frames/s, by stem."""
-    return {
-        name: performance.clip(tuple(tags.split()), seed=seed)
-        for seed, (name, tags, performance) in enumerate(_performances())
-    }
+    clips, performances = {}, list(_performances())
+    for seed, (name, tags, performance) in enumerate(performances):
+        clips[name] = performance.clip(tuple(tags.split()), seed=seed)
+        tell("Generating clips", len(clips), len(performances))
+    return clips
 
 
 def write_demo_clips(folder: PathLike) -> list[Path]:

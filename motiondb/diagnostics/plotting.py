@@ -14,6 +14,7 @@ from motiondb.joins.stitched import Stitched
 from motiondb.joins.stitcher import stitch_explained
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
+from motiondb.progress import tell
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,9 +31,12 @@ def plot(subject: Subject, path: PathLike) -> None:
     and how well it meets what was asked. A Motion shows its pace, smoothness and feet.
     """
     suffix = check_output(path, PLOT_SUFFIXES)
+    tell("Plotting", 0, 2)
     figure = figure_of(subject)
+    tell("Plotting", 1, 2)
     with replacing(path) as draft, draft.open("wb") as stream:
         save_figure(figure, stream, suffix)
+    tell("Plotting", 2, 2)
 
 
 def save_figure(figure: Figure, stream: BinaryIO, suffix: str, zoom: float = 1.0) -> None:

@@ -23,11 +23,13 @@ from motiondb.motion.motion import FPS_RANGE, MAX_POSES, Motion, turned
 from motiondb.motion.rig import SAMPLE_FRAMES, Detection, Rig, detect
 from motiondb.motion.rotations import product, quat_at
 from motiondb.motion.skeleton import Skeleton
+from motiondb.progress import tell
 
 Unsigned = NDArray[np.uint64]  # as indices, these spare kernels the test for a negative one
 
 USUAL_FPS = (24, 25, 30, 48, 50, 60, 90, 100, 120, 240)
 PLAUSIBLE_FPS = (5, 1000)
+NUMBERS_AT_A_TIME = 2**22  # between two chances for Ctrl-C
 
 
 def read_bvh(
@@ -134,9 +136,16 @@ def _rows(
         rotations = block[: room * joints * 4].reshape(room, joints, 4)
         positions = np.empty((room, len(layout.positions)))
         for gaps in (False, True):  # a second pass spares clean files any search for NaN
-            frames, at, count, status = _parse(
-                text, header.end, *tables, rotations, positions, gaps
-            )
+            frames, at, step = 0, header.end, max(1, NUMBERS_AT_A_TIME // layout.width)
+            for start in range(0, room, step):
+                part = slice(start, start + step)
+                rows, at, count, status = _parse(
+                    text, at, *tables, rotations[part], positions[part], gaps
+                )
+                frames += rows
+                tell("Reading frames", frames if rows == step else room, room)
+                if rows < step:
+                    break
             if status == ROW_END:
                 break
         if frames < room:

@@ -15,6 +15,7 @@ from motiondb.kernels import Bools, Floats, Ints, dense, kernel
 from motiondb.motion.ground import body_joint
 from motiondb.motion.motion import Motion, in_source_axes
 from motiondb.motion.skeleton import Skeleton, lineage
+from motiondb.progress import tell
 
 BLOCK_NUMBERS = 2**14  # written at a time, so that they stay in the processor's cache
 STILL_METRES = 1e-6  # less movement than this needs no channel
@@ -48,6 +49,7 @@ def write_bvh(motion: Motion, stream: BinaryIO) -> None:
         if not _gather(angles.reshape(block, -1), moves, float(metres), sources, values):
             raise MotiondbError("the motion holds numbers that are not finite. Check its source.")
         stream.write(text[: format_rows(values[: len(moves)], text)].data)
+        tell("Writing frames", start + len(moves), len(motion))
 
 
 def _with_played_bones(motion: Motion) -> Motion:

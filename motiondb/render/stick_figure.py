@@ -17,6 +17,7 @@ from motiondb.motion import ground, signals
 from motiondb.motion.contacts import find_floor, foot_joints
 from motiondb.motion.mannequin import Mannequin
 from motiondb.motion.motion import Motion
+from motiondb.progress import tell
 from motiondb.render import palette
 
 if TYPE_CHECKING:
@@ -148,6 +149,7 @@ def _pictures(motion: Motion, step_seconds: float) -> Iterator[Image]:
         clock.set_text(f"{time:.1f} s")
         canvas.draw()
         yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        tell("Drawing", frame + 1, len(times))
 
 
 def _at_times(motion: Motion, times: Floats) -> Mannequin:

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 from motiondb.errors import MotiondbError, first_few
@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 ANSWER_SECONDS = 5.0  # for the scheduler to answer
 FIRST_WORKER_SECONDS = 5.0  # for a worker to join, at the start
 LAST_WORKER_SECONDS = 30.0  # for a worker to come back, once all are gone
+SILENCE_SECONDS = 60.0  # for a scheduler that is at work to answer
 LOOK_SECONDS = 0.5  # between looks at the cluster while no task ends
+
+_Result = TypeVar("_Result")
 
 _STRANGER = "what listens there does not answer as one"
 _PACKAGES = ("motiondb", "motiondb_preprocessing", "motiondb_datasets", "motiondb_cli")
@@ -84,10 +87,23 @@ def finished(
         with suppress(TimeoutError):
             wait(list(futures), min(seconds or LOOK_SECONDS, LOOK_SECONDS), "FIRST_COMPLETED")
             break
-        _require_workers(client, LAST_WORKER_SECONDS, "has lost all its workers")
+        threads(client)
         if seconds is not None and time.monotonic() - began >= seconds:
             break
     return [future for future in futures if future.done()]
+
+
+def result(client: Client, future: Future[_Result]) -> _Result:
+    """Waits for it, also if its worker dies before handing it over and it must be made again."""
+    while True:
+        with suppress(TimeoutError):
+            return future.result(timeout=LAST_WORKER_SECONDS if future.done() else LOOK_SECONDS)
+        threads(client)
+
+
+def threads(client: Client) -> dict[str, int]:
+    """How many each worker has, by its address. There is at least one worker."""
+    return _require_workers(client, LAST_WORKER_SECONDS, "has lost all its workers")
 
 
 @cache
@@ -138,13 +154,14 @@ def _lost(address: str) -> MotiondbError:
     return MotiondbError(f"the scheduler at {address} was lost. Start it and try again.")
 
 
-def _require_workers(client: Client, seconds: float, fault: str) -> None:
-    assert client.scheduler is not None
+def _require_workers(client: Client, seconds: float, fault: str) -> dict[str, int]:
+    if client.scheduler is None:  # it has given up on its connection
+        raise CancelledError
     address, deadline = client.scheduler.address, time.monotonic() + seconds
     while True:
         try:  # a machine that loses power closes no connection
-            if client.sync(client.scheduler.ncores, callback_timeout=LAST_WORKER_SECONDS):
-                return
+            if found := client.sync(client.scheduler.ncores, callback_timeout=SILENCE_SECONDS):
+                return found
         except (OSError, AttributeError):
             raise _lost(address) from None
         if time.monotonic() >= deadline:

@@ -1,9 +1,9 @@
 from __future__ import annotations
 
-import os
 import shlex
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -44,6 +44,7 @@ def batch(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the commands that would be run, and run none.")
     ] = False,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Run many commands in parallel. A failed job does not stop the others.
 
@@ -57,7 +58,6 @@ def batch(
     from motiondb_cli.record import Record
     from motiondb_cli.shards import Shard, Share, share_of
     from motiondb_cli.tally import Tally
-    from motiondb_cli.workers import Pool
 
     began = time.perf_counter()
     part = None if shard is None else Shard.parse(shard)
@@ -72,13 +72,30 @@ def batch(
         _rehearse(share, record, tally)
         console.say(f"{size}: {tally.summary}")
     else:
-        workers = max(min(jobs or os.cpu_count() or 1, len(share.own) + len(share.borrowed)), 1)
-        kept = Manifest(path, share.own, required=manifest is not None)
-        _run(share, Pool(workers, file.resolve().parent), record, kept, tally)
+        count = len(share.own) + len(share.borrowed)
+        with _pool(scheduler, jobs, count, file.resolve().parent) as pool:
+            _run(
+                share, pool, record, Manifest(path, share.own, required=manifest is not None), tally
+            )
         print(f"{size} in {time.perf_counter() - began:.1f} s: {tally.summary}", flush=True)
     if tally.failed:
         console.complain(tally.failure)
         raise typer.Exit(1)
+
+
+@contextmanager
+def _pool(scheduler: str | None, jobs: int | None, count: int, folder: Path) -> Iterator[Pool]:
+    if scheduler is None:
+        from motiondb.threads import cores
+        from motiondb_cli.workers import Pool
+
+        yield Pool(max(min(jobs or cores(), count), 1), folder)
+        return
+    from motiondb_cli.remote import RemotePool
+    from motiondb_preprocessing.cluster import connected
+
+    with connected(scheduler) as client:
+        yield RemotePool(client, jobs, folder)
 
 
 def _run(share: Share, pool: Pool, record: Record, manifest: Manifest, tally: Tally) -> None:

@@ -43,7 +43,7 @@ def convert(
     Example: motiondb convert walk.bvh --skeleton hero.glb --root-motion bake -o walk.glb
     """
     from motiondb.files import SCENE_SUFFIXES, clip_file, piece_file
-    from motiondb.formats.export import SUFFIXES, Export
+    from motiondb.formats.export import SUFFIXES
     from motiondb_cli import converting, reading, writing
 
     reader, target = reading.Reader(units, up, rig, source_fps), Path(output)
@@ -66,7 +66,7 @@ def convert(
     db = reading.database(file) if reading.is_database(file) else None
     own_body = suffix in SCENE_SUFFIXES and file.suffix.lower() in SCENE_SUFFIXES and not skeleton
     body, read_as = (file, reader.given) if own_body else (skeleton, None)
-    export = Export(body, rig, fps, root_motion, sidecar, read_as)
+    export = reading.Export(body, rig, fps, root_motion, sidecar, read_as)
     writer = None if to_folder else writing.Writer(target, export, [file], report)
     # A plain copy is the same whatever the units and axes, so doubts about them are moot.
     plain = suffix == ".bvh" and not (mirror or skeleton or sidecar or root_motion != "keep")

@@ -51,12 +51,11 @@ def match(
     from motiondb.database.feature_set import parse_weights
     from motiondb.decode.tolerance import Tolerance
     from motiondb.files import check_output, plan_beside
-    from motiondb.formats.export import Export
     from motiondb.plan.stick import Stick
     from motiondb_cli import console, quality, reading, writing
     from motiondb_cli.asking import costs_of, ends_of
 
-    export = Export(skeleton, rig, fps, root_motion, sidecar)
+    export = reading.Export(skeleton, rig, fps, root_motion, sidecar)
     writer = writing.Writer(output, export, [database, stick], report)
     check_output(plan_beside(output), (".json",))
     limits = None if tolerance is None else Tolerance.parse(tolerance)

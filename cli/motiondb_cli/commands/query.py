@@ -119,13 +119,15 @@ def query(
     from motiondb.decode.tolerance import Tolerance
     from motiondb.errors import MotiondbError
     from motiondb.files import check_output, numbered, plan_beside
-    from motiondb.formats.export import Export
     from motiondb.plan.plan_file import load_plan
     from motiondb_cli import quality, reading, writing
     from motiondb_cli.asking import Asked, ends_of
 
     asked = Asked(path, speed, standing, curves, keys, like, joints, tags, tempo)
-    export, inputs = Export(skeleton, rig, fps, root_motion, sidecar), [database, *asked.files()]
+    export, inputs = (
+        reading.Export(skeleton, rig, fps, root_motion, sidecar),
+        [database, *asked.files()],
+    )
     writers = [
         writing.Writer(
             numbered(output, number), export, inputs, report and numbered(report, number)

@@ -45,12 +45,11 @@ def stitch(
     from motiondb.decode.bridging import Bridge, bridge
     from motiondb.decode.tolerance import Tolerance
     from motiondb.errors import warn
-    from motiondb.formats.export import Export
     from motiondb.joins.excerpts import Excerpt
     from motiondb.joins.loops import Looped
     from motiondb_cli import quality, reading, writing
 
-    export = Export(skeleton, rig, fps, root_motion, sidecar)
+    export = reading.Export(skeleton, rig, fps, root_motion, sidecar)
     writer = writing.Writer(output, export, reading.files_of(*pieces, via), report)
     limits = None if tolerance is None else Tolerance.parse(tolerance)
     opened = list(map(reading.Reader(units, up, rig, source_fps).piece, pieces))

@@ -20,13 +20,18 @@ from motiondb.diagnostics.web.markup import (
     table,
     tag,
 )
+from motiondb.progress import tell
 
 MOST_ROWS, MOST_TAGS = 2000, 200
 LARGE_SHARE = 0.2  # of the capture in dead ends; a few at the ends of clips do no harm
 
 
 def database_report(db: Database, title: str | None) -> str:
-    isolated, dead, lacks = isolated_clips(db), dead_ends(db), holes(db)
+    tell("Reporting", 0, 3)
+    isolated, dead = isolated_clips(db), dead_ends(db)
+    tell("Reporting", 1, 3)
+    lacks = holes(db)
+    tell("Reporting", 2, 3)
     graph, mirrored = db.graph, sum(clip.mirrored for clip in db.clips)
     lost = float((graph.dead_ends & db.sound).mean())
     facts = [
@@ -82,6 +87,7 @@ def database_report(db: Database, title: str | None) -> str:
         tag("div", tag("div", *left), tag("div", *right), class_="columns even"),
         plots(db),
     ]
+    tell("Reporting", 3, 3)
     return document(title or (db.path.name if db.path else "Database"), facts, verdicts, body)
 
 

@@ -31,6 +31,7 @@ from motiondb.joins.stitched import Stitched
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Fit
+from motiondb.progress import tell
 
 _NUMBER = r"\d{1,9}(?:\.\d+)?"
 _RANGE = re.compile(rf"({_NUMBER})(?:-({_NUMBER}))? s\b")
@@ -48,6 +49,7 @@ _Range = tuple[float, float]
 
 
 def result_report(result: Stitched, fits: Sequence[Fit], shown: Motion, title: str | None) -> str:
+    tell("Reporting", 0, 2)
     joins = joins_worst_first(result)
     # Every join is listed with its own verdict.
     asked = sorted((fit for fit in fits if fit.name != "seams"), key=lambda fit: not fit.misses)
@@ -83,7 +85,9 @@ def result_report(result: Stitched, fits: Sequence[Fit], shown: Motion, title: s
         if joins
         else section("joins", "Joins", "There are none: this is one piece."),
     ]
+    tell("Reporting", 1, 2)
     body = [tag("div", player(data), tag("div", *findings), class_="columns"), plots(result)]
+    tell("Reporting", 2, 2)
     return document(title or "Stitched motion", facts, verdicts, body, data)
 
 

@@ -1,0 +1,54 @@
+"""What is set for a process that does nothing but run motiondb: collecting, memory and Ctrl-C."""
+
+from __future__ import annotations
+
+import _thread
+import gc
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+# New objects between searches for cycles. At Python's 700, searching what the imports make is a
+# tenth of a short run. Many more would let cycles hold on to large arrays.
+COLLECTING_EVERY = 20_000
+
+
+def collect_seldom() -> None:
+    gc.set_threshold(COLLECTING_EVERY)
+
+
+def run_as_program(arguments: Sequence[str]) -> int:
+    collect_seldom()
+    pressed: list[int] = []
+
+    def interrupt(number: int, _: object) -> None:
+        pressed.append(number)
+        raise KeyboardInterrupt
+
+    def swallowed(report: Any) -> None:
+        """The compiler calls back into Python, and nothing can be raised through it."""
+        if isinstance(report.exc_value, KeyboardInterrupt):
+            again = threading.Timer(0.01, _thread.interrupt_main)
+            again.daemon = True
+            again.start()
+        elif not pressed:
+            sys.__unraisablehook__(report)
+
+    ours = threading.current_thread() is threading.main_thread()
+    if ours := ours and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
+        sys.unraisablehook = swallowed
+    try:
+        from motiondb_cli.app import run
+
+        status = run(arguments, own_process=True)
+    except Exception:  # an interrupted import or kernel may raise anything
+        if not pressed:
+            raise
+    finally:
+        if ours:  # what is left is Python's own tidying, which would print a traceback
+            signal.signal(signal.SIGINT, signal.SIG_IGN if pressed else signal.default_int_handler)
+        gc.freeze()  # or Python searches everything several times over as it exits
+    return 130 if pressed else status
