@@ -120,7 +120,9 @@ def neighbours_of(shard: Shard, shared: Shared) -> tuple[Ints, Lists]:
     if shard.known is None and len(twins := arrays["twins"]):
         images = Lists.empty(len(frames), FOLLOWED)
         guesses = np.where(lists.targets < 0, -1, twins[lists.targets])
-        improve(images, known, twins[frames], np.ones(len(frames), bool), guesses, arrays["followed"])
+        improve(
+            images, known, twins[frames], np.ones(len(frames), bool), guesses, arrays["followed"]
+        )
         frames = np.append(frames, twins[frames])
         lists = Lists(*map(np.vstack, zip(lists, images, strict=True)))
     return frames, Lists(*(part[:, :NEIGHBOURS] for part in lists))
