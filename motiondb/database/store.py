@@ -72,7 +72,7 @@ def open_database(path: PathLike, *, check: bool = False) -> Database:
     """Open a database, and refuse one that is foreign or newer than this release.
 
     The file is mapped, and each part is read and checked when it is first used, so damage may be
-    found later. With `check`, all of it is checked now.
+    found later. With `check`, or if it is of format version 1, all of it is checked now.
     """
     path = Path(path)
     try:
@@ -88,7 +88,7 @@ def open_database(path: PathLike, *, check: bool = False) -> Database:
                 ours = file.attrs.get("format") == FORMAT.encode()
                 version = int(file.attrs["version"]) if ours else 0
                 if 1 <= version <= VERSION:
-                    return _read(file, stream, path, check)
+                    return _read(file, stream, path, check or version == 1)
         except DamagedDatabaseError:
             raise
         except MotiondbError as error:

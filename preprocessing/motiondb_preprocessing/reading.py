@@ -121,6 +121,7 @@ def surveyed(
                     failures.append(notes.failure(one, asked))
                 else:
                     clips.append(one)
+        next(found, None)  # so that the stage is told to have ended
     firsts, again = [one.survey for one in clips], with_agreed_ups(clips)
     agreed = {
         one.survey.name: one
@@ -142,9 +143,11 @@ def surveyed(
 
 
 def _surveys(files: Sequence[Asked], workers: Workers) -> Generator[list[Surveyed | Failed]]:
+    if not files:
+        return
     tasks = in_tasks((asked, size_of(asked)) for asked in files)
     with closing(workers.each("Reading", survey_files, tasks, len(files))) as results:
-        for asked, clips in zip(files, chain.from_iterable(results), strict=False):
+        for clips, asked in zip(chain.from_iterable(results), files, strict=True):
             again = workers.remote and any(isinstance(clip, Failed) for clip in clips)
             yield survey_files([asked])[0] if again else clips
 

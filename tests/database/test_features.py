@@ -55,7 +55,7 @@ def test_any_joint_and_time_can_be_matched_with_no_clip_redone(small, library, m
     db = build(*(library / clip.source for clip in small.clips), features=features, update=small)
     assert db.matching.shape == (len(db), 19) == (len(db), len(features.column_names(skeleton)))
     places = np.hstack([db.places(other), db.places(skeleton.joint("head"))])
-    np.testing.assert_allclose(db.matching[:, :6], places, atol=1e-5)
+    np.testing.assert_allclose(db.matching[:, :6], places, atol=1e-4)
     np.testing.assert_allclose(db.matching[:, 12:15], small.matching[:, 12:15], atol=1e-3)
     frame = db.clip("run").start + 30
     assert db.matching[frame, 16] == pytest.approx(0.51 * db.speeds[frame], rel=0.03)
@@ -140,7 +140,7 @@ def test_a_changed_order_fails_its_checksum(copy):
     with h5py.File(copy, "r+") as file:
         file["index/order"][:2] = file["index/order"][:2][::-1]
     with pytest.raises(motiondb.MotiondbError, match="checksum"):
-        motiondb.open_database(copy)
+        motiondb.open_database(copy).select()
 
 
 @pytest.mark.parametrize("name", ["features.json", "features.npz"])

@@ -5,7 +5,7 @@ import pytest
 
 import motiondb
 from motiondb_datasets import gait
-from motiondb_preprocessing import build
+from motiondb_preprocessing import build, neighbours, reading, workers
 from support import assert_same_places, elsewhere, with_t_pose_first
 
 SOME = ("walk", "walk_curve_left", "walk_curve_right", "walk_corner_left", "stop")
@@ -58,10 +58,35 @@ def test_moving_or_turning_the_sources_changes_nothing(clips, tmp_path):
     assert_same_places(*results, 1e-4)
 
 
-def test_the_number_of_workers_changes_nothing(library):
-    one, three = (build(*(library / f"{name}.bvh" for name in SOME), jobs=n) for n in (1, 3))
-    np.testing.assert_array_equal(one.graph.targets, three.graph.targets)
-    np.testing.assert_array_equal(one.rotations, three.rotations)
+def test_the_number_and_kind_of_workers_change_nothing(library, tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "TASK_BYTES", 1)
+    monkeypatch.setattr(neighbours, "SHARD_FRAMES", 300)
+    (tmp_path / "broken.bvh").write_text("HIERARCHY\nROOT a\n{")
+    files, written = [*(library / f"{name}.bvh" for name in SOME), tmp_path / "broken.bvh"], set()
+    for jobs, process_bytes in ((1, 0), (3, 10**12), (2, 0)):
+        monkeypatch.setattr(workers, "PROCESS_BYTES", process_bytes)
+        with pytest.warns(motiondb.MotiondbWarning, match=r"skipped .*broken\.bvh:3"):
+            db = build(*files, mirror=True, jobs=jobs)
+        written.add(motiondb.save_database(db, tmp_path / "db.h5").path.read_bytes())
+    assert len(written) == 1
+
+
+def test_a_file_that_changes_between_its_two_readings_is_refused(library, tmp_path):
+    for name in ("walk", "stop"):
+        shutil.copy(library / f"{name}.bvh", tmp_path)
+
+    def progress(stage, done, size):
+        if (stage, done) == ("Reading", size):
+            shutil.copy(library / "run.bvh", tmp_path / "stop.bvh")
+
+    with pytest.raises(motiondb.MotiondbError, match=r"stop\.bvh: the file changed"):
+        build(tmp_path, strict=True, progress=progress)
+
+
+def test_a_body_that_is_all_but_the_same_adds_no_moving_joints(tmp_path):
+    for name, size in (("a", 1), ("b", 1.0001)):
+        motiondb.save(gait(speed=1, size=size).motion, tmp_path / f"{name}.bvh")
+    assert build(tmp_path).moving.tolist() == [0]
 
 
 def test_a_bad_file_is_skipped_and_reported_unless_strict(library, tmp_path):

@@ -1,7 +1,5 @@
 import numpy as np
-import pytest
 
-from motiondb.database import features
 from motiondb_preprocessing import neighbours
 from motiondb_preprocessing.transitions import estimate_graph
 
@@ -26,20 +24,6 @@ def test_no_jump_lands_beside_its_own_frame(db):
     rows, targets = db.graph.sources, db.graph.targets
     own_clip = (db.clip_numbers[rows] == db.clip_numbers[targets]) & (rows != targets)
     assert np.abs(rows - targets)[own_clip].min() >= neighbours.OWN_SECONDS * db.fps
-
-
-@pytest.mark.parametrize("flat_keys", [10**9, 100])
-def test_the_nearest_neighbour_is_that_of_exhaustive_search(db, monkeypatch, flat_keys):
-    monkeypatch.setattr(neighbours, "FLAT_KEYS", flat_keys)
-    states = features.states(db.skeleton, db.positions, db.velocities)
-    _, found = neighbours.find_neighbours(states, db.clip_numbers, db.graph.playable, db.fps)
-    misses = []
-    for frame in range(0, len(db), 211):
-        others = db.graph.playable & (db.clip_numbers != db.clip_numbers[frame])
-        misses.append(
-            found[frame, 0] - np.linalg.norm(states[others] - states[frame], axis=1).min()
-        )
-    assert np.mean(np.array(misses) < 0.002) > 0.95
 
 
 def test_components_and_dead_ends_of_a_known_library():

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import motiondb
-from motiondb_preprocessing import build, packing
+from motiondb.database.index import sample_queries
+from motiondb_preprocessing import assembly, build, packing, sources
 
 CHANGES = {
     "added": lambda folder, library: shutil.copy(library / "walk_tight_left.bvh", folder / "a.bvh"),
@@ -53,3 +54,33 @@ def test_an_update_redoes_only_what_changed_and_equals_a_full_build(
 def test_other_settings_redo_everything(folder, monkeypatch):
     earlier = build(folder)
     assert len(prepared_by(lambda: build(folder, fps=30, update=earlier), monkeypatch)[1]) == 7
+
+
+def test_an_update_parses_only_new_files_and_the_body_and_repeats_the_warnings(
+    folder, library, monkeypatch
+):
+    text = (folder / "run.bvh").read_text()
+    (folder / "run.bvh").write_text(text.replace("Frames: ", "Frames: 9"))
+    with pytest.warns(motiondb.MotiondbWarning, match=r"run\.bvh: the header gives 9"):
+        earlier = motiondb.save_database(build(folder), folder / "db.h5")
+    CHANGES["added"](folder, library)
+    parsed, read = set(), sources.Entry.read
+    monkeypatch.setattr(
+        sources.Entry, "read", lambda e, *rest: parsed.add(e.name) or read(e, *rest)
+    )
+    with pytest.warns(motiondb.MotiondbWarning, match=r"run\.bvh: the header gives 9"):
+        build(folder, update=motiondb.open_database(earlier.path))
+    assert "a.bvh" in parsed
+    assert len(parsed) <= 2
+
+
+def test_a_small_update_keeps_the_order_of_the_index_and_its_searches_stay_exact(
+    folder, library, monkeypatch
+):
+    monkeypatch.setattr(assembly, "REORDERED_GROWTH", 1e9)
+    earlier = build(folder)
+    CHANGES["added"](folder, library)
+    full = build(folder)
+    monkeypatch.delattr(assembly, "index_order")
+    updated, queries = build(folder, update=earlier), sample_queries(full.index, 20)
+    np.testing.assert_array_equal(updated.select().search(queries), full.select().search(queries))
