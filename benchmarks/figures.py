@@ -16,8 +16,8 @@ Work = Callable[[], object]
 class Figure:
     """Our cost beside a peer's, in the same unit.
 
-    The ratio is the peer's over ours, and `target` the least that is wanted. If `at_most`, it is
-    ours over the peer's, and `target` the most.
+    The ratio is the peer's over ours, and `target` the least that is wanted. With `at_most` or
+    `at_least`, it is ours over the peer's, and `target` is that bound.
     """
 
     name: str
@@ -28,10 +28,11 @@ class Figure:
     target: float | None = None
     remark: str = ""
     at_most: bool = False
+    at_least: bool = False
 
     @property
     def ratio(self) -> float:
-        return self.ours / self.peer if self.at_most else self.peer / self.ours
+        return self.ours / self.peer if self.at_most or self.at_least else self.peer / self.ours
 
     @property
     def met(self) -> bool | None:

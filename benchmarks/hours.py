@@ -13,7 +13,7 @@ from motiondb_preprocessing import build
 QUICK_SHARE = 1 / 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Hours:
     """What is in `folder` from an earlier run is used again. If `quick`, an hour is 3 minutes."""
 

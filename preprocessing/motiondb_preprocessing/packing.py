@@ -95,7 +95,7 @@ def _packed(
     parts = []
     for side in sides:
         own: dict[str, Any] = dict(side.arrays)
-        known, take = (own["positions"], own["velocities"]), partial(_take, side, target)
+        known, take = (own["positions"], own["velocities"]), partial(take_of, side, target)
         own["matching"] = matching_columns(
             features, skeleton, known, take, own["track"], target.fps
         )
@@ -108,7 +108,7 @@ def _packed(
     return Packed([side.clip for side in sides], arrays, moving, arrays.pop("translations"))
 
 
-def _take(side: Prepared, target: Target) -> Take:
+def take_of(side: Prepared, target: Target) -> Take:
     every, own = np.arange(len(target.bones)), dict[str, Any](side.arrays)
     translations = widened(side.translations, side.moving, every, target.bones)
     poses = Motion(target.body.skeleton, own["rotations"], translations, target.fps)

@@ -45,7 +45,7 @@ def packed_and_not(monkeypatch, *sources):
 
     def watched(source, labels, target):
         sides = prepare(source, labels, target)
-        poses.update({(source.name, s.clip.mirrored): packing._take(s, target) for s in sides})
+        poses.update({(source.name, s.clip.mirrored): packing.take_of(s, target) for s in sides})
         return sides
 
     monkeypatch.setattr(packing, "prepare", watched)

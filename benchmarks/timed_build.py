@@ -1,0 +1,61 @@
+"""The `build` command in a process of its own, with the time of each stage and the peak memory."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil  # type: ignore[import-untyped]
+
+from motiondb import MotiondbError, progress
+
+LOOK_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Timed:
+    seconds: float
+    peak_bytes: int  # resident, summed over the command and its workers
+    stages: dict[str, float]
+
+
+def timed_build(library: Path, output: Path, *flags: str) -> Timed:
+    line = [sys.executable, "-m", __name__, "build", library, "--mirror", "-o", output, *flags]
+    told, peak, began = output.with_suffix(".log"), 0, time.perf_counter()
+    with told.open("w") as log, psutil.Popen(line, stdout=log, stderr=log) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error, subprocess.TimeoutExpired):
+                family = process, *process.children(recursive=True)
+                peak = max(peak, sum(one.memory_info().rss for one in family))
+                process.wait(LOOK_SECONDS)
+    seconds, last = time.perf_counter() - began, told.read_text().splitlines()[-1]
+    if not last.startswith("{"):
+        raise MotiondbError(f"the build failed: {last}", library)
+    stages = json.loads(last)
+    return Timed(seconds, peak, {"Starting and ending": seconds - sum(stages.values()), **stages})
+
+
+def _run_and_tell_stages() -> None:
+    from motiondb_cli import main
+
+    starts: list[tuple[str, float]] = []
+
+    def tell(stage: str, done: int, size: int) -> None:
+        starts.append((stage, time.perf_counter()))
+
+    progress.tell = tell
+    if main(sys.argv[1:]) == 0:
+        stages: dict[str, float] = {}
+        ends = [*(at for _, at in starts[1:]), time.perf_counter()]
+        for (stage, start), end in zip(starts, ends, strict=True):
+            stages[stage] = stages.get(stage, 0) + end - start
+        print(json.dumps(stages))
+
+
+if __name__ == "__main__":
+    _run_and_tell_stages()
