@@ -16,6 +16,7 @@ from motiondb.plan.targets import MAX_SECONDS, Guide, PathTarget
 ROUNDING_SECONDS = 0.16  # a corner is rounded over the distance that this much time covers
 ROUNDING_METRES = (0.15, 0.8)
 CHANGING_METRES = 0.5  # about how far a change of pace takes
+RETURNING = 1.5  # m/s² at which the usual pace comes back, once a speed is no longer asked for
 BRAKING_SECONDS = 0.4  # how long before a corner the pace begins to drop
 BRAKING_TURN_RATE = 2.2  # radians/s; a turn this quick takes the pace down to 0.7
 
@@ -67,10 +68,13 @@ class Route:
         if speed is None:
             return times, along
         tick, usual = 0.05, np.gradient(along, times)
-        travelled = [0.0]
+        travelled, beyond = [0.0], 0.0
         for asked in speed(np.arange(0, 2 * MAX_SECONDS, tick)).tolist():
             own = usual[int(travelled[-1] / guide.spacing)]
-            travelled.append(travelled[-1] + tick * (own if np.isnan(asked) else asked))
+            # A sudden return to the usual pace would have to begin while a speed is still asked.
+            easing = np.clip(beyond, -RETURNING * tick, RETURNING * tick)
+            beyond = beyond - easing if np.isnan(asked) else asked - own
+            travelled.append(travelled[-1] + tick * max(own + beyond, 0))
             if travelled[-1] >= guide.length:
                 break
         return np.arange(len(travelled)) * tick, np.minimum(travelled, guide.length)
