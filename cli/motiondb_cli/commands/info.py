@@ -57,6 +57,7 @@ def info(
     """
     from motiondb.database.feature_export import FEATURE_SUFFIXES, write_features
     from motiondb.database.graphml import GRAPH_SUFFIXES, write_graphml
+    from motiondb.database.store import open_database
     from motiondb.diagnostics import reporting
     from motiondb.diagnostics.summary import describe
     from motiondb.errors import MotiondbError
@@ -79,7 +80,7 @@ def info(
             check_output(output, suffixes, [source])
     new = rig if rig and not rig.exists() else None
     if reading.is_database(source):
-        db = reading.database(source)
+        db = open_database(source, check=True)
         skeleton, facts = db.skeleton, database_facts(db)
         lines = [*database_lines(facts), *_clip_lines(facts)]
         if graph:
