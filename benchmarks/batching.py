@@ -21,8 +21,8 @@ JOINS, QUICK_JOINS = 10_000, 300
 PIECE_SECONDS = 0.75  # 10,000 results of two such pieces are about 1.5 GB
 
 NOTES = """\
-batch: `motiondb batch` of joins between ranges of the small clips, each written as BVH into an empty
-folder. It is timed once, from start to exit, with the process held to one core or to two."""
+batch: `motiondb batch` of joins between ranges of the small clips, each written as BVH into an
+empty folder. It is timed once, from start to exit, with the process held to one core or to two."""
 
 
 def write_jobs(files: Sequence[Path], count: int, path: Path) -> None:

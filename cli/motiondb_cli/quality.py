@@ -24,10 +24,11 @@ def judged(
     result: Stitched, fits: Sequence[Fit], tolerance: Tolerance | None, as_json: bool
 ) -> tuple[dict[str, Any], list[str]]:
     """The figures, and the same as lines to read."""
-    slide = 100 * float(measures.foot_slide(result.motion).mean())
+    slides = measures.foot_slide(result.motion)
+    slide = 100 * float(slides.mean())
     figures = {
         "pieces": [asdict(played) for played in result.played],
-        "seams": [asdict(seam) for seam in measures.seam_quality(result)],
+        "seams": [asdict(seam) for seam in measures.seam_quality(result, slide=slides)],
         "foot_slide_cm_per_second": slide,
         "fits": [asdict(fit) for fit in fits],
         "met": not any(fit.misses for fit in fits),

@@ -86,12 +86,12 @@ def _acceleration(places: Floats, fps: float) -> Floats:
     return np.pad(_rms(bends) * (fps / lag) ** 2, lag, "edge")
 
 
-def seam_quality(result: Stitched) -> list[SeamQuality]:
-    """How each seam came out, in order of time."""
+def seam_quality(result: Stitched, *, slide: Floats | None = None) -> list[SeamQuality]:
+    """How each seam came out, in order of time. `slide` is its `foot_slide`, if that is known."""
     if not result.seams:
         return []
     motion, seams = result.motion, result.seams
-    joined, slide = acceleration(motion), foot_slide(motion)
+    joined, slide = acceleration(motion), foot_slide(motion) if slide is None else slide
     cut = _acceleration(result.cut_places(feature_joints(motion.skeleton)), motion.fps)
     reach = max(1, round(SEAM_SECONDS * motion.fps))
     borders = [0, *((a + b) // 2 for a, b in pairwise(seams)), len(motion)]

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import BinaryIO
 
 import numpy as np
 
 from motiondb.errors import MotiondbError
+from motiondb.formats.bvh_header import REMEMBERED_HIERARCHIES
 from motiondb.formats.euler import continuous_angles
 from motiondb.formats.numbers import BYTES_PER_NUMBER, MAX_WRITTEN, format_rows
 from motiondb.kernels import Bools, Floats, Ints, dense, kernel
@@ -29,8 +31,14 @@ def write_bvh(motion: Motion, stream: BinaryIO) -> None:
     motion = _with_played_bones(in_source_axes(motion))
     skeleton, count = motion.skeleton, len(motion.skeleton)
     channels = _channels(motion)
-    lines, order = _hierarchy(skeleton, channels)
-    lines += ["MOTION", f"Frames: {len(motion)}", f"Frame Time: {1 / motion.fps:.12f}", ""]
+    hierarchy, order = _hierarchy(skeleton, tuple(channels))
+    lines = [
+        hierarchy,
+        "MOTION",
+        f"Frames: {len(motion)}",
+        f"Frame Time: {1 / motion.fps:.12f}",
+        "",
+    ]
     stream.write("\n".join(lines).encode())
 
     orders = {own: [_AXES[axis] for axis in _euler_order(own)] for own in set(channels)}
@@ -156,10 +164,9 @@ def _offsets(skeleton: Skeleton, channels: Sequence[tuple[str, ...]]) -> list[li
     return offsets
 
 
-def _hierarchy(
-    skeleton: Skeleton, channels: Sequence[tuple[str, ...]]
-) -> tuple[list[str], list[int]]:
-    """The header's lines, and the joints in the order that it lists them."""
+@lru_cache(maxsize=REMEMBERED_HIERARCHIES)
+def _hierarchy(skeleton: Skeleton, channels: tuple[tuple[str, ...], ...]) -> tuple[str, list[int]]:
+    """The header's text, and the joints in the order that it lists them."""
     metres, offsets = skeleton.space.metres, _offsets(skeleton, channels)
 
     def offset(x: float, y: float, z: float) -> str:
@@ -180,7 +187,7 @@ def _hierarchy(
             own = [*tips.get(joint, ()), "}"]
         indent = "\t" * min(depth, 64)
         lines.append(indent + f"\n{indent}".join(own))
-    return lines, order
+    return "\n".join(lines), order
 
 
 def _walk(skeleton: Skeleton) -> Iterator[tuple[int, int, bool]]:

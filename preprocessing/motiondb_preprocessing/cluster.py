@@ -52,6 +52,8 @@ def connected(address: str) -> Iterator[Client]:
             client = Client(address, timeout=ANSWER_SECONDS, set_as_default=False, name="motiondb")
         except Exception:  # whatever came of reading another service's answer
             raise _absent(address, _STRANGER) from None
+        # The waits that are given up here are logged whenever Python collects them, also later.
+        client.loop.asyncio_loop.set_exception_handler(lambda *_: None)
         try:
             _require_workers(client, FIRST_WORKER_SECONDS, "has no workers")
             _require_same_code(client)

@@ -12,8 +12,13 @@ import pytest
 
 class Cluster:
     def __init__(self, folder):
+        self.folder, self._started = folder, 0
+        self.start()
+
+    def start(self):
         distributed = pytest.importorskip("distributed")
-        self.folder, self.workers, self._started = folder, {}, 0
+        (self.folder / "scheduler.json").unlink(missing_ok=True)
+        self.workers = {}
         self.scheduler = self._dask("scheduler", "--port=0", "--scheduler-file=scheduler.json")
         self.address = self.until(self._address)
         self.client = distributed.Client(self.address, set_as_default=False)
@@ -25,18 +30,18 @@ class Cluster:
         for name in names:
             options = "--no-nanny", "--nthreads=2", "--memory-limit=0", f"--name={name}"
             self.workers[name] = self._dask("worker", self.address, *options, **environment)
-        self.until(lambda: set(names) <= set(self._joined().values()))
+        self.until(lambda: set(names) <= set(self.joined().values()))
         return names
 
     def kill_worker(self, name=None):
         """With SIGKILL: the named one, or else one that has a task, or else the oldest."""
-        joined = self._joined()
+        joined = self.joined()
         busy = (joined.get(at) for at, tasks in self.client.processing().items() if tasks)
         name = name or next(busy, None) or next(iter(self.workers))
         process = self.workers.pop(name)
         process.kill()
         process.wait()
-        self.until(lambda: name not in self._joined().values())
+        self.until(lambda: name not in self.joined().values())
 
     def until(self, found, seconds=120):
         deadline = time.monotonic() + seconds
@@ -51,7 +56,7 @@ class Cluster:
             process.kill()
             process.wait()
 
-    def _joined(self):
+    def joined(self):
         workers = self.client.scheduler_info(n_workers=-1)["workers"]
         return {address: worker["name"] for address, worker in workers.items()}
 
@@ -86,5 +91,8 @@ def running_cluster(tmp_path_factory):
 @pytest.fixture
 def cluster(running_cluster):
     """With two workers of two threads each, whatever the test before did to them."""
+    if running_cluster.scheduler.poll() is not None:
+        running_cluster.close()
+        running_cluster.start()
     running_cluster.start_workers(2 - len(running_cluster.workers))
     return running_cluster

@@ -1,11 +1,20 @@
 """Every test that needs a cluster is in this file, so that one is started only once."""
 
+import json
+import os
+import shutil
+import signal
 import socket
 import sys
+import threading
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 from motiondb import MotiondbError
+from motiondb_cli import main
+from motiondb_cli.remote import RemotePool
 from motiondb_preprocessing import cluster as clusters
 from motiondb_preprocessing.cluster import connected, finished
 
@@ -51,3 +60,124 @@ def test_a_cluster_with_other_code_is_refused(cluster, monkeypatch):
         assert [one.result() for one in finished(client, [client.submit(abs, -3)])] == [3]
     monkeypatch.setattr(clusters, "fingerprint", lambda: "changed")
     assert "another version of motiondb runs on the scheduler, worker" in refusal(cluster.address)
+
+
+JOBS = """
+[[job]]
+command = "convert"
+inputs = "walk.bvh@0:{n}"
+output = "out/{n}.bvh"
+sweep = { n = "10:22" }
+
+[[job]]
+command = "convert"
+inputs = "gate.bvh"
+output = "out/gated.bvh"
+
+[[job]]
+command = "stitch"
+inputs = ["out/gated.bvh@0:60", "walk.bvh@30:90"]
+output = "out/joined.bvh"
+
+[[job]]
+command = "convert"
+inputs = "missing.bvh"
+output = "out/failed.bvh"
+
+[[job]]
+command = "convert"
+inputs = "out/failed.bvh"
+output = "out/skipped.bvh"
+"""
+
+
+@pytest.fixture
+def jobs(library, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("jobs.toml").write_text(JOBS)
+    for name in ("walk.bvh", "gate.bvh"):
+        shutil.copy(library / "walk.bvh", name)
+
+
+def batch(*flags):
+    """Its exit status, its manifest without the times, and its outputs."""
+    status = main(["batch", "jobs.toml", *flags])
+    lines = Path("jobs.manifest.jsonl").read_text().splitlines()
+    outputs = {path.name: path.read_bytes() for path in Path("out").glob("*")}
+    return status, [json.loads(line) | {"seconds": None} for line in lines], outputs
+
+
+@contextmanager
+def midway(act):
+    """The job that reads gate.bvh is held there while `act` is called. Later tries go through."""
+    Path("gate.bvh").unlink()
+    os.mkfifo("gate.bvh")
+
+    def wait():
+        with Path("gate.bvh").open("wb"):  # opens once a reader has
+            Path(shutil.copy("walk.bvh", "open.bvh")).replace("gate.bvh")
+            act()
+            ended.wait()
+
+    ended = threading.Event()
+    threading.Thread(target=wait, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
+
+
+def gated(cluster):
+    """The worker that has the job that reads gate.bvh."""
+    tasks = cluster.client.processing().items()
+    return cluster.joined()[next(at for at, keys in tasks if any(k.endswith("-13") for k in keys))]
+
+
+def test_a_batch_that_loses_a_worker_gives_what_a_local_one_does(cluster, jobs):
+    local = batch("--jobs=1")
+    assert [job["status"] for job in local[1]] == ["done"] * 14 + ["failed", "skipped"]
+    shutil.rmtree("out")
+
+    def kill():
+        Path("out").mkdir(exist_ok=True)
+        Path("out/.gated.bvh.0123abcd.part").write_text("as a dead machine leaves it")
+        cluster.kill_worker(gated(cluster))
+
+    with midway(kill):
+        assert batch("--scheduler", cluster.address) == local
+    assert len(cluster.workers) == 1
+
+
+def test_ctrl_c_stops_a_clusters_jobs_and_the_batch_resumes(cluster, jobs):
+    flags = "--scheduler", cluster.address, "--jobs=1"
+    with midway(lambda: signal.raise_signal(signal.SIGTERM)):
+        status, manifest, outputs = batch(*flags)
+    assert (status, len(outputs)) == (130, 12)
+    assert [job["status"] for job in manifest] == ["done"] * 12 + ["not reached"] * 4
+    cluster.until(lambda: not any(cluster.client.processing().values()))
+    resumed = [job["status"] for job in batch(*flags, "--resume")[1]]
+    assert resumed[:14] == ["already done"] * 12 + ["done"] * 2
+
+
+def test_workers_must_see_the_folder_of_the_jobs(cluster, jobs):
+    # To each worker, a relative name is a folder that is there, but another one.
+    with connected(cluster.address) as client, pytest.raises(MotiondbError, match="cannot be seen"):
+        RemotePool(client, None, Path())
+
+
+def test_a_batch_that_loses_all_its_workers_says_so(cluster, jobs, monkeypatch, capsys):
+    monkeypatch.setattr(clusters, "LAST_WORKER_SECONDS", 1)
+    with midway(lambda: [cluster.kill_worker(name) for name in list(cluster.workers)]):
+        status, manifest, _ = batch("--scheduler", cluster.address, "--jobs=1")
+    assert (status, manifest[11]["status"], manifest[12]["status"]) == (1, "done", "not reached")
+    assert "has lost all its workers" in capsys.readouterr().err
+
+
+def test_a_batch_that_loses_its_scheduler_says_so(running_cluster, jobs, capfd):
+    (cluster := running_cluster).start_workers(int(not running_cluster.workers))
+    with midway(cluster.scheduler.kill):
+        status, manifest, _ = batch("--scheduler", cluster.address, "--jobs=1")
+    assert (status, manifest[11]["status"], manifest[12]["status"]) == (1, "done", "not reached")
+    assert capfd.readouterr().err.splitlines() == [
+        f"error: the scheduler at {cluster.address} was lost. Start it and try again."
+    ]

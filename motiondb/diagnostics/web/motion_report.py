@@ -94,6 +94,7 @@ def result_report(result: Stitched, fits: Sequence[Fit], shown: Motion, title: s
 def motion_report(
     motion: Motion, title: str | None, missing: Sequence[tuple[int, int]], notes: Sequence[str]
 ) -> str:
+    tell("Reporting", 0, 2)
     found, fps = describe(motion, missing=missing), motion.fps
     faults = [(a, b, words) for kind, words in _FAULTS.items() for a, b in found[kind]]
     rows = (
@@ -123,7 +124,9 @@ def motion_report(
         "joins": [],
         "misses": [[a / fps, b / fps] for a, b, _ in faults],
     }
+    tell("Reporting", 1, 2)
     body = [tag("div", player(data), tag("div", *findings), class_="columns"), plots(motion)]
+    tell("Reporting", 2, 2)
     facts = [*_facts(motion), counted(len(motion.skeleton), "joint")]
     glitches = len(found["glitches"])
     verdict = badge(f"{glitches or 'no'} glitch{'es' * (glitches != 1)}", 2 * bool(glitches))
