@@ -26,6 +26,7 @@ WIDE_TEMPO_SHARE = 3.0
 # Where even the best frame costs more than this, misses count for less. Otherwise a request that
 # the capture lacks is chased with one jump after another.
 LENIENCE = 2.0
+POLLED_FRAMES = 4000  # among which that best one is looked for
 # Where poses cost this much more at a path's pace than at any other, the path comes first.
 CLASH_COST, FIRST_FIRMNESS = 6.0, 4.0
 SAMPLES = 4  # instants in a step at which tracked values are compared
@@ -121,10 +122,11 @@ def tracking_of(
     moments: Sequence[Moment] = (),
     first: Sequence[Tracked] = (),
     among: Frames = EVERY,
+    size: int | None = None,
 ) -> Tracking:
     """For a result of `frames` frames. Poses count for less where they cannot go with `first`.
 
-    The lattice is of the frames `among` the database's.
+    The lattice is of the frames `among` the database's `size`.
     """
     segment = int(lattice.advances[lattice.usual])
     steps, samples = -(-frames // segment), min(SAMPLES, segment)
@@ -133,17 +135,20 @@ def tracking_of(
     tracked = sorted(tracked, key=lambda one: one.is_rate)
     count = len(lattice.limits)
     values, wanted, weights = sampled(tracked, times, among, count)
+    # It is of the whole database, so that narrowing does not change what a sequence costs.
+    polled = range(size or count)[:: -(-(size or count) // POLLED_FRAMES)]
+
+    def least_misses(part: Sequence[Tracked]) -> Floats:
+        return _least_misses(*sampled(part, times, slice(None, None, polled.step), len(polled)))
+
     if first and any(poses := [one.is_pose and not one.is_rate for one in tracked]):
         own = [one for one, is_pose in zip(tracked, poses, strict=True) if is_pose]
         firm = [replace(one, scale=one.scale / FIRST_FIRMNESS) for one in first]
-        both, *each = (
-            _least_misses(*sampled(part, times, among, count))
-            for part in ([*own, *firm], own, firm)
-        )
+        both, *each = map(least_misses, ([*own, *firm], own, firm))
         weights[..., poses] /= (
             1 + np.maximum(both - sum(each) - CLASH_COST, 0)[..., None] / CLASH_COST
         )
-    least = _least_misses(values, wanted, weights)[..., None]
+    least = least_misses(tracked)[..., None]
     weights /= samples * np.sqrt(1 + least / LENIENCE)
     # A moment is a column that counts at one sample, shifted by how far off that sample is.
     columns = np.empty((count, len(moments)), np.float32)
@@ -184,7 +189,7 @@ def sampled(
 
 def _least_misses(values: Floats, wanted: Floats, weights: Floats) -> Floats:
     """(steps, samples): about the cost that even the best frame would have."""
-    some = values[:: -(-len(values) // 4000)].astype(float)
+    some = values.astype(float)
     terms = np.hstack([some**2, -2 * some]).T
     middle = wanted.shape[1] // 2
     aims, counts = wanted[:, middle].astype(float), weights[:, middle]

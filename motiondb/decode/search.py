@@ -28,8 +28,8 @@ from motiondb.plan.targets import Guide
 BEAM_WIDTH = 300
 EXACT_FRAMES = 50_000  # on a larger database the outlook is estimated
 LARGE_WIDTHS = (150, 500)  # there, the usual beam without a route and with one
-# One that is larger still is first narrowed. More frames give better results, and take longer.
-MOST_FRAMES, NARROWED_FRAMES = 500_000, 300_000
+# One that is larger still is first narrowed. Poses need room for the ways between movements.
+MOST_FRAMES, NARROWED_FRAMES, POSED_ROOM = 500_000, 200_000, 2.5
 MIRROR_COST = 1e-3  # settles a tie between a clip and its mirror image, which rounding would
 # For each step on a stair or a seat. They play if curves ask for them, and never by chance.
 ANCHORED_COST, ROUTED_ANCHORED_COST = 1.0, 100.0
@@ -89,7 +89,8 @@ def search(
     among: Frames = EVERY
     if large and len(db) > MOST_FRAMES:
         own = priors(slice(None, None, graph.segment_frames))
-        times, most = (np.arange(steps) + 0.5) * course.seconds, round(NARROWED_FRAMES * breadth)
+        times = (np.arange(steps) + 0.5) * course.seconds
+        most = round(NARROWED_FRAMES * breadth * (POSED_ROOM if posed else 1))
         among = narrowed(graph, own, [*tracked, *foretold], moments, times, most)
     links = kept(db, "links", lambda: links_of(graph)) if among is EVERY else links_of(graph, among)
     # With nothing to follow, a change of tempo would only be a way to skip transitions.
@@ -107,10 +108,11 @@ def search(
     if greedy:
         dead = np.roll(graph.dead_ends[among], -graph.segment_frames)[links.targets]
         lattice = _dearer(lattice, dead, DEAD_END_COST)
-    tracking = foresight = tracking_of(tracked, lattice, frames, db.fps, moments, paces, among)
+    setting = lattice, frames, db.fps, moments, paces, among, len(db)
+    tracking = foresight = tracking_of(tracked, *setting)
     if guide:
         course, tracked = rooted(course, db, among), [*tracked, *foretold]
-        foresight = tracking_of(tracked, lattice, frames, db.fps, moments, paces, among)
+        foresight = tracking_of(tracked, *setting)
 
     width = math.ceil(breadth * LARGE_WIDTHS[bool(guide)]) if large else manner.width
     width = width if wide else 1

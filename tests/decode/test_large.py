@@ -25,7 +25,7 @@ def estimated(monkeypatch):
 @pytest.fixture
 def narrow(estimated, monkeypatch, db):
     monkeypatch.setattr(search, "MOST_FRAMES", 0)
-    monkeypatch.setattr(search, "NARROWED_FRAMES", len(db) // 4)
+    monkeypatch.setattr(search, "NARROWED_FRAMES", len(db) // 6)
 
 
 @pytest.fixture(scope="module")
@@ -39,10 +39,10 @@ def cost(db, constraint, **manner):
     return Request.of(db, [constraint], None, False).solved(Manner(**manner))[1]
 
 
-@pytest.mark.parametrize(("way", "share"), [("estimated", 0.02), ("narrow", 0.1)])
-def test_curves_cost_about_what_exact_viterbi_finds(db, curves, way, share, request):
+@pytest.mark.parametrize("way", ["estimated", "narrow"])
+def test_curves_cost_about_what_exact_viterbi_finds(db, curves, way, request):
     request.getfixturevalue(way)
-    assert cost(db, curves) == pytest.approx(cost(db, curves, exact=True), rel=share)
+    assert cost(db, curves) == pytest.approx(cost(db, curves, exact=True), rel=0.02)
 
 
 def test_a_path_costs_about_what_a_tenfold_search_finds(db, estimated):
