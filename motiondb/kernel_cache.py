@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import pickle
 import stat
 import tempfile
 from contextlib import suppress
@@ -12,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from numba.core import caching
+from numba.core import caching, environment
 from numba.core.runtime import rtsys
 
 from motiondb import compiling
@@ -54,12 +55,35 @@ class _Results(caching.CompileResultCacheImpl):  # type: ignore[misc]
     _locator_classes = (*caching.CompileResultCacheImpl._locator_classes, _Temporary)
 
 
+def _environment(module: str, constants: list[object], name: str) -> Any:
+    """numba imports the module of each routine of its own that a kernel holds, and scipy with some.
+
+    That is for their globals, which code that is compiled without Python objects never reads.
+    """
+    if module.startswith("numba.") and environment.lookup_environment(name) is None:
+        own = environment.Environment({"__name__": module})
+        own.consts[:], own.env_name = constants, name
+        environment.Environment._memo[name] = own
+        return own
+    return environment._rebuild_env(module, constants, name)
+
+
+class _Loader(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return _environment if (module, name) == (environment.__name__, "_rebuild_env") else found
+
+
 class _Files(caching.IndexDataCacheFile):  # type: ignore[misc]
     def save(self, key: object, data: object) -> None:
         """numba numbers its files, so two processes could each index the other's code as theirs."""
         name = f"{Path(self._index_name).stem}.{hashlib.sha256(self._dump(data)).hexdigest()[:16]}"
         self._save_data(f"{name}.nbc", data)
         self._save_index(self._load_index() | {key: f"{name}.nbc"})
+
+    def _load_data(self, name: str) -> object:
+        with Path(self._data_path(name)).open("rb") as file:
+            return _Loader(file).load()
 
     def _load_index(self) -> dict[object, str]:
         try:
