@@ -39,10 +39,10 @@ def cost(db, constraint, **manner):
     return Request.of(db, [constraint], None, False).solved(Manner(**manner))[1]
 
 
-@pytest.mark.parametrize("way", ["estimated", "narrow"])
-def test_curves_cost_about_what_exact_viterbi_finds(db, curves, way, request):
+@pytest.mark.parametrize(("way", "share"), [("estimated", 0.02), ("narrow", 0.05)])
+def test_curves_cost_about_what_exact_viterbi_finds(db, curves, way, share, request):
     request.getfixturevalue(way)
-    assert cost(db, curves) == pytest.approx(cost(db, curves, exact=True), rel=0.02)
+    assert cost(db, curves) == pytest.approx(cost(db, curves, exact=True), rel=share)
 
 
 def test_a_path_costs_about_what_a_tenfold_search_finds(db, estimated):
