@@ -13,13 +13,14 @@ from typing import Any, TextIO
 
 DELAY_SECONDS = 0.5  # a shorter step shows no bar, which would only flicker
 DRAW_SECONDS = 0.1
+PACE_SECONDS = 10.0  # the time left comes from the last one or two of these: steady against current
 
 
 @dataclass
 class _Stage:
     name: str
     began: float
-    first: int  # how much was done when it began
+    marks: tuple[tuple[float, int], tuple[float, int]]  # two earlier times, with what was done
     done: int = 0
     size: int = 0
     told: float = 0.0
@@ -27,9 +28,10 @@ class _Stage:
     outer: bool = False  # it has gone on after that, so the others are its parts
 
     def left(self, now: float) -> str:
-        if self.done <= self.first:
+        then, first = self.marks[0]
+        if self.done <= first:
             return f"{timedelta(seconds=int(now - self.began))} so far"
-        pace = (self.told - self.began) / (self.done - self.first)
+        pace = (self.told - then) / (self.done - first)
         # It counts down between two tellings, but by no more than half.
         seconds = pace * (self.size - self.done)
         return f"{timedelta(seconds=int(max(seconds - (now - self.told), seconds / 2)) + 1)} left"
@@ -48,7 +50,9 @@ class Bar:
         now, stages = time.monotonic(), self._stages
         place = next((n for n, stage in enumerate(stages) if stage.name == name), len(stages))
         going = place < len(stages) and stages[place].done <= done
-        stage = stages[place] if going else _Stage(name, now, done)
+        stage = stages[place] if going else _Stage(name, now, ((now, done), (now, done)))
+        if now - stage.marks[1][0] > PACE_SECONDS and done > stage.marks[1][1]:
+            stage.marks = stage.marks[1], (now, done)
         stage.done, stage.size, stage.told = done, size, now
         stage.outer = stage.passed
         for earlier in stages[:place]:
@@ -75,7 +79,7 @@ class Bar:
             stage, shown = slow[-1], self._shown or self._show()
             task = shown.task_ids[0]
             shown.update(task, description=stage.name, completed=stage.done, total=stage.size)
-            shown.update(task, left=stage.left(now), refresh=True)
+            shown.update(task, left=stage.left(now), visible=True, refresh=True)
 
     def hide(self) -> None:
         with self._lock:
@@ -101,7 +105,7 @@ class Bar:
         )
         self._shown.start()
         console.show_cursor()  # or a process that is killed leaves the terminal without one
-        self._shown.add_task("", total=1, left="")
+        self._shown.add_task("", total=1, left="", visible=False)
         return self._shown
 
 

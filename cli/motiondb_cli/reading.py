@@ -113,9 +113,10 @@ class Export(export.Export):
         if (skeleton := self.skeleton) is None or self.read_as is not None:
             return super().body
         file, baked = clip_file(skeleton)[0], self.root_motion == "bake"
+        rig = Path(self.rig) if self.rig else None
         return _MEMORY.get(
-            ("body", skeleton, self.rig, baked),
-            [file, Path(self.rig) if self.rig else None],
+            ("body", os.fspath(skeleton), rig, baked),
+            [file, rig],
             lambda: load_body(skeleton, self.rig, root_bone=baked),
             lambda body: _size(body.motion) + file.stat().st_size,
         )

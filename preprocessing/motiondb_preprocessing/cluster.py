@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from motiondb.errors import MotiondbError, first_few
@@ -27,8 +27,6 @@ FIRST_WORKER_SECONDS = 5.0  # for a worker to join, at the start
 LAST_WORKER_SECONDS = 30.0  # for a worker to come back, once all are gone
 SILENCE_SECONDS = 60.0  # for a scheduler that is at work to answer
 LOOK_SECONDS = 0.5  # between looks at the cluster while no task ends
-
-_Result = TypeVar("_Result")
 
 _STRANGER = "what listens there does not answer as one"
 _PACKAGES = ("motiondb", "motiondb_preprocessing", "motiondb_datasets", "motiondb_cli")
@@ -95,7 +93,7 @@ def finished(
     return [future for future in futures if future.done()]
 
 
-def result(client: Client, future: Future[_Result]) -> _Result:
+def result(client: Client, future: Future[Any]) -> Any:
     """Waits for it, also if its worker dies before handing it over and it must be made again."""
     while True:
         with suppress(TimeoutError):

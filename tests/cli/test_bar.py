@@ -63,6 +63,12 @@ def test_a_bar_appears_late_and_times_each_stage_afresh(drawn):
     assert drawn(31) == ""
 
 
+def test_a_slow_start_is_forgotten(drawn):
+    for second, done in ((0, 0), (60, 1), (71, 12)):
+        last = drawn(second, "Jobs", done, 42)
+    assert "0:00:31 left" in last
+
+
 def test_short_steps_within_a_long_one_do_not_take_its_bar(drawn):
     for second in range(3):
         drawn(second, "Clips", second, 9)
