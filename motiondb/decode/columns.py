@@ -19,7 +19,7 @@ from motiondb.motion.pose_features import feature_joints
 Frames = slice | Ints
 EVERY = slice(None)
 
-BLOCK_FRAMES = 4096  # the temporaries of this many stay in the processor's cache
+BLOCK_FRAMES = 16_384  # measured at a time; more would leave the processor's cache
 MOST_KEPT = 32  # things that are remembered of one database
 
 _Kept = TypeVar("_Kept")

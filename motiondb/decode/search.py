@@ -28,6 +28,7 @@ from motiondb.plan.targets import Guide
 BEAM_WIDTH = 300
 EXACT_FRAMES = 50_000  # on a larger database the outlook is estimated
 LARGE_WIDTHS = (150, 500)  # there, the usual beam without a route and with one
+WALKING_EFFORT = 0.4  # of the jumps that are followed, as a plain route needs no rare ones
 # One that is larger still is first narrowed. Poses need room for the ways between movements.
 MOST_FRAMES, NARROWED_FRAMES, POSED_ROOM = 500_000, 200_000, 2.5
 MIRROR_COST = 1e-3  # settles a tie between a clip and its mirror image, which rounding would
@@ -77,6 +78,7 @@ def search(
     # An estimated outlook needs a beam to make up for it, unless anything will do.
     choosy = bool(tracked or moments) or demands.uncut is not None
     wide = not greedy and bool(guide or (large and choosy))
+    plain = guide and not moments and all(one.yields for one in tracked)
     bias, breadth = manner.bias, manner.width / BEAM_WIDTH
     if manner.seed is not None and (asked or wide):
         bias = bias + _likings(db, random, graph.segment_frames if large else 1)
@@ -122,7 +124,10 @@ def search(
         thin = partial(nodes_of, lattice, effort := max(breadth, 1))
         if among is EVERY and uncut is None:
             thin = partial(kept, db, ("nodes", effort), thin)
-        decoded = decode(None if greedy else thin(), shortest - 1)
+        nodes = (
+            None if greedy else thin()._replace(effort=effort * (WALKING_EFFORT if plain else 1))
+        )
+        decoded = decode(nodes, shortest - 1)
     else:
         decoded = _without_trembling(decode, lattice, shortest)
     played = decoded.frames if isinstance(among, slice) else among[decoded.frames]
