@@ -66,26 +66,32 @@ def _motion(motion: Motion, missing: Sequence[tuple[int, int]]) -> dict[str, Any
 
 def _database(db: Database) -> dict[str, Any]:
     graph = db.graph
+    starts = [clip.start for clip in db.clips]
+    masks = graph.components == 0, graph.dead_ends, ~db.sound, db.anchored
+    sums = np.transpose([np.add.reduceat(mask, starts, dtype=int) for mask in masks]).tolist()
     clips = []
-    for clip in db.clips:
-        own, ratio = slice(clip.start, clip.stop), clip.source_fps / db.fps
+    for clip, (largest, dead, *marked) in zip(db.clips, sums, strict=True):
+        frames, ratio = clip.stop - clip.start, clip.source_fps / db.fps
         first = clip.first_second * clip.source_fps
         glitches, anchored = (
-            [[round(first + edge * ratio) for edge in run] for run in signals.runs(frames)]
-            for frames in (~db.sound[own], db.anchored[own])
+            [
+                [round(first + edge * ratio) for edge in run]
+                for run in (signals.runs(mask[clip.start : clip.stop]) if count else ())
+            ]
+            for mask, count in zip(masks[2:], marked, strict=True)
         )
         clips.append(
             {
                 "source": clip.source,
                 "mirrored": clip.mirrored,
-                "seconds": (clip.stop - clip.start) / db.fps,
+                "seconds": frames / db.fps,
                 "first_frame": round(first),
                 "glitches": glitches,
                 "anchored": anchored,
                 "cycle": clip.cycle,
                 "tags": sorted({tag for tag, _, _ in clip.tags}),
-                "in_largest_component": float((graph.components[own] == 0).mean()),
-                "dead_end": float(graph.dead_ends[own].mean()),
+                "in_largest_component": largest / frames,
+                "dead_end": dead / frames,
             }
         )
     return {

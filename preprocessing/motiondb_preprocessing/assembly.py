@@ -13,7 +13,6 @@ from motiondb import progress
 from motiondb.database.clip import Clip
 from motiondb.database.database import Database
 from motiondb.database.feature_set import Features
-from motiondb.database.features import states
 from motiondb.database.graph import Stepped
 from motiondb.database.index import index_order
 from motiondb.database.lazy import whole_of
@@ -22,11 +21,11 @@ from motiondb.database.turns import Turns
 from motiondb.kernels import Floats, Ints
 from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.rig import body_size
-from motiondb.motion.skeleton import Skeleton
 from motiondb_preprocessing.clips import Target
 from motiondb_preprocessing.packing import PLAIN, Packed, layout_of, widened
 from motiondb_preprocessing.recalling import Earlier
-from motiondb_preprocessing.transitions import estimate_graph
+from motiondb_preprocessing.stepped_states import States
+from motiondb_preprocessing.transitions import FARTHEST_SIGMAS, estimate_graph
 from motiondb_preprocessing.workers import Workers
 
 # New frames join the end of the matching index, and slow its searches, until it grows this much.
@@ -51,7 +50,7 @@ class Assembly:
                 self._now[clip.start : clip.stop] = np.arange(start, stop)
         for name, values in part.arrays.items():
             pile, _ = self._piles.setdefault(name, (bytearray(), values[:0].copy()))
-            pile += np.ascontiguousarray(values).tobytes()
+            pile += np.ascontiguousarray(values).reshape(-1).view(np.uint8).data
         self._translations.append((part.translations, part.moving))
 
     def database(
@@ -76,7 +75,7 @@ class Assembly:
         progress.tell("Indexing", 0, 1)
         order = self._order(arrays["matching"], features)
         graph = estimate_graph(
-            _States(skeleton, arrays["positions"], arrays["velocities"]),
+            States.of(skeleton, arrays["positions"], arrays["velocities"]),
             np.repeat(np.arange(len(lengths), dtype=np.int32), lengths),
             arrays["sound"],
             target.fps,
@@ -116,7 +115,7 @@ class Assembly:
         if db and db.index_order is not None and db.features == features and self._now.min() >= 0:
             sizes = (int(math.log(count, REORDERED_GROWTH)) for count in (len(db), frames))
             if next(sizes) == next(sizes):
-                new = np.setdiff1d(np.arange(frames), self._now, assume_unique=True)
+                new = np.delete(np.arange(frames), self._now)
                 return np.append(self._now[db.index_order], new).astype(np.int32)
         return index_order(Scaled(matching.packed, matching.shape[1:]).whole, features)
 
@@ -126,15 +125,5 @@ class Assembly:
         graph, distances = self.earlier.graph, self.earlier.graph.held("distances")
         if not isinstance(distances, Stepped):
             return None
-        steps = whole_of(distances.packed)
-        return Earlier(graph.starts, graph.targets, steps, distances.step, self._now)
-
-
-class _States:
-    """As `features.states` of all the frames would be, a few rows at a time."""
-
-    def __init__(self, skeleton: Skeleton, positions: Scaled, velocities: Scaled) -> None:
-        self._skeleton, self._positions, self._velocities = skeleton, positions, velocities
-
-    def __getitem__(self, rows: Any) -> Floats:
-        return states(self._skeleton, self._positions[rows], self._velocities[rows])
+        steps, reach = whole_of(distances.packed), FARTHEST_SIGMAS * graph.sigma
+        return Earlier(graph.starts, graph.targets, steps, distances.step, self._now, reach)

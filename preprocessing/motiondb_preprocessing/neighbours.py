@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from motiondb.database.lanes import LANES
-from motiondb.database.lazy import in_chunks
-from motiondb.database.tree import aligned
 from motiondb.kernels import Bools, Floats, Ints, dense, kernel
+from motiondb.motion import signals
 from motiondb_preprocessing import cells
 from motiondb_preprocessing.recalling import Earlier, recalled
 from motiondb_preprocessing.sliding import NONE, Frames, Lists, improve, squared
+from motiondb_preprocessing.stepped_states import States
 from motiondb_preprocessing.workers import Shared, Workers
 
 NEIGHBOURS = 24
@@ -32,7 +31,7 @@ CELLS_BY_ROOT = 2.0  # times the square root of the number of keys
 FLAT_PAIRS = 4e8  # with fewer searches times keys, comparing them all is quicker than sorting them
 
 SHARD_FRAMES = 2**12  # fixed, so that the number of workers changes nothing
-STEP_METRES, LONGEST = 1.25e-4, 16_000  # of a state's numbers for an adult; its length in steps
+STEP_METRES = 1.25e-4  # of a state's numbers, for an adult
 
 
 class Found(NamedTuple):
@@ -45,10 +44,11 @@ class Shard(NamedTuple):
 
     frames: Ints
     known: Lists | None = None
+    reach: int = 0  # the distance beyond which a known list that is not full wants no more
 
 
 def find_neighbours(
-    states: Any,
+    states: States,
     clips: Ints,
     enterable: Bools,
     fps: float,
@@ -58,13 +58,13 @@ def find_neighbours(
     earlier: Earlier | None = None,
     workers: Workers | None = None,
 ) -> Found:
-    """`states[rows]` are in metres, and `twins` is each frame's mirror image, if all have one.
+    """`size` is the body's, and `twins` is each frame's mirror image, if all have one.
 
     A frame that an `earlier` build had, and whose neighbours are all still there, is compared only
     with the frames that are new.
     """
     workers, count = workers or Workers(), len(clips)
-    whole, step = _in_steps(states, count, STEP_METRES * size)
+    whole, step = states.in_steps(STEP_METRES * size)
     edges = np.append(True, (clips[1:] != clips[:-1]) | ~enterable[:-1])
     own, apart, asked, least, most = (
         max(1, round(fps * seconds))
@@ -88,41 +88,45 @@ def find_neighbours(
             parts = 1 if flat else round(CELLS_BY_ROOT * len(among) ** 0.5)
             index = cells.sorted_into(_projected(common, among), among, parts)._asdict()
             with workers.sharing(common | index | {"followed": new | (not old)}) as shared:
-                shards = _shards(frames, lists if old else None)
+                reach = round(earlier.reach / step) if earlier and old else 0
+                shards = _shards(frames, lists if old else None, reach)
                 done = workers.each("Linking", neighbours_of, shards, len(frames), shared)
                 for own_rows, found in done:
                     lists.targets[own_rows], lists.distances[own_rows] = found
     return Found(lists, step)
 
 
-def _shards(frames: Ints, known: Lists | None) -> Iterator[tuple[Shard, int]]:
+def _shards(frames: Ints, known: Lists | None, reach: int) -> Iterator[tuple[Shard, int]]:
     for at in range(0, len(frames), SHARD_FRAMES):
         own = frames[at : at + SHARD_FRAMES]
-        yield Shard(own, known and Lists(known.targets[own], known.distances[own])), len(own)
+        yield Shard(own, known and known.of(own), reach), len(own)
 
 
 def neighbours_of(shard: Shard, shared: Shared) -> tuple[Ints, Lists]:
-    """One task: some frames, with their lists."""
+    """One task: the frames whose lists may have changed, and those lists."""
     arrays, frames = shared.arrays(), shard.frames
     known, index = (kind._make(arrays[name] for name in kind._fields) for kind in _KINDS)
+    stride, followed = int(known.spans[2]) * (2 if shard.known else 1), arrays["followed"]
     breaks = (np.diff(frames) != 1) | (np.diff(known.clips[frames]) != 0)
     firsts = np.maximum.accumulate(np.append(True, breaks) * np.arange(len(frames)))
-    asked = ((np.arange(len(frames)) - firsts) % known.spans[2] == 0) | np.append(breaks, True)
-    lists, bars = Lists.empty(len(frames), FOLLOWED), None
-    if shard.known is not None:
-        lists = Lists(*map(np.array, shard.known))
+    asked = ((np.arange(len(frames)) - firsts) % stride == 0) | np.append(breaks, True)
+    points = _projected(arrays, frames[asked])
+    if shard.known:
         # A key lies beside the nearest frame of its clip, and so is a little farther.
-        farthest = lists.distances[asked, -1].astype(np.int64)
-        bars = np.where(farthest == NONE, cells.FAR, 2 * farthest**2)
-    wanted = GUESSES if shard.known is None else NEIGHBOURS
-    guesses = cells.nearest(index, _projected(arrays, frames[asked]), wanted, PROBES, bars)
-    improve(lists, known, frames, asked, guesses, arrays["followed"])
-    if shard.known is None and len(twins := arrays["twins"]):
+        farthest = shard.known.distances[asked, -1].astype(np.int64)
+        bars = 2 * np.where(farthest == NONE, shard.reach, farthest) ** 2
+        guesses, hopeful = cells.nearest(index, points, NEIGHBOURS, PROBES, bars), asked.copy()
+        hopeful[asked] = guesses[:, 0] >= 0
+        rows = np.flatnonzero(signals.widened(hopeful, stride))
+        lists = shard.known.of(rows)
+        improve(lists, known, frames[rows], hopeful[rows], guesses[guesses[:, 0] >= 0], followed)
+        return frames[rows], lists
+    lists = Lists.empty(len(frames), FOLLOWED)
+    improve(lists, known, frames, asked, cells.nearest(index, points, GUESSES, PROBES), followed)
+    if len(twins := arrays["twins"]):
         images = Lists.empty(len(frames), FOLLOWED)
         guesses = np.where(lists.targets < 0, -1, twins[lists.targets])
-        improve(
-            images, known, twins[frames], np.ones(len(frames), bool), guesses, arrays["followed"]
-        )
+        improve(images, known, twins[frames], np.ones(len(frames), bool), guesses, followed)
         frames = np.append(frames, twins[frames])
         lists = Lists(*map(np.vstack, zip(lists, images, strict=True)))
     return frames, Lists(*(part[:, :NEIGHBOURS] for part in lists))
@@ -131,29 +135,16 @@ def neighbours_of(shard: Shard, shared: Shared) -> tuple[Ints, Lists]:
 _KINDS: tuple[Any, Any] = Frames, cells.Cells
 
 
-def _in_steps(states: Any, count: int, step: float) -> tuple[Ints, float]:
-    """As 16-bit numbers, with a longer step if this one would not do."""
-    width, lengths = states[:1].shape[1], [0.0]
-    out = aligned((count, width + -width % (2 * LANES)))
-
-    def fill(rows: slice) -> None:
-        own = np.rint(states[rows] * np.float32(1 / step))
-        lengths.append(float(np.einsum("fv,fv->f", own, own).max()) ** 0.5)
-        out[rows, :width] = own.clip(-LONGEST, LONGEST, out=own)
-
-    in_chunks(fill, count, 2**10)
-    if max(lengths) > LONGEST:
-        step *= 1.02 * max(lengths) / LONGEST
-        in_chunks(fill, count, 2**10)
-    return dense(out, np.int16), step
-
-
 def _axes(states: Ints, keys: Ints) -> dict[str, Floats]:
     """The centre and principal axes, rounded so that sums along them are exact in any order."""
-    sample = states[keys[:: -(-len(keys) // 10_000)]].astype(float)
+    sample = states[keys[:: -(-len(keys) // 5_000)]].astype(float)
     centre = np.rint(sample.mean(axis=0))
     axes = np.linalg.eigh((sample - centre).T @ (sample - centre))[1][:, -cells.DIMENSIONS :]
-    return {"centre": centre, "axes": np.rint(axes * 2**16) / 2**16}
+    # In 512ths, a sum that stays under 2**15 fills the 24 bits of a float32 and no more.
+    return {
+        "centre": centre.astype(np.float32),
+        "axes": np.rint(axes * 512).astype(np.float32) / 512,
+    }
 
 
 def _projected(arrays: dict[str, Any], frames: Ints) -> Ints:

@@ -46,7 +46,8 @@ class Notes:
 
     def path_of(self, one: Surveyed) -> Path:
         """As the user would name it."""
-        return Path(self.named(one.asked.unnamed(one.path), one.asked))
+        given = self.files[one.asked.name]
+        return clip_file(given)[0].with_name(one.path.name) if one.source else given
 
     def failure(self, failed: Failed, asked: Asked) -> str:
         if self.strict:

@@ -19,6 +19,7 @@ class Earlier(NamedTuple):
     distances: Ints
     step: float
     now: Ints
+    reach: float  # metres; a farther neighbour was not kept
 
 
 def recalled(earlier: Earlier, step: float, known: Frames, lists: Lists) -> tuple[Bools, Bools]:

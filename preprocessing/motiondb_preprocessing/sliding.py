@@ -33,6 +33,9 @@ class Lists(NamedTuple):
     def empty(cls, rows: int, width: int) -> Lists:
         return cls(np.full((rows, width), -1, np.int32), np.full((rows, width), NONE, np.uint16))
 
+    def of(self, rows: Ints) -> Lists:
+        return Lists(self.targets.take(rows, axis=0), self.distances.take(rows, axis=0))
+
 
 def improve(
     lists: Lists, known: Frames, frames: Ints, asked: Bools, guesses: Ints, followed: Bools

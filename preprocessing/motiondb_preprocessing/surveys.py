@@ -10,6 +10,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from motiondb.errors import MotiondbError, held_warnings
@@ -18,6 +19,7 @@ from motiondb.kernels import Floats
 from motiondb.motion import posture
 from motiondb.motion.rig import Rig
 from motiondb.motion.skeleton import Skeleton
+from motiondb.progress import listening
 from motiondb_preprocessing.sources import Entry, Source, entries_of
 
 VERSION = 3  # raise this when surveys or clips come out differently, so that an update redoes them
@@ -53,7 +55,7 @@ class Asked:
     fps: float | None
     only: str | None = None  # the name of the one clip that is wanted
 
-    @property
+    @cached_property
     def flags(self) -> str:
         return digest([VERSION, self.rig, self.fps])
 
@@ -76,7 +78,7 @@ class Surveyed:
     def read(self) -> Source:
         if self.source:
             return self.source
-        with held_warnings():
+        with held_warnings(), listening(lambda *_: None):
             source = Entry(self.survey.name, self.asked.path).read(self.asked.rig, self.asked.fps)
         if source.sha256 != self.survey.sha256:
             raise MotiondbError(

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from motiondb import progress
 from motiondb.database.graph import PLAUSIBLE_SIGMAS, Graph, Likelihoods, Stepped
+from motiondb.database.scaled import Scaled, pack_scaled
 from motiondb.kernels import Bools, Floats, Ints, dense, lean_kernel
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
@@ -15,6 +14,7 @@ from motiondb_preprocessing.components import connections
 from motiondb_preprocessing.neighbours import NEIGHBOURS, find_neighbours
 from motiondb_preprocessing.recalling import Earlier
 from motiondb_preprocessing.sliding import NONE, Lists, crowded
+from motiondb_preprocessing.stepped_states import States
 from motiondb_preprocessing.workers import Workers
 
 SEGMENT_SECONDS = 0.2
@@ -32,7 +32,7 @@ def segment_frames(fps: float) -> int:
 
 
 def estimate_graph(
-    states: Any,
+    states: States | Floats,
     clips: Ints,
     sound: Bools,
     fps: float,
@@ -43,10 +43,12 @@ def estimate_graph(
     twins: Ints | None = None,
     workers: Workers | None = None,
 ) -> Graph:
-    """`states[frames]` are (frames, values), `clips` is each frame's clip, and `size` the body's.
+    """`states` are (frames, values), `clips` is each frame's clip, and `size` the body's.
 
     No jump enters or leaves an `anchored` frame, unless there is no other way on.
     """
+    if isinstance(states, np.ndarray):
+        states = States((Scaled(pack_scaled(states), states.shape[1:]), np.ones(states.shape[1])))
     segment = segment_frames(fps)
     plays_on = np.append(sound[:-1] & sound[1:] & (clips[:-1] == clips[1:]), False)
     limits = signals.next_true(~plays_on).astype(np.int32)
@@ -56,9 +58,8 @@ def estimate_graph(
         states, clips, free, fps, size, twins=twins, earlier=earlier, workers=workers
     )
     progress.tell("Joining the graph", 0, 2)
-    typical = near.distances[sound & (free | ~playable), :4]
-    typical = typical[typical != NONE]
-    usual = step * np.median(typical) if len(typical) else 0
+    counts = np.bincount(near.distances[sound & (free | ~playable), :4].ravel(), minlength=NONE)
+    usual = step * np.searchsorted(counts[:NONE].cumsum(), counts[:NONE].sum() / 2)  # the median
     sigma = float(np.clip(usual, *np.multiply(SIGMA_RANGE, size)))
     stuck = np.flatnonzero(~playable & (near.targets[:, 0] < 0))
     near.targets[stuck, 0], metres = _escapes(states, stuck, free)
@@ -151,7 +152,7 @@ def _merge(
                 other += 1
 
 
-def _escapes(states: Any, stuck: Ints, playable: Bools) -> tuple[Ints, Floats]:
+def _escapes(states: States, stuck: Ints, playable: Bools) -> tuple[Ints, Floats]:
     """For frames that have no way on: the start of the most similar stretch of motion."""
     if not len(stuck):
         return stuck, np.zeros(0)

@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 from scipy.sparse import csgraph, csr_array
 
 from motiondb.database import features
+from motiondb.database.scaled import Scaled, pack_scaled
 from motiondb_preprocessing import cells, neighbours
 from motiondb_preprocessing.components import connections
+from motiondb_preprocessing.stepped_states import States
 
 
 @given(st.integers(0, 10**6), st.integers(1, 300), st.integers(1, 12))
@@ -42,7 +44,8 @@ def exact(db, states, frame):
 def test_nearly_all_neighbours_are_those_of_exhaustive_search(db, monkeypatch, flat_pairs):
     monkeypatch.setattr(neighbours, "FLAT_PAIRS", flat_pairs)
     states = features.states(db.skeleton, db.positions, db.velocities)
-    lists, step = neighbours.find_neighbours(states, db.clip_numbers, db.graph.playable, db.fps)
+    packed = States.of(db.skeleton, db.held("positions"), db.held("velocities"))
+    lists, step = neighbours.find_neighbours(packed, db.clip_numbers, db.graph.playable, db.fps)
     found = []
     for frame in np.flatnonzero(db.speeds > 0.3)[::151]:
         targets, distances = lists.targets[frame], step * lists.distances[frame]
@@ -55,6 +58,7 @@ def test_nearly_all_neighbours_are_those_of_exhaustive_search(db, monkeypatch, f
 
 def test_states_far_beyond_a_body_do_not_overflow():
     states = np.repeat([[0.0, 0], [0.1, 0], [40, 0], [-40, 0]], 3, axis=0)
+    states = States((Scaled(pack_scaled(states), (2,)), np.ones(2)))
     lists, step = neighbours.find_neighbours(states, np.arange(12) // 3, np.ones(12, bool), 30)
     np.testing.assert_allclose(step * lists.distances[6, :3], [39.9, 40, 80], atol=0.01)
 
