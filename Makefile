@@ -25,9 +25,9 @@ lint: $(VENV)/.dev  ## Run ruff, mypy and the import rules
 	$(BIN)/mypy docs/pictures/draw.py
 	PYTHONPATH=preprocessing:datasets:cli $(BIN)/lint-imports
 
-bench: $(VENV)/.bench  ## Measure speed and quality (on real capture if MOTIONDB_MOCAP names it)
-	$(BIN)/python -m benchmarks
-	$(BIN)/python -m benchmarks.quality
+bench:  ## Measure speed and quality beside their targets; ARGS="--quick --json" for a short run as JSON
+	@$(MAKE) --no-print-directory $(VENV)/.bench >&2
+	@$(BIN)/python -m benchmarks $(ARGS)
 
 blender: .tools/blender/.ready  ## Install Blender's Python module, for FBX, into .tools/
 	@echo 'For FBX: export MOTIONDB_BLENDER="$(BLENDER)"'

@@ -4,62 +4,114 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import platform
 import re
 import sys
 import tempfile
 import textwrap
 import warnings
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
+from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks.capture import find_capture
-from benchmarks.figures import table
+from benchmarks.figures import Figure, table
+from benchmarks.hours import Hours
 from motiondb import MotiondbError
+from motiondb.threads import cores
 
 LIBRARIES = ("motiondb", "pybvh", "numpy", "numba", "scipy", "faiss-cpu")
+GROUPS = ("files", "build", "query", "stitch", "batch", "start", "search", "crowd", "quality")
+QUICK_GROUPS = GROUPS[:-2]
+QUICK_NOTE = (
+    "This is a quick run, with a twentieth of the capture, shorter requests and fewer rounds. "
+    "Starting a process counts for more in it, so only a full run tells whether a target is met."
+)
+
+Group = tuple[Callable[[], Iterable[Figure]], Sequence[str]]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        prog="python -m benchmarks",
-        description="Measure speed beside pybvh, real time, faiss and scipy.",
-        epilog="MOTIONDB_MOCAP may name a folder of real capture, with many small files in "
-        "locomotion/ and a few large ones in exercise/. Without it, clips are generated.",
-    )
-    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
-    parser.add_argument("--rounds", type=int, default=9, help="runs to take the best of (9)")
-    options = parser.parse_args()
-    if options.rounds < 1:
-        parser.error("--rounds must be at least 1")
-    if find_spec("pybvh") is None:
-        sys.exit("pybvh is not installed. Run: pip install -e '.[bench]'")
-    from benchmarks import beside_pybvh, beside_real_time, crowds, searching
-
+    options = _options()
+    if lacking := [name for name in ("pybvh", "psutil") if find_spec(name) is None]:
+        sys.exit(f"{lacking[0]} is not installed. Run: pip install -e '.[bench]'")
     warnings.simplefilter("ignore")  # what the capture lacks has no bearing on speed
+    rounds = options.rounds or (2 if options.quick else 5)
+    figures, notes = [], [f"Times are warm, and the best of up to {rounds} rounds."]
+    notes += [QUICK_NOTE] * options.quick
     with tempfile.TemporaryDirectory() as scratch:
-        capture = find_capture(Path(scratch))
-        figures = [
-            *beside_pybvh.figures(capture, Path(scratch), options.rounds),
-            *beside_real_time.figures(capture, options.rounds),
-            *searching.figures(capture, options.rounds),
-            *crowds.figures(capture, options.rounds),
-        ]
-        facts = {"data": str(capture), "processor": f"{_processor()}, {os.cpu_count()} cores"}
+        (folder := options.keep or Path(scratch)).mkdir(parents=True, exist_ok=True)
+        hours = Hours(find_capture(Path(scratch)), folder, options.quick)
+        groups = _groups(hours, Path(scratch), rounds)
+        for name in options.only or (QUICK_GROUPS if options.quick else GROUPS):
+            print(f"Measuring: {name}", file=sys.stderr)
+            figures += groups[name][0]()
+            notes += groups[name][1]
+        if options.plot:
+            from benchmarks import growth
+
+            growth.draw(hours, options.plot, min(rounds, 2))
+        facts = {"data": str(hours.capture), "processor": f"{_processor()}, {cores()} cores"}
     versions = {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
-    timing = f"Times are warm, for all the files together, and the best of {options.rounds} rounds."
-    notes = [timing, *beside_pybvh.NOTES, *beside_real_time.NOTES, *searching.NOTES, *crowds.NOTES]
     if options.json:
         rows = [asdict(figure) | {"ratio": figure.ratio, "met": figure.met} for figure in figures]
-        print(json.dumps(facts | {"versions": versions, "figures": rows, "notes": notes}, indent=2))
+        whole = facts | {"versions": versions, "figures": rows, "notes": notes}
+        print(json.dumps(whole, indent=2, default=lambda number: number.item()))
         return
     facts["versions"] = ", ".join(map(" ".join, versions.items()))
     print(*(f"{name.capitalize()}: {fact}" for name, fact in facts.items()), sep="\n")
     print(f"\n{table(figures)}\n")
     print(*(textwrap.fill(note, 100) for note in notes), sep="\n")
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks",
+        description="Measure every figure beside its peer and its target. A full run takes about "
+        "half an hour on two cores, and 10 GB of disk.",
+        epilog="MOTIONDB_MOCAP may name a folder of real capture, with many small files in "
+        "locomotion/ and a few large ones in exercise/. Without it, clips are generated.",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
+    parser.add_argument("--quick", action="store_true", help="small inputs, in a few minutes")
+    parser.add_argument("--rounds", type=int, help="runs to take the best of (5)")
+    parser.add_argument("--only", nargs="+", choices=GROUPS, help="the groups to measure")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the large inputs here")
+    parser.add_argument("--plot", type=Path, metavar="FILE.png", help="also plot the growth")
+    options = parser.parse_args()
+    if options.rounds is not None and options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    return options
+
+
+def _groups(hours: Hours, scratch: Path, rounds: int) -> dict[str, Group]:
+    from benchmarks import (
+        batching,
+        beside_pybvh,
+        building,
+        crowds,
+        quality,
+        querying,
+        searching,
+        starting,
+        stitching,
+    )
+
+    capture, rows = hours.capture, searching.TARGET_ROWS // (10 if hours.quick else 1)
+    return {
+        "files": (partial(beside_pybvh.figures, capture, scratch, rounds), beside_pybvh.NOTES),
+        "build": (partial(building.figures, hours, rounds), building.NOTES),
+        "query": (partial(querying.figures, hours, rounds), querying.NOTES),
+        "stitch": (partial(stitching.figures, hours, rounds), stitching.NOTES),
+        "batch": (partial(batching.figures, hours, rounds), [batching.NOTES]),
+        "start": (partial(starting.figures, hours, rounds), [starting.NOTES]),
+        "search": (partial(searching.figures, capture, rounds, [rows]), searching.NOTES),
+        "crowd": (partial(crowds.figures, capture, rounds), crowds.NOTES),
+        "quality": (partial(quality.figures, capture, 0), ()),
+    }
 
 
 def _processor() -> str:

@@ -32,7 +32,8 @@ class Figure:
 
     @property
     def ratio(self) -> float:
-        return self.ours / self.peer if self.at_most or self.at_least else self.peer / self.ours
+        above, below = (self.ours, self.peer)[:: 1 if self.at_most or self.at_least else -1]
+        return above / below if below else math.inf if above else 0.0
 
     @property
     def met(self) -> bool | None:

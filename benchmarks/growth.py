@@ -11,7 +11,7 @@ import motiondb
 from benchmarks.building import built, read_seconds
 from benchmarks.figures import best_ms
 from benchmarks.hours import Hours
-from benchmarks.querying import requests
+from benchmarks.querying import answer, usual_requests
 
 SIZES = (0.1, 0.3, 1, 3, 10)
 
@@ -21,12 +21,9 @@ def draw(hours: Hours, path: Path, rounds: int) -> None:
     paths = [hours.database_path(size) for size in SIZES]
     opened = list(map(motiondb.open_database, paths))
 
-    def answer(db: motiondb.Database, request: motiondb.Constraint) -> motiondb.Motion:
-        return motiondb.stitch(motiondb.query(db, request))
-
     uses = {
         f"30 s {name} query, stitched": [partial(answer, db, request) for db in opened]
-        for name, request in requests().items()
+        for name, request in usual_requests().items()
     } | {"open_database": [partial(motiondb.open_database, path) for path in paths]}
     sources = [sum(f.stat().st_size for f in hours.library(size).iterdir()) for size in SIZES]
     panels = {

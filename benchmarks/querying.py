@@ -50,7 +50,7 @@ def figures(hours: Hours, rounds: int) -> Iterator[Figure]:
         for name in ("path", "curves", "curves of a medley"):
             yield (warm := _timed(f"{name}, {length}", db, requests[name], rounds, target))
             start = time.perf_counter()
-            _answer(hours.database(size), requests[name])
+            answer(hours.database(size), requests[name])
             ms = 1000 * (time.perf_counter() - start)
             yield Figure(f"first {warm.name}", "ms", ms, warm.ours, "a later one", at_most=True)
     db = hours.database(1)
@@ -59,7 +59,11 @@ def figures(hours: Hours, rounds: int) -> Iterator[Figure]:
     yield from _growth(db, hours.name(1), seconds, min(rounds, 2))
 
 
-def _answer(db: Database, constraint: Constraint) -> motiondb.Motion:
+def usual_requests() -> dict[str, Constraint]:
+    return {"path": _winding_path(SECONDS, SPEED), "curves": _walking_curves(SECONDS)}
+
+
+def answer(db: Database, constraint: Constraint) -> motiondb.Motion:
     return motiondb.stitch(motiondb.query(db, constraint))
 
 
@@ -68,8 +72,8 @@ def _cost(db: Database, constraint: Constraint, manner: Manner) -> float:
 
 
 def _timed(name: str, db: Database, constraint: Constraint, rounds: int, target: float) -> Figure:
-    seconds = _answer(db, constraint).seconds
-    [ms] = best_ms(partial(_answer, db, constraint), rounds=rounds)
+    seconds = answer(db, constraint).seconds
+    [ms] = best_ms(partial(answer, db, constraint), rounds=rounds)
     return Figure(f"query, {seconds:.0f} s {name}", "ms", ms, 1000 * seconds, "real time", target)
 
 
@@ -89,7 +93,7 @@ def _growth(db: Database, size: str, seconds: float, rounds: int) -> Iterator[Fi
     for kind, make in (("path", partial(_winding_path, speed=SPEED)), ("curves", _walking_curves)):
         short, long = make(seconds), make(10 * seconds)
         name, peer = f"query, {10 * seconds:g} s {kind}, {size}", f"{seconds:g} s"
-        ours, theirs = best_ms(*(partial(_answer, db, one) for one in (long, short)), rounds=rounds)
+        ours, theirs = best_ms(*(partial(answer, db, one) for one in (long, short)), rounds=rounds)
         yield Figure(name, "ms", ours, theirs, peer, GROWTH_TARGET, at_most=True)
         ours, theirs = (peak_mb(partial(_cost, db, one, Manner())) for one in (long, short))
         yield Figure(f"memory of {name}", "MB", ours, theirs, peer, at_most=True)

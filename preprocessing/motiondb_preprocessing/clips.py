@@ -165,7 +165,9 @@ def _prepared(
     arrays: dict[str, Floats | Bools] = {name: v.astype(np.float32) for name, v in values.items()}
     arrays["anchored"] = signals.widened(anchored, round(APPROACH_SECONDS * target.fps))
     arrays |= {"track": take.track, "sound": cleaned.sound}
-    moving = np.flatnonzero(np.abs(take.poses.translations - target.bones).max(axis=(0, 2)) > 1e-6)
+    moving = np.flatnonzero(
+        np.abs(take.poses.translations - target.bones).max(axis=0).max(axis=1) > 1e-6
+    )
     return Prepared(clip, arrays, moving, take.poses.translations[:, moving].astype(np.float32))
 
 

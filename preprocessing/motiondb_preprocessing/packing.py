@@ -140,7 +140,7 @@ def reused(db: Database, clips: Sequence[Clip], features: Features) -> Packed:
     arrays["own"], arrays["shared"] = turns.own[frames], np.tile(turns.layout.still, (len(rows), 1))
     arrays["shared"][:, turns.layout.shared] = turns.shared[rows[0] : rows[0] + len(rows)]
     translations = db.read("translations", frames)
-    kept = (translations != db.bones[db.moving].astype(np.float32)).any(axis=(0, 2))
+    kept = (translations != db.bones[db.moving].astype(np.float32)).any(axis=0).any(axis=1)
     return Packed(clips, arrays, db.moving[kept], translations[:, kept], reused=True)
 
 

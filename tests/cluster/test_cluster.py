@@ -12,9 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from motiondb import MotiondbError
+from motiondb import MotiondbError, MotiondbWarning, save_database
 from motiondb_cli import main
 from motiondb_cli.remote import RemotePool
+from motiondb_preprocessing import build, neighbours, reading
 from motiondb_preprocessing import cluster as clusters
 from motiondb_preprocessing.cluster import connected, finished
 
@@ -60,6 +61,45 @@ def test_a_cluster_with_other_code_is_refused(cluster, monkeypatch):
         assert [one.result() for one in finished(client, [client.submit(abs, -3)])] == [3]
     monkeypatch.setattr(clusters, "fingerprint", lambda: "changed")
     assert "another version of motiondb runs on the scheduler, worker" in refusal(cluster.address)
+
+
+def test_a_build_that_loses_a_worker_in_each_stage_gives_what_a_local_one_does(
+    cluster, library, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(reading, "TASK_BYTES", 1)
+    monkeypatch.setattr(neighbours, "SHARD_FRAMES", 64)
+    monkeypatch.setattr(neighbours, "FLAT_PAIRS", 0)
+    Path("clips").mkdir()
+    Path("clips/broken.bvh").write_text("HIERARCHY\nROOT a\n{")
+    for name in ("walk", "walk_curve_left", "start", "stop", "run"):
+        shutil.copy(library / f"{name}.bvh", "clips")
+    killing = {"Preparing", "Linking"}
+
+    def progress(stage, done, size):
+        if done and stage in killing:
+            killing.remove(stage)
+            cluster.kill_worker()
+            cluster.start_workers(int(bool(killing)))
+
+    written = set()
+    for options in ({}, {"scheduler": cluster.address, "progress": progress}):
+        with pytest.warns(MotiondbWarning, match=r"skipped clips.broken\.bvh:3"):
+            db = build("clips", mirror=True, **options)
+        written.add(save_database(db, "db.h5").path.read_bytes())
+    assert (len(written), killing, sorted(map(str, Path().iterdir()))) == (
+        1,
+        set(),
+        ["clips", "db.h5"],
+    )
+
+
+def test_a_build_names_an_absent_scheduler(library, tmp_path, capsys):
+    with socket.create_server(("127.0.0.1", 0)) as released:
+        flags = "--scheduler", f"127.0.0.1:{released.getsockname()[1]}"
+    assert main(["build", str(library), "-o", str(tmp_path / "db.h5"), *flags]) == 1
+    assert capsys.readouterr().err.startswith("error: there is no Dask scheduler at")
+    assert not list(tmp_path.iterdir())
 
 
 JOBS = """
