@@ -92,14 +92,14 @@ def _close(graph: Graph, chosen: Bools, size: int) -> None:
     def held(frames: Ints) -> Bools:
         return chosen[frames // size] & chosen[(frames + graph.segment_frames) // size]
 
-    added = np.flatnonzero(chosen)
-    while len(added):
-        rows = _frames(graph, added, size)
-        rows = rows[~(graph.playable[rows] & held(rows))]
-        if not len(rows):
-            return
+    rows = _frames(graph, np.flatnonzero(chosen), size)
+    while len(rows := rows[~(graph.playable[rows] & held(rows))]):
         starts, targets, _, _ = graph.part(rows)
-        likeliest = targets[starts[:-1][~np.logical_or.reduceat(held(targets), starts[:-1])]]
+        stuck = ~np.logical_or.reduceat(held(targets), starts[:-1])
+        rows, likeliest = rows[stuck], targets[starts[:-1][stuck]]
+        # One for each stretch at a time, as it mostly serves the frames beside that one too.
+        likeliest = likeliest[np.unique(rows // size, return_index=True)[1]]
         needed = np.unique(np.append(likeliest, likeliest + graph.segment_frames) // size)
         added = needed[~chosen[needed]]
         chosen[added] = True
+        rows = np.append(rows, _frames(graph, added, size))

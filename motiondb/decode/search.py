@@ -30,7 +30,7 @@ EXACT_FRAMES = 50_000  # on a larger database the outlook is estimated
 LARGE_WIDTHS = (150, 500)  # there, the usual beam without a route and with one
 WALKING_EFFORT = 0.4  # of the jumps that are followed, as a plain route needs no rare ones
 # One that is larger still is first narrowed. Poses need room for the ways between movements.
-MOST_FRAMES, NARROWED_FRAMES, POSED_ROOM = 500_000, 200_000, 2.5
+MOST_FRAMES, NARROWED_FRAMES, POSED_ROOM = 500_000, 100_000, 2.5
 MIRROR_COST = 1e-3  # settles a tie between a clip and its mirror image, which rounding would
 # For each step on a stair or a seat. They play if curves ask for them, and never by chance.
 ANCHORED_COST, ROUTED_ANCHORED_COST = 1.0, 100.0
