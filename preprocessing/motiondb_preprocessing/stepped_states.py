@@ -33,6 +33,9 @@ class States:
         factors = states(skeleton, ones, ones).reshape(-1, 2, 3)
         return cls((positions, factors[:, 0].ravel()), (velocities, factors[:, 1].ravel()))
 
+    def of_frames(self, frames: Ints) -> States:
+        return States(*((Scaled(rows[frames], own.shape), own) for rows, own in self.parts))
+
     def __len__(self) -> int:
         return len(self.parts[0][0])
 
@@ -67,5 +70,5 @@ def _fill(packed: Ints, factors: Floats, first: int, out: Ints, squares: Floats)
             value = np.rint(np.float32(row[column]) * scale * factors[column])
             whole = np.int32(min(max(value, np.float32(-(2**27))), np.float32(2**27)))
             result[column] = whole
-            total += whole * whole
+            total += int(whole * whole)
         squares[frame] += total

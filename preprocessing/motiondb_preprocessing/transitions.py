@@ -11,7 +11,8 @@ from motiondb.kernels import Bools, Floats, Ints, dense, lean_kernel
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
 from motiondb_preprocessing.components import connections
-from motiondb_preprocessing.neighbours import NEIGHBOURS, find_neighbours
+from motiondb_preprocessing.hubs import hub_jumps
+from motiondb_preprocessing.neighbours import NEIGHBOURS, Found, find_neighbours
 from motiondb_preprocessing.recalling import Earlier
 from motiondb_preprocessing.sliding import NONE, Lists, crowded
 from motiondb_preprocessing.stepped_states import States
@@ -57,6 +58,12 @@ def estimate_graph(
     near, step = find_neighbours(
         states, clips, free, fps, size, twins=twins, earlier=earlier, workers=workers
     )
+
+    def among(frames: Ints, twins: Ints | None) -> Found:
+        own = states.of_frames(frames), clips[frames], free[frames]
+        return find_neighbours(*own, fps, size, twins=twins, workers=workers)
+
+    farther = list(hub_jumps(near.targets, clips, twins, fps, among))
     progress.tell("Joining the graph", 0, 2)
     counts = np.bincount(near.distances[sound & (free | ~playable), :4].ravel(), minlength=NONE)
     usual = step * np.searchsorted(counts[:NONE].cumsum(), counts[:NONE].sum() / 2)  # the median
@@ -68,6 +75,13 @@ def estimate_graph(
     farthest = np.where(playable, free * min(int(FARTHEST_SIGMAS * sigma / step), NONE), NONE)
     starts, targets, steps = _rows(near, dense(farthest, np.uint16), playable, free)
     del near
+    for rows, more, metres in farther:
+        # One that is no longer than its row's last jump is as good as there already.
+        own = np.rint(metres / step)
+        kept = (own > steps[starts[rows + 1] - 1] + 1) & (own < farthest[rows])
+        ends = starts[rows[kept] + 1]
+        targets, steps = np.insert(targets, ends, more[kept]), np.insert(steps, ends, own[kept])
+        starts[1:] += np.bincount(rows[kept], minlength=len(clips)).cumsum()
     progress.tell("Joining the graph", 1, 2)
     plausible = np.where(sound, min(int(PLAUSIBLE_SIGMAS * sigma / step), NONE), -1)
     components, dead_ends = connections(starts, targets, steps, plausible, plays_on, segment)

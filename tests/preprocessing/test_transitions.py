@@ -1,6 +1,7 @@
 import numpy as np
+import pytest
 
-from motiondb_preprocessing import neighbours
+from motiondb_preprocessing import hubs, neighbours
 from motiondb_preprocessing.transitions import estimate_graph
 
 
@@ -35,6 +36,23 @@ def test_components_and_dead_ends_of_a_known_library():
     assert [graph.components[frame] for frame in (60, 180, 300, 420)] == [0, 0, 1, -1]
     assert not graph.dead_ends[:360].any()
     assert graph.dead_ends[360:].all()
+
+
+@pytest.mark.parametrize(("most_seconds", "components"), [(1e9, 2), (20, 1)])
+def test_hubs_join_movements_that_each_have_more_takes_than_a_frame_has_neighbours(
+    monkeypatch, most_seconds, components
+):
+    monkeypatch.setattr(hubs, "MOST_SECONDS", most_seconds)
+    turns = 2 * np.pi * np.arange(60) / 30
+    circle = 0.5 * np.column_stack([np.sin(turns), np.cos(turns), 0 * turns, 0 * turns])
+    takes = np.random.default_rng(0).normal(scale=0.005, size=(80, 1, 4))
+    takes[40:, :, 2] += 0.08
+    states, clips = (circle + takes).reshape(-1, 4), np.repeat(np.arange(80), 60)
+    graph = estimate_graph(states, clips, np.ones(len(clips), bool), 30, 1.0)
+    assert len(set(graph.components[30::60])) == components
+    apart = np.linalg.norm(states[graph.sources] - states[graph.targets], axis=1)
+    np.testing.assert_allclose(graph.distances, apart, atol=4e-4)
+    assert (np.diff(graph.distances)[np.diff(graph.sources) == 0] >= 0).all()
 
 
 def test_no_segment_crosses_a_glitch():
