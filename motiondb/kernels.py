@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -52,8 +53,6 @@ def entry_point(compiled: Any, *arguments: Any) -> Any:
 def _compiled(function: _Function, *, cache: bool = False, **options: bool) -> _Function:
     import numba
 
-    from motiondb.kernel_cache import keep
-
     listen()
     if cache:
         # numba's cache watches only the kernel's own file, so its name tells of the helpers' files.
@@ -61,8 +60,18 @@ def _compiled(function: _Function, *, cache: bool = False, **options: bool) -> _
         function.__qualname__ += f"_{zlib.crc32(repr(sorted(map(_checksum, files))).encode()):x}"
     compiled = numba.njit(error_model="numpy", fastmath={"contract"}, **options)(function)
     if cache and compiled is not function:  # it is the same with NUMBA_DISABLE_JIT
-        keep(compiled)
+        _keep(compiled)
     return compiled
+
+
+def _keep(compiled: Any) -> None:
+    try:
+        from motiondb.kernel_cache import keep
+
+        keep(compiled)
+    except (ImportError, AttributeError, TypeError):  # it builds on parts of numba that may change
+        with suppress(RuntimeError):
+            compiled.enable_caching()
 
 
 def _helper_files(names: dict[str, Any], found: set[str]) -> set[str]:

@@ -40,7 +40,7 @@ class _Cluster(Workers):
     remote = True
 
     def __init__(self, client: Any, folder: Path) -> None:
-        super().__init__(max(sum(client.nthreads().values()), LEAST_JOBS))
+        super().__init__(max(sum(cluster.threads(client).values()), LEAST_JOBS))
         self._client, self._folder = client, folder
 
     def expect(self, size: int) -> None:
@@ -60,13 +60,7 @@ class _Cluster(Workers):
         yield lambda task: self._client.submit(task, key=f"build-{secrets.token_hex(12)}")
 
     def _result(self, future: Any) -> Any:
-        while True:  # a result that is lost with its worker is worked out again
-            cluster.finished(self._client, [future])
-            try:
-                return future.result(timeout=cluster.LOOK_SECONDS)
-            except TimeoutError:
-                if future.status == "error":
-                    raise
+        return cluster.result(self._client, future)
 
 
 def _require_seen(client: Any, paths: list[Path]) -> None:
