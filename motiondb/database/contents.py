@@ -45,7 +45,9 @@ def contents_of(db: Database) -> dict[str, Any]:
     """C-ordered arrays by their names in the file."""
     skeleton, packed = db.skeleton, dict[str, Any]()
     order = db.index.order if db.index_order is None else db.index_order
-    arrays = {"index/order": (order, "<i4")}
+    arrays: dict[str, tuple[Any, str]] = {"index/order": (order, "<i4")}
+    if db.graph.hubs is not None:
+        arrays["graph/hubs"] = db.graph.hubs, "?"
     for group, types in _ARRAYS.items():
         for name, dtype in types.items():
             held, key = (db.graph if group == "graph" else db).held(name), f"{group}/{name}"
@@ -73,6 +75,7 @@ def contents_of(db: Database) -> dict[str, Any]:
         "counts": {"clips": len(db.clips), "sources": len(db.surveys)},
         "index": asdict(db.features),
         "packed": packed,
+        "hubs": "graph/hubs" in arrays,
     }
     texts = {"facts": facts, "clips": list(map(vars, db.clips)), "sources": db.surveys}
     return {
@@ -98,6 +101,8 @@ def database_of(facts: Any, array: Callable[[str, str], Mapped], path: Path) -> 
                 own[name] = Likelihoods(own["starts"], own["targets"], own["distances"], **how)
             else:
                 own[name] = Scaled(array(key, "<i2"), tuple(how["row_shape"]))
+    if facts.get("hubs"):
+        held["graph"]["hubs"] = array("graph/hubs", "?")
     skeleton = {name: _tuples(value) for name, value in facts["skeleton"].items()}
     skeleton["space"] = Space(**skeleton["space"])
     more: dict[str, Any] = {}

@@ -236,9 +236,12 @@ class Database(Holder):
             [signals.widened(frames[c.start : c.stop], reach) for c in self.clips]
         )
 
-    def read(self, name: str, frames: slice | Ints) -> Any:
-        """Like `getattr(self, name)[frames]`, but the rest of the array stays unread and packed."""
-        return self.held(name)[frames]
+    def read(self, name: str, frames: slice | Ints | Bools) -> Any:
+        """Some frames of an array, by a slice, numbers or a mask. The rest stays unread."""
+        rows: Any = frames if isinstance(frames, slice) else np.asarray(frames)
+        if not isinstance(rows, slice) and (rows.dtype == bool or not rows.size):
+            rows = np.arange(len(self))[rows if rows.size else slice(0)]
+        return self.held(name)[rows]
 
     def poses(self, frames: slice | Ints) -> Motion:
         """As seen from the ground root."""

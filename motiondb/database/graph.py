@@ -43,12 +43,13 @@ class Graph(Holder):
     dead_ends: Field[Bools] = Field()  # (frames,) where plausible transitions lead to no cycle
     segment_frames: Field[int] = Field()
     sigma: Field[float] = Field()  # metres; a jump's weight is exp(-distance² / sigma²)
+    hubs: Field[Bools | None] = Field(None)  # (frames,) with farther jumps too, in a large library
 
     def __post_init__(self) -> None:
         """Kernels index with these arrays unchecked."""
         held, segment = self.held, self.segment_frames
         frames, edges, limits = len(self), len(held("targets")), held("limits")
-        per_frame = ("limits", "components", "dead_ends")
+        per_frame = ["limits", "components", "dead_ends", *["hubs"] * (held("hubs") is not None)]
         per_edge = ("targets", "log_probabilities", "distances")
         if not (
             frames
@@ -129,7 +130,7 @@ class Stepped(Unpacking):
         self.packed, self.step, self.shape = packed, float(step), packed.shape
 
     def __getitem__(self, edges: Any) -> Floats:
-        return self.packed[edges] * np.float32(self.step)
+        return whole_of(self.packed)[edges] * np.float32(self.step)
 
     def _whole(self) -> Floats:
         return self[:]

@@ -68,7 +68,7 @@ def decode(
             view = min(step - first, len(outlook.entering) - 1)
             now = Outlook(outlook.entering[view], outlook.leaving[view], outlook.shift)
             survivors = advance(lattice, tracking, course, now, beam, step, survivors)
-            tell("decoding", step + 1, steps)
+            tell("Decoding", step + 1, steps)
         del outlook, now  # before the next one is made
 
     slots, cost = np.zeros(steps, int), float(alive[0, COST])

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from motiondb.database.graph import Graph
+from motiondb.database.lazy import in_chunks
 from motiondb.decode.constraint import Tracked
 from motiondb.decode.problem import Moment, sampled
 from motiondb.kernels import Bools, Floats, Ints
@@ -15,6 +16,9 @@ STRETCH_STEPS = 10  # a stretch is this many segments long, and is looked at onc
 WINDOW_STEPS = 5  # of the request, which a stretch is matched with as a whole
 MOST_WINDOWS = 400  # of a longer request, an even choice speaks for the rest
 RATE_LENIENCE = 0.5  # the tempo can make up for some of a rate's miss
+PLAIN_RANKS = (
+    32.0  # any stretch ranks this many times lower than among the hubs, which lead farther
+)
 BESIDE_RANKS = 4  # what leads into and out of a good stretch ranks this many times lower
 
 
@@ -35,41 +39,57 @@ def narrowed(
     size = STRETCH_STEPS * segment
     count = -(-len(graph) // size)
     wanted_count = min(-(-most // size), count)
-    # As (place in the stretch, stretch), so that the least over a stretch runs on vector units.
-    looked = np.minimum(np.arange(count * STRETCH_STEPS), len(priors) - 1).reshape(count, -1).T
     values, wanted, weights = sampled(tracked, times, slice(None, None, segment), len(priors))
     weights[:, [one.is_rate for one in tracked]] *= RATE_LENIENCE
-    values = values[looked.ravel()].T
-    barred = np.where(graph.playable[::segment], priors, 1e6)[looked.ravel()]
-    terms = np.vstack([values**2, values, barred], dtype=np.float32)
     factors = np.column_stack([weights, -2 * weights * wanted, np.ones(len(times))])
-
-    def misses(steps: slice) -> Floats:
-        costs = factors[steps].astype(np.float32) @ terms
-        return costs.reshape(len(costs), STRETCH_STEPS, count).min(axis=1).mean(axis=0)
-
-    ranks = np.full(count, np.inf)
+    barred, windows = np.where(graph.playable[::segment], priors, 1e6), _windows(weights)
+    steps = [np.arange(first, min(first + WINDOW_STEPS, len(times))) for first in windows]
+    steps += [np.array([min(frame // segment, len(times) - 1)]) for frame, _ in moments]
+    misses = _misses(values, barred, factors, steps, count)
+    ranks, pools = np.full(count, np.inf), [(np.arange(count), 1.0)]
+    if graph.hubs is not None and len(hubs := np.flatnonzero(graph.hubs[::size])):
+        pools = [(np.arange(count), PLAIN_RANKS), (hubs, 1.0)]
 
     def rank(costs: Floats) -> None:
         costs = costs + np.linspace(0, 1e-4, count)  # a tie goes to stretches that lie together
-        best = np.argpartition(costs, wanted_count - 1)[:wanted_count]
-        best = best[np.argsort(costs[best])]
-        ranks[best] = np.minimum(ranks[best], np.arange(1, wanted_count + 1))
+        for pool, lower in pools:
+            best = pool[
+                np.argpartition(costs[pool], min(wanted_count, len(pool)) - 1)[:wanted_count]
+            ]
+            best = best[np.argsort(costs[best])]
+            ranks[best] = np.minimum(ranks[best], lower * np.arange(1, len(best) + 1))
 
-    for first in _windows(weights):
-        rank(misses(slice(first, first + WINDOW_STEPS)))
-    for frame, costs in moments:
-        step = min(frame // segment, len(times) - 1)
-        rank(
-            np.minimum.reduceat(costs, np.arange(0, len(graph), size))
-            + misses(slice(step, step + 1))
-        )
+    for own in misses[: len(windows)]:
+        rank(own)
+    for (_, costs), own in zip(moments, misses[len(windows) :], strict=True):
+        rank(np.minimum.reduceat(costs, np.arange(0, len(graph), size)) + own)
     beside = np.pad(ranks, 1, constant_values=np.inf)
     ranks = np.minimum(ranks, BESIDE_RANKS * np.minimum(beside[:-2], beside[2:]))
     chosen = np.zeros(count + 1, bool)
     chosen[np.argsort(ranks, kind="stable")[:wanted_count]] = True
     _close(graph, chosen, size)
     return _frames(graph, np.flatnonzero(chosen), size)
+
+
+def _misses(
+    values: Floats, priors: Floats, factors: Floats, groups: Sequence[Ints], count: int
+) -> Floats:
+    """(groups, stretches): a stretch's least cost in a step, as the mean of each group."""
+    used = factors[np.concatenate(groups)].astype(np.float32)
+    sizes = np.array([len(group) for group in groups])
+    out = np.empty((len(groups), count), np.float32)
+
+    def fill(some: slice) -> None:
+        # As (place in the stretch, stretch), so that the least over a stretch runs on vector units.
+        looked = np.arange(some.start * STRETCH_STEPS, some.stop * STRETCH_STEPS)
+        looked = np.minimum(looked, len(priors) - 1).reshape(-1, STRETCH_STEPS).T.ravel()
+        own = values[looked].T
+        costs = used @ np.vstack([own**2, own, priors[looked]], dtype=np.float32)
+        least = costs.reshape(len(used), STRETCH_STEPS, -1).min(axis=1)
+        out[:, some] = np.add.reduceat(least, sizes.cumsum() - sizes) / sizes[:, None]
+
+    in_chunks(fill, count, 256)
+    return out
 
 
 def _windows(weights: Floats) -> list[int]:

@@ -51,9 +51,11 @@ class _Cluster(Workers):
         folder = self._folder / secrets.token_hex(4)
         with _writing(self._folder.parent):
             folder.mkdir()
+            kinds = {}
             for name, values in arrays.items():
-                np.save(folder / name, values)
-        yield Shared(folder)
+                (folder / name).write_bytes((own := np.ascontiguousarray(values)).data)
+                kinds[name] = own.dtype.str, own.shape
+        yield Shared(kinds, folder)
 
     @contextmanager
     def _pool(self) -> Iterator[Callable[[Any], Any]]:

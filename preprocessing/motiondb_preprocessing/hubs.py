@@ -22,8 +22,9 @@ _LOOKED_AT = 16  # frames of each clip
 
 
 class Jumps(NamedTuple):
-    """By row, the shortest first."""
+    """Among the `frames` of some hubs: by row, the shortest first."""
 
+    frames: Ints
     rows: Ints
     targets: Ints
     metres: Floats
@@ -46,7 +47,9 @@ def hub_jumps(
         twins = None if twins is None else (np.cumsum(chosen) - 1)[twins[chosen]]
         (near, distances), step = search(frames, twins)
         rows = np.repeat(frames.astype(np.int32), (found := near >= 0).sum(axis=1))
-        yield Jumps(rows, frames[near[found]].astype(np.int32), distances[found] * np.float32(step))
+        yield Jumps(
+            frames, rows, frames[near[found]].astype(np.int32), distances[found] * np.float32(step)
+        )
 
 
 def _hubs(near: Ints, clips: Ints, twins: Ints | None) -> Bools:

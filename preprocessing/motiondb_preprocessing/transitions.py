@@ -65,8 +65,7 @@ def estimate_graph(
 
     farther = list(hub_jumps(near.targets, clips, twins, fps, among))
     progress.tell("Joining the graph", 0, 2)
-    counts = np.bincount(near.distances[sound & (free | ~playable), :4].ravel(), minlength=NONE)
-    usual = step * np.searchsorted(counts[:NONE].cumsum(), counts[:NONE].sum() / 2)  # the median
+    usual = step * _usual(near.distances[sound & (free | ~playable), :4], cut=earlier is not None)
     sigma = float(np.clip(usual, *np.multiply(SIGMA_RANGE, size)))
     stuck = np.flatnonzero(~playable & (near.targets[:, 0] < 0))
     near.targets[stuck, 0], metres = _escapes(states, stuck, free)
@@ -75,7 +74,7 @@ def estimate_graph(
     farthest = np.where(playable, free * min(int(FARTHEST_SIGMAS * sigma / step), NONE), NONE)
     starts, targets, steps = _rows(near, dense(farthest, np.uint16), playable, free)
     del near
-    for rows, more, metres in farther:
+    for _, rows, more, metres in farther:
         # One that is no longer than its row's last jump is as good as there already.
         own = np.rint(metres / step)
         kept = (own > steps[starts[rows + 1] - 1] + 1) & (own < farthest[rows])
@@ -87,7 +86,16 @@ def estimate_graph(
     components, dead_ends = connections(starts, targets, steps, plausible, plays_on, segment)
     distances = Stepped(steps, step)
     chances = Likelihoods(starts, targets, distances, sigma, JUMP_WEIGHT)
-    return Graph(starts, targets, chances, distances, limits, components, dead_ends, segment, sigma)
+    hubs = np.isin(np.arange(len(clips)), farther[0].frames) if farther else None
+    parts = starts, targets, chances, distances, limits, components, dead_ends
+    return Graph(*parts, segment, sigma, hubs)
+
+
+def _usual(distances: Ints, *, cut: bool) -> int:
+    """The median. If the lists were `cut` to an earlier graph's jumps, a gap was a far one."""
+    counts = np.bincount(distances[:, (distances != NONE).any(axis=0)].ravel(), minlength=NONE + 1)
+    counts[NONE] *= cut
+    return int(np.searchsorted(counts.cumsum(), counts.sum() / 2))
 
 
 def _rows(near: Lists, farthest: Ints, playable: Bools, free: Bools) -> tuple[Ints, Ints, Ints]:

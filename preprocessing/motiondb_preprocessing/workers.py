@@ -11,7 +11,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -27,22 +27,38 @@ AHEAD = 4  # tasks for each worker that are handed out before the first one's re
 PROCESS_BYTES = 40_000_000  # fewer are prepared on threads before processes could start
 SHARING = "Keep the sources and the output on storage that has the same path on every machine."
 
+_INHERITED = {
+    "OMP_NUM_THREADS": "1",  # the workers already fill the cores
+    "OPENBLAS_NUM_THREADS": "1",
+    "PYTHONSAFEPATH": "1",  # or a file in the current folder could stand in for a module
+    "PYTHONWARNINGS": "ignore::UserWarning",  # of the locks that a killed build leaves to be tidied
+}
+_STARTING = threading.Lock()
+
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
 class Shared:
-    """Arrays that every task of a stage reads: in this process, or in a folder of .npy files."""
+    """Arrays that every task of a stage reads: in this process, or as raw files in a `folder`."""
 
-    source: Mapping[str, Any] | Path
+    source: Mapping[str, Any]  # each array, or else its type and shape
+    folder: Path | None = None
 
     def arrays(self) -> dict[str, Any]:
-        if not isinstance(self.source, Path):
+        if self.folder is None:
             return dict(self.source)
-        if not (files := list(self.source.glob("*.npy"))):
-            raise MotiondbError(f"a worker cannot see this. {SHARING}", self.source.parents[1])
-        return {path.stem: np.asarray(np.load(path, "r")) for path in files}
+        try:  # .npy files will not do, as Python 3.11 cannot parse their headers on two threads
+            return {
+                name: np.asarray(np.memmap(self.folder / name, dtype, "r", shape=shape))
+                if all(shape)
+                else np.zeros(shape, dtype)
+                for name, (dtype, shape) in self.source.items()
+            }
+        except OSError:
+            cause = "a worker cannot read the build's data here."
+            raise MotiondbError(f"{cause} {SHARING}", self.folder.parents[1]) from None
 
 
 class Workers:
@@ -86,8 +102,10 @@ class Workers:
         if size >= PROCESS_BYTES and not alone and self._processes is None:
             import loky  # unlike multiprocessing, it does not run the user's script again in each
 
-            threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-            self._processes = loky.ProcessPoolExecutor(self.jobs, initializer=_serve, env=threads)
+            with _starting():
+                self._processes = loky.ProcessPoolExecutor(
+                    self.jobs, initializer=_serve, initargs=(os.getpid(),)
+                )
 
     def close(self) -> None:
         """Ends the processes. Any further tasks run on threads."""
@@ -111,22 +129,33 @@ class Workers:
             pool.shutdown(cancel_futures=True)
 
     def _submit(self, task: Any) -> Any:
-        """A process that starts now inherits a deaf ear for Ctrl-C, and so prints no traceback."""
-        if sys.platform == "win32":
+        with _starting():
             return self._processes.submit(task)
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            return self._processes.submit(task)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
     def _result(self, future: Any) -> Any:
         return future.result()
 
 
-def _serve() -> None:
+@contextmanager
+def _starting() -> Iterator[None]:
+    """What a process that starts now inherits. Deaf to Ctrl-C, it prints no traceback."""
+    with _STARTING, ExitStack() as undoing:
+        for name, value in _INHERITED.items():
+            before, os.environ[name] = os.environ.get(name), value
+            if before is None:
+                undoing.callback(os.environ.pop, name)
+            else:
+                undoing.callback(os.environ.__setitem__, name, before)
+        if sys.platform != "win32":
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            undoing.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        yield
+
+
+def _serve(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops the build
-    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    if sys.platform != "win32":  # there a launcher may stand between the two
+        threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 
 
 def _end_with(parent: int) -> None:

@@ -82,7 +82,9 @@ def test_other_exporters_rigs_unpack_true(monkeypatch, mocap, name):
     assert_within_a_tenth_of_a_millimetre(*packed_and_not(monkeypatch, path))
 
 
-@pytest.mark.parametrize("frames", [slice(5, 90, 7), slice(None, None, -50), slice(3, 3), [9, -1]])
+@pytest.mark.parametrize(
+    "frames", [slice(5, 90, 7), slice(None, None, -50), slice(3, 3), [9, -1], []]
+)
 def test_a_few_frames_are_read_as_they_are_in_the_whole(db, frames):
     opened = motiondb.open_database(db.path)
     for name in ARRAYS:

@@ -48,6 +48,7 @@ def test_damage_is_found_when_its_block_is_first_used_or_on_request(db, copy):
     for use in (
         lambda: opened.read("positions", np.array([3, len(db) - 2])),
         lambda: opened.read("positions", slice(None, None, -1)),
+        lambda: opened.read("positions", np.arange(len(db)) > len(db) - 3),
         lambda: opened.positions,
         lambda: motiondb.open_database(copy, check=True),
     ):

@@ -62,6 +62,8 @@ def test_the_number_and_kind_of_workers_change_nothing(library, tmp_path, monkey
     monkeypatch.setattr(reading, "TASK_BYTES", 1)
     monkeypatch.setattr(neighbours, "SHARD_FRAMES", 300)
     (tmp_path / "broken.bvh").write_text("HIERARCHY\nROOT a\n{")
+    (tmp_path / "random.py").write_text("raise SystemExit('a file of the user was run')")
+    monkeypatch.chdir(tmp_path)
     files, written = [*(library / f"{name}.bvh" for name in SOME), tmp_path / "broken.bvh"], set()
     for jobs, process_bytes in ((1, 0), (3, 10**12), (2, 0)):
         monkeypatch.setattr(workers, "PROCESS_BYTES", process_bytes)

@@ -1,4 +1,5 @@
 import shutil
+import warnings
 
 import numpy as np
 import pytest
@@ -84,3 +85,12 @@ def test_a_small_update_keeps_the_order_of_the_index_and_its_searches_stay_exact
     monkeypatch.delattr(assembly, "index_order")
     updated, queries = build(folder, update=earlier), sample_queries(full.index, 20)
     np.testing.assert_array_equal(updated.select().search(queries), full.select().search(queries))
+
+
+def test_an_update_with_no_change_keeps_the_scale_of_the_graph(mocap):
+    files = [*sorted(mocap.glob("dance/*.bvh"))[:2], *sorted(mocap.glob("walkers/*.bvh"))[:5]]
+    with warnings.catch_warnings(action="ignore"):
+        full = build(*files, mirror=True)
+        again = build(*files, mirror=True, update=full)
+    assert again.graph.sigma == full.graph.sigma
+    assert again.graph.jump_count == pytest.approx(full.graph.jump_count, rel=0.01)

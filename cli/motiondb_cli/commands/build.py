@@ -76,6 +76,7 @@ def build(
     from motiondb.files import check_output
     from motiondb_cli import console
     from motiondb_cli.commands.info import database_facts, database_lines
+    from motiondb_cli.workers import terminating_as_ctrl_c
 
     check_output(output, SUFFIXES, sources)
     features = Features(
@@ -88,7 +89,7 @@ def build(
     except DamagedDatabaseError:
         warn("the database is damaged, so all of it is built again.", output)
         earlier = None
-    with console.progress() as progress:
+    with terminating_as_ctrl_c(), console.progress() as progress:
         db = motiondb_preprocessing.build(
             *sources,
             mirror=mirror,
