@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import time
 from collections.abc import Iterator, Sequence
@@ -120,7 +121,8 @@ def _updated(hours: Hours, rounds: int) -> tuple[Timed, float]:
     try:
         write_variant(original[len(original) // 2], 10**6, added)
         for _ in range(rounds):
-            shutil.copy(hours.database_path(1), output)
+            with shutil.copy(hours.database_path(1), output).open("r+b") as copy:
+                os.fsync(copy.fileno())  # or the update would wait for this to be written
             runs.append(timed_build(hours.library(1), output, "--update"))
     finally:
         added.unlink(missing_ok=True)

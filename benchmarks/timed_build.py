@@ -14,7 +14,7 @@ import psutil  # type: ignore[import-untyped]
 
 from motiondb import MotiondbError, progress
 
-LOOK_SECONDS = 0.1
+LOOK_SECONDS = 0.5  # between looks at the memory, each of which takes time from the build
 
 
 @dataclass(frozen=True)

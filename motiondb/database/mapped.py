@@ -82,7 +82,7 @@ class Mapped(_InFile):
 
     def __getitem__(self, rows: Any) -> Any:
         """`rows` is a slice or an array of them. Only the blocks that they lie in are read."""
-        if self._tests:
+        if self._tests or "whole" in vars(self):
             return self.whole[rows]
         if self._unchecked.any():
             touched = np.zeros_like(self._unchecked)
@@ -96,7 +96,7 @@ class Mapped(_InFile):
 
     def check(self) -> None:
         """Read all of it, and refuse it if it is damaged."""
-        self[:]
+        _ = self.whole
 
     def _whole(self) -> Any:
         self._check(np.flatnonzero(self._unchecked))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import mmap
 import os
+import sys
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -45,6 +46,10 @@ def save_database(db: Database, path: PathLike) -> Database:
             for at in range(0, len(data), WRITTEN_BYTES):
                 progress.tell("Writing", done >> 20, size >> 20)
                 done += stream.write(data[at : at + WRITTEN_BYTES])
+                if sys.platform == "linux":  # has the disk begin on this, which stays in the cache
+                    os.posix_fadvise(
+                        stream.fileno(), offset + at, WRITTEN_BYTES, os.POSIX_FADV_DONTNEED
+                    )
         stream.flush()
         os.fsync(stream.fileno())
     return db.changed(path=Path(path).resolve())

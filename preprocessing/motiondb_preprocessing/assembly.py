@@ -35,10 +35,12 @@ REORDERED_GROWTH = 1.1
 class Assembly:
     """Each part is copied as it comes, so that no frame is in memory twice."""
 
-    def __init__(self, target: Target, earlier: Database | None) -> None:
+    def __init__(self, target: Target, earlier: Database | None, frames: int) -> None:
+        """`frames` is about how many there will be."""
         self.target, self.earlier, self.clips = target, earlier, list[Clip]()
+        self._room = frames
         self._now = np.full(len(earlier or ()), -1)  # where each frame of the earlier database is
-        self._piles: dict[str, tuple[bytearray, Any]] = {}
+        self._piles: dict[str, tuple[Any, int]] = {}
         self._translations: list[tuple[Floats, Ints]] = []
 
     def add(self, part: Packed, recipe: str) -> None:
@@ -49,8 +51,11 @@ class Assembly:
             if part.reused:
                 self._now[clip.start : clip.stop] = np.arange(start, stop)
         for name, values in part.arrays.items():
-            pile, _ = self._piles.setdefault(name, (bytearray(), values[:0].copy()))
-            pile += np.ascontiguousarray(values).reshape(-1).view(np.uint8).data
+            pile, used = self._piles.get(name) or (values[:0], 0)
+            if (stop := used + len(values)) > len(pile):  # room that is not used costs no memory
+                more = np.empty((max(self._room, 2 * stop), *values.shape[1:]), values.dtype)
+                more[:used], pile = pile[:used], more
+            pile[used:stop], self._piles[name] = values, (pile, stop)
         self._translations.append((part.translations, part.moving))
 
     def database(
@@ -62,11 +67,11 @@ class Assembly:
         twins = np.arange(frames) + np.repeat(lengths, lengths) * (1 - 2 * mirrored)
         rows = np.cumsum(~mirrored, dtype=np.int32) - 1
         rows[mirrored] = ~rows[twins[mirrored]]
-        arrays = {name: self._taken(name, frames) for name in PLAIN}
+        arrays = {name: self._taken(name) for name in PLAIN}
         arrays["rotations"] = self._turns(rows)
         for name in ("positions", "velocities"):
-            arrays[name] = Scaled(self._taken(name, frames), (len(feature_joints(skeleton)), 3))
-        arrays["matching"] = Scaled(self._taken("matching", frames), (features.columns,))
+            arrays[name] = Scaled(self._taken(name), (len(feature_joints(skeleton)), 3))
+        arrays["matching"] = Scaled(self._taken("matching"), (features.columns,))
         moving = np.unique(np.concatenate([joints for _, joints in self._translations]))
         parts = [widened(*part, moving, target.bones) for part in self._translations]
         arrays["translations"], self._translations = np.concatenate(parts), []
@@ -99,15 +104,15 @@ class Assembly:
             **arrays,
         )
 
-    def _taken(self, name: str, rows: int) -> Any:
-        pile, like = self._piles.pop(name)
-        return np.frombuffer(pile, like.dtype).reshape(rows, *like.shape[1:])
+    def _taken(self, name: str) -> Any:
+        pile, used = self._piles.pop(name)
+        return pile[:used]
 
     def _turns(self, rows: Ints) -> Turns:
-        layout, every = layout_of(self.target), self._taken("shared", int((rows >= 0).sum()))
+        layout, every = layout_of(self.target), self._taken("shared")
         turning = layout.shared[(every != every[0]).any(axis=0)[layout.shared]]
         still = np.where(np.isin(np.arange(every.shape[1]), layout.shared), every[0], 0)
-        own, shared = self._taken("own", len(rows)), every.take(turning, axis=1)
+        own, shared = self._taken("own"), every.take(turning, axis=1)
         return Turns(layout._replace(shared=turning, still=still), own, shared, rows)
 
     def _order(self, matching: Scaled, features: Features) -> Ints:

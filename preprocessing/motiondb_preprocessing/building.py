@@ -21,7 +21,7 @@ from motiondb.motion.mirror import Symmetry, find_partners
 from motiondb.motion.motion import Motion
 from motiondb.progress import Progress, listening
 from motiondb_preprocessing.assembly import Assembly
-from motiondb_preprocessing.clips import Target, resting_joint
+from motiondb_preprocessing.clips import WRAP_SECONDS, Target, resting_joint
 from motiondb_preprocessing.labels import Label, find_labels, read_labels
 from motiondb_preprocessing.packing import is_packed, pack_sources, reused
 from motiondb_preprocessing.reading import (
@@ -124,7 +124,9 @@ def _assembled(
     kept: dict[tuple[str, str], list[Clip]] = {}
     for clip in earlier.clips if earlier else ():
         kept.setdefault((clip.source, clip.recipe), []).append(clip)
-    recipes, assembly, failures = Recipes(target), Assembly(target, earlier), []
+    seconds = sum(one.survey.frames / one.survey.fps + WRAP_SECONDS for one in read)
+    frames = round(seconds * target.fps) * (2 if target.symmetry else 1)
+    recipes, assembly, failures = Recipes(target), Assembly(target, earlier, frames), []
     sources = [(one, labelled.get(one.survey.name, [])) for one in read]
     keys = [(one.survey.name, recipes.of(one, own)) for one, own in sources]
     fresh = [

@@ -39,10 +39,11 @@ class Label:
 
 def find_labels(files: Mapping[str, Path]) -> list[Path]:
     """The labels files beside the sources, and in the folders above them that were given."""
+    nearest = {(path.parent, len(Path(name).parts)): None for name, path in files.items()}
     folders = {
         folder.resolve(): folder
-        for name, path in files.items()
-        for folder in list(path.parents)[: len(Path(name).parts)]
+        for parent, depth in nearest
+        for folder in (parent, *parent.parents)[:depth]
     }
     beside = (path for folder in folders.values() for path in folder.glob("*.[cC][sS][vV]"))
     return sorted(path for path in beside if path.name.lower() == NAME)

@@ -57,11 +57,12 @@ def _recall(
     stale: Bools,
 ) -> None:
     for row in range(first, stop):
-        frame = now[row]
+        frame, room = now[row], 0
         for edge in range(starts[row], starts[row + 1] if frame >= 0 else 0):
             at = now[earlier[edge]]
             if at < 0 or (at != frame and stretches[at] < 0):
                 stale[frame] = True
             elif at != frame:
                 distance = min(int(lengths[edge] * ratio + 0.5), NONE - 1)
-                insert(targets[frame], distances[frame], clips, apart, at, distance)
+                room += 1  # they come in order, so the slots after this are still empty
+                insert(targets[frame, :room], distances[frame, :room], clips, apart, at, distance)

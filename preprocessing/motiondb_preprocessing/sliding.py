@@ -144,6 +144,10 @@ def insert(targets: Ints, distances: Ints, clips: Ints, apart: int, at: int, dis
                 hole = slot
         if distance >= distances[hole]:
             return
+    filled = 0
+    for slot in range(len(distances)):  # this runs on vectors, and spares moving the empty slots
+        filled += distances[slot] != NONE
+    hole = min(hole, filled)
     while hole and distances[hole - 1] > distance:
         targets[hole], distances[hole] = targets[hole - 1], distances[hole - 1]
         hole -= 1
