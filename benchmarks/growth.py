@@ -13,7 +13,7 @@ from benchmarks.figures import best_ms
 from benchmarks.hours import Hours
 from benchmarks.querying import answer, usual_requests
 
-SIZES = (0.1, 0.3, 1, 3, 10)
+SIZES = (0.1, 0.3, 1, 10)
 
 
 def draw(hours: Hours, path: Path, rounds: int) -> None:
@@ -29,7 +29,7 @@ def draw(hours: Hours, path: Path, rounds: int) -> None:
     panels = {
         "Building, seconds": {
             "build --mirror": [one.seconds for one in builds],
-            "pybvh, only reading": [read_seconds(hours, size) for size in SIZES],
+            "pybvh, only reading": [read_seconds(hours, size) for size in SIZES if size <= 1],
         },
         "Size, GB": {
             "peak memory of the build": [one.peak_bytes / 1e9 for one in builds],
@@ -44,7 +44,7 @@ def draw(hours: Hours, path: Path, rounds: int) -> None:
     plot = Plot((11, 3.6), 90, layout="constrained")
     for axes, (title, lines) in zip(plot.subplots(1, 3), panels.items(), strict=True):
         for (label, values), marker in zip(lines.items(), "os^", strict=False):
-            axes.loglog(SIZES, values, marker=marker, markersize=4, label=label)
+            axes.loglog(SIZES[: len(values)], values, marker=marker, markersize=4, label=label)
         axes.set_xticks(SIZES, map(hours.name, SIZES))
         axes.yaxis.set_major_formatter("{x:g}")
         axes.set(title=title, xlabel="Capture")

@@ -26,9 +26,14 @@ def in_shares(
     futures = [_pool(os.getpid()).submit(work, *share) for share in others]
     try:
         work(*first)
+        # Waiting for a share that has not begun could be for ever, if the pool's threads wait too.
+        for future, share in zip(futures, others, strict=True):
+            if future.cancel():
+                work(*share)
     finally:
-        wait(futures)
-    for future in futures:
+        begun = [future for future in futures if not future.cancel()]
+        wait(begun)
+    for future in begun:
         future.result()
 
 

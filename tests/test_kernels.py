@@ -1,7 +1,9 @@
 import os
 import subprocess
 import sys
+from functools import partial
 
+from motiondb.threads import in_shares
 from motiondb_cli.console import COMPILING, COMPILING_AGAIN
 
 HELPER = "from motiondb.kernels import inline\n@inline\ndef helper():\n    return {}\n"
@@ -54,3 +56,17 @@ def test_with_no_home_a_kernel_is_kept_in_a_private_temporary_folder_or_not_at_a
     assert said() == COMPILING
     folder.chmod(0o777)
     assert said() == COMPILING_AGAIN
+
+
+def test_shares_within_shares_are_all_done_however_few_threads_there_are():
+    done = []
+
+    def nested(depth, start, stop):
+        for row in range(start, stop):
+            if depth:
+                in_shares(partial(nested, depth - 1), 4, least=1, threads=4)
+            else:
+                done.append(row)
+
+    nested(3, 0, 1)
+    assert sorted(done) == sorted([0, 1, 2, 3] * 16)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import fields
-from functools import cached_property
 from typing import Any, Generic, Self, TypeVar, overload
 
 import numpy as np
@@ -23,10 +22,13 @@ class Lazy(ABC):
 
     shape: tuple[int, ...]
 
-    @cached_property
+    @property
     def whole(self) -> Any:
-        if isinstance(value := self._whole(), np.ndarray):
-            value.flags.writeable = False
+        # Python 3.11's cached_property holds one lock for all, which `_whole`'s threads would need.
+        if (value := vars(self).get("whole")) is None:
+            if isinstance(value := self._whole(), np.ndarray):
+                value.flags.writeable = False
+            value = vars(self).setdefault("whole", value)
         return value
 
     @abstractmethod

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from motiondb.kernels import Floats, Ints, dense
+from motiondb.progress import tell
 
 FAN = 16  # children of a node and rows of a leaf: one for each lane of a vector
 REACH = 32767  # of a coordinate, in steps
@@ -56,17 +57,23 @@ def leaf_order(rows: Floats, groups: Iterable[slice], factors: Floats) -> Ints:
     for at in range(0, len(rows), CHUNK):
         points[at : at + CHUNK] = (rows[at : at + CHUNK] - centre) @ turn
     order = np.arange(len(rows))
-    parts = [order]
+    parts, done, size = [order], 0, 5 * len(rows)  # the cuts, and then four rounds of halving
     while parts:
         if len(part := parts.pop()) > FAN**2:
+            tell("Indexing", done, size)
             parts += np.split(part, [_cut(points, part)])
+        else:
+            done += len(part)
     half = FAN**2
     while (half := half // 2) >= FAN:
         whole = len(rows) - len(rows) % (2 * half)
         for at in range(0, whole, CHUNK):
+            tell("Indexing", done + at, size)
             _halve(points, order[at : min(at + CHUNK, whole)].reshape(-1, 2 * half), half)
         if len(rows) - whole > half:
             _halve(points, order[None, whole:], half)
+        done += len(rows)
+    tell("Indexing", size, size)
     return order.astype(np.int32)
 
 

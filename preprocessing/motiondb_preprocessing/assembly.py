@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from motiondb import progress
 from motiondb.database.clip import Clip
 from motiondb.database.database import Database
 from motiondb.database.feature_set import Features
@@ -77,7 +76,6 @@ class Assembly:
         arrays["translations"], self._translations = np.concatenate(parts), []
         del parts
 
-        progress.tell("Indexing", 0, 1)
         order = self._order(arrays["matching"], features)
         graph = estimate_graph(
             States.of(skeleton, arrays["positions"], arrays["velocities"]),

@@ -19,7 +19,7 @@ from motiondb.motion import faults, posture
 from motiondb.motion.contacts import foot_joints
 from motiondb.motion.mirror import Symmetry, find_partners
 from motiondb.motion.motion import Motion
-from motiondb.progress import Progress, listening
+from motiondb.progress import Progress, listening, tell
 from motiondb_preprocessing.assembly import Assembly
 from motiondb_preprocessing.clips import WRAP_SECONDS, Target, resting_joint
 from motiondb_preprocessing.labels import Label, find_labels, read_labels
@@ -140,7 +140,9 @@ def _assembled(
         workers.each("Preparing", pack_sources, in_tasks(fresh), len(fresh), *common)
     ) as tasks:
         parts = (part for task in tasks for part in task)
-        for (one, own), key in zip(sources, keys, strict=True):
+        for done, ((one, own), key) in enumerate(zip(sources, keys, strict=True)):
+            if key in kept:
+                tell("Keeping", done, len(keys))
             part = reused(earlier, kept[key], features) if earlier and key in kept else next(parts)
             if isinstance(part, Failed) and workers.remote:
                 (part,) = pack_sources([(one, own)], *common)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from motiondb import progress
 from motiondb.kernels import Bools, Floats, Ints, dense, kernel
 from motiondb.motion import signals
 from motiondb_preprocessing import cells
@@ -64,6 +65,7 @@ def find_neighbours(
     with the frames that are new.
     """
     workers, count = workers or Workers(), len(clips)
+    progress.tell("Linking", 0, count)
     whole, step = states.in_steps(STEP_METRES * size)
     edges = np.append(True, (clips[1:] != clips[:-1]) | ~enterable[:-1])
     own, apart, asked, least, most = (

@@ -103,7 +103,7 @@ def survey_files(files: Sequence[Asked]) -> list[list[Surveyed | Failed]]:
 def _survey_file(asked: Asked) -> list[Surveyed | Failed]:
     results: list[Surveyed | Failed] = []
     scene = clip_file(asked.path)[0].suffix.lower() in SCENE_SUFFIXES
-    with held_warnings() as said:
+    with held_warnings() as said, listening(lambda *_: None):
         try:
             entries = entries_of(asked.name, asked.path)
         except MotiondbError as error:

@@ -84,6 +84,7 @@ def estimate_graph(
     progress.tell("Joining the graph", 1, 2)
     plausible = np.where(sound, min(int(PLAUSIBLE_SIGMAS * sigma / step), NONE), -1)
     components, dead_ends = connections(starts, targets, steps, plausible, plays_on, segment)
+    progress.tell("Joining the graph", 2, 2)
     distances = Stepped(steps, step)
     chances = Likelihoods(starts, targets, distances, sigma, JUMP_WEIGHT)
     hubs = np.isin(np.arange(len(clips)), farther[0].frames) if farther else None
