@@ -26,6 +26,7 @@ from motiondb_preprocessing import build, packing
 
 READ_TARGET, GROWTH_TARGET, UPDATE_TARGET, OPEN_TARGET, RECALL_TARGET = 4, 13, 0.2, 3, 0.95
 UNPACKED_MM, UNPACKED_FILES = 0.1, 30
+SAMPLES = {1: 1500, 10: 300}  # frames, for the hours; 300 leave about 0.6% of doubt in a recall
 
 NOTES = (
     "Hours of capture are the originals at other tempos and body sizes, with noise, at 120 "
@@ -57,8 +58,7 @@ def figures(hours: Hours, rounds: int) -> Iterator[Figure]:
         _told(update),
     )
 
-    samples = 50 if hours.quick else 300
-    shares = {hours.name(size): recall(hours.database(size), samples) for size in (1, 10)}
+    shares = {hours.name(size): recall(hours.database(size), SAMPLES[size]) for size in (1, 10)}
     for name, own in (shares | {"after the update": share}).items():
         figure = Figure(f"neighbours, {name}", "%", 100 * own, 100, "exact", RECALL_TARGET)
         yield replace(figure, at_least=True)
@@ -126,7 +126,7 @@ def _updated(hours: Hours, rounds: int) -> tuple[Timed, float]:
             runs.append(timed_build(hours.library(1), output, "--update"))
     finally:
         added.unlink(missing_ok=True)
-    share = recall(motiondb.open_database(output), 50 if hours.quick else 300)
+    share = recall(motiondb.open_database(output), SAMPLES[1])
     return min(runs, key=lambda one: one.seconds), share
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from motiondb.decode.nodes import Nodes, Share
 from motiondb.decode.problem import Lattice, Tracking
 from motiondb.decode.viterbi import Outlook
-from motiondb.kernels import Floats, Ints, dense, inline, kernel
+from motiondb.kernels import Bools, Floats, Ints, dense, inline, kernel
 from motiondb.threads import in_shares
 
 SAMPLES = 3  # instants in a step at which values are compared; the kernels are written for three
@@ -23,6 +23,7 @@ TURNS = 32  # and every other node has its turn once in this many steps
 POLLED = 2000  # nodes that tell where that share ends
 HOPELESS = 1e6  # stands for no way on, as the frames between the nodes may still have one
 TILE = 1024  # nodes whose misses stay in the processor's first cache
+_EIGHT = np.ones(8, bool).view(np.int64)[0]
 
 
 class _Problem(NamedTuple):
@@ -116,11 +117,24 @@ def _entered(costs: Floats, effort: float, step: int) -> Ints:
     """The nodes that jumps are followed into."""
     some = costs[:: len(costs) // POLLED | 1]
     rank = min(int(ENTERED_SHARE * effort * len(some)), len(some) - 1)
-    chosen = costs <= min(np.partition(some, rank)[rank], HOPELESS / 2)
-    turns = max(round(TURNS / effort), 1)
+    bar, turns = min(np.partition(some, rank)[rank], HOPELESS / 2), max(round(TURNS / effort), 1)
+    chosen = np.zeros(len(costs) + -len(costs) % 8, bool)
+    np.less_equal(costs, bar, out=chosen[: len(costs)])
     # A few that lie together take their turn together, as their jumps do in memory.
-    chosen[: len(chosen) // (8 * turns) * 8 * turns].reshape(-1, turns, 8)[:, step % turns] = True
-    return np.flatnonzero(chosen)
+    chosen.view(np.int64)[step % turns : len(costs) // (8 * turns) * turns : turns] = _EIGHT
+    return _numbers(chosen, chosen.view(np.int64))
+
+
+@kernel
+def _numbers(flags: Bools, eights: Ints) -> Ints:
+    """As `np.flatnonzero`, which is slow where a tenth are set. `eights` are the same bytes."""
+    found, count = np.empty(len(flags) + 1, np.int64), np.uint64(0)
+    for group in range(len(eights)):
+        if eights[group]:
+            for node in range(np.uint64(8 * group), np.uint64(8 * group + 8)):
+                found[count] = node
+                count += np.uint64(flags[node])
+    return found[:count]
 
 
 @kernel

@@ -136,7 +136,7 @@ class FollowCurves(Constraint):
         errors = measure_curves(motion, [target.channel for target in self.targets]) - wanted
         quantities = [channels.quantity(target.channel) for target in self.targets]
         scales = np.array([quantity.noticeable for quantity in quantities])
-        fits = []
+        fits, known = [], None
         for column, (target, quantity) in enumerate(zip(self.targets, quantities, strict=True)):
             asked = np.isfinite(errors[:, column])
             error, ranges = judged(target, errors[:, column], motion.fps)
@@ -151,8 +151,9 @@ class FollowCurves(Constraint):
                     (a + int(np.abs(error[a:b]).argmax()) for a, b in ranges),
                     key=lambda f: abs(error[f]),
                 )
-                some = thinned(db, MOST_COMPARED)
-                known = self._captured(db).columns(some).T[db.sound[some]]
+                if known is None:
+                    some = thinned(db, MOST_COMPARED)
+                    known = self._captured(db).columns(some).compress(db.sound[some], axis=1)
                 reason = _reason(wanted[frame], known, scales, column, quantity)
                 if quantity.is_rate and result.plan and result.plan.path:
                     left = np.linalg.norm(
@@ -208,10 +209,13 @@ def judged(target: CurveTarget, errors: Floats, fps: float) -> tuple[Floats, lis
 def _reason(
     wanted: Floats, known: Floats, scales: Floats, column: int, quantity: channels.Quantity
 ) -> str:
+    """`known` is (channels, frames)."""
     reach = TEMPO_RANGE[1] if quantity.is_rate else 1
-    low, high = known[:, column].min() * reach, known[:, column].max() * reach
+    low, high = known[column].min() * reach, known[column].max() * reach
     if not low - quantity.noticeable <= wanted[column] <= high + quantity.noticeable:
         return f"the capture spans only {low:.3g} to {high:.3g}"
-    if np.nanmax(np.abs(known - wanted) / scales, axis=1).min() > MISS_RATIO / 2:
+    for row in np.flatnonzero(np.isfinite(wanted)):
+        known = known[:, np.abs(known[row] - wanted[row]) <= scales[row] * MISS_RATIO / 2]
+    if not known.size:
         return "no captured pose has this value together with the other curves' values"
     return "the capture has such a pose, but cannot reach or hold it at that time"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from motiondb.database.database import Database
-from motiondb.database.features import STATE_SECONDS, states_at
+from motiondb.database.features import STATE_SECONDS, states, states_at
 from motiondb.kernels import Floats
 from motiondb.motion.labels import Labels
 from motiondb.motion.take import Take, needed_for, travel_at
@@ -28,6 +28,14 @@ class Stored:
     def __getitem__(self, frames: slice) -> Take:
         start, stop, _ = frames.indices(len(self))
         return self.db.take(self.start + start, self.start + stop)
+
+    def state(self, frame: float) -> Floats:
+        rows = slice(self.start + math.floor(frame), self.start + math.ceil(frame) + 1)
+        own = states(
+            self.db.skeleton, *(self.db.read(n, rows) for n in ("positions", "velocities"))
+        )
+        state: Floats = own[0] + (frame % 1) * (own[-1] - own[0])
+        return state
 
     @property
     def carried(self) -> tuple[int, ...]:
@@ -82,6 +90,8 @@ class Span:
     def state(self, end: int, fps: float) -> Floats:
         """At its first frame for an `end` of 0, or for -1 at the one that would come next."""
         frame, margin = float(self.frames[end]), STATE_SECONDS * fps + 1
+        if isinstance(self.source, Stored) and 0 <= frame <= len(self.source) - 1:
+            return self.source.state(frame)
         low = min(max(math.floor(frame - margin), 0), len(self.source) - 1)
         near = self.source[low : max(math.ceil(frame + margin), low) + 1]
         state: Floats = states_at(near, np.array([frame - low]))[0]

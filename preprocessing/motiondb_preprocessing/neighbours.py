@@ -27,7 +27,7 @@ APART_SECONDS = 0.15  # two neighbours in one clip are at least this far apart
 # These trade time for the share of the exact neighbours that are found.
 ASKED_SECONDS = 0.05  # between the frames that search
 KEY_SECONDS, KEY_METRES = (0.05, 0.1), 0.04  # between keys: the least and most; else this far
-GUESSES, FOLLOWED, PROBES = 128, 32, 24
+GUESSES, FOLLOWED, PROBES = 192, 40, 24
 CELLS_BY_ROOT = 2.0  # times the square root of the number of keys
 FLAT_PAIRS = 4e8  # with fewer searches times keys, comparing them all is quicker than sorting them
 
