@@ -103,10 +103,7 @@ class Pose(_Stepped):
     @staticmethod
     def as_motion(poses: Sequence[Pose], fps: float) -> Motion:
         """Poses from steps of `1 / fps`, to save or draw."""
-        if not len(poses):
-            raise MotiondbError("there are no poses. Give at least one.")
-        rotations, translations = zip(*((p.rotations, p.translations) for p in poses), strict=True)
-        return Motion(poses[0].skeleton, np.array(rotations), np.array(translations), fps)
+        return Motion.of_poses(poses, fps)
 
 
 class Poses(_Stepped):

@@ -19,16 +19,19 @@ from motiondb.progress import tell
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from motiondb.control.blend.space import BlendSpace
+
 PLOT_SUFFIXES = (".png", ".svg")
 
 Subject = Database | Plan | Stitched | Motion
 
 
-def plot(subject: Subject, path: PathLike) -> None:
+def plot(subject: Subject | BlendSpace, path: PathLike) -> None:
     """Write a page of diagnostics as .png or .svg.
 
     A Database shows its transitions and coverage. A Plan or Stitched shows its sources, its seams
-    and how well it meets what was asked. A Motion shows its pace, smoothness and feet.
+    and how well it meets what was asked. A Motion shows its pace, smoothness and feet. A
+    BlendSpace shows its examples and their weights.
     """
     suffix = check_output(path, PLOT_SUFFIXES)
     tell("Plotting", 0, 2)
@@ -52,15 +55,19 @@ def save_figure(figure: Figure, stream: BinaryIO, suffix: str, zoom: float = 1.0
         figure.savefig(stream, format=suffix[1:], dpi=zoom * figure.dpi, metadata=metadata)
 
 
-def figure_of(subject: Subject) -> Figure:
+def figure_of(subject: Subject | BlendSpace) -> Figure:
     """The page that `plot` writes, as a matplotlib figure."""
     from motiondb.diagnostics.database_page import database_page
     from motiondb.diagnostics.motion_page import motion_page, result_page
 
     if not isinstance(subject, Subject):
-        raise MotiondbError(
-            f"cannot plot a {type(subject).__name__}. Give a Database, Plan, Stitched or Motion."
-        )
+        from motiondb.control.blend.space import BlendSpace
+        from motiondb.diagnostics.blend_page import blend_page
+
+        if isinstance(subject, BlendSpace):
+            return blend_page(subject)
+        remedy = "Give a Database, Plan, Stitched, Motion or BlendSpace."
+        raise MotiondbError(f"cannot plot a {type(subject).__name__}. {remedy}")
     if isinstance(subject, Database):
         return database_page(subject)
     if isinstance(subject, Plan):

@@ -29,6 +29,7 @@ _WITH_UNIT = re.compile(r"(.*?\S) ?[(\[]([^()\[\]]*)[)\]]")
 _INVISIBLE = dict.fromkeys(map(ord, "\N{ZERO WIDTH SPACE}\N{BYTE ORDER MARK}"))
 _UNITS = {
     "facing": "degrees",
+    "direction": "degrees",
     "time": "s",
     "x": "m",
     "y": "m",
@@ -84,6 +85,13 @@ class Table:
                 remedy = "Give a value from {:g} to {:g}.".format(*limits)
                 raise self.error(f"'{column}' is {values[row]:g}. {remedy}", row)
         return values
+
+    def numbers_or_words(self, column: str) -> list[float | str | None]:
+        """In lower case, with None for an empty cell. If any is like a number, all must be."""
+        cells = [None if cell.lower() in _EMPTY else cell.lower() for cell in self.texts(column)]
+        if any(cell and not cell[0].isalpha() for cell in cells):
+            return [None if np.isnan(one) else one for one in self.numbers(column).tolist()]
+        return list(cells)
 
     def _may_group(self, mark: str) -> bool:
         """Whether the table leaves it open that `mark` separates thousands."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -48,6 +49,14 @@ class Motion:
         if not shape[0]:
             raise MotiondbError("the motion has no frames. Give at least one.")
         require_between("the frame rate", self.fps, *FPS_RANGE, "frames/s")
+
+    @classmethod
+    def of_poses(cls, poses: Sequence[Any], fps: float) -> Motion:
+        """From the poses that a controller's steps gave."""
+        if not len(poses):
+            raise MotiondbError("there are no poses. Give at least one.")
+        rotations, translations = zip(*((p.rotations, p.translations) for p in poses), strict=True)
+        return cls(poses[0].skeleton, np.array(rotations), np.array(translations), fps)
 
     def __len__(self) -> int:
         return len(self.rotations)

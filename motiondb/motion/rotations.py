@@ -143,6 +143,13 @@ def mean(q: Floats) -> Floats:
     return np.linalg.eigh(np.einsum("f...i,f...j->...ij", q, q))[1][..., -1]
 
 
+def on_one_hemisphere(q: Floats) -> Floats:
+    """(..., joints, 4), each with the sign that is nearer to its joint's mean."""
+    middle = mean(q.reshape(-1, *q.shape[-2:]))
+    middle *= np.sign(np.take_along_axis(middle, np.abs(middle).argmax(axis=1)[:, None], axis=1))
+    return q * np.copysign(1, dot(q, middle))[..., None]
+
+
 def to_matrix(q: Floats) -> Floats:
     return rotate(q[..., None, :], np.eye(3)).swapaxes(-1, -2)
 

@@ -126,9 +126,17 @@ def legs_of(db: Database) -> dict[int, Support]:
 
 def stock_of(db: Database, joins: JoinSettings, floor: float, rest: Take | None) -> Stock:
     if (stock := db.derived.get(Stock)) is None:
-        stock = db.derived[Stock] = _stock(db)
+        stock = db.derived[Stock] = body_stock(db)._replace(
+            rotations=dense(db.rotations.reshape(len(db), -1), np.float32),
+            translations=dense(db.translations.reshape(len(db), 3 * len(db.moving)), np.float32),
+            soles=dense(_soles(db), np.float32),
+        )
+    own = stock if rest is None else stock._replace(rest=dense(_held(db, rest)))
+    return joined_by(own, joins, floor)
+
+
+def joined_by(stock: Stock, joins: JoinSettings, floor: float) -> Stock:
     return stock._replace(
-        rest=stock.rest if rest is None else dense(_held(db, rest)),
         floor=float(floor),
         fading=FADED / joins.window_seconds,
         locking=float(joins.foot_planting),
@@ -157,7 +165,8 @@ def with_measures(legs: Records, measures: Sequence[Sequence[float]]) -> Records
     return legs
 
 
-def _stock(db: Database) -> Stock:
+def body_stock(db: Database) -> Stock:
+    """With no frames, for those who bring their own signals."""
     skeleton, own = db.skeleton, legs_of(db)
     sound = np.flatnonzero(db.sound)
     sample = db.poses(sound[:: -(-len(sound) // SAMPLE_FRAMES)])
@@ -171,10 +180,12 @@ def _stock(db: Database) -> Stock:
     kinds[list(db.carried)], kinds[ground.body_joint(skeleton)] = CARRIED, BODY
     ends = [*np.flatnonzero(kinds), *legs["ankle"], *legs["toe"]]
     legs.flags.writeable = False
+    widths = 4 * len(skeleton), 3 * len(db.moving), PACE + SOLE * len(legs)
+    rotations, translations, soles = (dense(np.zeros((0, n)), np.float32) for n in widths)
     return Stock(
-        dense(db.rotations.reshape(len(db), -1), np.float32),
-        dense(db.translations.reshape(len(db), 3 * len(db.moving)), np.float32),
-        dense(_soles(db), np.float32),
+        rotations,
+        translations,
+        soles,
         dense([*(clip.start for clip in db.clips), len(db)], np.int64),
         dense(skeleton.parents, np.int64),
         dense(db.bones),
@@ -189,21 +200,25 @@ def _stock(db: Database) -> Stock:
     )
 
 
+def soles_of(db: Database, rows: slice, pace: Floats) -> Floats:
+    """The signals of these frames from the root's `pace` on."""
+    known, parts = feature_joints(db.skeleton), [pace]
+    contacts, places, velocities = (
+        db.read(name, rows) for name in ("contacts", "positions", "velocities")
+    )
+    for column, foot in legs_of(db).items():
+        ends = [known.index(joint) for joint in foot.ends]
+        parts += [contacts[:, column : column + 2], places[:, ends, 1]]
+        parts.append(velocities[:, ends, ::2].reshape(-1, 4))
+    return np.hstack(parts)
+
+
 def _soles(db: Database) -> Floats:
     """The positions and velocities of the other joints are not kept unpacked for these."""
-    known, legs, pace = feature_joints(db.skeleton), legs_of(db), db.pace
-    soles = np.empty((len(db), PACE + SOLE * len(legs)), np.float32)
+    soles, pace = np.empty((len(db), PACE + SOLE * len(legs_of(db))), np.float32), db.pace
 
     def fill(rows: slice) -> None:
-        contacts, places, velocities = (
-            db.read(name, rows) for name in ("contacts", "positions", "velocities")
-        )
-        parts = [pace[rows]]
-        for column, foot in legs.items():
-            ends = [known.index(joint) for joint in foot.ends]
-            parts += [contacts[:, column : column + 2], places[:, ends, 1]]
-            parts.append(velocities[:, ends, ::2].reshape(-1, 4))
-        soles[rows] = np.hstack(parts)
+        soles[rows] = soles_of(db, rows, pace[rows])
 
     in_chunks(fill, len(db))
     return soles

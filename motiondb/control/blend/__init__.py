@@ -1,0 +1,1 @@
+"""Parametric locomotion: gait cycles, blended by their parameters."""
