@@ -6,12 +6,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from motiondb.control.blend.blending import blend
+    from motiondb.control.blend.controls import Controls
+    from motiondb.control.blend.examples import Example
+    from motiondb.control.blend.space import BlendSpace
+    from motiondb.control.blended_pose import BlendedPose
     from motiondb.control.crowd import Crowd
     from motiondb.control.decisions import Decision
     from motiondb.control.handling import Handling, Intent
+    from motiondb.control.layers.goals import Aim, Hit, LookAt, Reach
+    from motiondb.control.layers.layer import Layer
+    from motiondb.control.layers.layering import layer
+    from motiondb.control.layers.layers_file import read_layers
+    from motiondb.control.layers.projector import Projector
+    from motiondb.control.layers.stack import Layers
     from motiondb.control.matcher import Matcher
     from motiondb.control.matching import match
     from motiondb.control.poses import Pose, Poses
+    from motiondb.control.trajectories import Trajectories
     from motiondb.database.database import Database
     from motiondb.database.feature_set import Features
     from motiondb.database.nearest import Match
@@ -50,21 +62,30 @@ if TYPE_CHECKING:
     from motiondb.render.stick_figure import draw
 
 __all__ = [
+    "Aim",
     "Ban",
+    "BlendSpace",
+    "BlendedPose",
     "Constraint",
+    "Controls",
     "Crowd",
     "Database",
     "Decision",
+    "Example",
     "Excerpt",
     "Features",
     "FollowCurves",
     "FollowPath",
     "Handling",
+    "Hit",
     "Intent",
     "KeepOut",
     "Key",
     "Labels",
+    "Layer",
+    "Layers",
     "Like",
+    "LookAt",
     "Match",
     "Matcher",
     "Motion",
@@ -75,15 +96,20 @@ __all__ = [
     "Pose",
     "Poses",
     "Prefer",
+    "Projector",
+    "Reach",
     "Selection",
     "Skeleton",
     "Stick",
     "Tags",
     "Tempo",
+    "Trajectories",
     "Uncut",
+    "blend",
     "bridge",
     "describe",
     "draw",
+    "layer",
     "load",
     "load_plan",
     "match",
@@ -92,6 +118,7 @@ __all__ = [
     "plot",
     "query",
     "read_keys",
+    "read_layers",
     "redo",
     "report",
     "resample",
@@ -105,6 +132,18 @@ __all__ = [
 
 # Names are imported on first use, so that `motiondb --help` does not wait for numba.
 _HOMES = {
+    "control.layers.layers_file": ("read_layers",),
+    "control.blend.blending": ("blend",),
+    "control.blend.controls": ("Controls",),
+    "control.blend.examples": ("Example",),
+    "control.blend.space": ("BlendSpace",),
+    "control.blended_pose": ("BlendedPose",),
+    "control.layers.goals": ("Aim", "Hit", "LookAt", "Reach"),
+    "control.layers.layer": ("Layer",),
+    "control.layers.layering": ("layer",),
+    "control.layers.projector": ("Projector",),
+    "control.layers.stack": ("Layers",),
+    "control.trajectories": ("Trajectories",),
     "control.crowd": ("Crowd",),
     "control.decisions": ("Decision",),
     "control.handling": ("Handling", "Intent"),

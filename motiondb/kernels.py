@@ -50,6 +50,18 @@ def entry_point(compiled: Any, *arguments: Any) -> Any:
     return compiled.compile(tuple(map(numba.typeof, arguments)))
 
 
+class Quick:
+    """A kernel that is called by its `entry_point` for the types of the first call."""
+
+    def __init__(self, compiled: Any) -> None:
+        self._compiled, self._entry = compiled, None
+
+    def __call__(self, *arguments: Any) -> Any:
+        if self._entry is None:
+            self._entry = entry_point(self._compiled, *arguments)
+        return self._entry(*arguments)
+
+
 def _compiled(function: _Function, *, cache: bool = False, **options: bool) -> _Function:
     import numba
 

@@ -1,0 +1,1 @@
+"""Animation layers: sources combined by masks, projected onto capture, and solved by IK."""

@@ -1,0 +1,331 @@
+"""Kernels that lay one source over what is there: its pose, its trajectories and its travel."""
+
+from __future__ import annotations
+
+import math
+
+from motiondb.control.layers.body import (
+    ADD,
+    ANKLES,
+    BLEND,
+    KEY_PARENTS,
+    KEY_REGIONS,
+    KIND,
+    LIMB,
+    PARENT,
+    REGION,
+    REGIONS,
+    ROOT,
+    SPINE,
+    STILL,
+    Body,
+    Feed,
+)
+from motiondb.control.layers.transforms import (
+    agreement,
+    change,
+    copy_rows,
+    flat,
+    follow,
+    mixed,
+    part_of,
+    place_at,
+    put_place,
+    put_vector,
+    signed,
+    times,
+)
+from motiondb.control.trajectories import CHEST, KEYS, LEGS, NOW, PELVIS
+from motiondb.joins.live.springs import (
+    clamped,
+    eased,
+    length,
+    minus,
+    plus,
+    put,
+    toward,
+    undone,
+    yaw,
+)
+from motiondb.kernels import Floats, lean, lean_kernel
+from motiondb.motion.rotations import Quat, product, quat_at, rotated, vector_at
+
+SHARE = 4  # the column of a layer's `memo` after each joint's last turn
+LONG_WAY = -0.4  # a turn keeps its way round until its w is this, so that it does not flip at 180
+RELEASE_RATE = 14.0  # per second, at which a lifted foot gives up its offset
+TORN = (0.35, 0.2)  # metres of offset at which a planted foot has let go, and begins to
+
+
+@lean_kernel
+def begin(body: Body, base: Feed, work: Feed, totals: Floats, count: int) -> None:
+    """Start from the base alone. `totals` are the weights that each joint holds so far."""
+    _lift(body, base)
+    own, facts = base.facts[0], work.facts[0]
+    copy_rows(base.local, work.local)
+    copy_rows(base.world, work.world)
+    put(work.local, body.top, quat_at(base.world, body.top))
+    put_place(work.local, body.top, place_at(base.world, body.top))
+    for sample in range(count):
+        copy_rows(base.keys[sample], work.keys[sample])
+    if not facts.known:
+        facts.place, facts.heading = own.place, own.heading
+        facts.heading -= own.turn
+        facts.place -= own.move * toward(facts.heading)
+    facts.move, facts.turn, facts.floor, facts.phase = own.move, own.turn, own.floor, own.phase
+    for leg in range(2):
+        facts.contacts[leg], facts.treads[leg] = own.contacts[leg], own.treads[leg]
+        put(facts.soles, leg, quat_at(base.world, body.keys[ANKLES[leg]]))
+    for key in range(KEYS):
+        facts.given[key] = 0.0
+    for region in range(REGIONS):
+        facts.novel[region] = 0.0
+    for joint in range(len(totals)):
+        totals[joint] = 1.0
+
+
+@lean_kernel
+def lay(
+    body: Body,
+    feed: Feed,
+    reference: Feed,
+    mode: int,
+    weight: float,
+    mask: Floats,
+    memo: Floats,
+    work: Feed,
+    totals: Floats,
+    count: int,
+) -> None:
+    """`memo` (joints + 2, 5) is the layer's own: each joint's last turn, and its share now."""
+    fresh, own, facts = not feed.facts[0].known, feed.facts[0], work.facts[0]
+    for joint in range(len(mask)):
+        share = weight * mask[joint]
+        if mode == BLEND:
+            totals[joint] += share
+            share /= totals[joint]
+        elif mode != ADD:
+            share = min(share, 1.0)
+            totals[joint] += share * (1 - totals[joint])
+        memo[joint, SHARE] = share
+    if own.posed:
+        _lift(body, feed)
+        if mode == ADD:
+            _lift(body, reference)
+        for key in range(KEYS):  # what was asked beyond the pose
+            at = minus(vector_at(work.keys[NOW], key), place_at(work.world, body.keys[key]))
+            put_vector(feed.keys[-1], key, at)
+        chest = quat_at(work.world, body.keys[CHEST])
+        _lay_pose(body, feed, reference, mode == ADD, fresh, memo, work)
+        _lay_keys(body, feed, reference, mode == ADD, chest, memo, work, count)
+        _lay_feet(body, feed, reference, mode == ADD, fresh, memo, work)
+    else:
+        _lay_given(body, feed, mode == ADD, memo, work, count)
+        own.known = True
+    share = memo[body.top, SHARE] * own.rooted
+    for leg in range(2):
+        share = min(share, memo[body.keys[ANKLES[leg]], SHARE])
+    other = reference if mode == ADD else work
+    facts.move += share * (own.move - other.facts[0].move)
+    facts.turn += share * (own.turn - other.facts[0].turn)
+    for sample in range(count if share else 0):
+        for axis in range(3):
+            more = feed.keys[sample, ROOT, axis] - other.keys[sample, ROOT, axis]
+            work.keys[sample, ROOT, axis] += share * more
+
+
+@lean_kernel
+def travel(body: Body, work: Feed, seconds: float, planting: bool) -> None:
+    """Move the root, and take out of each resting foot's key what the layers added to its step."""
+    facts = work.facts[0]
+    before, facts.seconds = toward(facts.heading), seconds
+    facts.place += facts.move * before
+    facts.heading += facts.turn
+    for leg in range(2 if body.legged and planting else 0):
+        key, offset = ANKLES[leg], facts.offsets[leg]
+        ankle = facts.place + toward(facts.heading) * flat(vector_at(work.keys[NOW], key))
+        hold = eased(facts.contacts[leg], 0.2, 0.7) * (1 - facts.given[key])
+        if facts.known:
+            added = ankle - facts.ankles[leg] - facts.treads[leg] * before
+            if (added * offset.conjugate()).real < 0:
+                added *= eased(length(offset) / body.size, TORN[0], TORN[1])
+            offset = (offset - hold * added) * math.exp(-(1 - hold) * RELEASE_RATE * seconds)
+        facts.ankles[leg], facts.offsets[leg] = ankle, offset * (length(offset) > 1e-9)
+        offset = facts.offsets[leg] * toward(-facts.heading)
+        work.keys[NOW, key, 0] += offset.imag
+        work.keys[NOW, key, 2] += offset.real
+    facts.known = True
+
+
+@lean_kernel
+def finish(body: Body, work: Feed, local: Floats, world: Floats) -> None:
+    """The result as it stands in the world."""
+    facts = work.facts[0]
+    heading, origin = yaw(facts.heading), (facts.place.imag, facts.floor, facts.place.real)
+    copy_rows(work.local, local)
+    for joint in range(len(body.links)):
+        parent, kind = body.links[joint, PARENT], body.links[joint, KIND]
+        if joint == body.top or STILL < kind < SPINE:
+            turn = product(heading, quat_at(work.world, joint))
+            place = plus(rotated(heading, place_at(work.world, joint)), origin)
+            if parent >= 0:
+                undo = undone(quat_at(world, parent))
+                turn, place = (
+                    product(undo, turn),
+                    rotated(undo, minus(place, place_at(world, parent))),
+                )
+            put(local, joint, turn)
+            put_place(local, joint, place)
+        follow(parent, joint, local, world)
+
+
+@lean
+def _lift(body: Body, feed: Feed) -> None:
+    """Work out the pose as its root sees it, and how its ankles have moved."""
+    facts = feed.facts[0]
+    for joint in range(len(body.links)):
+        follow(body.links[joint, PARENT], joint, feed.local, feed.world)
+    back, origin = yaw(-facts.heading), (facts.place.imag, facts.floor, facts.place.real)
+    for joint in range(len(body.links)):
+        put(feed.world, joint, product(back, quat_at(feed.world, joint)))
+        put_place(feed.world, joint, rotated(back, minus(place_at(feed.world, joint), origin)))
+    for key in range(KEYS):  # the trajectories go through the pose as it is
+        more = minus(place_at(feed.world, body.keys[key]), vector_at(feed.keys[NOW], key))
+        for sample in range(len(feed.keys)):
+            put_vector(feed.keys[sample], key, plus(vector_at(feed.keys[sample], key), more))
+    for leg in range(2):
+        ankle = flat(place_at(feed.world, body.keys[ANKLES[leg]]))
+        tread = facts.move + toward(facts.turn) * ankle - facts.ankles[leg]
+        facts.treads[leg], facts.ankles[leg] = tread * facts.known, ankle
+    facts.known = True
+
+
+@lean
+def _toward(start: Quat, end: Quat, share: float, fresh: bool, memo: Floats, row: int) -> Quat:
+    """That share of the turn from one to the other, the same way round as in the last step."""
+    turn = change(start, end)
+    if not fresh and share % 1 and agreement(turn, quat_at(memo, row)) < 0 and -turn[3] > LONG_WAY:
+        turn = signed(turn, -1.0)
+    put(memo, row, turn)
+    return part_of(turn, share)
+
+
+@lean
+def _lay_pose(
+    body: Body, feed: Feed, reference: Feed, adding: bool, fresh: bool, memo: Floats, work: Feed
+) -> None:
+    """The spine is mixed as the root sees it, so that a gesture does not sway with the hips."""
+    facts, local, world = work.facts[0], work.local, work.world
+    for region in range(REGIONS):
+        most = 0.0
+        for joint in range(len(body.links)):
+            if body.links[joint, REGION] == region and body.links[joint, KIND] >= SPINE:
+                most = max(most, memo[joint, SHARE])
+        novel = min(2 * most, 1.0) if adding else 4 * most * (1 - most)
+        facts.novel[region] = max(facts.novel[region] * (1.0 if adding else 1 - most), novel)
+    for joint in range(len(body.links)):
+        kind, share, top = body.links[joint, KIND], memo[joint, SHARE], joint == body.top
+        if kind < SPINE:
+            continue
+        parent = -1 if top else body.links[joint, PARENT]
+        end = feed.world if top else feed.local
+        start = (reference.world if top else reference.local) if adding else local
+        more = times(minus(place_at(end, joint), place_at(start, joint)), share)
+        put_place(local, joint, plus(place_at(local, joint), more))
+        if adding or top or kind == LIMB:
+            if share:
+                turn = _toward(
+                    quat_at(start, joint), quat_at(end, joint), share, fresh, memo, joint
+                )
+                put(local, joint, product(quat_at(local, joint), turn))
+        else:
+            own = quat_at(world, joint)
+            own = product(own, _toward(own, quat_at(feed.world, joint), share, fresh, memo, joint))
+            put(local, joint, product(undone(quat_at(world, parent)), own))
+        follow(parent, joint, local, world)
+
+
+@lean
+def _lay_keys(
+    body: Body,
+    feed: Feed,
+    reference: Feed,
+    adding: bool,
+    chest: Quat,
+    memo: Floats,
+    work: Feed,
+    count: int,
+) -> None:
+    """The chest is taken from the pelvis, and the head and arms from the chest and as it turns."""
+    facts, joint, other = work.facts[0], body.keys[CHEST], reference if adding else work
+    now = quat_at(work.world, joint)
+    ours, theirs = product(now, undone(chest)), product(now, undone(quat_at(feed.world, joint)))
+    less = product(now, undone(quat_at(reference.world, joint))) if adding else ours
+    for sample in range(count):
+        rows, ends, starts = work.keys[sample], feed.keys[sample], other.keys[sample]
+        for key in range(KEYS - 1, -1, -1):  # as seen from where each is taken from
+            own, end, start = vector_at(rows, key), vector_at(ends, key), vector_at(starts, key)
+            if PELVIS < key < LEGS:
+                origin = min(key - 1, CHEST)
+                own, end = minus(own, vector_at(rows, origin)), minus(end, vector_at(ends, origin))
+                start = minus(start, vector_at(starts, origin))
+                if key > CHEST:
+                    own, end, start = rotated(ours, own), rotated(theirs, end), rotated(less, start)
+            put_vector(rows, key, plus(own, times(minus(end, start), memo[body.keys[key], SHARE])))
+        for key in range(CHEST, LEGS):
+            put_vector(rows, key, plus(vector_at(rows, key), vector_at(rows, min(key - 1, CHEST))))
+    # A mix of places cuts the arc that a limb swings through, so all are moved back onto it.
+    for key in range(KEYS):
+        share = 0.0 if adding else memo[body.keys[key], SHARE]
+        facts.given[key] *= 1 - share
+        if key != ANKLES[0] and key != ANKLES[1]:
+            asked = times(vector_at(feed.keys[-1], key), 1 - share)
+            more = minus(
+                plus(place_at(work.world, body.keys[key]), asked), vector_at(work.keys[NOW], key)
+            )
+            for sample in range(count):
+                put_vector(work.keys[sample], key, plus(vector_at(work.keys[sample], key), more))
+
+
+@lean
+def _lay_feet(
+    body: Body, feed: Feed, reference: Feed, adding: bool, fresh: bool, memo: Floats, work: Feed
+) -> None:
+    facts, own, less = work.facts[0], feed.facts[0], reference.facts[0]
+    for leg in range(2):
+        ankle = body.keys[ANKLES[leg]]
+        share, sole = memo[ankle, SHARE], quat_at(facts.soles, leg)
+        start = quat_at(reference.world, ankle) if adding else sole
+        turn = _toward(start, quat_at(feed.world, ankle), share, fresh, memo, len(memo) - 1 - leg)
+        put(facts.soles, leg, product(sole, turn))
+        contact = facts.contacts[leg]
+        if adding:
+            facts.treads[leg] += share * (own.treads[leg] - less.treads[leg])
+            contact += share * (own.contacts[leg] - less.contacts[leg])
+        else:  # the one whose foot rests has the say
+            theirs = share * (own.contacts[leg] + 0.01)
+            theirs /= theirs + (1 - share) * (contact + 0.01)
+            facts.treads[leg] += theirs * (own.treads[leg] - facts.treads[leg])
+            contact += share * (own.contacts[leg] - contact)
+        facts.contacts[leg] = clamped(contact, 0.0, 1.0)
+
+
+@lean
+def _lay_given(body: Body, feed: Feed, adding: bool, memo: Floats, work: Feed, count: int) -> None:
+    """Trajectories with no pose. A key that they leave out goes along with the one above it."""
+    facts, shifts = work.facts[0], feed.keys[-1]
+    for sample in range(count):
+        rows, ends = work.keys[sample], feed.keys[sample]
+        for key in range(KEYS):
+            parent = KEY_PARENTS[key]
+            shift = vector_at(shifts, parent) if parent >= 0 else (0.0, 0.0, 0.0)
+            own, end = plus(vector_at(rows, key), shift), vector_at(ends, key)
+            known = not math.isnan(end[0] + end[1] + end[2])
+            share = memo[body.keys[key], SHARE] * known
+            if known:
+                own = plus(own, times(end, share)) if adding else mixed(own, end, share)
+            put_vector(shifts, key, minus(own, vector_at(rows, key)))
+            put_vector(rows, key, own)
+            if sample == NOW:
+                share, region = min(share, 1.0), KEY_REGIONS[key]
+                facts.given[key] += share * (1 - facts.given[key])
+                facts.novel[region] = max(facts.novel[region], share)

@@ -1,0 +1,147 @@
+"""`layer`: a whole run of Layers, and how well its goals and trajectories were met."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from motiondb.control.layers.goals import Aim, Hit, LookAt, point_at
+from motiondb.control.layers.layer import Layer, Source
+from motiondb.control.layers.modules import ClipModule
+from motiondb.control.layers.playing import Goal, PlayingGoal
+from motiondb.control.layers.projector import Projector
+from motiondb.control.layers.stack import Layers
+from motiondb.control.trajectories import KEYS, NOW
+from motiondb.errors import MotiondbError, warn
+from motiondb.kernels import Floats
+from motiondb.motion import rotations as rot
+from motiondb.motion import signals
+from motiondb.motion.motion import Motion
+from motiondb.motion.resample import require_room
+from motiondb.plan.plan import Fit
+from motiondb.progress import tell
+
+TOLD_FRAMES = 500
+# Past these a result is said to miss.
+MISS_CM, MISS_DEGREES, DRAWN_CM = 2.0, 10.0, 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Layered:
+    motion: Motion
+    fits: tuple[Fit, ...]
+    asked: Floats  # (frames, KEYS, 3): the combined trajectories, in the world
+
+
+def layer(
+    base: Source | Layer | Layers,
+    *layers: Layer | Goal,
+    seconds: float | None = None,
+    method: str = "projected",
+    projector: Projector | None = None,
+    foot_planting: bool = True,
+) -> Motion:
+    """All the steps of `Layers` with these arguments, at the base's rate, or of given Layers.
+
+    It lasts as long as the base, or `seconds`. A goal that is missed is warned of.
+    """
+    if not isinstance(stack := base, Layers):
+        settings: Any = {"method": method, "projector": projector, "foot_planting": foot_planting}
+        stack = Layers(stack, *layers, **settings)
+    elif layers or stack._begun:
+        raise MotiondbError("Layers can only be run alone, and from their start. Make them anew.")
+    return layer_explained(stack, seconds).motion
+
+
+def layer_explained(stack: Layers, seconds: float | None) -> Layered:
+    """Runs `stack`, which has not taken a step yet."""
+    stack._last(seconds)
+    sample, seconds = stack._stage.sample, stack.seconds
+    if math.isinf(seconds):
+        raise MotiondbError("the base has no end. Give the seconds that the result should last.")
+    frames, fps, goals = max(1, round(seconds * sample.fps)), sample.fps, list(stack._goals)
+    require_room(frames, len(sample.skeleton))
+    for one in (one for one in (*stack._layers, *goals) if one.start() >= seconds):
+        warn(f"a layer at {one.start():g} s does nothing, as the result lasts {seconds:.2f} s.")
+    if not stack._leading and seconds > (end := stack._base.length) + 1 / fps:
+        warn(f"the base ends at {end:.2f} s and then holds still. Loop it, or ask for less.")
+    rotations, translations = (np.empty((frames, len(sample.skeleton), size)) for size in (4, 3))
+    local, world = np.empty((2, len(sample.skeleton), 7))
+    asked, given, roots = (
+        np.empty((frames, KEYS, 3)),
+        np.empty((frames, KEYS)),
+        np.empty((frames, 4)),
+    )
+    changed, facts = np.empty(frames, bool), stack._work.facts[0]
+    for frame in range(frames):
+        if not frame % TOLD_FRAMES:
+            tell("Layering", frame, frames)
+        stack._step_into(local, world, None, frame / fps - stack.time)
+        rotations[frame], translations[frame] = local[:, :4], local[:, 4:]
+        asked[frame], given[frame] = stack._asked[NOW, :KEYS], facts["given"]
+        roots[frame] = facts["place"].imag, facts["floor"], facts["place"].real, facts["heading"]
+        changed[frame] = stack._aiming or not all(one.resting for one in stack._layers)
+    tell("Layering", frames, frames)
+    motion = Motion(sample.skeleton, rotations, translations, fps)
+    base = stack._base.module
+    if isinstance(base, ClipModule) and (labels := base.recording.motion.labels):
+        played = np.arange(frames) * base.tempo
+        labels = labels.at(played % (len(labels) - 1) if base.recording.reel.looping else played)
+        own = replace(
+            labels, seam=labels.seam | changed, trajectory=None, in_place=False, loop=False
+        )
+        motion = motion.with_labels(replace(own, contacts={}) if changed.any() else own)
+    asked = rot.rotate(rot.yaw(roots[:, 3, None]), asked) + roots[:, None, :3]
+    fits = _goal_fits(goals, motion)
+    if (given > 0.99).any():
+        off = (
+            100
+            * rot.length(motion.places_of(stack._stage.body.keys.tolist()) - asked)
+            * (given > 0.99)
+        )
+        worst = float(off.max())
+        miss = (
+            f"at {off.max(axis=1).argmax() / fps:.2f} s a joint is {worst:.0f} cm from its curve, "
+            "as nothing like that was captured. Add capture, or give more leeway and slack."
+        )
+        fits.append(
+            Fit(
+                "curves", "cm", float(off[given > 0.99].mean()), worst, (miss,) * (worst > DRAWN_CM)
+            )
+        )
+    for miss in (miss for fit in fits for miss in fit.misses):
+        warn(miss)
+    return Layered(motion, tuple(fits), asked)
+
+
+def _goal_fits(goals: list[PlayingGoal], motion: Motion) -> list[Fit]:
+    """Over the frames in which each has its whole weight."""
+    fits, counts, times = [], Counter[str](), np.arange(len(motion)) / motion.fps
+    for one in goals:
+        if isinstance(goal := one.item, Hit | Layer):
+            continue
+        kind = {Aim: "aim", LookAt: "look"}.get(type(goal), "reach")
+        counts[kind] += 1
+        own = [one.time] if isinstance(goal, Aim) else [t for t in times if one.weight(t) > 0.999]
+        if not own or own[0] > times[-1]:
+            continue
+        turns, places = (values[:, 0] for values in motion.transforms_of([one.joint]))
+        frames = np.multiply(own, motion.fps)
+        to = np.array([one.stage.inside(point_at(goal.target, t)) for t in own])
+        to -= signals.interpolate(places, frames)
+        unit, most, errors = "cm", MISS_CM, 100 * rot.length(to)
+        if isinstance(goal, LookAt):
+            gaze = rot.rotate(turns[np.rint(frames).astype(int)], one.stage.gaze)
+            unit, most, errors = "degrees", MISS_DEGREES, np.degrees(rot.vector_angle(gaze, to))
+        name, worst = f"{kind} {counts[kind]}", float(errors.max())
+        miss = (
+            f"{name} is off by {worst:.0f} {unit} at {own[errors.argmax()]:.2f} s, as the "
+            "joints turn no further in the capture. Bring the target nearer, add capture, or "
+            "give more slack."
+        )
+        fits.append(Fit(name, unit, float(errors.mean()), worst, (miss,) * (worst > most)))
+    return fits

@@ -1,0 +1,233 @@
+"""Layers: one character, as a base with layers and goals over it, a step at a time."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from motiondb.control.blended_pose import BlendedPose
+from motiondb.control.layers import combining, goal_solving, projecting
+from motiondb.control.layers.body import PROBES, ROOT, Feed, body_of
+from motiondb.control.layers.goals import Aim
+from motiondb.control.layers.layer import Layer, Source
+from motiondb.control.layers.limits import as_captured
+from motiondb.control.layers.modules import ClipModule
+from motiondb.control.layers.playing import Goal, PlayingGoal, PlayingLayer, Stage, as_table
+from motiondb.control.layers.projector import Projector
+from motiondb.control.layers.solver import Solver
+from motiondb.control.layers.timed import require_number
+from motiondb.control.layers.windows import Following
+from motiondb.control.trajectories import KEYS, SAMPLES, TIMES, Trajectories
+from motiondb.control.troupe import SHORTEST_STEP, checked_seconds
+from motiondb.database.clip_motions import sample_of
+from motiondb.database.database import Database
+from motiondb.errors import MotiondbError, require_type, suggestion
+from motiondb.kernels import Floats, Quick, dense
+from motiondb.motion import ground
+from motiondb.motion import rotations as rot
+from motiondb.motion.motion import Motion
+from motiondb.motion.take import Take
+from motiondb.plan.targets import MAX_SECONDS
+
+METHODS = ("projected", "joints")
+_NO_GOALS = np.zeros((0, goal_solving.COLUMNS))
+
+_begin, _lay, _travel = Quick(combining.begin), Quick(combining.lay), Quick(combining.travel)
+_project, _meet, _finish = (
+    Quick(projecting.project),
+    Quick(goal_solving.meet),
+    Quick(combining.finish),
+)
+
+
+class Layers:
+    """`base` is a source or a Layer, and gives the skeleton. `layers` are Layers, which go over it
+    in order, and goals, which are met after them all.
+
+    The `projected` method keeps what they come to near captured motion, and `joints` only mixes
+    rotations. The `projector` tells what is captured, and by default knows all the sources. With
+    `foot_planting`, a foot stays as its sources have it, whatever is done to the hips.
+    """
+
+    def __init__(
+        self,
+        base: Source | Layer,
+        *layers: Layer | Goal,
+        method: str = "projected",
+        projector: Projector | None = None,
+        foot_planting: bool = True,
+    ) -> None:
+        if method not in METHODS:
+            raise MotiondbError(f"the method is {method!r}. {suggestion(str(method), METHODS)}")
+        base = base if isinstance(base, Layer) else Layer(base)
+        if projector is None:
+            sources = [
+                own for one in (base, *layers) if isinstance(one, Layer) for own in one.capture
+            ]
+            if not sources:
+                raise MotiondbError("a function alone has no body. Give a projector with capture.")
+            projector = Projector(*sources)
+        require_type(projector, Projector, "Give motiondb.Projector(db).")
+        self.projector, self.time, self._planting = projector, 0.0, bool(foot_planting)
+        self._leeway = projector.leeway_metres if method == "projected" else -1.0
+        self._leading = None if base.capture else base
+        if self._leading:  # it has no pose of its own, so it is laid over a usual one
+            sample, base, layers = (
+                projector._sample(),
+                Layer(_usual_pose(projector._sample())),
+                (base, *layers),
+            )
+            carried = ground.carried_joints(sample)
+        elif isinstance(own := base.capture[-1], Database):
+            sample, carried = sample_of(own), own.carried
+        else:
+            sample, carried = own, ground.carried_joints(own)
+        self._stage = Stage(sample, body := body_of(sample, carried))
+        self._base = PlayingLayer(base, self._stage, 0.0, math.inf, first=True)
+        self.seconds = math.inf if self._leading else self._base.length
+        self._windows, self._slots = projector._on(sample)
+        self._guesses = as_captured(self._slots) if method == "projected" else self._slots
+        self._following, self._totals = Following.room_for(self._windows), np.ones(len(body.links))
+        self._solvers = Solver.room_for(len(self._slots)), Solver.room_for(len(self._slots))
+        self._work, self._begun, self._aiming = Feed.room_for(len(body.links)), False, False
+        self._asked = self._work.keys[:SAMPLES]
+        self._layers: list[PlayingLayer] = []
+        self._goals: list[PlayingGoal] = []
+        for one in sorted(layers, key=lambda one: not isinstance(one, Layer)):
+            self.add(one)
+
+    @property
+    def playing(self) -> tuple[Layer | Goal, ...]:
+        """Those that are not over yet."""
+        return tuple(
+            one.item for one in (*self._layers, *self._goals) if one.item is not self._leading
+        )
+
+    @property
+    def trajectories(self) -> Trajectories:
+        """What the layers came to in the last step, before the projector and the goals."""
+        return Trajectories(self._asked[:, ROOT].copy(), self._asked[:, :KEYS].copy())
+
+    def add(self, layer: Layer | Goal) -> None:
+        """Its times count from now. It goes when it is over, and may be added again."""
+        when = self.time, self.seconds
+        if isinstance(layer, Layer):
+            playing = PlayingLayer(layer, self._stage, *when, first=not self._begun)
+            others = (one.layer.source for one in (self._base, *self._layers))
+            if layer._clip is None and layer.capture and any(layer.source is one for one in others):
+                raise MotiondbError("a live source can only play once. Give a copy of it.")
+            self._layers.append(playing)
+        elif isinstance(layer, Goal):
+            layers = self._base, *self._layers
+            self._goals.append(
+                PlayingGoal(layer, self._stage, layers, *when, first=not self._begun)
+            )
+        else:
+            remedy = "Give motiondb.Layer(source), or a Reach, LookAt, Aim or Hit."
+            raise MotiondbError(f"a {type(layer).__name__} is no layer. {remedy}")
+
+    def _last(self, seconds: float | None) -> None:
+        """Make a whole run this long. What plays up to its end does not fade there."""
+        if seconds is not None:
+            self.seconds = require_number("the length", seconds, 0.001, MAX_SECONDS + 1)
+        for one in (*self._layers, *self._goals):
+            one.end = self.seconds
+
+    def remove(self, layer: Layer | Goal) -> None:
+        """Fade it out from now, if it is still there."""
+        for one in (*self._layers, *self._goals):
+            if one.item is layer:
+                one.leaving = min(one.leaving, self.time)
+
+    def step(self, control: Any, dt: float) -> BlendedPose:
+        """The pose `dt` seconds later. `control` is a live base's parameters or Intent, or None."""
+        local, world = np.empty((2, len(self._totals), 7))
+        self._step_into(local, world, control, checked_seconds(dt))
+        place, _, heading, _, _, phase, _, contacts, *_ = self._work.facts[0].item()
+        return BlendedPose(
+            self._stage.skeleton,
+            local[:, :4],
+            local[:, 4:],
+            world[:, :4],
+            world[:, 4:],
+            (place.imag, place.real, heading),
+            tuple(contacts.tolist()),
+            phase,
+        )
+
+    def _step_into(self, local: Floats, world: Floats, control: Any, seconds: float) -> None:
+        if seconds and not self._begun:
+            self._step_into(local, world, control, 0.0)
+        seconds *= seconds >= SHORTEST_STEP
+        now, body, work, probes = self.time + seconds, self._stage.body, self._work, list[float]()
+        asked = [(one, one.rows(now, probes)) for one in self._goals]
+        goals = as_table([row for _, rows in asked for row in rows]) if asked else _NO_GOALS
+        if len(probes) > PROBES:
+            raise MotiondbError(f"over {PROBES} strikes are aimed at once. Give fewer.")
+        times = dense(np.append(TIMES, probes)) if probes else TIMES
+        weights = [one.weight(now) for one in self._layers]
+        base = self._base.module
+        base.advance(
+            now, seconds, times, self._base.layer.control if control is None else control, math.nan
+        )
+        self.time = now
+        _begin(body, base.feed, work, self._totals, len(times))
+        phase = float(base.feed.facts["phase"][0])
+        for one, weight in zip(self._layers, weights, strict=True):
+            self._lay(one, weight, seconds, times, phase)
+        _travel(body, work, seconds, self._planting)
+        shared, fresh = (self._following, self._solvers[0], work), not self._begun
+        _project(body, self._guesses, self._windows, *shared, self._leeway, self._planting, fresh)
+        if len(goals):
+            if not self._aiming:
+                self._solvers[1].state[:] = 0
+            _meet(body, self._slots, self._solvers[1], goals, work, not self._aiming)
+            number = 0
+            for goal, rows in asked:
+                if rows and isinstance(goal.item, Aim):
+                    goal.extras = goals[number : number + len(rows), goal_solving.EXTRA :].tolist()
+                number += len(rows)
+        _finish(body, work, local, world)
+        self._begun, self._aiming = True, len(goals) > 0
+        self._layers = [one for one in self._layers if not one.is_over(now)]
+        self._goals = [one for one in self._goals if not one.is_over(now)]
+
+    def _lay(
+        self, one: PlayingLayer, weight: float, seconds: float, times: Floats, phase: float
+    ) -> None:
+        module, less, clock = one.module, one.reference, self.time - one.added - one.layer.start
+        # A clip can be left out and found again, but what is live or keeps step must go on.
+        if clock < -1e-9 or (not weight and isinstance(module, ClipModule) and not one.layer.sync):
+            one.resting = True
+            return
+        for own in (module, less) if less else (module,):
+            own.advance(clock, seconds, times, one.layer.control, phase)
+            if one.resting:
+                own.feed.facts["known"] = False
+        one.resting = not weight
+        if one.layer is self._leading and not self._begun and module.feed.facts["rooted"]:
+            for name in ("place", "heading"):
+                self._work.facts[name] = module.feed.facts[name]
+        if weight:
+            feeds = module.feed, less.feed if less else one.nothing
+            _lay(
+                self._stage.body,
+                *feeds,
+                one.mode,
+                weight,
+                one.mask,
+                one.memo,
+                self._work,
+                self._totals,
+                len(times),
+            )
+
+
+def _usual_pose(sample: Motion) -> Motion:
+    take = Take.of(sample)
+    turns, shifts = rot.mean(take.poses.rotations), take.poses.translations.mean(axis=0)
+    poses = Motion(sample.skeleton, turns[None], shifts[None], sample.fps)
+    return replace(take[:1], poses=poses, track=np.zeros((1, 3))).placed()
