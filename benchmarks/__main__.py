@@ -24,8 +24,8 @@ from motiondb import MotiondbError
 from motiondb.threads import cores
 
 LIBRARIES = ("motiondb", "pybvh", "numpy", "numba", "scipy", "faiss-cpu")
-GROUPS = ("files", "build", "query", "stitch", "batch", "start", "search", "crowd", "quality")
-QUICK_GROUPS = GROUPS[:-2]
+QUICK_GROUPS = ("files", "build", "query", "stitch", "batch", "start", "search", "blend")
+GROUPS = (*QUICK_GROUPS, "crowd", "quality")
 QUICK_NOTE = (
     "This is a quick run, with a twentieth of the capture, shorter requests and fewer rounds. "
     "Starting a process counts for more in it, so only a full run tells whether a target is met."
@@ -91,6 +91,7 @@ def _groups(hours: Hours, scratch: Path, rounds: int) -> dict[str, Group]:
     from benchmarks import (
         batching,
         beside_pybvh,
+        blending,
         building,
         crowds,
         quality,
@@ -109,6 +110,7 @@ def _groups(hours: Hours, scratch: Path, rounds: int) -> dict[str, Group]:
         "batch": (partial(batching.figures, hours, rounds), [batching.NOTES]),
         "start": (partial(starting.figures, hours, rounds), [starting.NOTES]),
         "search": (partial(searching.figures, capture, rounds, [rows]), searching.NOTES),
+        "blend": (partial(blending.figures, capture, rounds), blending.NOTES),
         "crowd": (partial(crowds.figures, capture, rounds), crowds.NOTES),
         "quality": (partial(quality.figures, capture, 0), ()),
     }

@@ -1,4 +1,4 @@
-"""Measures directed queries, fitting and loops on seeded random cases."""
+"""Measures directed queries, fitting, loops and layers on seeded random cases."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from benchmarks import directing, fitting, loops
+from benchmarks import directing, fitting, layering, loops
 from benchmarks.alone import run_alone
 from benchmarks.capture import Capture
 from benchmarks.figures import Figure
@@ -21,6 +21,7 @@ def figures(capture: Capture, seed: int) -> Iterator[Figure]:
         directing.tempo_figures(capture.large, seed),
         fitting.figures(mocap, seed),
         loops.figures(mocap, seed),
+        layering.figures(mocap, seed) if mocap and (mocap / "martial").is_dir() else (),
     ):
         yield Figure(name[0].lower() + name[1:], "", value, most, "its limit", 1, at_most=True)
 

@@ -14,12 +14,14 @@ from motiondb.errors import MotiondbError
 from motiondb_cli import console
 from motiondb_cli.commands import (
     batch,
+    blend,
     build,
     convert,
     curves,
     datasets,
     demo,
     info,
+    layer,
     match,
     plot,
     query,
@@ -53,8 +55,8 @@ def program() -> Any:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for command in (
-        *(demo.demo, build.build, info.info, query.query, match.match, stitch.stitch),
-        *(batch.batch, convert.convert, curves.curves, plot.plot, render.render),
+        *(demo.demo, build.build, info.info, query.query, match.match, blend.blend, layer.layer),
+        *(stitch.stitch, batch.batch, convert.convert, curves.curves, plot.plot, render.render),
     ):
         app.command()(command)
     app.add_typer(datasets.datasets)

@@ -19,7 +19,7 @@ NOT_JOBS = ("batch", "demo", "datasets")
 # A flag that names a file goes in one of these two, so that jobs wait for it and resume sees it.
 READ_KEYS = (
     *("inputs", "path", "curves", "stick", "skeleton", "rig", "labels"),
-    *("keys", "like", "from", "via"),
+    *("keys", "like", "from", "via", "controls", "parameters"),
 )
 WRITTEN_KEYS = ("output", "report", "graph", "features")
 _LOWER_CASE_KEYS = ("method", "root-motion", "format", "standing")
@@ -130,6 +130,11 @@ class Keys:
                 from motiondb.decode.keys_file import files_named
 
                 paths += [self.folder.real(str(file)) for file in files_named(Path(path))]
+            elif key == "inputs" and self.command == "layer":
+                from motiondb.control.layers import layers_file
+
+                named = layers_file.files_named(Path(path))
+                paths += [self.folder.real(str(file)) for file in named]
         return paths
 
     def _arguments(self, key: str, value: object) -> list[str]:

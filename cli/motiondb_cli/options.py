@@ -58,6 +58,13 @@ Tempo = Annotated[
     str | None,
     Option(metavar="A:B", help="How slowly and quickly capture may play. [default: 0.75:1.33]"),
 ]
+Parameters = Annotated[
+    Path | None,
+    Option(metavar="FILE.csv", help="Your own parameters of each clip, like clip,mood."),
+]
+CycleTags = Annotated[
+    str | None, Option("--tags", metavar="WORDS", help="Blend only the gait cycles with these.")
+]
 
 Pieces = Annotated[
     list[str], Argument(metavar="PIECE...", help="FILE, FILE@START:STOP in frames, or a plan.")

@@ -14,6 +14,8 @@ from motiondb.diagnostics import measures
 from motiondb.errors import warn
 from motiondb.files import plan_beside
 from motiondb.joins.stitched import Stitched
+from motiondb.kernels import Floats
+from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Fit
 from motiondb.plan.plan_file import save_plan
 from motiondb_cli.console import counted, keep_figures
@@ -25,10 +27,29 @@ def judged(
 ) -> tuple[dict[str, Any], list[str]]:
     """The figures, and the same as lines to read."""
     slides = measures.foot_slide(result.motion)
-    slide = 100 * float(slides.mean())
     figures = {
         "pieces": [asdict(played) for played in result.played],
         "seams": [asdict(seam) for seam in measures.seam_quality(result, slide=slides)],
+    }
+    return _judged(figures, slides, fits, tolerance, as_json)
+
+
+def of_motion(
+    motion: Motion, fits: Sequence[Fit], tolerance: Tolerance | None, as_json: bool
+) -> tuple[dict[str, Any], list[str]]:
+    """As `judged`, of a result that has no pieces."""
+    return _judged({}, measures.foot_slide(motion), fits, tolerance, as_json)
+
+
+def _judged(
+    figures: dict[str, Any],
+    slides: Floats,
+    fits: Sequence[Fit],
+    tolerance: Tolerance | None,
+    as_json: bool,
+) -> tuple[dict[str, Any], list[str]]:
+    slide = 100 * float(slides.mean())
+    figures = figures | {
         "foot_slide_cm_per_second": slide,
         "fits": [asdict(fit) for fit in fits],
         "met": not any(fit.misses for fit in fits),
@@ -51,7 +72,7 @@ def judged(
 
 def on_body(result: Stitched, fits: Sequence[Fit], scale: float) -> list[Fit]:
     """The figures for a body `scale` times as large, whose travel is scaled with it."""
-    plan, fits = result.plan, [_scaled(fit, scale) for fit in fits]
+    plan, fits = result.plan, [scaled(fit, scale) for fit in fits]
     if (
         plan is None
         or not (plan.path or plan.marks or plan.reaches)
@@ -67,7 +88,7 @@ def on_body(result: Stitched, fits: Sequence[Fit], scale: float) -> list[Fit]:
     return [*fits, Fit("places", "cm", float(away.mean()), float(away.max()), (miss,))]
 
 
-def _scaled(fit: Fit, scale: float) -> Fit:
+def scaled(fit: Fit, scale: float) -> Fit:
     if fit.name == "seams" or UNITS.get(fit.unit, "?")[0] not in ("m", "m/s"):
         return fit
     return replace(fit, error=fit.error * scale, worst=fit.worst * scale)
@@ -84,7 +105,7 @@ def write_queried(
 ) -> None:
     """Each result with its plan. If one is beyond the tolerance, none is written."""
     plans = [replace(result.plan, scale=scale) for result in results if result.plan]
-    fits = [[_scaled(fit, scale) for fit in plan.fits] for plan in plans]
+    fits = [[scaled(fit, scale) for fit in plan.fits] for plan in plans]
     measured = [judged(*pair, tolerance, as_json) for pair in zip(results, fits, strict=True)]
     written = []
     for result, plan, own, writer, (figures, lines) in zip(

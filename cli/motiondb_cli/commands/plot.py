@@ -16,6 +16,11 @@ def plot(
         ),
     ],
     output: options.Output,
+    blend: Annotated[
+        bool, typer.Option("--blend", help="Plot the database's gait cycles and their weights.")
+    ] = False,
+    parameters: options.Parameters = None,
+    tags: options.CycleTags = None,
     method: options.Method = None,
     window: options.Window = None,
     trim: options.Trim = 0.5,
@@ -25,7 +30,7 @@ def plot(
     rig: options.RigFile = None,
     source_fps: options.SourceFps = None,
 ) -> None:
-    """Plot a database's graph or a result's seams, as .png or .svg.
+    """Plot a database's graph or blend space, or a result's seams, as .png or .svg.
 
     Example: motiondb plot walk.plan.json -o walk.png
     """
@@ -36,7 +41,15 @@ def plot(
 
     check_output(output, plotting.PLOT_SUFFIXES)
     reader = reading.Reader(units, up, rig, source_fps)
-    if len(sources) == 1 and reading.is_database(sources[0]):
+    whole = len(sources) == 1 and reading.is_database(sources[0])
+    if blend or parameters or tags:
+        from motiondb.control.blend.space import BlendSpace
+
+        if not whole:
+            raise typer.BadParameter("--blend, --parameters and --tags are for one database")
+        db = reading.database(Path(sources[0]))
+        plotting.plot(BlendSpace(db, tags=tags, parameters=parameters), output)
+    elif whole:
         plotting.plot(reading.database(Path(sources[0])), output)
     else:
         pieces = list(map(reader.piece, sources))

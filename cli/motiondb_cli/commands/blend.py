@@ -1,0 +1,78 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from motiondb_cli import options
+
+
+def blend(
+    database: Annotated[Path, typer.Argument(metavar="DB.h5", help="A database from build.")],
+    output: options.Output,
+    controls: Annotated[
+        Path | None,
+        Option(metavar="FILE.csv", help="time,speed,turn_rate, and any other parameter."),
+    ] = None,
+    path: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="A path to walk: x,z in metres.")
+    ] = None,
+    speed: Annotated[
+        float | None,
+        Option(metavar="M/S", help="The mean along the path. [default: the capture's usual pace]"),
+    ] = None,
+    parameters: options.Parameters = None,
+    tags: options.CycleTags = None,
+    half_life: Annotated[
+        float, Option(metavar="S", help="In which a parameter comes half way to a new value.")
+    ] = 0.3,
+    no_foot_planting: options.NoFootPlanting = False,
+    tolerance: options.Tolerance = None,
+    fps: options.Fps = None,
+    skeleton: options.SkeletonFile = None,
+    root_motion: options.RootMotion = "keep",
+    sidecar: options.Sidecar = False,
+    report: options.Report = None,
+    as_json: options.Json = False,
+    rig: options.RigFile = None,
+) -> None:
+    """Walk and run at any speed and turn rate, by blending the capture's gait cycles.
+
+    Example: motiondb blend db.h5 --controls controls.csv -o run.bvh
+    """
+    if controls is None and path is None:
+        raise typer.BadParameter("give --controls, --path or both")
+    if speed is not None and path is None:
+        raise typer.BadParameter("--speed is for --path. Controls have a speed column")
+    from motiondb.control.blend.blending import blend_explained
+    from motiondb.control.blend.controls import Controls
+    from motiondb.control.blend.space import BlendSpace
+    from motiondb.decode.follow_path import FollowPath
+    from motiondb.decode.tolerance import Tolerance
+    from motiondb_cli import console, quality, reading, writing
+
+    export = reading.Export(skeleton, rig, fps, root_motion, sidecar)
+    inputs = reading.files_of(database, controls, path, parameters)
+    writer = writing.Writer(output, export, inputs, report)
+    limits = None if tolerance is None else Tolerance.parse(tolerance)
+    rows, route = controls and Controls.read(controls), path and FollowPath.read(path, speed=speed)
+    writer.made_from(db := reading.database(database))
+    space = BlendSpace(
+        db,
+        tags=tags,
+        parameters=parameters,
+        half_life_seconds=half_life,
+        foot_locking=not no_foot_planting,
+    )
+    # Retargeting scales the travel with the body, so the request is first scaled the other way.
+    scale = writer.scale(db.take(0, 1).poses)
+    result = blend_explained(
+        space, rows.scaled(1 / scale) if rows else None, route.scaled(1 / scale) if route else None
+    )
+    fits = [quality.scaled(fit, scale) for fit in result.fits]
+    figures, lines = quality.of_motion(result.motion, fits, limits, as_json)
+    sources = console.counted(len({example.source for example in space.examples}), "clip")
+    lines.append(f"{console.counted(len(space.examples), 'cycle')} from {sources}")
+    writing.report(writer.write(result.motion) | figures | {"ranges": space.ranges}, as_json, lines)
