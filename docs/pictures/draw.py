@@ -1,10 +1,11 @@
-"""Draws the pictures of directing.md, by running its recipes on the generated clips."""
+"""Draws the pictures of the manual's recipes, by running them on the generated clips."""
 
 from __future__ import annotations
 
 import re
 import shlex
 import subprocess
+import sys
 import tempfile
 from contextlib import chdir
 from pathlib import Path
@@ -25,9 +26,8 @@ from motiondb_datasets import write_demo_clips
 HERE = Path(__file__).resolve().parent
 
 
-def run_recipes() -> None:
-    write_demo_clips("mocap")
-    page = (HERE.parent / "directing.md").read_text(encoding="utf-8")
+def run_recipes(name: str) -> None:
+    page = (HERE.parent / name).read_text(encoding="utf-8")
     for kind, block in re.findall(r"^```(sh|toml)\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
         if kind == "toml":
             Path(block.split()[1]).write_text(block)
@@ -90,7 +90,7 @@ def pair(ratio: float = 2.6) -> list[Axes]:
     return plt.subplots(1, 2, figsize=(10, 3.2), width_ratios=[ratio, 1], layout="constrained")[1]
 
 
-def draw() -> None:
+def draw_directing() -> None:
     for name in ("shot", "way", "gap", "timed", "via"):
         plan = motiondb.load_plan(f"{name}.plan.json") if name != "via" else None
         motion, (left, right) = motiondb.load(f"{name}.bvh"), pair()
@@ -124,7 +124,49 @@ def draw() -> None:
     save("loop")
 
 
+def draw_blending() -> None:
+    motion, (left, right) = motiondb.load("pace.bvh"), pair(2.2)
+    strip(left, motion)
+    paces = signals.smooth(measure_curves(motion, ["speed", "turn_rate"]), 12) / [1, 20]
+    right.plot(np.arange(len(motion)) / 60, paces, label=["speed, m/s", "turn rate, 20°/s"])
+    right.set(xlabel="seconds")
+    right.legend()
+    save("pace")
+    motion, (left, right) = motiondb.load("along.bvh"), pair()
+    strip(left, motion)
+    right.plot(*np.loadtxt("route.csv", delimiter=",", skiprows=1).T, "--", color="tab:red")
+    from_above(right, motion, None)
+    save("along")
+    page = Image.open("space.png").convert("RGB")
+    page.reduce(2).quantize(128).save(HERE / "space.png", optimize=True)
+
+
+def draw_layers() -> None:
+    for name, start, stop in (
+        ("gestures", 0.5, 5.5),
+        ("reach", 1.3, 3.9),
+        ("hit", 1.9, 2.8),
+        ("curve", 0.5, 3.5),
+    ):
+        motion = motiondb.load(f"{name}.bvh")[round(60 * start) : round(60 * stop)]
+        strip(plt.subplots(figsize=(10, 2.4), layout="constrained")[1], motion, 6)
+        save(name)
+    motion, (left, right) = motiondb.load("aim.bvh"), pair()
+    strip(left, motion[54:109], 5)
+    before, hand = motiondb.load("mocap/jumping_jacks.bvh"), motion.skeleton.joint("left_wrist")
+    for own, label in ((before, "captured"), (motion, "aimed")):
+        right.plot(*own.world_positions[54:109, hand, 2:0:-1].T, label=label)
+    right.plot(*motion.world_positions[78, hand, 2:0:-1], "o", color="tab:red", label="target")
+    right.set(aspect=1, adjustable="datalim", xlabel="z, m", ylabel="y, m")
+    right.legend()
+    save("aim")
+
+
+PAGES = {"directing": draw_directing, "blending": draw_blending, "layers": draw_layers}
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        run_recipes()
-        draw()
+    for page in sys.argv[1:] or PAGES:
+        with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+            write_demo_clips("mocap")
+            run_recipes(f"{page}.md")
+            PAGES[page]()
