@@ -80,6 +80,14 @@ def test_weights_are_cardinal_and_sum_to_one(count, size, seed):
     np.testing.assert_allclose(weights_at(basis, random.normal(size=(20, size)) * 9).sum(axis=1), 1)
 
 
+def test_each_example_begins_at_phase_0(db):
+    space = BlendSpace(db)
+    for example in space.examples:
+        clip = db.clip(example.source, mirrored=example.mirrored)
+        frame = clip.start + int((example.start - clip.first_second) * db.fps) + 1
+        assert 0 <= space.phases[frame] < 0.03
+
+
 def test_corrected_weights_are_still_cardinal(db):
     space = BlendSpace(db)
     weights = [space.weights(example.parameters) for example in space.examples]
@@ -232,7 +240,7 @@ def test_a_path_is_followed_to_its_end(db, speed):
         6 * np.column_stack([np.sin(around), np.sin(2 * around) / 2]) + 3, speed=speed
     )
     result = blend(db, path=path)
-    assert path_gaps(result, path.target).mean() < 0.04
+    assert path_gaps(result, path.target).mean() < 0.02 * (1 + speed)
     assert np.abs(result.world_positions[[0, -1], 0, ::2] - 3).max() < 0.1
     assert result.seconds == pytest.approx(path.target.marks[-1] / speed, rel=0.01)
     assert measures.foot_slide(result).mean() < 0.05

@@ -72,6 +72,17 @@ def test_narrowing_keeps_a_rare_tag_that_is_asked_for_briefly(db, narrow):
     assert db.tagged("jumping")[plan.frames()[680:690]].all()
 
 
+def test_narrowing_takes_most_of_its_stretches_from_hubs(db):
+    graph, times = db.graph, np.arange(10) / 5
+    priors = np.random.default_rng(0).random(-(-len(db) // graph.segment_frames))
+    hubs = np.arange(len(db)) > len(db) // 2
+    shares = [
+        hubs[narrowed(own, priors, [], [], times, len(db) // 6)].mean()
+        for own in (graph, graph.changed(hubs=hubs))
+    ]
+    assert shares[0] + 0.15 < shares[1]
+
+
 def test_keys_bans_and_uncut_clips_hold_on_a_narrowed_database(db, narrow):
     banned = Ban(query(db, PATH).pieces[0].source)
     plan = query(db, Key(time=4, place=(1, 4), facing=30), banned, Uncut("run_to_walk"))

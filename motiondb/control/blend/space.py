@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from motiondb.control import gait
 from motiondb.control.blend import mixing
 from motiondb.control.blend.examples import Example, Examples, Parameters
 from motiondb.control.blend.mixing import ASKED, EASED, Mix
@@ -90,6 +91,13 @@ class BlendSpace:
     def parameters(self) -> dict[str, float]:
         """As they are now, on their way to those that were asked."""
         return self._examples.named(self._mix.parameters[EASED])
+
+    @property
+    def phases(self) -> Floats:
+        """The phase of each frame of the database, or NaN where the feet do not take turns."""
+        db = self.database
+        contacts = (db.read("contacts", slice(clip.start, clip.stop)) for clip in db.clips)
+        return np.concatenate([gait.phases(own, db.fps) for own in contacts]) % 1
 
     @property
     def clamped(self) -> frozenset[str]:

@@ -17,7 +17,7 @@ from motiondb.control.layers.projector import Projector
 from motiondb.control.layers.stack import Layers
 from motiondb.control.trajectories import KEYS, NOW
 from motiondb.errors import MotiondbError, warn
-from motiondb.kernels import Floats
+from motiondb.kernels import Bools, Floats
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
 from motiondb.motion.motion import Motion
@@ -26,6 +26,7 @@ from motiondb.plan.plan import Fit
 from motiondb.progress import tell
 
 TOLD_FRAMES = 500
+WHOLE = 0.999  # a weight from which on a goal or curve is to be met
 # Past these a result is said to miss.
 MISS_CM, MISS_DEGREES, DRAWN_CM = 2.0, 10.0, 10.0
 
@@ -34,7 +35,6 @@ MISS_CM, MISS_DEGREES, DRAWN_CM = 2.0, 10.0, 10.0
 class Layered:
     motion: Motion
     fits: tuple[Fit, ...]
-    asked: Floats  # (frames, KEYS, 3): the combined trajectories, in the world
 
 
 def layer(
@@ -71,11 +71,8 @@ def layer_explained(stack: Layers, seconds: float | None) -> Layered:
         warn(f"the base ends at {end:.2f} s and then holds still. Loop it, or ask for less.")
     rotations, translations = (np.empty((frames, len(sample.skeleton), size)) for size in (4, 3))
     local, world = np.empty((2, len(sample.skeleton), 7))
-    asked, given, roots = (
-        np.empty((frames, KEYS, 3)),
-        np.empty((frames, KEYS)),
-        np.empty((frames, 4)),
-    )
+    asked, given = np.empty((frames, KEYS, 3)), np.empty((frames, KEYS))
+    roots = np.empty((frames, 4))
     changed, facts = np.empty(frames, bool), stack._work.facts[0]
     for frame in range(frames):
         if not frame % TOLD_FRAMES:
@@ -86,36 +83,35 @@ def layer_explained(stack: Layers, seconds: float | None) -> Layered:
         roots[frame] = facts["place"].imag, facts["floor"], facts["place"].real, facts["heading"]
         changed[frame] = stack._aiming or not all(one.resting for one in stack._layers)
     tell("Layering", frames, frames)
-    motion = Motion(sample.skeleton, rotations, translations, fps)
-    base = stack._base.module
-    if isinstance(base, ClipModule) and (labels := base.recording.motion.labels):
-        played = np.arange(frames) * base.tempo
-        labels = labels.at(played % (len(labels) - 1) if base.recording.reel.looping else played)
-        own = replace(
-            labels, seam=labels.seam | changed, trajectory=None, in_place=False, loop=False
-        )
-        motion = motion.with_labels(replace(own, contacts={}) if changed.any() else own)
-    asked = rot.rotate(rot.yaw(roots[:, 3, None]), asked) + roots[:, None, :3]
+    motion = _labelled(Motion(sample.skeleton, rotations, translations, fps), stack, changed)
     fits = _goal_fits(goals, motion)
-    if (given > 0.99).any():
-        off = (
-            100
-            * rot.length(motion.places_of(stack._stage.body.keys.tolist()) - asked)
-            * (given > 0.99)
-        )
-        worst = float(off.max())
-        miss = (
-            f"at {off.max(axis=1).argmax() / fps:.2f} s a joint is {worst:.0f} cm from its curve, "
-            "as nothing like that was captured. Add capture, or give more leeway and slack."
-        )
-        fits.append(
-            Fit(
-                "curves", "cm", float(off[given > 0.99].mean()), worst, (miss,) * (worst > DRAWN_CM)
-            )
-        )
+    if (given > WHOLE).any():
+        asked = rot.rotate(rot.yaw(roots[:, 3, None]), asked) + roots[:, None, :3]
+        off = rot.length(motion.places_of(stack._stage.body.keys.tolist()) - asked)
+        fits.append(_curves_fit(100 * off, given > WHOLE, fps))
     for miss in (miss for fit in fits for miss in fit.misses):
         warn(miss)
-    return Layered(motion, tuple(fits), asked)
+    return Layered(motion, tuple(fits))
+
+
+def _labelled(motion: Motion, stack: Layers, changed: Bools) -> Motion:
+    """With the labels of a base that has some. A frame that a layer has `changed` is a seam."""
+    base = stack._base.module
+    if not isinstance(base, ClipModule) or not (labels := base.recording.motion.labels):
+        return motion
+    played = np.arange(len(motion)) * base.tempo
+    labels = labels.at(played % (len(labels) - 1) if base.recording.reel.looping else played)
+    own = replace(labels, seam=labels.seam | changed, trajectory=None, in_place=False, loop=False)
+    return motion.with_labels(replace(own, contacts={}) if changed.any() else own)
+
+
+def _curves_fit(off: Floats, given: Bools, fps: float) -> Fit:
+    worst, frame = float(off[given].max()), (off * given).max(axis=1).argmax()
+    miss = (
+        f"at {frame / fps:.2f} s a joint is {worst:.0f} cm from its curve, as nothing like that "
+        "was captured. Add capture, or give more leeway and slack."
+    )
+    return Fit("curves", "cm", float(off[given].mean()), worst, (miss,) * (worst > DRAWN_CM))
 
 
 def _goal_fits(goals: list[PlayingGoal], motion: Motion) -> list[Fit]:
@@ -126,7 +122,7 @@ def _goal_fits(goals: list[PlayingGoal], motion: Motion) -> list[Fit]:
             continue
         kind = {Aim: "aim", LookAt: "look"}.get(type(goal), "reach")
         counts[kind] += 1
-        own = [one.time] if isinstance(goal, Aim) else [t for t in times if one.weight(t) > 0.999]
+        own = [one.time] if isinstance(goal, Aim) else [t for t in times if one.weight(t) > WHOLE]
         if not own or own[0] > times[-1]:
             continue
         turns, places = (values[:, 0] for values in motion.transforms_of([one.joint]))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from motiondb.control.blended_pose import BlendedPose
-from motiondb.control.layers import combining, goal_solving, projecting
+from motiondb.control.layers import combining, goal_solving, placing, projecting
 from motiondb.control.layers.body import PROBES, ROOT, Feed, body_of
 from motiondb.control.layers.goals import Aim
 from motiondb.control.layers.layer import Layer, Source
@@ -35,12 +35,9 @@ from motiondb.plan.targets import MAX_SECONDS
 METHODS = ("projected", "joints")
 _NO_GOALS = np.zeros((0, goal_solving.COLUMNS))
 
-_begin, _lay, _travel = Quick(combining.begin), Quick(combining.lay), Quick(combining.travel)
-_project, _meet, _finish = (
-    Quick(projecting.project),
-    Quick(goal_solving.meet),
-    Quick(combining.finish),
-)
+_begin, _lay, _travel = Quick(placing.begin), Quick(combining.lay), Quick(placing.travel)
+_project, _meet = Quick(projecting.project), Quick(goal_solving.meet)
+_finish = Quick(placing.finish)
 
 
 class Layers:
@@ -75,11 +72,8 @@ class Layers:
         self._leeway = projector.leeway_metres if method == "projected" else -1.0
         self._leading = None if base.capture else base
         if self._leading:  # it has no pose of its own, so it is laid over a usual one
-            sample, base, layers = (
-                projector._sample(),
-                Layer(_usual_pose(projector._sample())),
-                (base, *layers),
-            )
+            sample, layers = projector._sample(), (base, *layers)
+            base = Layer(_usual_pose(sample))
             carried = ground.carried_joints(sample)
         elif isinstance(own := base.capture[-1], Database):
             sample, carried = sample_of(own), own.carried
@@ -212,18 +206,11 @@ class Layers:
             for name in ("place", "heading"):
                 self._work.facts[name] = module.feed.facts[name]
         if weight:
-            feeds = module.feed, less.feed if less else one.nothing
-            _lay(
-                self._stage.body,
-                *feeds,
-                one.mode,
-                weight,
-                one.mask,
-                one.memo,
-                self._work,
-                self._totals,
-                len(times),
+            feeds, how = (
+                (module.feed, less.feed if less else one.nothing),
+                (one.mode, weight, one.mask),
             )
+            _lay(self._stage.body, *feeds, *how, one.memo, self._work, self._totals, len(times))
 
 
 def _usual_pose(sample: Motion) -> Motion:

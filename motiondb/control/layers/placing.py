@@ -1,0 +1,133 @@
+"""Kernels that take poses out of the world to be layered, and put the result back on its feet."""
+
+from __future__ import annotations
+
+import math
+
+from motiondb.control.layers.body import (
+    ANKLES,
+    KIND,
+    PARENT,
+    REGIONS,
+    SPINE,
+    STILL,
+    Body,
+    Feed,
+)
+from motiondb.control.layers.transforms import (
+    copy_rows,
+    flat,
+    follow,
+    place_at,
+    put_place,
+    put_vector,
+)
+from motiondb.control.trajectories import KEYS, NOW
+from motiondb.joins.live.springs import (
+    eased,
+    length,
+    minus,
+    plus,
+    put,
+    toward,
+    undone,
+    yaw,
+)
+from motiondb.kernels import Floats, lean, lean_kernel
+from motiondb.motion.rotations import product, quat_at, rotated, vector_at
+
+RELEASE_RATE = 14.0  # per second, at which a lifted foot gives up its offset
+TORN = (0.35, 0.2)  # metres of offset at which a planted foot has let go, and begins to
+
+
+@lean_kernel
+def begin(body: Body, base: Feed, work: Feed, totals: Floats, count: int) -> None:
+    """Start from the base alone. `totals` are the weights that each joint holds so far."""
+    lift(body, base)
+    own, facts = base.facts[0], work.facts[0]
+    copy_rows(base.local, work.local)
+    copy_rows(base.world, work.world)
+    put(work.local, body.top, quat_at(base.world, body.top))
+    put_place(work.local, body.top, place_at(base.world, body.top))
+    for sample in range(count):
+        copy_rows(base.keys[sample], work.keys[sample])
+    if not facts.known:
+        facts.place, facts.heading = own.place, own.heading
+        facts.heading -= own.turn
+        facts.place -= own.move * toward(facts.heading)
+    facts.move, facts.turn, facts.floor, facts.phase = own.move, own.turn, own.floor, own.phase
+    for leg in range(2):
+        facts.contacts[leg], facts.treads[leg] = own.contacts[leg], own.treads[leg]
+        put(facts.soles, leg, quat_at(base.world, body.keys[ANKLES[leg]]))
+    for key in range(KEYS):
+        facts.given[key] = 0.0
+    for region in range(REGIONS):
+        facts.novel[region] = 0.0
+    for joint in range(len(totals)):
+        totals[joint] = 1.0
+
+
+@lean_kernel
+def travel(body: Body, work: Feed, seconds: float, planting: bool) -> None:
+    """Move the root, and take out of each resting foot's key what the layers added to its step."""
+    facts = work.facts[0]
+    before, facts.seconds = toward(facts.heading), seconds
+    facts.place += facts.move * before
+    facts.heading += facts.turn
+    for leg in range(2 if body.legged and planting else 0):
+        key, offset = ANKLES[leg], facts.offsets[leg]
+        ankle = facts.place + toward(facts.heading) * flat(vector_at(work.keys[NOW], key))
+        hold = eased(facts.contacts[leg], 0.2, 0.7) * (1 - facts.given[key])
+        if facts.known:
+            added = ankle - facts.ankles[leg] - facts.treads[leg] * before
+            if (added * offset.conjugate()).real < 0:
+                added *= eased(length(offset) / body.size, TORN[0], TORN[1])
+            offset = (offset - hold * added) * math.exp(-(1 - hold) * RELEASE_RATE * seconds)
+        facts.ankles[leg], facts.offsets[leg] = ankle, offset * (length(offset) > 1e-9)
+        offset = facts.offsets[leg] * toward(-facts.heading)
+        work.keys[NOW, key, 0] += offset.imag
+        work.keys[NOW, key, 2] += offset.real
+    facts.known = True
+
+
+@lean_kernel
+def finish(body: Body, work: Feed, local: Floats, world: Floats) -> None:
+    """The result as it stands in the world."""
+    facts = work.facts[0]
+    heading, origin = yaw(facts.heading), (facts.place.imag, facts.floor, facts.place.real)
+    copy_rows(work.local, local)
+    for joint in range(len(body.links)):
+        parent, kind = body.links[joint, PARENT], body.links[joint, KIND]
+        if joint == body.top or STILL < kind < SPINE:
+            turn = product(heading, quat_at(work.world, joint))
+            place = plus(rotated(heading, place_at(work.world, joint)), origin)
+            if parent >= 0:
+                undo = undone(quat_at(world, parent))
+                turn, place = (
+                    product(undo, turn),
+                    rotated(undo, minus(place, place_at(world, parent))),
+                )
+            put(local, joint, turn)
+            put_place(local, joint, place)
+        follow(parent, joint, local, world)
+
+
+@lean
+def lift(body: Body, feed: Feed) -> None:
+    """Work out the pose as its root sees it, and how its ankles have moved."""
+    facts = feed.facts[0]
+    for joint in range(len(body.links)):
+        follow(body.links[joint, PARENT], joint, feed.local, feed.world)
+    back, origin = yaw(-facts.heading), (facts.place.imag, facts.floor, facts.place.real)
+    for joint in range(len(body.links)):
+        put(feed.world, joint, product(back, quat_at(feed.world, joint)))
+        put_place(feed.world, joint, rotated(back, minus(place_at(feed.world, joint), origin)))
+    for key in range(KEYS):  # the trajectories go through the pose as it is
+        more = minus(place_at(feed.world, body.keys[key]), vector_at(feed.keys[NOW], key))
+        for sample in range(len(feed.keys)):
+            put_vector(feed.keys[sample], key, plus(vector_at(feed.keys[sample], key), more))
+    for leg in range(2):
+        ankle = flat(place_at(feed.world, body.keys[ANKLES[leg]]))
+        tread = facts.move + toward(facts.turn) * ankle - facts.ankles[leg]
+        facts.treads[leg], facts.ankles[leg] = tread * facts.known, ankle
+    facts.known = True
