@@ -18,7 +18,7 @@ def figures(run, line):
 
 
 def test_blend_tells_what_it_reached(run):
-    Path("c.csv").write_text(CONTROLS)
+    Path("c.csv").write_text(CONTROLS.replace("turn_rate", "Turn Rate"))
     told = figures(run, "blend db.h5 --controls c.csv -o o.bvh --sidecar --report o.html")
     assert (told["seconds"], told["met"], [fit["name"] for fit in told["fits"]]) == (
         7,

@@ -139,7 +139,7 @@ def _clamps(space: BlendSpace, controls: Controls, rows: int) -> dict[str, list[
     examples, found = space._examples, dict[str, list[tuple[int, float]]]()
     for name in controls.columns:
         try:
-            examples.numbers({} if name.lower() in examples.own.plain else {name: 0})
+            examples.numbers({} if name in examples.own.plain else {name: 0})
         except MotiondbError as error:
             raise MotiondbError(controls.located(str(error))) from None
     for row in range(rows):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from motiondb.control.blend.own_parameters import spelt
 from motiondb.errors import MotiondbError, require_between
 from motiondb.files import PathLike
 from motiondb.formats.tables import Table, read_table
@@ -38,6 +39,9 @@ class Controls:
             raise MotiondbError(
                 f"{cause} Give like Controls([0, 5], {{'speed': [1, 1]}})."
             ) from None
+        object.__setattr__(
+            self, "columns", {spelt(name): own for name, own in self.columns.items()}
+        )
         if not len(times) or not (np.diff(times) > 0).all():
             raise MotiondbError("the controls' times do not rise. Give each row a later time.")
         for time in (times[0], times[-1]):
@@ -48,7 +52,9 @@ class Controls:
         """From a CSV file with time, and any of speed, turn_rate, direction and the user's own."""
         table = read_table(path, [("time",)])
         order, times = table.times()
-        cells = {name.lower(): table.numbers_or_words(name) for name in table.header}
+        cells = {spelt(name): table.numbers_or_words(name) for name in table.header}
+        if len(cells) < len(table.header):
+            raise table.error("two columns name the same parameter. Remove one.")
         columns = {name: [own[row] for row in order] for name, own in cells.items()}
         del columns["time"]
         try:

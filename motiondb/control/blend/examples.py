@@ -12,7 +12,13 @@ import numpy as np
 from motiondb.control.blend import mixing
 from motiondb.control.blend.choosing import DIRECTION, SPEED, TURN, Cycles, find_cycles
 from motiondb.control.blend.gaits import Gaits, gaits_of
-from motiondb.control.blend.own_parameters import MEASURED, Given, OwnParameters, own_parameters
+from motiondb.control.blend.own_parameters import (
+    MEASURED,
+    Given,
+    OwnParameters,
+    own_parameters,
+    spelt,
+)
 from motiondb.control.gait import START, STOP
 from motiondb.database.database import Database
 from motiondb.database.tag_expressions import frames_tagged
@@ -134,10 +140,10 @@ class Examples:
         """With a word like {"style": "limp"} as a number for each word of its column."""
         numbers: dict[str, float] = {}
         for given, value in parameters.items():
-            if (name := str(given).lower()) in self.own.plain:
+            if (name := given if given in self._columns else spelt(given)) in self.own.plain:
                 words = [own[len(name) + 1 :] for own in self.names if own.startswith(f"{name}.")]
                 plain = self.own.plain[name] or "none"
-                if (word := str(value).lower()) not in (plain, *words):
+                if (word := spelt(value)) not in (plain, *words):
                     remedy = suggestion(word, [plain, *words])
                     raise MotiondbError(f"no clip has the {name} '{value}'. {remedy}")
                 numbers |= {f"{name}.{own}": float(own == word) for own in words}

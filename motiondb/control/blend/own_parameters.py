@@ -39,6 +39,11 @@ class OwnParameters:
         return values
 
 
+def spelt(name: object) -> str:
+    """A parameter's name, from one like "Turn Rate"."""
+    return str(name).strip().lower().replace(" ", "_").replace("-", "_")
+
+
 def own_parameters(db: Database, given: Given) -> OwnParameters:
     if given is None:
         return OwnParameters()
@@ -103,7 +108,7 @@ def _mapped(db: Database, given: Mapping[str, Mapping[str, float | str]]) -> lis
     for name, values in given.items():
         try:
             own = {
-                key.lower(): cell.lower() if isinstance(cell, str) else float(cell)
+                spelt(key): spelt(cell) if isinstance(cell, str) else float(cell)
                 for key, cell in values.items()
             }
             if not all(isinstance(cell, str) or abs(cell) < 1e9 for cell in own.values()):
@@ -117,7 +122,7 @@ def _mapped(db: Database, given: Mapping[str, Mapping[str, float | str]]) -> lis
 
 def _read(db: Database, path: PathLike) -> list[_Row]:
     table = read_table(path, [("clip",)])
-    columns = [name.lower() for name in table.header]
+    columns = {spelt(name): name for name in table.header}
     if not (names := [name for name in columns if name not in ("clip", "start", "stop")]):
         raise table.error("there is no parameter. Add a column, like mood.")
     for name in {*names} & {*MEASURED, "time"}:
@@ -128,12 +133,17 @@ def _read(db: Database, path: PathLike) -> list[_Row]:
         else np.full(len(table.rows), none)
         for name, none in (("start", 0.0), ("stop", 1e12))
     )
-    cells = {name: table.numbers_or_words(name) for name in names}
+    cells = {name: table.numbers_or_words(columns[name]) for name in names}
     rows: list[_Row] = []
     for row, clip in enumerate(table.texts("clip")):
         if starts[row] >= stops[row]:
             raise table.error("the range is empty. Give a start and a later stop.", row)
-        values = {name: cell for name in names if (cell := cells[name][row]) is not None}
+        given = ((name, own[row]) for name, own in cells.items())
+        values = {
+            name: spelt(cell) if isinstance(cell, str) else cell
+            for name, cell in given
+            if cell is not None
+        }
         try:
             rows.append((_clips(db, clip), (starts[row], stops[row]), values))
         except MotiondbError as error:

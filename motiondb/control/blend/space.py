@@ -12,7 +12,7 @@ from motiondb.control import gait
 from motiondb.control.blend import mixing
 from motiondb.control.blend.examples import Example, Examples, Parameters
 from motiondb.control.blend.mixing import ASKED, EASED, Mix
-from motiondb.control.blend.own_parameters import Given
+from motiondb.control.blend.own_parameters import Given, spelt
 from motiondb.control.blended_pose import BlendedPose
 from motiondb.control.handling import Handling
 from motiondb.control.troupe import SHORTEST_STEP, checked_seconds, rows_of
@@ -149,7 +149,7 @@ class BlendSpace:
         outside = self._examples.fill(self._mix.parameters[ASKED], parameters)
         self._asked = dict(parameters)
         if outside or self._clamped:
-            self._clamped = self._clamped - {name.lower() for name in parameters} | outside.keys()
+            self._clamped = self._clamped - set(map(spelt, parameters)) | outside.keys()
             for name in sorted(outside.keys() - self._warned):
                 self._warned.add(name)
                 warn(self._examples.clamping(name, outside[name]))
