@@ -13,26 +13,28 @@ from motiondb.kernels import Floats
 from motiondb.motion import signals
 from motiondb.motion.labelling import FLICKER_SECONDS
 
-START, LEFT_DOWN, STOP, LEFT_UP, RIGHT_UP = range(5)  # the columns of `cycles`
+# The columns of `cycles`: a foot lands, the other lands, the first lands again; each lifts; and
+# the phase at the start.
+START, MIDDLE, STOP, OTHER_UP, FIRST_UP, PHASE = range(6)
 SHORTEST_SWING_SECONDS = 0.15  # a shorter lift is the roll from heel to toe
 STEP_SECONDS = (0.15, 1.3)  # from one foot's landing to the other's
 
 
 def cycles(contacts: Floats, fps: float) -> Floats:
-    """(cycles, 5): the fractional frames of the events between two landings of the right foot.
+    """(cycles, 6): the fractional frames of the events between two landings of one foot.
 
-    `contacts` has the left heel and toe, and then the right ones. A walker's left foot lifts
+    `contacts` has the left heel and toe, and then the right ones. A walker's other foot lifts
     before it lands, and a runner's after.
     """
-    (left_downs, left_ups), (right_downs, right_ups) = _events(contacts, fps)
-    found = []
-    for start, stop in pairwise(right_downs):
-        own = [at[(at > start) & (at < stop)] for at in (left_downs, left_ups, right_ups)]
-        if all(len(at) == 1 for at in own):
-            down, left_up, right_up = (at[0] for at in own)
-            if _is_step((down - start) / fps) and _is_step((stop - down) / fps):
-                found.append((start, down, stop, left_up, right_up))
-    return np.reshape(found, (-1, 5))
+    (left, right), found = _events(contacts, fps), []
+    for phase, (downs, ups), other in ((0.0, right, left), (0.5, left, right)):
+        for start, stop in pairwise(downs):
+            own = [at[(at > start) & (at < stop)] for at in (*other, ups)]
+            if all(len(at) == 1 for at in own):
+                middle, other_up, up = (at[0] for at in own)
+                if _is_step((middle - start) / fps) and _is_step((stop - middle) / fps):
+                    found.append((start, middle, stop, other_up, up, phase))
+    return np.reshape(found, (-1, 6))
 
 
 def phases(contacts: Floats, fps: float) -> Floats:
@@ -43,9 +45,12 @@ def phases(contacts: Floats, fps: float) -> Floats:
     frames, out = np.arange(len(contacts)), np.full(len(contacts), np.nan)
     steps = [a[1] != b[1] and _is_step((b[0] - a[0]) / fps) for a, b in pairwise(landings)]
     for first, last in signals.runs(signals.lasting(np.array(steps, bool), 2)):
-        times = signals.extended(np.array([at for at, _ in landings[first : last + 1]]), 1, 1)
-        values = first + landings[first][1] + np.arange(-1, len(times) - 1) / 2
-        own = (frames >= times[0]) & (frames <= times[-1])
+        times = signals.extended(np.array([at for at, _ in landings[first : last + 1]]), 2, 2)
+        values = first + landings[first][1] + np.arange(-2, len(times) - 2) / 2
+        # A landing at the very end of a clip is not seen, so there it is carried on for two.
+        own = (frames >= times[int(times[0] > 0)]) & (
+            frames <= times[-1 - int(times[-1] < frames[-1])]
+        )
         out[own] = np.interp(frames[own], times, values)
     return out
 

@@ -162,7 +162,7 @@ class FollowPath(Constraint):
         if ending:  # the gap to the path says nothing of this
             fits.append(Fit("path end", "cm", 100 * abs(left), 100 * abs(left), tuple(ending)))
         if self.target.times is not None:
-            fits.append(self._timing(walked, fps, db))
+            fits.append(self.timing(walked, fps, db))
         elif self.target.speed and result.plan and not _sets_speed(result.plan):
             fits += [self._pace(result, guide, db)] * (
                 not result.spliced.kept.any() and not result.plan.marks
@@ -186,7 +186,7 @@ class FollowPath(Constraint):
             )
         return Fit("facing", "degrees", float(errors.mean()), float(errors.max()), tuple(misses))
 
-    def _timing(self, walked: Floats, fps: float, db: Database) -> Fit:
+    def timing(self, walked: Floats, fps: float, db: Database) -> Fit:
         frames = np.minimum(np.rint(np.multiply(self.target.times or (), fps)), len(walked) - 1)
         points = np.array(self.target.points) @ db.skeleton.space.ground_matrix
         away = rot.length(walked[frames.astype(int)] - points)

@@ -17,6 +17,7 @@ from motiondb import (
     blend,
 )
 from motiondb.control import gait
+from motiondb.control.blend.blending import blend_explained
 from motiondb.control.blend.cardinal import fit_basis, weights_at
 from motiondb.decode.follow_path import course_walked, path_gaps
 from motiondb.diagnostics import measures
@@ -36,6 +37,11 @@ from support import (
 
 def held(space, seconds=4, **parameters):
     return blend(space, Controls([0, seconds], {name: [v, v] for name, v in parameters.items()}))
+
+
+def cycle(space, example):
+    space._mix.strides["phase"] = example.phase
+    return held(space, example.stop - example.start, **example.parameters)
 
 
 def pace(motion):
@@ -80,12 +86,12 @@ def test_weights_are_cardinal_and_sum_to_one(count, size, seed):
     np.testing.assert_allclose(weights_at(basis, random.normal(size=(20, size)) * 9).sum(axis=1), 1)
 
 
-def test_each_example_begins_at_phase_0(db):
+def test_each_example_begins_as_a_foot_lands(db):
     space = BlendSpace(db)
     for example in space.examples:
         clip = db.clip(example.source, mirrored=example.mirrored)
         frame = clip.start + int((example.start - clip.first_second) * db.fps) + 1
-        assert 0 <= space.phases[frame] < 0.03
+        assert 0 <= space.phases[frame] - example.phase < 0.03
 
 
 def test_corrected_weights_are_still_cardinal(db):
@@ -101,7 +107,7 @@ def test_an_examples_own_parameters_give_its_cycle_back(db, number):
     space = BlendSpace(db, foot_locking=False)
     example = space.examples[number % len(space.examples)]
     clip = db.clip(example.source, mirrored=example.mirrored)
-    result = held(space, example.stop - example.start, **example.parameters)
+    result = cycle(space, example)
     first = (example.start - clip.first_second) * db.fps
     captured = db.take(clip.start, clip.stop).at(first + np.arange(len(result)))
     # All that may part them is what closes the cycle: at most half of the gap between its ends.
@@ -120,8 +126,8 @@ def test_a_steady_gait_comes_back_as_it_was(tmp_path):
     source = generated(speed=1.3, seconds=6, detail=0).motion
     space = BlendSpace(built(tmp_path, walk=source), foot_locking=False)
     (example,) = space.examples
-    result = held(space, 1, **example.parameters)
-    wanted = signals.interpolate(source.world_positions, example.start * 60 + np.arange(60))
+    result = cycle(space, example)[:55]
+    wanted = signals.interpolate(source.world_positions, example.start * 60 + np.arange(55))
     distances = (rot.length(own - own[0, 0]) for own in (result.world_positions, wanted))
     np.testing.assert_allclose(*distances, atol=0.004)
 
@@ -294,9 +300,27 @@ def test_bad_input_is_refused(db, call, message):
 @pytest.mark.filterwarnings("ignore::motiondb.MotiondbWarning")
 def test_captured_sideways_and_backwards_walks_give_a_direction(mocap):
     space = BlendSpace(build(mocap / "walkers", mirror=True))
-    for direction in (0, 45, 90, 180):
+    for direction in (0, 45, 90, -90, 180):
         result = held(space, 5, speed=0.9, direction=direction)
         track = ground.find_track(result)[30:-30]
         way = np.angle(ground.planar(ground.steps_of(track)).sum(), deg=True)
         assert abs((way - direction + 180) % 360 - 180) < 4
         assert pace(result)[0] == pytest.approx(0.9, rel=0.04)
+    for direction in (90, 180):  # a forward run must not be mixed in to go faster
+        with pytest.warns(MotiondbWarning, match="speed of 3 m/s is clamped.* in that direction"):
+            result = held(space, 5, speed=3, direction=direction)
+        assert 0.9 < pace(result)[0] < 2
+        assert measures.acceleration(result).max() < 50
+
+
+def test_a_timed_path_tells_its_timing_and_one_that_waits_is_refused(db):
+    points = [(0, 0), (0, 3), (0, 8)]
+    fits = blend_explained(db, None, FollowPath(points, times=[0, 3, 5.5])).fits
+    assert [(fit.name, fit.worst < 15) for fit in fits] == [("path", True), ("timing", True)]
+    with pytest.raises(MotiondbError, match="does not stand"):
+        blend(db, path=FollowPath([(0, 0), (0, 3), (0, 3), (0, 6)], times=[0, 2, 5, 7]))
+
+
+def test_a_parameter_that_no_cycle_has_is_warned_of(db):
+    with pytest.warns(MotiondbWarning, match="'sad' is the same in every gait cycle"):
+        BlendSpace(db, parameters={"squats": {"sad": 1}})

@@ -69,10 +69,14 @@ def blend(
     # Retargeting scales the travel with the body, so the request is first scaled the other way.
     scale = writer.scale(db.take(0, 1).poses)
     result = blend_explained(
-        space, rows.scaled(1 / scale) if rows else None, route.scaled(1 / scale) if route else None
+        space,
+        rows.scaled(1 / scale) if rows else None,
+        route.scaled(1 / scale) if route else None,
+        scale,
     )
     fits = [quality.scaled(fit, scale) for fit in result.fits]
     figures, lines = quality.of_motion(result.motion, fits, limits, as_json)
     sources = console.counted(len({example.source for example in space.examples}), "clip")
     lines.append(f"{console.counted(len(space.examples), 'cycle')} from {sources}")
-    writing.report(writer.write(result.motion) | figures | {"ranges": space.ranges}, as_json, lines)
+    ranges = space.ranges | {"speed": [scale * end for end in space.ranges["speed"]]}
+    writing.report(writer.write(result.motion) | figures | {"ranges": ranges}, as_json, lines)

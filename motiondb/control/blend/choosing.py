@@ -12,7 +12,7 @@ import numpy as np
 
 from motiondb.control import gait
 from motiondb.control.blend.own_parameters import OwnParameters
-from motiondb.control.gait import LEFT_DOWN, START, STOP
+from motiondb.control.gait import MIDDLE, PHASE, START, STOP
 from motiondb.database.database import Database
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Bools, Floats, Ints
@@ -28,7 +28,7 @@ MOST_EXAMPLES = 96
 SPEED_SPACING, TURN_SPACING, DIRECTION_SPACING = 0.3, np.radians(24), np.radians(35)
 OWN_SPACING = 0.4  # of a parameter's range
 SLOWEST = 0.2  # m/s
-LIMP = 0.15  # of a cycle: the farthest from its middle that the left foot may land
+LIMP = 0.15  # of a cycle: the farthest from its middle that the other foot may land
 # How unlike a cycle's two ends may be, in metres, or else as a multiple of the best tenth's.
 UNSTEADY_METRES, UNSTEADY_TIMES = 0.085, 2.0
 VELOCITY_SECONDS = 0.1
@@ -39,7 +39,7 @@ SWERVE = 0.1  # seconds: what a speed and direction that change within the cycle
 
 @dataclass(frozen=True, eq=False)
 class Cycles:
-    events: Floats  # (cycles, 5) as from `gait.cycles`, in frames of the database
+    events: Floats  # (cycles, 6) as from `gait.cycles`, in frames of the database
     parameters: Floats  # (cycles, OWN + the user's)
     scales: Floats  # of the coordinates of `embedded`
     chosen: Ints
@@ -56,10 +56,10 @@ def find_cycles(db: Database, allowed: Bools, own: OwnParameters, size: float) -
     events, paces, swerves = _measured(db, allowed & db.sound & ~db.anchored, size)
     if not len(events):
         raise MotiondbError(
-            "the capture has no gait cycle, from one landing of the right foot to the next. "
+            "the capture has no gait cycle, from one landing of a foot to the next. "
             "Give clips that walk or run for three steps or more, with tags that let them in."
         )
-    parameters = np.hstack([paces, own.at(events[:, LEFT_DOWN])])
+    parameters = np.hstack([paces, own.at(events[:, MIDDLE])])
     first, last = (_states(db, events[:, end]) for end in (START, STOP))
     unsteady = (_apart(first, last) + SWERVE * swerves) / size
     unsteady /= np.sqrt(np.maximum(paces[:, SPEED] / size, 1))  # all in a run is larger
@@ -80,7 +80,8 @@ def find_cycles(db: Database, allowed: Bools, own: OwnParameters, size: float) -
     )
     rows = np.flatnonzero(steady)
     places = embedded(parameters[rows], scales)
-    looks = np.hstack([first[rows], _states(db, events[rows, LEFT_DOWN])])
+    landings = np.stack([first[rows], _states(db, events[rows, MIDDLE])])
+    looks = np.hstack(tuple(np.where(events[rows, PHASE, None, None], landings[::-1], landings)))
     faults = unsteady[rows] + ODDNESS * _oddness(places, looks) / size
     return Cycles(events, parameters, scales, np.sort(rows[_spaced(places, faults)]))
 
@@ -105,10 +106,10 @@ def _measured(db: Database, usable: Bools, size: float) -> tuple[Floats, Floats,
                 and abs(moves.mean()) > SLOWEST * size
             ):
                 swerve = abs(halves[0].mean() - halves[1].mean())
-                found.append([*events + clip.start, *pace, swerve])
+                found.append([*events[:PHASE] + clip.start, events[PHASE], *pace, swerve])
     tell("Finding gait cycles", len(db.clips), len(db.clips))
-    table = np.reshape(found, (-1, 9))
-    return table[:, :5], table[:, 5:8], table[:, 8]
+    table = np.reshape(found, (-1, 10))
+    return table[:, :6], table[:, 6:9], table[:, 9]
 
 
 def _states(db: Database, frames: Floats) -> Floats:

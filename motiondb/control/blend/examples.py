@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from motiondb.control.blend import mixing
-from motiondb.control.blend.choosing import DIRECTION, SPEED, TURN, Cycles, find_cycles
-from motiondb.control.blend.gaits import Gaits, gaits_of
+from motiondb.control.blend.choosing import DIRECTION, OWN, SPEED, TURN, Cycles, find_cycles
+from motiondb.control.blend.gaits import TEMPO_MARGIN, Gaits, gaits_of
 from motiondb.control.blend.own_parameters import (
     MEASURED,
     Given,
@@ -19,10 +19,10 @@ from motiondb.control.blend.own_parameters import (
     own_parameters,
     spelt,
 )
-from motiondb.control.gait import START, STOP
+from motiondb.control.gait import PHASE, START, STOP
 from motiondb.database.database import Database
 from motiondb.database.tag_expressions import frames_tagged
-from motiondb.errors import MotiondbError, require_type, suggestion
+from motiondb.errors import MotiondbError, require_type, suggestion, warn
 from motiondb.joins.live.cast import Stock, body_stock
 from motiondb.kernels import Floats, dense
 from motiondb.motion import ground
@@ -35,12 +35,16 @@ Parameters = Mapping[str, float | str]
 
 @dataclass(frozen=True)
 class Example:
-    """A gait cycle: the seconds `start` to `stop` of the file `source`, or of its mirror image."""
+    """A gait cycle: the seconds `start` to `stop` of the file `source`, or of its mirror image.
+
+    It starts at a `phase` of 0 as the right foot lands, or of a half as the left one does.
+    """
 
     source: str
     mirrored: bool
     start: float
     stop: float
+    phase: float
     parameters: Mapping[str, float]
 
 
@@ -52,7 +56,7 @@ class Examples:
     own: OwnParameters
     cycles: Cycles
     gaits: Gaits
-    sources: tuple[tuple[str, bool, float, float], ...]
+    sources: tuple[tuple[str, bool, float, float, float], ...]
     pace: float  # the usual speed of the frames that they were chosen from
 
     @classmethod
@@ -67,12 +71,16 @@ class Examples:
                 raise MotiondbError(f"{cause} See `motiondb info`, and name them in a rig file.")
             allowed = frames_tagged(db, tags) if tags else np.ones(len(db), bool)
             cycles, sources = find_cycles(db, allowed, own, stock.size), []
-            for ends in cycles.events[cycles.chosen][:, [START, STOP]]:
+            for events in cycles.events[cycles.chosen]:
+                ends = events[[START, STOP]]
                 clip = db.clips[db.clip_numbers[int(ends[0])]]
                 start, stop = (clip.first_second + (ends - clip.start) / db.fps).tolist()
-                sources.append((clip.source, clip.mirrored, start, stop))
+                sources.append((clip.source, clip.mirrored, start, stop, float(events[PHASE])))
             speeds = db.travel_speeds(allowed)
             pace = float(np.median(speeds if len(speeds) else cycles.parameters[:, SPEED]))
+            for name, scale in zip(own.names, cycles.scales[OWN + 1 :], strict=True):
+                if not scale:
+                    warn(f"'{name}' is the same in every gait cycle, so it changes nothing.")
             known[tags] = cls(stock, own, cycles, gaits_of(db, stock, cycles), tuple(sources), pace)
         return known[tags]
 
@@ -122,6 +130,17 @@ class Examples:
         mixing.weigh_rows(self.gaits, mixing.Mix.room_for(self.gaits), dense(rows), weights)
         return weights
 
+    def top_speed(self, direction: float) -> float:
+        return TEMPO_MARGIN * mixing.top_speed(self.gaits.tops, float(direction))
+
+    def reachable(self, row: Floats, out: Floats) -> bool:
+        """Copy `row` at a speed that its direction allows. Tells whether its own was one."""
+        out[:] = row
+        if not self._columns["direction"][2] < self._columns["direction"][3]:
+            return True
+        out[SPEED] = min(speed := row[SPEED], self.top_speed(row[DIRECTION]))
+        return bool(speed <= out[SPEED] + ROUNDING)
+
     def fill(self, row: Floats, parameters: Parameters) -> dict[str, float]:
         """Put these into `row`. Gives those that had to be clamped."""
         outside = {}
@@ -159,8 +178,20 @@ class Examples:
                     raise MotiondbError(f"{name} is {value!r:.40}. Give a number.")
         return numbers
 
-    def clamping(self, name: str, value: float) -> str:
+    def ask(self, row: Floats, parameters: Parameters, out: Floats) -> dict[str, float]:
+        """As `fill`, and then as `reachable`."""
+        outside = self.fill(row, parameters)
+        if not self.reachable(row, out):
+            outside.setdefault("speed", float(row[SPEED]))
+        return outside
+
+    def clamping(self, name: str, value: float, direction: float = 0.0, scale: float = 1.0) -> str:
+        """`scale` is the size of the body that the user speaks of, beside the database's."""
         (least, most), unit = self.ranges[name], UNITS.get(name, "")
-        reach = f"{least:z.3g}" + f" to {most:z.3g}" * (most > least)
-        cause = f"the {name} of {value:g}{unit} is clamped: the examples reach {reach}{unit}."
+        way = ""
+        if name == "speed":
+            way = " in that direction" * (self.top_speed(direction) < most - ROUNDING)
+            least, most, value = (scale * one for one in (least, self.top_speed(direction), value))
+        reach = f"{least:z.3g}" + f" to {most:z.3g}" * (most > least) + unit + way
+        cause = f"the {name} of {value:.4g}{unit} is clamped: the examples reach {reach}."
         return f"{cause} Add capture that goes further."

@@ -9,7 +9,7 @@ import numpy as np
 
 from motiondb.control.blend.cardinal import Basis, fit_basis
 from motiondb.control.blend.choosing import DIRECTION, SPEED, TURN, Cycles, embedded
-from motiondb.control.gait import LEFT_DOWN, LEFT_UP, RIGHT_UP, START, STOP
+from motiondb.control.gait import FIRST_UP, MIDDLE, OTHER_UP, PHASE, START, STOP
 from motiondb.control.trajectories import KEYS, key_joints
 from motiondb.database.database import Database
 from motiondb.joins.live.cast import PACE, SOLE, Stock, soles_of
@@ -22,6 +22,7 @@ PHASES, COARSE = 96, 12  # samples of a cycle: to play it, and to tell its pace
 CONTEXT_SECONDS = 0.2
 TREND_SECONDS = 0.025  # the ends are matched after this blur, so that noise is not taken for a gap
 LONGEST_GAP = np.radians(130)  # between two examples' directions, that is blended across
+WAYS, SAME_WAY = 72, np.radians(20)  # an example's speed holds for directions this near to its own
 # Past the examples, tempo and steering reach this much further without it showing.
 TEMPO_MARGIN, TURN_MARGIN = 1.2, np.radians(20)
 
@@ -31,6 +32,7 @@ class Gaits(NamedTuple):
     scales: Floats
     parameters: Floats  # (examples, OWN + the user's)
     bounds: Floats  # (4, parameters): the least and most of the examples, and that is reached
+    tops: Floats  # (WAYS + 1,): the examples' most speed in each direction, from -pi to pi
     seconds: Floats  # (examples, 2): a cycle's length, and how late the left foot lands
     stances: Floats  # (examples, 2): the share of a cycle for which each foot rests
     strides: Floats  # (examples, COARSE * PACE): the root's leftward, forward and turning rate
@@ -42,15 +44,14 @@ class Gaits(NamedTuple):
 def gaits_of(db: Database, stock: Stock, cycles: Cycles) -> Gaits:
     events = cycles.events[cycles.chosen]
     lengths = events[:, STOP] - events[:, START]
-    skews = (events[:, LEFT_DOWN] - events[:, START]) / lengths - 0.5
-    seconds = np.column_stack([lengths, lengths * skews]) / db.fps
+    skews = (events[:, MIDDLE] - events[:, START]) / lengths - 0.5
+    left_first = events[:, PHASE] > 0
+    seconds = np.column_stack([lengths, lengths * np.where(left_first, -skews, skews)]) / db.fps
     hips = stock.legs["hip"].tolist()
     loops = [_loop(db, hips, own, skew) for own, skew in zip(events, skews, strict=True)]
     tables, keys = (np.stack(own, axis=1) for own in zip(*loops, strict=True))
-    turns = tables[..., : 4 * len(db.skeleton)].reshape(PHASES, len(events), -1, 4)
-    tables[..., : 4 * len(db.skeleton)] = rot.on_one_hemisphere(turns).reshape(
-        PHASES, len(events), -1
-    )
+    turns = tables[..., : 4 * len(db.skeleton)]
+    turns[:] = rot.on_one_hemisphere(turns.reshape(PHASES, len(events), -1, 4)).reshape(turns.shape)
 
     pace = tables.shape[2] - stock.soles.shape[1]
     strides = tables[..., pace : pace + PACE].reshape(COARSE, -1, len(events), PACE).mean(axis=1)
@@ -60,16 +61,18 @@ def gaits_of(db: Database, stock: Stock, cycles: Cycles) -> Gaits:
     parameters[:, DIRECTION] = np.angle(moves.sum(axis=0))
     bounds = _bounds(parameters, aside=bool(cycles.scales[DIRECTION]))
 
-    lifts = (events[:, [LEFT_UP, RIGHT_UP]] - events[:, START, None]) / lengths[:, None]
+    lifts = (events[:, [OTHER_UP, FIRST_UP]] - events[:, START, None]) / lengths[:, None]
     grid = np.linspace(0, 1, PHASES)
     phases = [np.interp(own, _warped(grid, s), grid) for own, s in zip(lifts, skews, strict=True)]
+    stances = (np.array(phases) - [0.5, 0]) % 1
     return Gaits(
         fit_basis(embedded(parameters, cycles.scales)),
         dense(cycles.scales),
         dense(parameters),
         dense(bounds),
+        dense(_tops(parameters, aside=bool(cycles.scales[DIRECTION]))),
         dense(seconds),
-        dense((np.array(phases) - [0.5, 0]) % 1),
+        dense(np.where(left_first[:, None], stances[:, ::-1], stances)),
         dense(strides.swapaxes(0, 1).reshape(len(events), -1)),
         dense(tables, np.float32),
         dense(_parts(stock), np.int64),
@@ -107,6 +110,7 @@ def _loop(db: Database, hips: list[int], events: Floats, skew: float) -> tuple[F
     pace = values.shape[1] - 3 * KEYS - soles.shape[1]
     slowness = length / db.fps * (1 + skew * math.pi * np.sin(math.tau * phases))
     loop[:, pace : pace + PACE] *= slowness[:, None]
+    loop = np.roll(loop, round(events[PHASE] * PHASES), axis=0)
     return loop[:, : -3 * KEYS], loop[:, -3 * KEYS :]
 
 
@@ -117,6 +121,14 @@ def _parts(stock: Stock) -> list[tuple[int, int, int]]:
     joints = np.append(legs.repeat(4), legs[stock.moving].repeat(3))
     owner = np.append(joints, np.repeat([-1, 0, 1], [PACE, SOLE, SOLE]))
     return [(*run, leg) for leg in (-1, 0, 1) for run in signals.runs(owner == leg)]
+
+
+def _tops(parameters: Floats, *, aside: bool) -> Floats:
+    """A run says nothing of how fast the body can go sideways or backwards."""
+    speeds, ways = parameters[:, SPEED], parameters[:, DIRECTION] * aside
+    near = np.abs(ground.wrapped(ways[:, None] - ways)) <= SAME_WAY
+    around = np.linspace(-math.pi, math.pi, WAYS + 1)
+    return np.interp(around, ways, (near * speeds).max(axis=1), period=math.tau)
 
 
 def _bounds(parameters: Floats, *, aside: bool) -> Floats:

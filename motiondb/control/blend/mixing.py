@@ -29,6 +29,7 @@ from motiondb.motion.rotations import product
 ASKED, EASED, EASING, SOUGHT = range(4)  # the rows of a Mix's parameters
 ROUNDS, DAMPING = 5, 0.8  # of the weights' correction; tempo and steering make up what is left
 LONGEST_STEP = 1 / 25  # seconds
+TEMPOS = (0.6, 1.5)
 SETTLED = 1e-9
 
 STRIDE = np.dtype(
@@ -97,6 +98,13 @@ def weigh_rows(gaits: Gaits, mix: Mix, parameters: Floats, weights: Floats) -> N
             weights[row, example] = mix.weights[example]
 
 
+@lean_kernel
+def top_speed(tops: Floats, direction: float) -> float:
+    at = (direction / math.tau + 0.5) % 1 * (len(tops) - 1)
+    low = min(int(at), len(tops) - 2)
+    return tops[low] + (at - low) * (tops[low + 1] - tops[low])
+
+
 @lean
 def _hang(stock: Stock, joint: int, signals: Floats) -> None:
     """Turn a rotation as the root sees it into the joint's own."""
@@ -139,6 +147,7 @@ def _reweigh(gaits: Gaits, mix: Mix) -> None:
         sought[column] = wanted[column]
     speed = turn = way = 0.0
     for _ in range(ROUNDS):
+        sought[SPEED] = min(sought[SPEED], top_speed(gaits.tops, sought[DIRECTION]))
         for column in range(len(wanted)):
             value = clamped(sought[column], gaits.bounds[0, column], gaits.bounds[1, column])
             sought[column] = value
@@ -162,7 +171,7 @@ def _reweigh(gaits: Gaits, mix: Mix) -> None:
         sought[DIRECTION] += DAMPING * clamped(wrapped(wanted[DIRECTION] - way), -0.3, 0.3)
         for column in range(OWN, len(wanted)):
             sought[column] += DAMPING * (wanted[column] - _blend(weights, gaits.parameters, column))
-    stride.tempo = clamped(wanted[SPEED] / max(speed, 1e-6), 0.5, 2.0)
+    stride.tempo = clamped(wanted[SPEED] / max(speed, 1e-6), TEMPOS[0], TEMPOS[1])
     stride.steer = wanted[TURN] - turn * stride.tempo
     stride.veer = wrapped(wanted[DIRECTION] - way) if gaits.scales[DIRECTION] else 0.0
     stride.way = way + stride.veer

@@ -81,7 +81,9 @@ class Course:
         """Set the parameters for the step that follows `frame`, and what corrects them."""
         mix, root, stride = space._mix, space._cast.roots[0], space._mix.strides[0]
         wanted, (least, most) = self.parameters[frame], space._examples.gaits.bounds[2:, :3]
-        mix.parameters[ASKED, :3] = mix.parameters[EASED, :3] = np.clip(wanted, least, most)
+        own = np.clip(wanted, least, most)
+        space._examples.reachable(own, own)
+        mix.parameters[ASKED, :3] = mix.parameters[EASED, :3] = own
         mix.strides["seconds"] = 0  # so that it is weighed again
         speed, turn = mix.parameters[EASED, SPEED], mix.parameters[EASED, TURN]
         heading, off = float(root["heading"]), self.places[frame] - complex(root["place"])

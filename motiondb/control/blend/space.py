@@ -10,6 +10,7 @@ import numpy as np
 
 from motiondb.control import gait
 from motiondb.control.blend import mixing
+from motiondb.control.blend.choosing import DIRECTION
 from motiondb.control.blend.examples import Example, Examples, Parameters
 from motiondb.control.blend.mixing import ASKED, EASED, Mix
 from motiondb.control.blend.own_parameters import Given, spelt
@@ -59,6 +60,7 @@ class BlendSpace:
         self._cast.roots["heading"], self._cast.roots["since_jump"] = np.radians(facings), LONG_AGO
         self._mix.strides["rate"] = HALF_WAY / half_life_seconds
         self._mix.parameters[[ASKED, EASED]] = self._examples.usual
+        self._wanted = self._examples.usual.copy()  # before its direction limits its speed
         self._asked: dict[str, float | str] = {}
         self._clamped: set[str] = set()
         self._warned: set[str] = set()
@@ -69,6 +71,7 @@ class BlendSpace:
         other.__dict__.update(self.__dict__)
         other._cast = Cast._make(map(copy, self._cast))
         other._mix = Mix._make(map(copy, self._mix))
+        other._wanted = self._wanted.copy()
         other._clamped, other._warned = set(self._clamped), set(self._warned)
         return other
 
@@ -109,7 +112,7 @@ class BlendSpace:
         row = self._mix.parameters[EASED].copy()
         if parameters is not None:
             row = self._examples.usual.copy()
-            self._examples.fill(row, parameters)
+            self._examples.ask(row, parameters, row)
         return self._examples.weights(row[None])[0]
 
     def step(self, parameters: Parameters | None, dt: float) -> BlendedPose:
@@ -146,10 +149,12 @@ class BlendSpace:
     def _ask(self, parameters: Parameters) -> None:
         if type(parameters) is not dict:
             require_type(parameters, Mapping, "Give parameters like {'speed': 1.2}.")
-        outside = self._examples.fill(self._mix.parameters[ASKED], parameters)
+        outside = self._examples.ask(self._wanted, parameters, self._mix.parameters[ASKED])
         self._asked = dict(parameters)
         if outside or self._clamped:
-            self._clamped = self._clamped - set(map(spelt, parameters)) | outside.keys()
+            given = set(map(spelt, parameters))
+            given |= {"speed"} if "direction" in given else set()
+            self._clamped = self._clamped - given | outside.keys()
             for name in sorted(outside.keys() - self._warned):
                 self._warned.add(name)
-                warn(self._examples.clamping(name, outside[name]))
+                warn(self._examples.clamping(name, outside[name], self._wanted[DIRECTION]))
