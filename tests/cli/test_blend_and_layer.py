@@ -46,6 +46,12 @@ def test_blend_and_layer_meet_their_requests_with_another_body(run):
     Path("c.csv").write_text("time,speed\n0,1\n4,\n")
     assert run("blend db.h5 --controls c.csv --skeleton child.bvh -o o.bvh").status == 0
     assert motiondb.load("o.bvh").world_positions[-1, 0, 2] == pytest.approx(4, rel=0.03)
+    Path("c.csv").write_text("time,speed\n0,9\n1,\n")
+    done = run("blend db.h5 --controls c.csv --skeleton child.bvh -o o.bvh --json")
+    assert (
+        f"of 9 m/s is clamped: the examples reach {json.loads(done.out)['ranges']['speed'][0]:.3g}"
+        in done.err
+    )
     Path("l.toml").write_text(
         'base = "walk.bvh@0:2"\ncapture = "db.h5"\n'
         '[[reach]]\njoint = "left_wrist"\ntarget = [0.2, 0.65, 0.1]\n'
@@ -108,6 +114,8 @@ def test_a_base_may_be_steered(run, source):
         (LAYERS.replace("run", "ran"), "l.toml:3: ran.bvh: no such file"),
         (LAYERS + '\n[[reach]]\njoint = "head"\n', "l.toml:7: reach 1 has no target"),
         (LAYERS + "\n[[look]]\ntarget = [1, 2]\n", "l.toml:7: the target is [1, 2]"),
+        (LAYERS + 'tags = "walk"\n', "l.toml:3: layer 1 has clip, which takes no tags"),
+        ('[base]\nclip = "walk.bvh"\nloop = true\n', "l.toml:1: the base has no end"),
         ('method = "ik"\n' + LAYERS, "l.toml:1: the method is 'ik'"),
         ("seconds = 1e9\n" + LAYERS, "l.toml:1: the length is 1e+09"),
     ],
@@ -116,6 +124,17 @@ def test_a_bad_layers_file_is_refused_at_its_table(run, text, message):
     Path("l.toml").write_text(text)
     done = run("layer l.toml -o o.bvh")
     assert (done.status, message in done.err) == (1, True), done.err
+
+
+def test_curves_may_name_a_key_joint_by_its_own_name(run):
+    Path("l.toml").write_text(
+        'base = "walk.bvh@0:60"\ncapture = "db.h5"\n[[layer]]\ncurves = "h.csv"\n'
+    )
+    rows = "time,{0}.x,{0}.y,{0}.z\n0,0.5,1.2,0\n1,0.6,1.3,0\n"
+    Path("h.csv").write_text(rows.format("LeftHand"))
+    assert figures(run, "layer l.toml -o o.bvh")["fits"][0]["worst"] < 1
+    Path("h.csv").write_text(rows.format("Neck"))
+    assert "l.toml:3: 'neck' is no key joint" in run("layer l.toml -o o.bvh").err
 
 
 def test_layer_does_not_overwrite_a_clip_that_it_reads(run):

@@ -1,3 +1,4 @@
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -36,6 +37,7 @@ from support import (
     random_frames,
     under_root,
     with_other_axes,
+    with_t_pose_first,
 )
 
 METHODS = ("projected", "joints")
@@ -243,6 +245,64 @@ def test_a_live_base_alone_is_itself_and_layers_come_and_go(db, arms, projector)
     assert jolt(layered) < 2.5 * jolt(alone)
 
 
+def stepped(stack, frames, control=None):
+    return BlendedPose.as_motion([stack.step(control, 1 / 60) for _ in range(frames)], 60)
+
+
+def biggest_step(motion):
+    return rot.length(np.diff(motion.world_positions, axis=0)).max()
+
+
+def test_a_layer_that_outlasts_a_clip_at_run_time_still_fades_out(clips, arms, projector):
+    stack = Layers(clips["idle"].motion[:30], projector=projector)
+    stack.add(Layer(arms[:130], mask="arms"))
+    stack.add(Reach("left_wrist", (0.5, 1.4, 0.1), start=2.4, stop=3.4))
+    assert biggest_step(stepped(stack, 220)) < 0.25
+
+
+def test_a_live_layer_that_is_added_again_while_it_fades_comes_back(db, clips, projector):
+    stack = Layers(clips["idle"].motion, projector=projector)
+    running, parts = Layer(BlendSpace(db), mask="arms", control={"speed": 3}), []
+    for change, frames in ((stack.add, 40), (stack.remove, 8), (stack.add, 40)):
+        change(running)
+        parts.append(stepped(stack, frames).world_positions)
+    assert stack.playing == (running,)
+    assert rot.length(np.diff(np.vstack(parts), axis=0)).max() < 0.08
+
+
+@pytest.mark.parametrize("kind", ["blend", "matcher"])
+def test_a_copy_goes_on_by_itself(db, arms, projector, kind):
+    base, control = (
+        (BlendSpace(db), {"speed": 2}) if kind == "blend" else (Matcher(db), Intent((0, 1)))
+    )
+    own = Layer(arms, mode="add", mask="arms"), LookAt((2, 1.6, 9))
+    stack = Layers(base, *own, projector=projector)
+    stepped(stack, 70, control)
+    other = copy(stack)
+    assert_same_places(stepped(stack, 30), stepped(other, 30), 0)
+    assert other.playing == own
+
+
+def test_a_single_pose_is_held_and_a_calibration_frame_is_not_played(walk, arms, projector):
+    result = layer(walk, Layer(arms[120:121], mask="arms", start=1), projector=projector)
+    assert (
+        np.abs(from_chest(result, "right_wrist")[80:] - from_chest(arms, "right_wrist")[120]).max()
+        < 1e-6
+    )
+    assert (
+        biggest_step(layer(walk, Layer(with_t_pose_first(arms), mask="arms"), projector=projector))
+        < 0.1
+    )
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("place", [(0.3, 2.05, 0), (1.2, 1.3, 0)])
+@pytest.mark.filterwarnings("ignore::motiondb.MotiondbWarning")
+def test_a_curve_out_of_reach_does_not_shake_the_body(walk, projector, method, place):
+    result = layer(walk, Layer(lambda _: {"left_wrist": place}), method=method, projector=projector)
+    assert np.abs(np.diff(at(result, "head")[30:], 2, axis=0)).max() < 0.004
+
+
 def test_a_live_source_can_be_a_layer(db, clips, projector):
     own = Layer(BlendSpace(db), mask="lower_body", control={"speed": 1.5})
     result = layer(clips["arm_raises"].motion[:240], own, projector=projector)
@@ -325,7 +385,11 @@ def test_an_aim_with_no_time_takes_the_farthest_stretch(clips, projector):
     away = (at(jacks, "left_wrist") - at(jacks, "chest"))[:, ::2]
     frame = int(rot.length(away).argmax())
     target = at(jacks, "left_wrist")[frame] + (-0.1, 0, 0.1)
-    result = layer(jacks, Aim("left_wrist", target), projector=projector)
+    idle = (
+        Layer(clips["twists"].motion, weight=0),
+        Layer(clips["twists"].motion, weight=[[1, 0], [2, 1]]),
+    )
+    result = layer(jacks, *idle, Aim("left_wrist", target), projector=projector)
     assert rot.length(at(result, "left_wrist")[frame] - target) < 0.002
 
 
@@ -360,10 +424,10 @@ def test_the_face_turns_to_what_is_looked_at(clips, target):
 def test_a_target_that_passes_behind_does_not_snap_the_head(clips, projector):
     idle = clips["idle"].motion[:180]
     circling = LookAt(lambda time: (3 * np.sin(2 * time), 1.6, 3 * np.cos(2 * time)))
-    with pytest.warns(MotiondbWarning, match="look 1"):
-        head = layer(idle, circling, projector=projector).world_rotations[
-            :, idle.skeleton.roles["head"]
-        ]
+    with pytest.warns(MotiondbWarning, match="look 1"):  # where the neck turns no further
+        result = layer(idle, circling, projector=projector)
+    head = result.world_rotations[:, idle.skeleton.roles["head"]]
+    assert_same_places(layer(idle, LookAt((0, 1.6, -5)), projector=projector), idle, 0.01)
     assert np.degrees(rot.angle_between(head[1:], head[:-1])).max() < 9
 
 

@@ -28,9 +28,12 @@ OVERRIDE, ADD, BLEND = range(3)
 
 FACTS = np.dtype(
     [
-        *((name, "c16") for name in ("place", "move")),  # a move is as the root saw it before
-        *((name, "f8") for name in ("heading", "turn", "floor", "phase", "seconds")),
+        # These first six numbers are those of a BlendedPose.
+        ("place", "c16"),
+        *((name, "f8") for name in ("heading", "phase")),
         ("contacts", "f8", 2),
+        ("move", "c16"),  # as the root saw it before
+        *((name, "f8") for name in ("turn", "floor", "seconds")),
         ("ankles", "c16", 2),  # where they last were
         ("treads", "c16", 2),  # how they have moved since, as the root saw it
         ("offsets", "c16", 2),  # in the world, that keep them planted
@@ -38,7 +41,8 @@ FACTS = np.dtype(
         ("given", "f8", KEYS),  # the share of each key that no pose came with
         ("novel", "f8", REGIONS),  # how little of each region is as some source had it
         *((name, "?") for name in ("known", "posed", "rooted")),
-    ]
+    ],
+    align=True,
 )
 
 

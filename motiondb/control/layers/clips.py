@@ -15,6 +15,7 @@ from motiondb.errors import MotiondbError
 from motiondb.joins.excerpts import Excerpt
 from motiondb.joins.live.springs import clamped, put, toward, unit
 from motiondb.joins.stitcher import stitch
+from motiondb.joins.studies import study_of
 from motiondb.kernels import Floats, dense, lean, lean_kernel
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
@@ -43,7 +44,7 @@ class Recording:
 
     @property
     def seconds(self) -> float:
-        return math.inf if self.reel.looping else self.motion.seconds
+        return math.inf if self.reel.looping or len(self.motion) == 1 else self.motion.seconds
 
     def held(self, frame: int) -> Recording:
         """One of its poses, standing still."""
@@ -54,6 +55,13 @@ class Recording:
 
 def on_body(motion: Motion, body: Motion) -> Motion:
     return motion if motion.skeleton is body.skeleton else retarget(motion, body)
+
+
+def uncalibrated(motion: Motion) -> Motion:
+    """With its first performed pose in place of a calibration frame, so that its times hold."""
+    if len(motion) < 4 or study_of(motion).performed.start != 1:
+        return motion
+    return motion.at(np.maximum(np.arange(len(motion)), 1))
 
 
 def recording(

@@ -73,9 +73,9 @@ def lay(
             totals[joint] += share * (1 - totals[joint])
         memo[joint, SHARE] = share
     if own.posed:
-        lift(body, feed)
+        lift(body, feed, count)
         if mode == ADD:
-            lift(body, reference)
+            lift(body, reference, count)
         for key in range(KEYS):  # what was asked beyond the pose
             at = minus(vector_at(work.keys[NOW], key), place_at(work.world, body.keys[key]))
             put_vector(feed.keys[-1], key, at)

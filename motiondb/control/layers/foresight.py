@@ -16,6 +16,7 @@ from motiondb.joins.live.springs import toward
 from motiondb.kernels import Floats, lean, lean_kernel
 
 PAST, PAST_SECONDS = 40, 1 / 32  # rows, which are at least this far apart
+REMEMBERED_SECONDS = 1.5  # from when on the past needs no guess
 WHEN = KEYS + 1  # the row of each that tells its time; that of the last row tells the latest
 
 
@@ -24,10 +25,12 @@ def new_past() -> Floats:
 
 
 @lean_kernel
-def foresee_blend(gaits: Gaits, mix: Mix, times: Floats, feed: Feed, rows: Floats) -> None:
+def foresee_blend(
+    gaits: Gaits, mix: Mix, now: float, times: Floats, feed: Feed, rows: Floats
+) -> None:
     """`rows` are the feed's keys, with a row for each sample."""
     stride, wanted = mix.strides[0], mix.parameters[EASED]
-    for sample in range(len(times)):
+    for sample in range(NOW if now > REMEMBERED_SECONDS else 0, len(times)):
         phase = stride.phase + times[sample] * stride.tempo / stride.seconds
         sample_roughly(gaits, mix, phase % 1, rows[sample])
     _go_round(wanted[SPEED] * toward(stride.way), wanted[TURN], times, feed)
@@ -75,7 +78,7 @@ def take_in(
         own[ROOT, 0], own[ROOT, 1], own[ROOT, 2] = root.place.imag, root.place.real, root.heading
         own[WHEN, 0] = now
     for sample in range(NOW):
-        then = now + times[sample]
+        then = min(now + times[sample], past[latest, WHEN, 0])
         for back in range(1, PAST):
             early, late = past[(latest - back) % PAST], past[(latest - back + 1) % PAST]
             if -math.inf < early[WHEN, 0] <= then:

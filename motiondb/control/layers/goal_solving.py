@@ -78,13 +78,15 @@ def meet(
             soft += (LEANING * body.size) ** 2
         else:
             goal = plus(here, rotated(back, given))
+            yielding = STRIKE_YIELDING if kind == PUSH else YIELDING
             soft += (LAGGING * body.size) ** 2 * (kind == LAG)
         count = pull(solver, count, joint, goal, soft, yielding * body.size)
     for leg in range(2 if body.legged else 0):
         ankle, moved = body.keys[ANKLES[leg]], 0.0
         for number in range(len(goals)):
             joint = int(goals[number, JOINT])
-            if hangs(body, joint, body.keys[ANKLES[leg] - 1]) and goals[number, KIND] < PUSH:
+            top = ankle if goals[number, KIND] >= PUSH else body.keys[ANKLES[leg] - 1]
+            if hangs(body, joint, top):
                 moved = max(moved, goals[number, WEIGHT])
         loose = (FADING * moved / (1.001 - moved)) ** 2
         count = pull(

@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from motiondb.control.blend.space import BlendSpace
-from motiondb.control.layers.clips import Recording, on_body, recording
+from motiondb.control.layers.clips import Recording, on_body, recording, uncalibrated
 from motiondb.control.layers.masks import Mask
 from motiondb.control.layers.modules import (
     BlendModule,
@@ -40,7 +40,7 @@ class Layer(Timed):
     """A `source` is a piece as for `stitch`, a BlendSpace, a Matcher, or a function.
 
     The function takes an array of seconds since the layer's start, and gives some key joints by
-    role, as (times, 3) from the ground root, and perhaps a "root" of x, z and heading. A live
+    role, as (times, 3) from the ground root, and perhaps a "root" of x, z and radians. A live
     source is stepped with `control`: its parameters or its Intent.
 
     `override` takes the place of what is below by its weight, `blend` is averaged with it, and
@@ -107,10 +107,12 @@ class Layer(Timed):
         self.capture.append(piece)
         return piece, open_ends
 
-    def _modules(self, body: Motion) -> tuple[Module, Module | None]:
+    def _modules(self, body: Motion, *, base: bool) -> tuple[Module, Module | None]:
         """New ones to play it and its reference with, on the skeleton of `body`."""
-        if (key := (body.skeleton, self.loop, self.sync, self.turn_degrees)) not in self._prepared:
-            self._prepared[key] = self._recordings(body)
+        if (
+            key := (body.skeleton, self.loop, self.sync, self.turn_degrees, base)
+        ) not in self._prepared:
+            self._prepared[key] = self._recordings(body, base)
         own, less = (one and ClipModule(one, float(self.tempo)) for one in self._prepared[key])
         if isinstance(source := self.source, BlendSpace | Matcher):
             skeleton = self.capture[-1].skeleton
@@ -122,8 +124,11 @@ class Layer(Timed):
             own = FunctionModule(source, body.skeleton)
         return own, less
 
-    def _recordings(self, body: Motion) -> tuple[Recording | None, Recording | None]:
-        clip, less = (one and on_body(one, body) for one in (self._clip, self._reference))
+    def _recordings(self, body: Motion, base: bool) -> tuple[Recording | None, Recording | None]:
+        given = (
+            one and (one if base else uncalibrated(one)) for one in (self._clip, self._reference)
+        )
+        clip, less = (one and on_body(one, body) for one in given)
         turn = math.radians(self.turn_degrees)
         ends = (False, False) if less and len(less) > 1 else self._open_ends  # they go in step
         own = (

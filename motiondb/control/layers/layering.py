@@ -9,20 +9,23 @@ from typing import Any
 
 import numpy as np
 
+from motiondb.control.layers.goal_solving import BEHIND
 from motiondb.control.layers.goals import Aim, Hit, LookAt, point_at
 from motiondb.control.layers.layer import Layer, Source
 from motiondb.control.layers.modules import ClipModule
 from motiondb.control.layers.playing import Goal, PlayingGoal
 from motiondb.control.layers.projector import Projector
 from motiondb.control.layers.stack import Layers
+from motiondb.control.layers.timed import require_number
 from motiondb.control.trajectories import KEYS, NOW
 from motiondb.errors import MotiondbError, warn
 from motiondb.kernels import Bools, Floats
+from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
-from motiondb.motion import signals
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import require_room
 from motiondb.plan.plan import Fit
+from motiondb.plan.targets import MAX_SECONDS
 from motiondb.progress import tell
 
 TOLD_FRAMES = 500
@@ -57,16 +60,21 @@ def layer(
     return layer_explained(stack, seconds).motion
 
 
+def length_of(seconds: float) -> float:
+    return require_number("the length", seconds, 0.001, MAX_SECONDS + 1)
+
+
 def layer_explained(stack: Layers, seconds: float | None) -> Layered:
     """Runs `stack`, which has not taken a step yet."""
-    stack._last(seconds)
-    sample, seconds = stack._stage.sample, stack.seconds
+    sample, seconds = stack._stage.sample, stack.seconds if seconds is None else length_of(seconds)
     if math.isinf(seconds):
         raise MotiondbError("the base has no end. Give the seconds that the result should last.")
     frames, fps, goals = max(1, round(seconds * sample.fps)), sample.fps, list(stack._goals)
     require_room(frames, len(sample.skeleton))
-    for one in (one for one in (*stack._layers, *goals) if one.start() >= seconds):
-        warn(f"a layer at {one.start():g} s does nothing, as the result lasts {seconds:.2f} s.")
+    for one in (*stack._layers, *goals):
+        one.end = seconds
+        if one.start() >= seconds:
+            warn(f"a layer at {one.start():g} s does nothing, as the result lasts {seconds:.2f} s.")
     if not stack._leading and seconds > (end := stack._base.length) + 1 / fps:
         warn(f"the base ends at {end:.2f} s and then holds still. Loop it, or ask for less.")
     rotations, translations = (np.empty((frames, len(sample.skeleton), size)) for size in (4, 3))
@@ -79,12 +87,12 @@ def layer_explained(stack: Layers, seconds: float | None) -> Layered:
             tell("Layering", frame, frames)
         stack._step_into(local, world, None, frame / fps - stack.time)
         rotations[frame], translations[frame] = local[:, :4], local[:, 4:]
-        asked[frame], given[frame] = stack._asked[NOW, :KEYS], facts["given"]
+        asked[frame], given[frame] = stack._work.keys[NOW, :KEYS], facts["given"]
         roots[frame] = facts["place"].imag, facts["floor"], facts["place"].real, facts["heading"]
         changed[frame] = stack._aiming or not all(one.resting for one in stack._layers)
     tell("Layering", frames, frames)
     motion = _labelled(Motion(sample.skeleton, rotations, translations, fps), stack, changed)
-    fits = _goal_fits(goals, motion)
+    fits = _goal_fits(goals, motion, roots[:, 3])
     if (given > WHOLE).any():
         asked = rot.rotate(rot.yaw(roots[:, 3, None]), asked) + roots[:, None, :3]
         off = rot.length(motion.places_of(stack._stage.body.keys.tolist()) - asked)
@@ -114,7 +122,7 @@ def _curves_fit(off: Floats, given: Bools, fps: float) -> Fit:
     return Fit("curves", "cm", float(off[given].mean()), worst, (miss,) * (worst > DRAWN_CM))
 
 
-def _goal_fits(goals: list[PlayingGoal], motion: Motion) -> list[Fit]:
+def _goal_fits(goals: list[PlayingGoal], motion: Motion, headings: Floats) -> list[Fit]:
     """Over the frames in which each has its whole weight."""
     fits, counts, times = [], Counter[str](), np.arange(len(motion)) / motion.fps
     for one in goals:
@@ -123,7 +131,7 @@ def _goal_fits(goals: list[PlayingGoal], motion: Motion) -> list[Fit]:
         kind = {Aim: "aim", LookAt: "look"}.get(type(goal), "reach")
         counts[kind] += 1
         own = [one.time] if isinstance(goal, Aim) else [t for t in times if one.weight(t) > WHOLE]
-        if not own or own[0] > times[-1]:
+        if not own or own[0] >= motion.seconds:
             continue
         turns, places = (values[:, 0] for values in motion.transforms_of([one.joint]))
         frames = np.multiply(own, motion.fps)
@@ -133,6 +141,8 @@ def _goal_fits(goals: list[PlayingGoal], motion: Motion) -> list[Fit]:
         if isinstance(goal, LookAt):
             gaze = rot.rotate(turns[np.rint(frames).astype(int)], one.stage.gaze)
             unit, most, errors = "degrees", MISS_DEGREES, np.degrees(rot.vector_angle(gaze, to))
+            aside = np.angle(ground.planar(to[:, ::2])) - headings[np.rint(frames).astype(int)]
+            errors *= np.abs(ground.wrapped(aside)) < BEHIND[1]  # one that is behind is let go
         name, worst = f"{kind} {counts[kind]}", float(errors.max())
         miss = (
             f"{name} is off by {worst:.0f} {unit} at {own[errors.argmax()]:.2f} s, as the "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,9 +12,11 @@ from typing import Any
 
 from motiondb.control.blend.blending import blend
 from motiondb.control.blend.controls import Controls
-from motiondb.control.layers.curves import curves_function
+from motiondb.control.blend.space import BlendSpace
+from motiondb.control.layers.curves import Curves
 from motiondb.control.layers.goals import Aim, Hit, LookAt, Reach
 from motiondb.control.layers.layer import Layer
+from motiondb.control.layers.layering import length_of
 from motiondb.control.layers.projector import Projector
 from motiondb.control.layers.stack import METHODS, Layers
 from motiondb.control.matching import match
@@ -35,11 +38,12 @@ Table = dict[str, Any]
 
 _WHEN = ("weight", "start", "stop", "fade")
 _SOURCES = ("clip", "controls", "stick", "curves")
+_STEERING = ("database", "parameters", "tags")
 _PLAYING = ("mirror", "tempo", "loop")
 _TABLES = {
-    "base": (*_SOURCES, "database", *_PLAYING),
+    "base": (*_SOURCES, *_STEERING, *_PLAYING),
     "layer": (
-        *(*_SOURCES, "database", *_PLAYING, "turn", "sync"),
+        *(*_SOURCES, *_STEERING, *_PLAYING, "turn", "sync"),
         *("mode", "mask", "feather", "reference", *_WHEN),
     ),
     "reach": ("joint", "target", *_WHEN),
@@ -58,11 +62,12 @@ _ARGUMENTS = {name: f"{name}_seconds" for name in ("fade", "lead", "release")}
 _ARGUMENTS |= {"turn": "turn_degrees", "slack": "slack_degrees", "leeway": "leeway_metres"}
 _SPELLINGS = {"layers": "layer", "look_at": "look", "lookat": "look", "meters": "metres"}
 _SPELLINGS |= {long: short for short, long in _ARGUMENTS.items()}
-_FILES = (*_SOURCES, "database", "reference", "capture")
+_FILES = (*_SOURCES, "database", "parameters", "reference", "capture")
 # For each kind of value: its types, an example, and its keys.
 _VALUES: tuple[tuple[tuple[type, ...], str, tuple[str, ...]], ...] = (
     ((str,), '"wave.bvh@100:400"', ("clip", "reference")),
-    ((str,), '"file.csv"', _SOURCES[1:]),
+    ((str,), '"file.csv"', (*_SOURCES[1:], "parameters")),
+    ((str,), '"walk"', ("tags",)),
     ((str,), '"db.h5"', ("database",)),
     ((str, list), '["db.h5", "wave.bvh"]', ("capture",)),
     ((str,), '"right_wrist"', ("joint",)),
@@ -133,7 +138,10 @@ def layers_in(path: Path, opener: Opener, body: Motion | None) -> Layers:
         planting = settings.get("foot_planting", True)
         stack = Layers(made[0][2], method=method, projector=projector, foot_planting=planting)
     with located("seconds" if "seconds" in settings else "base"):
-        stack._last(settings.get("seconds", reader.base_seconds))
+        if (seconds := settings.get("seconds", reader.base_seconds)) is not None:
+            stack.seconds = length_of(seconds)
+        elif math.isinf(stack.seconds):
+            raise MotiondbError("the base has no end. Add a line like seconds = 10 at the top.")
     for kind, number, item in made[1:]:
         with located(kind, number):
             stack.add(item)
@@ -175,29 +183,28 @@ class _Reader:
             raise MotiondbError(
                 f'{cause} Give one of {", ".join(_SOURCES)}, like clip = "wave.bvh".'
             )
-        kind, mirrored, named = kinds[0], table.pop("mirror", False), table.pop("database", None)
-        text = table.pop(kind)
+        kind, mirrored = kinds[0], table.pop("mirror", False)
+        text, steering = table.pop(kind), {key: table.pop(key) for key in _STEERING if key in table}
+        for key in steering.keys() - _STEERING[: {"controls": 3, "stick": 1}.get(kind, 0)]:
+            raise MotiondbError(f"{name} has {kind}, which takes no {key}. Remove that.")
         source: Any
         if kind == "curves":
             if mirrored:
                 raise MotiondbError("curves cannot be mirrored. Swap their columns' sides.")
-            source, seconds = curves_function(_beside(self.folder, text))
+            seconds = (source := Curves(_beside(self.folder, text))).seconds
             if name == "the base":
                 self.base_seconds = seconds
             else:
                 table.setdefault("stop", table.get("start", 0) + seconds)
         else:
-            source = self._motion(text) if kind == "clip" else self._steered(kind, text, named)
+            source = self._motion(text) if kind == "clip" else self._steered(kind, text, steering)
             source = mirror(source) if mirrored else source
             source = source if body is None else retarget(source, body)
             self.capture.append(source)
-            if kind == "clip" and table.get(
-                "loop"
-            ):  # an end that is left open goes to the best lap
+            if kind == "clip":  # in a loop, an end that is left open goes to the best lap
                 _, start, stop = piece_file(_beside(self.folder, text))
-                source = Excerpt(
-                    source, None if start is None else 0, None if stop is None else len(source)
-                )
+                if table.get("loop"):
+                    source = Excerpt(source, None if start is None else 0, stop and len(source))
         if "reference" in table:
             own = self._motion(table["reference"])
             table["reference"] = mirror(own) if mirrored else own
@@ -210,17 +217,16 @@ class _Reader:
         self.capture.append(piece.database)
         return stitch(piece)
 
-    def _steered(self, kind: str, text: str, named: str | None) -> Motion:
-        known = [self.captured(named)] if named else self.capture
+    def _steered(self, kind: str, text: str, given: Table) -> Motion:
+        known = [self.captured(given["database"])] if "database" in given else self.capture
         if (db := next((own for own in known if isinstance(own, Database)), None)) is None:
             raise MotiondbError(f'{kind} need a database. Add a line like database = "db.h5".')
         self.capture.append(db)
-        path = _beside(self.folder, text)
-        return (
-            stitch(match(db, Stick.read(path)))
-            if kind == "stick"
-            else blend(db, Controls.read(path))
-        )
+        path, table = _beside(self.folder, text), given.get("parameters")
+        if kind == "stick":
+            return stitch(match(db, Stick.read(path)))
+        table = None if table is None else _beside(self.folder, table)
+        return blend(BlendSpace(db, tags=given.get("tags"), parameters=table), Controls.read(path))
 
 
 def _beside(folder: Path, text: str) -> str:

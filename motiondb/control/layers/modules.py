@@ -16,6 +16,7 @@ from motiondb.control.blend.space import BlendSpace
 from motiondb.control.handling import Intent
 from motiondb.control.layers import clips, foresight
 from motiondb.control.layers.body import ROOT, Feed
+from motiondb.control.layers.curves import Curves
 from motiondb.control.matcher import Matcher
 from motiondb.control.trajectories import KEY_ROLES, KEYS, NOW, key_joints
 from motiondb.errors import MotiondbError, suggestion
@@ -28,6 +29,8 @@ from motiondb.motion.skeleton import Skeleton
 Function = Callable[[Floats], Mapping[str, ArrayLike]]
 
 SYNC_SECONDS = 0.15  # in which a clip that has fallen out of step catches up
+LONG_STEP_SECONDS = 0.25  # after a longer one, the past is not known well enough
+CATCHING_UP = 0.25  # the most by which its tempo changes for that
 _play, _take_in = Quick(clips.play), Quick(foresight.take_in)
 _foresee_blend = Quick(foresight.foresee_blend)
 
@@ -80,12 +83,13 @@ class ClipModule(Module):
                 phases[0] if math.isnan(lead) else phases[0] + (lead - phases[0]) % 1
             )
         else:
-            led = (lead - self._lead + 0.5) % 1 - 0.5
+            before, led = self._cycles, (lead - self._lead + 0.5) % 1 - 0.5
             self._cycles += led if 0 <= led <= 4 * own else own
             if not math.isnan(lead):
                 seconds = frames / (self.tempo * self.recording.reel.fps)
                 behind = (lead - self._cycles + 0.5) % 1 - 0.5
-                self._cycles += max(behind * -math.expm1(-seconds / SYNC_SECONDS), -own / 2)
+                most = CATCHING_UP * (self._cycles - before)
+                self._cycles += min(max(behind * -math.expm1(-seconds / SYNC_SECONDS), -most), most)
         self._lead = lead
 
     @staticmethod
@@ -98,16 +102,16 @@ class ClipModule(Module):
 class BlendModule(Module):
     def __init__(self, space: BlendSpace) -> None:
         super().__init__(space.database.skeleton)
-        self.space, self._past = space, foresight.new_past()
-        self._rows = self.feed.keys.reshape(len(self.feed.keys), -1)
+        self.space, self._past, self._played = space, foresight.new_past(), 0.0
         self._posed = Posed.room_for(1, len(self.feed.local))
 
     def advance(
         self, clock: float, seconds: float, times: Floats, control: Any, phase: float
     ) -> None:
-        space = self.space
+        space, rows = self.space, self.feed.keys.reshape(len(self.feed.keys), -1)
         space._step_into(self._posed, control, seconds)
-        _foresee_blend(space._examples.gaits, space._mix, times, self.feed, self._rows)
+        self._played = self._played + seconds if seconds < LONG_STEP_SECONDS else 0.0
+        _foresee_blend(space._examples.gaits, space._mix, self._played, times, self.feed, rows)
         _take_in(space._cast, self._posed, space._stock.floor, clock, times, self._past, self.feed)
 
 
@@ -162,10 +166,17 @@ class FunctionModule(Module):
         super().__init__(skeleton)
         self.function = function
         self._rows = {role: key for key, role in enumerate(KEY_ROLES) if role in skeleton.roles}
-        self._rows |= {
-            skeleton.names[skeleton.roles[role]]: key for role, key in self._rows.items()
+        named = {
+            skeleton.names[skeleton.roles[role]].lower(): key for role, key in self._rows.items()
         }
-        self._rows["root"] = ROOT
+        self._rows = named | self._rows | {"root": ROOT}
+        for name in function.joints if isinstance(function, Curves) else ():
+            self._row(name)
+
+    def _row(self, name: str) -> int:
+        if (row := self._rows.get(str(name).lower())) is None:
+            raise MotiondbError(f"'{name}' is no key joint. {suggestion(str(name), KEY_ROLES)}")
+        return row
 
     def advance(
         self, clock: float, seconds: float, times: Floats, control: Any, phase: float
@@ -177,12 +188,9 @@ class FunctionModule(Module):
             raise MotiondbError(f"{cause} Give places by role, like {{'right_wrist': points}}.")
         keys[:] = np.nan
         for name, places in given.items():
-            if name not in self._rows:
-                raise MotiondbError(
-                    f"'{name}' is no key joint. {suggestion(str(name), self._rows)}"
-                )
+            row = self._row(name)
             try:
-                keys[:, self._rows[name]] = places
+                keys[:, row] = places
             except (TypeError, ValueError):
                 cause = f"the layer's function gave no points for '{name}'."
                 raise MotiondbError(f"{cause} Give x, y and z for each time, or for all.") from None

@@ -43,7 +43,7 @@ TORN = (0.35, 0.2)  # metres of offset at which a planted foot has let go, and b
 @lean_kernel
 def begin(body: Body, base: Feed, work: Feed, totals: Floats, count: int) -> None:
     """Start from the base alone. `totals` are the weights that each joint holds so far."""
-    lift(body, base)
+    lift(body, base, count)
     own, facts = base.facts[0], work.facts[0]
     copy_rows(base.local, work.local)
     copy_rows(base.world, work.world)
@@ -113,7 +113,7 @@ def finish(body: Body, work: Feed, local: Floats, world: Floats) -> None:
 
 
 @lean
-def lift(body: Body, feed: Feed) -> None:
+def lift(body: Body, feed: Feed, count: int) -> None:
     """Work out the pose as its root sees it, and how its ankles have moved."""
     facts = feed.facts[0]
     for joint in range(len(body.links)):
@@ -124,7 +124,7 @@ def lift(body: Body, feed: Feed) -> None:
         put_place(feed.world, joint, rotated(back, minus(place_at(feed.world, joint), origin)))
     for key in range(KEYS):  # the trajectories go through the pose as it is
         more = minus(place_at(feed.world, body.keys[key]), vector_at(feed.keys[NOW], key))
-        for sample in range(len(feed.keys)):
+        for sample in range(count):
             put_vector(feed.keys[sample], key, plus(vector_at(feed.keys[sample], key), more))
     for leg in range(2):
         ankle = flat(place_at(feed.world, body.keys[ANKLES[leg]]))

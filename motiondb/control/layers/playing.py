@@ -12,7 +12,7 @@ from motiondb.control.layers import goal_solving as rows
 from motiondb.control.layers.body import KIND, SPINE, Body, Feed
 from motiondb.control.layers.goals import Aim, Hit, LookAt, Reach, point_at
 from motiondb.control.layers.layer import MODES, Layer
-from motiondb.control.layers.masks import mask_weights
+from motiondb.control.layers.masks import SHARED_BY_CHEST, mask_weights
 from motiondb.control.layers.modules import ClipModule
 from motiondb.control.layers.timed import Timed, ease
 from motiondb.control.trajectories import ARMS, CHEST, KEY_ROLES, LEGS, PELVIS
@@ -54,11 +54,14 @@ class Stage:
 
 
 class Playing:
-    """`added` is when, in the seconds of the Layers. What is there from the very start, or up to
-    the very `end`, does not fade there."""
+    """`added` is when, in the seconds of the Layers.
 
-    def __init__(self, item: Layer | Goal, added: float, end: float, *, first: bool) -> None:
-        self.item, self.added, self._first, self.end = item, added, first, end
+    What is there from the very start, or up to the very `end` of a whole run, does not fade there.
+    """
+
+    def __init__(self, item: Layer | Goal, added: float, *, first: bool) -> None:
+        self.item, self.added, self._first = item, added, first
+        self.end, self._back = math.inf, -math.inf
         self.length, self.leaving = math.inf, math.inf
         self.leaving_seconds = item.fade_seconds if isinstance(item, Timed) else 0.2
 
@@ -70,7 +73,8 @@ class Playing:
         """When it is over, in its own seconds."""
         item = self.item
         assert isinstance(item, Timed)
-        return min(item.start + self.length, math.inf if item.stop is None else item.stop)
+        stop = item.start + self.length
+        return stop if item.stop is None or stop < item.stop else item.stop
 
     def is_over(self, now: float) -> bool:
         return now > self.leaving + self.leaving_seconds or now - self.added > self.stop() + 1e-9
@@ -78,9 +82,12 @@ class Playing:
     def weight(self, now: float) -> float:
         item, own, stop = self.item, now - self.added, self.stop()
         assert isinstance(item, Timed)
+        fade = item.fade_seconds
+        if item.start + fade <= own <= stop - fade and self._back + fade < now < self.leaving:
+            return item.weight_at(own)
         if own < item.start - 1e-9 or (own >= stop and self.added + stop < self.end - 1e-6):
             return 0.0
-        fade = min(item.fade_seconds, (stop - item.start) / 2)
+        fade = min(fade, (stop - item.start) / 2)
         weight = item.weight_at(own) * self._left(now)
         if item.start or not self._first:
             weight *= ease(own - item.start + 1e-12, fade)
@@ -88,23 +95,46 @@ class Playing:
             weight *= ease(stop - own, fade)
         return weight
 
+    def come_back(self, now: float) -> None:
+        """Fade in again, from as far as it had faded out."""
+        self._back, self.leaving = 2 * now - self.leaving - self.leaving_seconds, math.inf
+
+    def shared(self) -> list[object]:
+        """What a copy need not have of its own."""
+        return [self.item]
+
     def _left(self, now: float) -> float:
-        return 1 - ease(now - self.leaving, self.leaving_seconds) if now >= self.leaving else 1.0
+        back = ease(now - self._back, self.leaving_seconds)
+        return (
+            back * (1 - ease(now - self.leaving, self.leaving_seconds))
+            if now >= self.leaving
+            else back
+        )
 
 
 class PlayingLayer(Playing):
     def __init__(
-        self, layer: Layer, stage: Stage, added: float, end: float, *, first: bool
+        self, layer: Layer, stage: Stage, added: float, *, first: bool, base: bool = False
     ) -> None:
-        super().__init__(layer, added, end, first=first)
+        super().__init__(layer, added, first=first)
         self.layer, self.mode = layer, MODES.index(layer.mode)
         self.mask = mask_weights(stage.skeleton, layer.mask, feather=layer.feather)
-        self.module, self.reference = layer._modules(stage.sample)
+        self.module, self.reference = layer._modules(stage.sample, base=base)
         self.length, self.memo = self.module.seconds, np.zeros((len(self.mask) + 2, 5))
+        self.end = self.length if base else math.inf
         self.nothing = Feed.room_for(len(self.mask))  # the reference, if it has none
         self.resting = True  # whether its last step was left out
 
-    def farthest(self, key: int, now: float) -> float | None:
+    def shared(self) -> list[object]:
+        parts = ("recording", "function", "db")
+        modules = self.module, self.reference
+        return [
+            self.item,
+            self.mask,
+            *(getattr(own, name, None) for own in modules for name in parts),
+        ]
+
+    def farthest(self, key: int, now: float, until: float) -> float | None:
         """When its clip next has this key furthest out, in the seconds of the Layers."""
         if not isinstance(module := self.module, ClipModule) or module.recording.phases is not None:
             return None
@@ -114,9 +144,9 @@ class PlayingLayer(Playing):
             lap = times[-1] - start
             times += lap * np.maximum(np.ceil((now - times) / lap), 0)
         away = reel.keys[:, key] - reel.keys[:, CHEST if ARMS <= key < LEGS else PELVIS]
-        within = (times >= now) & (times <= self.added + self.stop())
-        reach = np.where(within, np.hypot(away[:, 0], away[:, 2]), -1)
-        return float(times[reach.argmax()]) if within.any() else None
+        weights = np.array([self.weight(time) * (now <= time <= until) for time in times.tolist()])
+        reach = np.where(weights > weights.max() / 2, np.hypot(away[:, 0], away[:, 2]), -1)
+        return float(times[reach.argmax()]) if weights.max() > 1e-3 else None
 
 
 class PlayingGoal(Playing):
@@ -126,11 +156,10 @@ class PlayingGoal(Playing):
         stage: Stage,
         layers: Sequence[PlayingLayer],
         added: float,
-        end: float,
         *,
         first: bool,
     ) -> None:
-        super().__init__(goal, added, end, first=first)
+        super().__init__(goal, added, first=first)
         self.stage, self.key, self.time = stage, 0, 0.0
         self.joint = stage.joint("head" if isinstance(goal, LookAt) else goal.joint)
         self.extras: list[Row] = [stage.gaze] if isinstance(goal, LookAt) else []  # for each row
@@ -141,18 +170,15 @@ class PlayingGoal(Playing):
             if self.joint not in (keys := stage.body.keys.tolist()):
                 remedy = suggestion(goal.joint, KEY_ROLES)
                 raise MotiondbError(f"'{goal.joint}' is no key joint, so it cannot aim. {remedy}")
-            self.key, limbs = (
-                keys.index(self.joint),
-                [(s, parts) for s in SIDES for parts in (ARM, LEG)],
-            )
-            self.leaning = [
-                own[0] for limb in limbs if self.joint in (own := stage.skeleton.limb(*limb))[2:]
-            ]
+            limbs = (stage.skeleton.limb(side, parts) for side in SIDES for parts in (ARM, LEG))
+            self.key = keys.index(self.joint)
+            self.leaning = [limb[0] for limb in limbs if self.joint in limb[2:]]
             self.time = self._landing(layers) - added if goal.time is None else goal.time
 
     def _landing(self, layers: Sequence[PlayingLayer]) -> float:
-        for one in reversed(layers):
-            if one.mask[self.joint] and (time := one.farthest(self.key, self.added)) is not None:
+        until = layers[0].length if layers[0].length > self.added else math.inf
+        for one in (one for one in reversed(layers) if one.mask[self.joint] > SHARED_BY_CHEST):
+            if (time := one.farthest(self.key, self.added, until)) is not None:
                 return time
         raise MotiondbError("no clip is there to tell when the strike lands. Give the aim a time.")
 
@@ -195,9 +221,7 @@ class PlayingGoal(Playing):
         way, roles = self.stage.inside(point_at(hit.direction, 0)), self.stage.skeleton.roles
         metres = left * hit.metres / math.hypot(*way)
         pulls = [(rows.PUSH, self.joint, hit.share(since))]
-        if self.joint in self.stage.skeleton.having("pelvis") + self.stage.skeleton.having(
-            "spine"
-        ) + self.stage.skeleton.having("chest"):
+        if self.joint in map(roles.get, ("pelvis", "spine", "chest")):
             later = hit.share(since - LAG_SECONDS)
             pulls += [(rows.LAG, roles[r], far * later) for r, far in LAGS.items() if r in roles]
         return [

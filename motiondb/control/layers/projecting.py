@@ -45,7 +45,8 @@ from motiondb.motion.rotations import product, quat_at, vector_at
 # For an adult, in metres and radians.
 FIRM, PLANTED, FLAT = 0.003, 0.0002, 0.002  # how far a key, a foot and its sole may miss
 HELD = 0.006  # and the pelvis
-YIELDING = 0.002
+YIELDING = 0.012  # less makes the body strain harder for a key that is out of reach
+INERTIA_SECONDS = 0.02
 CONTENT = 0.6  # of the leeway
 # Noisy trajectories are taken to differ from the nearest capture by this much at least, and mostly
 # in the ways that the capture varies. Larger values follow more of the noise.
@@ -94,17 +95,20 @@ def project(
                 count = pull(solver, count, joint, goal, own, YIELDING * given)
             if planting and given < 1:
                 sole = quat_at(facts.soles, (key - LEGS) // 2)
-                count = twist(solver, count, joint, sole, FLAT**2 + given / (1 - given), YIELDING)
+                count = twist(solver, count, joint, sole, FLAT**2 + given / (1 - given), FLAT)
         elif given:
             count = pull(solver, count, joint, goal, soft / given**2, YIELDING)
-    free = 0.0
+    free = most = 0.0
     for key in range(KEYS):
+        most = max(most, facts.given[key])
         free = max(free, facts.given[key] * (KEY_REGIONS[key] == LOWER))
     if free < 1:  # or it would give way sooner than a nearly straight knee
         loose, top = (HELD * body.size) ** 2 + free / (1 - free), body.top
         count = pull(solver, count, top, place_at(work.world, top), loose, 0.0)
         count = twist(solver, count, top, quat_at(work.world, top), 4 * loose, 0.0)
-    solve(body, slots, solver, count, work, leeway >= 0, 0.0, FIRST_ROUNDS if fresh else ROUNDS)
+    lag = INERTIA_SECONDS * most * (not fresh)
+    inertia = lag / (lag + facts.seconds) if facts.seconds else 0.0
+    solve(body, slots, solver, count, work, leeway >= 0, inertia, FIRST_ROUNDS if fresh else ROUNDS)
 
 
 @lean

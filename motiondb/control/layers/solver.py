@@ -48,7 +48,7 @@ PULL = np.dtype(
 class Solver(NamedTuple):
     pulls: Records
     state: Floats  # (slots, COLUMNS)
-    rates: Floats  # (3 * slots + 2, 3 * MOST_PULLS): the Jacobian, the misses and the forces
+    rates: Floats  # (3 * slots + 2, 3 * MOST_PULLS): the Jacobian, the misses, and the last forces
     system: Floats
 
     @classmethod
@@ -107,8 +107,6 @@ def solve(
                 state[number, LAST + axis] = 0.0
     if not busy:
         return
-    for row in range(3 * count):
-        solver.rates[-1, row] = 0.0
     for turn in range(rounds + 1):
         _pose(body, slots, state, start, work)
         if turn == rounds or _improve(body, slots, solver, count, start, work.world) < CONVERGED:

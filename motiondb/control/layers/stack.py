@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from copy import copy, deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +19,6 @@ from motiondb.control.layers.modules import ClipModule
 from motiondb.control.layers.playing import Goal, PlayingGoal, PlayingLayer, Stage, as_table
 from motiondb.control.layers.projector import Projector
 from motiondb.control.layers.solver import Solver
-from motiondb.control.layers.timed import require_number
 from motiondb.control.layers.windows import Following
 from motiondb.control.trajectories import KEYS, SAMPLES, TIMES, Trajectories
 from motiondb.control.troupe import SHORTEST_STEP, checked_seconds
@@ -30,7 +30,6 @@ from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.take import Take
-from motiondb.plan.targets import MAX_SECONDS
 
 METHODS = ("projected", "joints")
 _NO_GOALS = np.zeros((0, goal_solving.COLUMNS))
@@ -80,18 +79,29 @@ class Layers:
         else:
             sample, carried = own, ground.carried_joints(own)
         self._stage = Stage(sample, body := body_of(sample, carried))
-        self._base = PlayingLayer(base, self._stage, 0.0, math.inf, first=True)
+        self._base = PlayingLayer(base, self._stage, 0.0, first=True, base=True)
         self.seconds = math.inf if self._leading else self._base.length
         self._windows, self._slots = projector._on(sample)
         self._guesses = as_captured(self._slots) if method == "projected" else self._slots
         self._following, self._totals = Following.room_for(self._windows), np.ones(len(body.links))
         self._solvers = Solver.room_for(len(self._slots)), Solver.room_for(len(self._slots))
         self._work, self._begun, self._aiming = Feed.room_for(len(body.links)), False, False
-        self._asked = self._work.keys[:SAMPLES]
         self._layers: list[PlayingLayer] = []
         self._goals: list[PlayingGoal] = []
         for one in sorted(layers, key=lambda one: not isinstance(one, Layer)):
             self.add(one)
+
+    def __copy__(self) -> Layers:
+        """The same character, to go on separately with the same layers and goals."""
+        shared = [self.projector, self._stage, self._windows, self._slots, self._guesses]
+        for one in (self._base, *self._layers, *self._goals):
+            shared += one.shared()
+        other, memo = object.__new__(Layers), {id(own): own for own in shared}
+        other.__dict__.update(deepcopy(self.__dict__, memo))
+        return other
+
+    def __deepcopy__(self, _: object) -> Layers:
+        return copy(self)
 
     @property
     def playing(self) -> tuple[Layer | Goal, ...]:
@@ -103,32 +113,27 @@ class Layers:
     @property
     def trajectories(self) -> Trajectories:
         """What the layers came to in the last step, before the projector and the goals."""
-        return Trajectories(self._asked[:, ROOT].copy(), self._asked[:, :KEYS].copy())
+        keys = self._work.keys[:SAMPLES]
+        return Trajectories(keys[:, ROOT].copy(), keys[:, :KEYS].copy())
 
     def add(self, layer: Layer | Goal) -> None:
         """Its times count from now. It goes when it is over, and may be added again."""
-        when = self.time, self.seconds
         if isinstance(layer, Layer):
-            playing = PlayingLayer(layer, self._stage, *when, first=not self._begun)
-            others = (one.layer.source for one in (self._base, *self._layers))
-            if layer._clip is None and layer.capture and any(layer.source is one for one in others):
-                raise MotiondbError("a live source can only play once. Give a copy of it.")
-            self._layers.append(playing)
+            for one in (self._base, *self._layers) if layer._clip is None and layer.capture else ():
+                if one.layer is layer and one.leaving < math.inf:
+                    one.come_back(self.time)
+                    return
+                if one.layer.source is layer.source:
+                    raise MotiondbError("a live source can only play once. Give a copy of it.")
+            self._layers.append(PlayingLayer(layer, self._stage, self.time, first=not self._begun))
         elif isinstance(layer, Goal):
             layers = self._base, *self._layers
             self._goals.append(
-                PlayingGoal(layer, self._stage, layers, *when, first=not self._begun)
+                PlayingGoal(layer, self._stage, layers, self.time, first=not self._begun)
             )
         else:
             remedy = "Give motiondb.Layer(source), or a Reach, LookAt, Aim or Hit."
             raise MotiondbError(f"a {type(layer).__name__} is no layer. {remedy}")
-
-    def _last(self, seconds: float | None) -> None:
-        """Make a whole run this long. What plays up to its end does not fade there."""
-        if seconds is not None:
-            self.seconds = require_number("the length", seconds, 0.001, MAX_SECONDS + 1)
-        for one in (*self._layers, *self._goals):
-            one.end = self.seconds
 
     def remove(self, layer: Layer | Goal) -> None:
         """Fade it out from now, if it is still there."""
@@ -138,17 +143,17 @@ class Layers:
 
     def step(self, control: Any, dt: float) -> BlendedPose:
         """The pose `dt` seconds later. `control` is a live base's parameters or Intent, or None."""
-        local, world = np.empty((2, len(self._totals), 7))
+        local, world = np.empty((len(self._totals), 7)), np.empty((len(self._totals), 7))
         self._step_into(local, world, control, checked_seconds(dt))
-        place, _, heading, _, _, phase, _, contacts, *_ = self._work.facts[0].item()
+        z, x, heading, phase, left, right = self._work.facts.view(float)[:6].tolist()
         return BlendedPose(
             self._stage.skeleton,
             local[:, :4],
             local[:, 4:],
             world[:, :4],
             world[:, 4:],
-            (place.imag, place.real, heading),
-            tuple(contacts.tolist()),
+            (x, z, heading),
+            (left, right),
             phase,
         )
 
@@ -187,7 +192,7 @@ class Layers:
         _finish(body, work, local, world)
         self._begun, self._aiming = True, len(goals) > 0
         self._layers = [one for one in self._layers if not one.is_over(now)]
-        self._goals = [one for one in self._goals if not one.is_over(now)]
+        self._goals = self._goals and [one for one in self._goals if not one.is_over(now)]
 
     def _lay(
         self, one: PlayingLayer, weight: float, seconds: float, times: Floats, phase: float

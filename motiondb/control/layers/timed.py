@@ -52,6 +52,8 @@ class Timed:
     def weight_at(self, time: float) -> float:
         """Without the fades. It eases from each pair to the next."""
         weight = self.weight
+        if type(weight) is float and 0 <= weight <= MOST_WEIGHT:
+            return weight
         if callable(weight):
             weight = weight(time)
         elif isinstance(weight, list | tuple):
