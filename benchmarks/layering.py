@@ -12,15 +12,18 @@ import motiondb
 from motiondb import Aim, Excerpt, FollowPath, Layer, Motion, Projector, Trajectories
 from motiondb.control.layers.clips import recording
 from motiondb.control.layers.modules import Function
-from motiondb.control.trajectories import KEYS
+from motiondb.control.trajectories import KEYS, key_joints
 from motiondb.diagnostics.measures import foot_slide
 from motiondb.kernels import Floats
+from motiondb.motion import ground, kinematics, signals
 from motiondb.motion import rotations as rot
-from motiondb.motion import signals
+from motiondb.motion.skeleton import lineage
+from motiondb.motion.take import Take
 from motiondb_preprocessing import build
 
 AIMS, AIM_METRES = 40, 0.25
 NOISE_METRES, NOISE_SECONDS = 0.05, 0.15  # on each axis, and the width of its Gaussian blur
+IK_ROUNDS, IK_DAMPING = 12, 0.2
 HELD_OUT = 1 / 3
 FPS = 60
 
@@ -107,26 +110,62 @@ def _projected(clips: Sequence[Motion], random: np.random.Generator) -> Iterator
     }
     for name, pairs in trials.items():
         errors = np.array([projection_errors(*pair, random) for pair in pairs])
-        ours, plain = np.average(errors, axis=0, weights=[len(held) for _, held in pairs])
-        yield (
-            f"projector, without {name}: {ours:.1f} cm beside plain IK's {plain:.1f}",
-            ours / plain,
-            0.7,
-        )
+        ours, own, plain = np.average(errors, axis=0, weights=[len(held) for _, held in pairs])
+        for peer, theirs in (("plain IK", plain), ("IK within the limits", own)):
+            yield (
+                f"projector, without {name}: {ours:.1f} cm beside {theirs:.1f} of {peer}",
+                ours / theirs,
+                0.7,
+            )
 
 
 def projection_errors(
     known: Sequence[Motion], held: Motion, random: np.random.Generator
 ) -> list[float]:
-    """The mean over all joints in cm, of the projector and of IK from the mean pose."""
+    """The mean over all joints in cm: of the projector, of the `joints` method, and of plain IK."""
     projector, noisy = Projector(*known, *map(motiondb.mirror, known)), _noisy(held, random)
-    results = (
-        motiondb.layer(noisy, seconds=held.seconds, method=method, projector=projector)
+    lift = np.array([0, recording(known[0]).reel.floor - (floor := recording(held).reel.floor), 0])
+    results = [
+        motiondb.layer(
+            noisy, seconds=held.seconds, method=method, projector=projector
+        ).world_positions
+        - lift
         for method in ("projected", "joints")
+    ]
+    asked = noisy(np.arange(len(held)) / FPS)
+    goals = np.stack([asked[role] for role in Trajectories.roles], axis=1)
+    results.append(
+        ground.placed(
+            plain_ik(known[0], goals), np.asarray(asked["root"]), floor, [0]
+        ).world_positions
     )
-    truth, lift = held.world_positions, np.zeros(3)
-    lift[1] = recording(known[0]).reel.floor - recording(held).reel.floor
-    return [100 * rot.length(one.world_positions - truth - lift).mean() for one in results]
+    return [100 * rot.length(one - held.world_positions).mean() for one in results]
+
+
+def plain_ik(like: Motion, goals: Floats) -> Motion:
+    """Damped least squares on every joint, in each frame from the mean pose of `like`."""
+    poses, skeleton, count = Take.of(like).poses, like.skeleton, len(goals)
+    turns = np.tile(rot.mean(poses.rotations), (count, 1, 1))
+    shifts, keys = np.tile(poses.translations.mean(axis=0), (count, 1, 1)), key_joints(skeleton)
+    moves = np.array(
+        [np.isin(range(len(skeleton)), lineage(skeleton.parents, key)) for key in keys]
+    )
+    for _ in range(IK_ROUNDS):
+        world, places = kinematics.forward(skeleton.parents, turns, shifts)
+        arms = (places[:, keys, None] - places[:, None]) * moves[..., None]
+        rates = (
+            np.cross(np.eye(3), arms[..., None, :])
+            .transpose(0, 1, 4, 2, 3)
+            .reshape(count, 3 * KEYS, -1)
+        )
+        rates = np.dstack([rates, np.tile(np.eye(3), (count, KEYS, 1))])
+        system = rates @ rates.swapaxes(1, 2) + IK_DAMPING**2 * np.eye(3 * KEYS)
+        forces = np.linalg.solve(system, (goals - places[:, keys]).reshape(count, -1, 1))
+        steps = (rates.swapaxes(1, 2) @ forces).reshape(count, -1, 3)
+        own = rot.rotate(rot.inverse(world), steps[:, :-1])
+        turns = rot.multiply(turns, rot.about(rot.normalized(own), rot.length(own)))
+        shifts[:, 0] += steps[:, -1]
+    return Motion(skeleton, turns, shifts, FPS)
 
 
 def _noisy(motion: Motion, random: np.random.Generator) -> Function:

@@ -138,7 +138,7 @@ def draw_blending() -> None:
     from_above(right, motion, None)
     save("along")
     page = Image.open("space.png").convert("RGB")
-    page.reduce(2).quantize(128).save(HERE / "space.png", optimize=True)
+    page.reduce(2).save(HERE / "space.png", optimize=True)
 
 
 def draw_layers() -> None:
