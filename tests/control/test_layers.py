@@ -427,8 +427,38 @@ def test_a_target_that_passes_behind_does_not_snap_the_head(clips, projector):
     with pytest.warns(MotiondbWarning, match="look 1"):  # where the neck turns no further
         result = layer(idle, circling, projector=projector)
     head = result.world_rotations[:, idle.skeleton.roles["head"]]
-    assert_same_places(layer(idle, LookAt((0, 1.6, -5)), projector=projector), idle, 0.01)
+    with pytest.warns(MotiondbWarning, match="behind the body"):
+        assert_same_places(layer(idle, LookAt((0, 1.6, -5)), projector=projector), idle, 0.01)
     assert np.degrees(rot.angle_between(head[1:], head[:-1])).max() < 9
+
+
+@pytest.mark.parametrize("height", [0, 1.5, 2.5])
+@pytest.mark.filterwarnings("ignore::motiondb.MotiondbWarning")
+def test_walking_over_or_under_a_target_does_not_whip_the_head(clips, projector, height):
+    result = layer(clips["walk"].motion, LookAt((0, height, 3)), projector=projector)
+    head = result.world_rotations[:, result.skeleton.roles["head"]]
+    assert np.degrees(rot.angle_between(head[1:], head[:-1])).max() < 5
+
+
+@pytest.mark.parametrize("mask", ["body", "lower_body", "legs"])
+@pytest.mark.parametrize("start", [1.0, 1.3, 1.6])
+def test_standing_legs_over_a_walk_leave_the_pelvis_smooth(clips, projector, mask, start):
+    walk, squats = clips["walk"].motion, clips["squats"].motion
+    result = layer(walk, Layer(squats, mask=mask, start=start, stop=start + 3), projector=projector)
+    assert rot.length(np.diff(at(result, "pelvis"), axis=0)).max() * 60 < 2
+    frame = round(60 * start) + 120
+    stances = (
+        at(one, "left_ankle")[f] - at(one, "right_ankle")[f]
+        for one, f in ((result, frame), (squats, 120))
+    )
+    assert abs(np.subtract(*map(rot.length, stances))) < 0.1
+
+
+def test_what_is_added_to_the_legs_keeps_the_feet_above_the_floor(clips, walk, projector):
+    own = Layer(clips["run"].motion, mode="add")
+    heights = (layer(walk, own, projector=projector, foot_planting=on) for on in (True, False))
+    planted, loose = (one.places_of(foot_joints(walk.skeleton))[..., 1].min() for one in heights)
+    assert loose < -0.02 < 0 < planted
 
 
 def test_a_hit_throws_the_chest_and_is_over(walk, projector):

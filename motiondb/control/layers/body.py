@@ -33,10 +33,14 @@ FACTS = np.dtype(
         *((name, "f8") for name in ("heading", "phase")),
         ("contacts", "f8", 2),
         ("move", "c16"),  # as the root saw it before
-        *((name, "f8") for name in ("turn", "floor", "seconds")),
+        *((name, "f8") for name in ("turn", "floor", "seconds", "led")),
+        # `led` is the share of the travel that is not the base's.
         ("ankles", "c16", 2),  # where they last were
         ("treads", "c16", 2),  # how they have moved since, as the root saw it
         ("offsets", "c16", 2),  # in the world, that keep them planted
+        ("drifts", "c16", 2),  # the offsets' velocities
+        ("stepping", "f8", 2),  # how far through a step on the spot, from 0 to 1
+        ("lowest", "f8", (2, 2)),  # the least height that any source has each ankle and toe at
         ("soles", "f8", (2, 4)),
         ("given", "f8", KEYS),  # the share of each key that no pose came with
         ("novel", "f8", REGIONS),  # how little of each region is as some source had it
@@ -49,6 +53,8 @@ FACTS = np.dtype(
 class Body(NamedTuple):
     links: Ints  # (joints, 3)
     keys: Ints
+    hips: tuple[int, int]
+    toes: tuple[int, int]  # or else the ankles
     top: int  # the joint that the body hangs from
     legged: bool
     size: float
@@ -85,7 +91,12 @@ def body_of(sample: Motion, carried: Collection[int]) -> Body:
             regions[below(skeleton, joint)] = region
     links = dense(np.column_stack([skeleton.parents, kinds, regions]), np.int64)
     legged = all(skeleton.limb(side, LEG) for side in SIDES)
-    return Body(links, key_joints(skeleton), top, legged, float(body_size(skeleton, sample)))
+    keys = key_joints(skeleton)
+    left, right = (
+        skeleton.roles.get(f"{s}_toe", int(keys[k])) for s, k in zip(SIDES, ANKLES, strict=True)
+    )
+    hips = skeleton.roles.get("left_hip", top), skeleton.roles.get("right_hip", top)
+    return Body(links, keys, hips, (left, right), top, legged, float(body_size(skeleton, sample)))
 
 
 def below(skeleton: Skeleton, top: int) -> list[int]:

@@ -86,9 +86,8 @@ def lay(
     else:
         _lay_given(body, feed, mode == ADD, memo, work, count)
         own.known = True
-    share = memo[body.top, SHARE] * own.rooted
-    for leg in range(2):
-        share = min(share, memo[body.keys[ANKLES[leg]], SHARE])
+    share = min(memo[body.keys[ANKLES[0]], SHARE], memo[body.keys[ANKLES[1]], SHARE]) * own.rooted
+    facts.led = max(facts.led, min(share, 1.0))
     other = reference if mode == ADD else work
     facts.move += share * (own.move - other.facts[0].move)
     facts.turn += share * (own.turn - other.facts[0].turn)
@@ -196,7 +195,9 @@ def _lay_feet(
         start = quat_at(reference.world, ankle) if adding else sole
         turn = _toward(start, quat_at(feed.world, ankle), share, fresh, memo, len(memo) - 1 - leg)
         put(facts.soles, leg, product(sole, turn))
-        contact = facts.contacts[leg]
+        contact, lowest = facts.contacts[leg], facts.lowest[leg]
+        lowest[0] = min(lowest[0], feed.world[ankle, 5])
+        lowest[1] = min(lowest[1], feed.world[body.toes[leg], 5])
         if adding:
             facts.treads[leg] += share * (own.treads[leg] - less.treads[leg])
             contact += share * (own.contacts[leg] - less.contacts[leg])

@@ -39,6 +39,7 @@ LEANING = 0.02
 INERTIA_SECONDS = 0.06  # steadies what a goal leaves free, such as an elbow, and makes it lag
 FARTHEST = 1.3  # from the pelvis; a target beyond is reached toward
 MOST_YAW, MOST_PITCH, BEHIND = 1.9, 1.2, (math.pi, 2.3)
+NEAR = (0.1, 0.8)  # from the head: a look does not turn to a target, and turns to it fully
 ROUNDS, FIRST_ROUNDS = 12, 40
 
 
@@ -144,9 +145,12 @@ def _looking(head: Quat, forward: Vector, to: Vector, weight: float) -> Quat:
     """First up or down, and then about the up axis, so that the head does not roll."""
     gaze = rotated(head, forward)
     faced, wanted = math.atan2(gaze[0], gaze[2]), math.atan2(to[0], to[2])
-    weight *= eased(abs(wanted), BEHIND[0], BEHIND[1])
+    # Over or under a target, its bearing flips at once. So there the nod is let go by distance.
+    level, size = length(flat(to)), size_of(to)
+    turning = eased(abs(wanted), BEHIND[0], BEHIND[1]) * eased(level, NEAR[0], NEAR[1])
+    nodding = max(turning, eased(to[2], -NEAR[1], 0.0)) * eased(size, NEAR[0], NEAR[1] / 2)
     turn = wrapped(wanted * softly(abs(wanted) - MOST_YAW / 2, MOST_YAW) - faced)
-    rise = math.atan2(to[1], length(flat(to)))
-    rise = max(min(rise, MOST_PITCH), -MOST_PITCH) - math.atan2(gaze[1], length(flat(gaze)))
-    nod = about((-math.cos(faced), 0.0, math.sin(faced)), weight * rise)
-    return product(yaw(weight * turn), product(nod, head))
+    rise = math.atan2(to[1], math.hypot(level, NEAR[0]))
+    rise = rise * softly(abs(rise), MOST_PITCH) - math.atan2(gaze[1], length(flat(gaze)))
+    nod = about((-math.cos(faced), 0.0, math.sin(faced)), weight * nodding * rise)
+    return product(yaw(weight * turning * turn), product(nod, head))

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.control.layers.goal_solving import BEHIND
-from motiondb.control.layers.goals import Aim, Hit, LookAt, point_at
+from motiondb.control.layers.goal_solving import BEHIND, NEAR
+from motiondb.control.layers.goals import Aim, Hit, LookAt, Reach, point_at
 from motiondb.control.layers.layer import Layer, Source
 from motiondb.control.layers.modules import ClipModule
 from motiondb.control.layers.playing import Goal, PlayingGoal
@@ -29,6 +29,7 @@ from motiondb.plan.targets import MAX_SECONDS
 from motiondb.progress import tell
 
 TOLD_FRAMES = 500
+FAR_CM = 100.0  # no slack makes up for such a miss
 WHOLE = 0.999  # a weight from which on a goal or curve is to be met
 # Past these a result is said to miss.
 MISS_CM, MISS_DEGREES, DRAWN_CM = 2.0, 10.0, 10.0
@@ -126,28 +127,38 @@ def _goal_fits(goals: list[PlayingGoal], motion: Motion, headings: Floats) -> li
     """Over the frames in which each has its whole weight."""
     fits, counts, times = [], Counter[str](), np.arange(len(motion)) / motion.fps
     for one in goals:
-        if isinstance(goal := one.item, Hit | Layer):
-            continue
-        kind = {Aim: "aim", LookAt: "look"}.get(type(goal), "reach")
-        counts[kind] += 1
-        own = [one.time] if isinstance(goal, Aim) else [t for t in times if one.weight(t) > WHOLE]
-        if not own or own[0] >= motion.seconds:
-            continue
-        turns, places = (values[:, 0] for values in motion.transforms_of([one.joint]))
-        frames = np.multiply(own, motion.fps)
-        to = np.array([one.stage.inside(point_at(goal.target, t)) for t in own])
-        to -= signals.interpolate(places, frames)
-        unit, most, errors = "cm", MISS_CM, 100 * rot.length(to)
-        if isinstance(goal, LookAt):
-            gaze = rot.rotate(turns[np.rint(frames).astype(int)], one.stage.gaze)
-            unit, most, errors = "degrees", MISS_DEGREES, np.degrees(rot.vector_angle(gaze, to))
-            aside = np.angle(ground.planar(to[:, ::2])) - headings[np.rint(frames).astype(int)]
-            errors *= np.abs(ground.wrapped(aside)) < BEHIND[1]  # one that is behind is let go
-        name, worst = f"{kind} {counts[kind]}", float(errors.max())
-        miss = (
-            f"{name} is off by {worst:.0f} {unit} at {own[errors.argmax()]:.2f} s, as the "
-            "joints turn no further in the capture. Bring the target nearer, add capture, or "
-            "give more slack."
-        )
-        fits.append(Fit(name, unit, float(errors.mean()), worst, (miss,) * (worst > most)))
+        if not isinstance(goal := one.item, Hit):
+            kind = {Aim: "aim", LookAt: "look"}.get(type(goal), "reach")
+            counts[kind] += 1
+            own = (
+                [one.time] if isinstance(goal, Aim) else [t for t in times if one.weight(t) > WHOLE]
+            )
+            if own and own[0] < motion.seconds:
+                fits.append(
+                    _goal_fit(f"{kind} {counts[kind]}", one, np.array(own), motion, headings)
+                )
     return fits
+
+
+def _goal_fit(name: str, one: PlayingGoal, times: Floats, motion: Motion, headings: Floats) -> Fit:
+    goal, frames = one.item, times * motion.fps
+    assert isinstance(goal, Aim | LookAt | Reach)
+    turns, places = (values[:, 0] for values in motion.transforms_of([one.joint]))
+    to = np.array([one.stage.inside(point_at(goal.target, time)) for time in times])
+    to -= signals.interpolate(places, frames)
+    unit, most, errors = "cm", MISS_CM, 100 * rot.length(to)
+    cause = "the joints turn no further in the capture. Add capture, or give more slack"
+    if isinstance(goal, LookAt):
+        rows, level = np.rint(frames).astype(int), ground.planar(to[:, ::2])
+        gaze = rot.rotate(turns[rows], one.stage.gaze)
+        unit, most, errors = "degrees", MISS_DEGREES, np.degrees(rot.vector_angle(gaze, to))
+        held = np.abs(ground.wrapped(np.angle(level) - headings[rows])) < BEHIND[1]
+        if (held := held & (np.abs(level) > NEAR[1])).any():
+            errors, times = errors[held], times[held]
+        else:
+            cause = "its target is behind the body, or right by the head, all the time. Move it"
+    elif errors.max() > FAR_CM:
+        cause = "its target is out of reach. Move it, or choose times when the body is near"
+    worst = float(errors.max())
+    miss = f"{name} is off by {worst:.0f} {unit} at {times[errors.argmax()]:.2f} s, as {cause}."
+    return Fit(name, unit, float(errors.mean()), worst, (miss,) * (worst > most))

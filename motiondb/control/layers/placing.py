@@ -1,8 +1,6 @@
-"""Kernels that take poses out of the world to be layered, and put the result back on its feet."""
+"""Kernels that take poses out of the world to be layered, and put the result back."""
 
 from __future__ import annotations
-
-import math
 
 from motiondb.control.layers.body import (
     ANKLES,
@@ -24,8 +22,6 @@ from motiondb.control.layers.transforms import (
 )
 from motiondb.control.trajectories import KEYS, NOW
 from motiondb.joins.live.springs import (
-    eased,
-    length,
     minus,
     plus,
     put,
@@ -35,9 +31,6 @@ from motiondb.joins.live.springs import (
 )
 from motiondb.kernels import Floats, lean, lean_kernel
 from motiondb.motion.rotations import product, quat_at, rotated, vector_at
-
-RELEASE_RATE = 14.0  # per second, at which a lifted foot gives up its offset
-TORN = (0.35, 0.2)  # metres of offset at which a planted foot has let go, and begins to
 
 
 @lean_kernel
@@ -59,35 +52,14 @@ def begin(body: Body, base: Feed, work: Feed, totals: Floats, count: int) -> Non
     for leg in range(2):
         facts.contacts[leg], facts.treads[leg] = own.contacts[leg], own.treads[leg]
         put(facts.soles, leg, quat_at(base.world, body.keys[ANKLES[leg]]))
+        facts.lowest[leg, 0] = base.world[body.keys[ANKLES[leg]], 5]
+        facts.lowest[leg, 1], facts.led = base.world[body.toes[leg], 5], 0.0
     for key in range(KEYS):
         facts.given[key] = 0.0
     for region in range(REGIONS):
         facts.novel[region] = 0.0
     for joint in range(len(totals)):
         totals[joint] = 1.0
-
-
-@lean_kernel
-def travel(body: Body, work: Feed, seconds: float, planting: bool) -> None:
-    """Move the root, and take out of each resting foot's key what the layers added to its step."""
-    facts = work.facts[0]
-    before, facts.seconds = toward(facts.heading), seconds
-    facts.place += facts.move * before
-    facts.heading += facts.turn
-    for leg in range(2 if body.legged and planting else 0):
-        key, offset = ANKLES[leg], facts.offsets[leg]
-        ankle = facts.place + toward(facts.heading) * flat(vector_at(work.keys[NOW], key))
-        hold = eased(facts.contacts[leg], 0.2, 0.7) * (1 - facts.given[key])
-        if facts.known:
-            added = ankle - facts.ankles[leg] - facts.treads[leg] * before
-            if (added * offset.conjugate()).real < 0:
-                added *= eased(length(offset) / body.size, TORN[0], TORN[1])
-            offset = (offset - hold * added) * math.exp(-(1 - hold) * RELEASE_RATE * seconds)
-        facts.ankles[leg], facts.offsets[leg] = ankle, offset * (length(offset) > 1e-9)
-        offset = facts.offsets[leg] * toward(-facts.heading)
-        work.keys[NOW, key, 0] += offset.imag
-        work.keys[NOW, key, 2] += offset.real
-    facts.known = True
 
 
 @lean_kernel

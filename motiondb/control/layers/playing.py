@@ -61,7 +61,7 @@ class Playing:
 
     def __init__(self, item: Layer | Goal, added: float, *, first: bool) -> None:
         self.item, self.added, self._first = item, added, first
-        self.end, self._back = math.inf, -math.inf
+        self.end, self._gone, self._back = math.inf, math.inf, -math.inf
         self.length, self.leaving = math.inf, math.inf
         self.leaving_seconds = item.fade_seconds if isinstance(item, Timed) else 0.2
 
@@ -96,15 +96,16 @@ class Playing:
         return weight
 
     def come_back(self, now: float) -> None:
-        """Fade in again, from as far as it had faded out."""
-        self._back, self.leaving = 2 * now - self.leaving - self.leaving_seconds, math.inf
+        """Fade in again, over what is left of its fading out."""
+        self._gone, self._back, self.leaving = self.leaving, now, math.inf
 
     def shared(self) -> list[object]:
         """What a copy need not have of its own."""
         return [self.item]
 
     def _left(self, now: float) -> float:
-        back = ease(now - self._back, self.leaving_seconds)
+        gone, again = (ease(now - time, self.leaving_seconds) for time in (self._gone, self._back))
+        back = 1 - gone * (1 - again)
         return (
             back * (1 - ease(now - self.leaving, self.leaving_seconds))
             if now >= self.leaving

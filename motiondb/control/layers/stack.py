@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from motiondb.control.blended_pose import BlendedPose
-from motiondb.control.layers import combining, goal_solving, placing, projecting
+from motiondb.control.layers import combining, goal_solving, placing, projecting, treading
 from motiondb.control.layers.body import PROBES, ROOT, Feed, body_of
 from motiondb.control.layers.goals import Aim
 from motiondb.control.layers.layer import Layer, Source
@@ -34,7 +34,7 @@ from motiondb.motion.take import Take
 METHODS = ("projected", "joints")
 _NO_GOALS = np.zeros((0, goal_solving.COLUMNS))
 
-_begin, _lay, _travel = Quick(placing.begin), Quick(combining.lay), Quick(placing.travel)
+_begin, _lay, _travel = Quick(placing.begin), Quick(combining.lay), Quick(treading.travel)
 _project, _meet = Quick(projecting.project), Quick(goal_solving.meet)
 _finish = Quick(placing.finish)
 
