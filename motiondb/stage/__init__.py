@@ -1,0 +1,1 @@
+"""What happens in a scene. It needs no OpenGL."""
