@@ -1,0 +1,29 @@
+"""FFmpeg through PyAV, which is handed open files and may open nothing itself."""
+
+from __future__ import annotations
+
+from typing import Any, BinaryIO
+
+from motiondb.errors import MotiondbError
+from motiondb.files import PathLike
+
+# Each holds its own pictures. Playlists, concat scripts and numbered images name other files.
+VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,ogg,flv,asf,mxf,gif,yuv4mpegpipe"
+NO_PROTOCOLS = {"protocol_whitelist": "none"}
+
+
+def import_av(purpose: str, path: PathLike) -> Any:
+    try:
+        import av
+    except ImportError:
+        remedy = "Run `pip install '.[render]'` in a clone of motiondb."
+        raise MotiondbError(f"{purpose} needs PyAV. {remedy}", path) from None
+    return av
+
+
+def open_video(file: BinaryIO) -> Any:
+    """An input container. It raises PyAV's errors."""
+    import av
+
+    options = {**NO_PROTOCOLS, "format_whitelist": VIDEO_FORMATS}
+    return av.open(file, "r", container_options=options, metadata_errors="replace")
