@@ -120,7 +120,6 @@ def _font(pixels: int) -> FreeTypeFont:
 
 @lru_cache(16)
 def _label(lines: tuple[str, ...], pixels: int, most_width: int, most_height: int) -> Image | None:
-    from PIL import Image
 
     across, down, step = round(0.6 * pixels), round(0.3 * pixels), round(1.3 * pixels)
     fitting = lines[: max(0, (most_height - 2 * down) // step)]

@@ -9,6 +9,7 @@ from motiondb.files import PathLike
 
 # Each holds its own pictures. Playlists, concat scripts and numbered images name other files.
 VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,ogg,flv,asf,mxf,gif,yuv4mpegpipe"
+SOUND_FORMATS = "wav,mp3,flac,aac"  # opened only to say that they have no picture
 NO_PROTOCOLS = {"protocol_whitelist": "none"}
 
 
@@ -25,5 +26,5 @@ def open_video(file: BinaryIO) -> Any:
     """An input container. It raises PyAV's errors."""
     import av
 
-    options = {**NO_PROTOCOLS, "format_whitelist": VIDEO_FORMATS}
+    options = {**NO_PROTOCOLS, "format_whitelist": f"{VIDEO_FORMATS},{SOUND_FORMATS}"}
     return av.open(file, "r", container_options=options, metadata_errors="replace")

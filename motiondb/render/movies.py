@@ -16,9 +16,9 @@ from motiondb.files import PathLike, check_output, replacing
 from motiondb.kernels import Bytes
 from motiondb.render.ffmpeg import NO_PROTOCOLS, import_av
 from motiondb.render.gifs import write_gif
+from motiondb.render.photos import MOST_PIXELS
 
 MOVIE_SUFFIXES = (".mp4", ".gif")
-MOST_PIXELS = 8192  # a side
 
 # Quicker presets drop the deblocking and adaptive quantising that keep gradients smooth.
 X264_OPTIONS = {"preset": "veryfast", "crf": "17"}
