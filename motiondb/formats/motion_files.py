@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from motiondb.errors import MotiondbError, first_few, suggestion, warn
-from motiondb.files import MOTION_SUFFIXES, SCENE_SUFFIXES, PathLike, clip_file, read_bytes
+from motiondb.files import (
+    MOTION_SUFFIXES,
+    SCENE_SUFFIXES,
+    X3D_SUFFIXES,
+    PathLike,
+    clip_file,
+    read_bytes,
+)
 from motiondb.formats.bvh_reader import read_bvh
 from motiondb.formats.rig_file import given_rig
 from motiondb.motion.labels import Labels
@@ -61,6 +68,9 @@ def clips_in(data: bytes, path: Path) -> dict[str, Read]:
         from motiondb.formats.npz import read_npz
 
         reads = {"": partial(read_npz, data, path)}
+    elif suffix in X3D_SUFFIXES:
+        cause = "X3D is read as a character, and its animation is not."
+        raise MotiondbError(f"{cause} Give it to --skeleton or --character.", path)
     elif suffix in SCENE_SUFFIXES:
         character = open_character(data, path)
         reads = {name: partial(character.read, name) for name in character.clips}
@@ -78,6 +88,10 @@ def open_character(data: bytes, path: Path) -> Character:
     from motiondb.formats.gltf.character import Character
     from motiondb.formats.gltf.document import read_document
 
+    if path.suffix.lower() in X3D_SUFFIXES:
+        from motiondb.formats.x3d import document_of_x3d
+
+        return Character(document_of_x3d(data, path))
     if path.suffix.lower() == ".fbx":
         from motiondb.formats.fbx import glb_of_fbx
 

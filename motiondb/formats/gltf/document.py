@@ -152,12 +152,19 @@ def _references(value: object) -> Iterator[str]:
         yield from _references(item)
 
 
-def _beside(uri: str, path: Path) -> Path:
-    name, folder = unquote(uri).replace("\\", "/"), Path(os.path.realpath(path.parent))
+def within(uri: str, path: Path, folder: Path) -> Path | None:
+    """Where a URI in the file at `path` leads, unless that is outside `folder`."""
+    name = unquote(uri).replace("\\", "/")
     if not re.match(r"[a-zA-Z][\w+.-]*:|/", name) and "\0" not in name:
-        file = Path(os.path.realpath(folder / name))
-        if file.is_relative_to(folder):
+        file = Path(os.path.realpath(path.parent / name))
+        if file.is_relative_to(os.path.realpath(folder)):
             return file
+    return None
+
+
+def _beside(uri: str, path: Path) -> Path:
+    if file := within(uri, path, path.parent):
+        return file
     cause = f"it refers to {uri[:80]!r}, which is outside its own folder and is not opened."
     raise MotiondbError(f"{cause} Export it as one .glb, with everything embedded.", path)
 
