@@ -11,7 +11,7 @@ import numpy as np
 
 from motiondb.kernels import Floats
 from motiondb.motion import ground
-from motiondb.stage.figures import Figure
+from motiondb.stage.silhouettes import Silhouette
 
 ON_LINE = np.radians(2)  # a camera this near to the line is on neither side
 TRAVEL_SPEED = 0.2  # statures a second; any slower is no direction of travel
@@ -22,7 +22,7 @@ _TRAVEL_SECONDS = 0.5  # each way; about a stride in all, so that its sway cance
 class Line:
     """It runs from the first figure to the second if `joins`, and else the way that they travel."""
 
-    figures: tuple[Figure, ...]
+    figures: tuple[Silhouette, ...]
     joins: bool
 
     def ways(self, times: Floats) -> ground.Planar:
@@ -52,12 +52,12 @@ class Continuity:
     """Whom each shot showed, and where its camera was at the end, wherever a move had taken it."""
 
     def __init__(self) -> None:
-        self._shots: list[tuple[tuple[Figure, ...], Floats, float]] = []
+        self._shots: list[tuple[tuple[Silhouette, ...], Floats, float]] = []
 
-    def note(self, figures: list[Figure], place: Floats, time: float) -> None:
+    def note(self, figures: list[Silhouette], place: Floats, time: float) -> None:
         self._shots.append((tuple(figures), place, time))
 
-    def line_for(self, figures: list[Figure]) -> Line:
+    def line_for(self, figures: list[Silhouette]) -> Line:
         """Someone alone keeps the line to whoever last shared a shot with them."""
         if len(figures) == 1:
             pairs = (shown for shown, *_ in reversed(self._shots) if len(shown) == 2)

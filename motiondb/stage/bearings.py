@@ -13,7 +13,7 @@ from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb.stage.action_line import ON_LINE, Line, sides
 from motiondb.stage.composition import HANDFUL, Composition
-from motiondb.stage.figures import Figure
+from motiondb.stage.silhouettes import Silhouette
 from motiondb.stage.steadying import steady_heading, within
 
 _TURN_SECONDS = 0.8  # longer sits out slower spins, and lags more in a real turn
@@ -35,7 +35,7 @@ class Stand:
     distance: Floats | None = None
 
 
-def stand_for(view: Composition, line: Line, side: int, everyone: list[Figure]) -> Stand:
+def stand_for(view: Composition, line: Line, side: int, everyone: list[Silhouette]) -> Stand:
     """`side` is the one of `line` to keep to, or 0."""
     shot = view.shot
     if view.foil is not None:
@@ -59,7 +59,7 @@ def stand_for(view: Composition, line: Line, side: int, everyone: list[Figure]) 
 
 
 def _best_angle(
-    view: Composition, front: Floats, line: Line, side: int, everyone: list[Figure]
+    view: Composition, front: Floats, line: Line, side: int, everyone: list[Silhouette]
 ) -> float:
     """From `front`: the one that shows faces and travel best, and hides the fewest."""
     count = 1 if view.shot.kind == "orbit" else max(_GLANCES, int(np.ptp(view.times)) // 4)
@@ -82,7 +82,9 @@ def _best_angle(
     return float(angles[total.argmax()])
 
 
-def _hidden(view: Composition, times: Floats, bearings: Floats, everyone: list[Figure]) -> Floats:
+def _hidden(
+    view: Composition, times: Floats, bearings: Floats, everyone: list[Silhouette]
+) -> Floats:
     """(angles, times): how much of those in the shot is behind somebody."""
     places = {figure: ground.planar(figure.middle(times)[:, ::2]) for figure in everyone}
     hidden, turn = np.zeros(bearings.shape), np.exp(-1j * bearings)
@@ -138,7 +140,7 @@ def _kept_on_side(view: Composition, bearing: Floats, line: Line, side: int) -> 
     return within(view.calm(guide), square - room, square + room, _TURN_SECONDS * view.rate)
 
 
-def _over_shoulder(view: Composition, foil: Figure, line: Line, side: int) -> Stand:
+def _over_shoulder(view: Composition, foil: Silhouette, line: Line, side: int) -> Stand:
     """Behind the foil, and so far round that the two heads share the picture."""
     shot, own, stature = view.shot, view.figures[0].build, foil.build.stature
     apart = view.mark_of(foil) - view.mark

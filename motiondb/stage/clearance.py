@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from motiondb.kernels import Floats
-from motiondb.stage.figures import Figure
+from motiondb.stage.silhouettes import Silhouette
 from motiondb.stage.steadying import within
 
 FLOOR_GAP, _BODY_GAP = 0.06, 0.06  # statures
@@ -13,7 +13,7 @@ _CRANE_SECONDS = 0.5
 
 
 def least_heights(
-    figures: list[Figure], times: Floats, places: Floats, *, floor: bool = True
+    figures: list[Silhouette], times: Floats, places: Floats, *, floor: bool = True
 ) -> Floats:
     """(times,): how high a camera over `places` must be to clear what is there."""
     stature = figures[0].build.stature
@@ -25,7 +25,7 @@ def least_heights(
 
 
 def lifted(
-    places: Floats, figures: list[Figure], times: Floats, rate: float, *, pinned: bool = False
+    places: Floats, figures: list[Silhouette], times: Floats, rate: float, *, pinned: bool = False
 ) -> Floats:
     """Craned gently over whatever is in the way. If `pinned`, the two ends stay as they are."""
     low, high = least_heights(figures, times, places), np.full(len(times), np.inf)

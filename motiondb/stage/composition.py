@@ -9,12 +9,14 @@ import numpy as np
 
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
+from motiondb.motion import rotations as rot
 from motiondb.motion.ground import Planar
 from motiondb.stage.camera import SENSOR_MM
-from motiondb.stage.figures import Build, Figure
 from motiondb.stage.shots import Shot
+from motiondb.stage.silhouettes import Build, Silhouette
 
 HANDFUL = 12  # more are a crowd, whose build and facing are judged from this many
+STEP_SECONDS = 0.3  # the least blur that takes the steps out
 _USUAL_SHARE = 2 / 3
 _SHARES = {"full": 0.8, "long": 0.4}
 # How much of the body below the head is in the picture.
@@ -27,6 +29,7 @@ _LEAD_ROOM = 0.13  # of the picture's width, for someone in profile
 _SPANS_IN_STATURES, _FOCALS_MM = (0.1, 0.25, 0.55, 1.25), (135, 85, 55, 40)
 _GROUP_PITCH, _WIDE_PITCH, _CLOSE_PITCH, _LYING_PITCH = np.radians([24, 10, 2, 45])
 _CALM_SECONDS = 1.0
+_CALM_CHANGE, _MOST_RETREAT = 0.015, 2.5  # of the size, and times the usual distance
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +37,8 @@ class Composition:
     """One shot of `figures`, at `times` that are `rate` a second. `foil` lends a shoulder."""
 
     shot: Shot
-    figures: list[Figure]
-    foil: Figure | None
+    figures: list[Silhouette]
+    foil: Silhouette | None
     times: Floats
     rate: float
     aspect: float
@@ -61,7 +64,7 @@ class Composition:
         return self.shot.screen is None and not self.is_close and self.foil is None
 
     @cached_property
-    def few(self) -> list[Figure]:
+    def few(self) -> list[Silhouette]:
         return self.figures[:: -(-len(self.figures) // HANDFUL)]
 
     @cached_property
@@ -73,11 +76,20 @@ class Composition:
         """Metres from the bottom of the picture to its top, at the mark."""
         return max(span_of(self.size, figure.build) for figure in self.few)
 
-    @property
+    @cached_property
     def lens(self) -> float:
+        """The tangent of half the vertical field of view."""
+        if self.shot.focal_mm is not None:
+            return SENSOR_MM / 2 / self.shot.focal_mm
         usual = float(np.interp(self.span / self.stature, _SPANS_IN_STATURES, _FOCALS_MM))
         # In an upright picture the same lens sees less across, where the room is needed.
-        return SENSOR_MM / 2 / (self.shot.focal_mm or usual * min(1, max(self.aspect, 0.7)))
+        lens = SENSOR_MM / 2 / (usual * min(1, max(self.aspect, 0.7)))
+        if not self.is_close or self.shot.kind == "fixed":
+            return lens
+        # From further off, a head that darts about changes less in size, so the lens can rest.
+        darts = (self.mark - signals.smooth(self.mark, STEP_SECONDS * self.rate))[:, ::2]
+        change = np.percentile(rot.length(darts), 95) * 2 * lens / self.span
+        return lens / float(np.clip(change / _CALM_CHANGE, 1, _MOST_RETREAT))
 
     @cached_property
     def mark(self) -> Floats:
@@ -87,7 +99,7 @@ class Composition:
             total += self.mark_of(figure)
         return total / len(self.figures)
 
-    def mark_of(self, figure: Figure) -> Floats:
+    def mark_of(self, figure: Silhouette) -> Floats:
         return figure.eyes(self.times) if self.is_close else figure.middle(self.times)
 
     @cached_property

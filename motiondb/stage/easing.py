@@ -12,11 +12,14 @@ from motiondb.motion import rotations as rot
 from motiondb.stage import aiming
 from motiondb.stage.camera_track import Move
 from motiondb.stage.clearance import lifted
-from motiondb.stage.figures import Figure
+from motiondb.stage.composition import Composition
+from motiondb.stage.silhouettes import Silhouette
+
+_BOTH_WITHIN, _MOST_RETREAT = 0.65, 3.0  # of the picture's width, and times the distance
 
 
 def eased(
-    old: Move, new: Move, times: Floats, shares: Floats, everyone: list[Figure], rate: float
+    old: Move, new: Move, view: Composition, shares: Floats, everyone: list[Silhouette]
 ) -> Move:
     """`new`, with its first samples on the way from `old`. `shares` of the time go from 0 to 1.
 
@@ -31,8 +34,16 @@ def eased(
     mixed = start + weights[:, None] * (end - start)
     bearing, rise, distance, pan, tilt, lens, focus = mixed[:, :7].T
     pivot = mixed[:, 7:]
+    # From one subject to another, it draws back so as not to look at the gap between them.
+    half = int(np.abs(weights - 0.5).argmin())
+    apart = end[half, 7:] - start[half, 7:]
+    across = abs(apart @ aiming.way_of(bearing + np.pi / 2, 0 * rise)[half])
+    width = 2 * np.exp(lens[half] + distance[half]) * view.aspect
+    retreat = np.log(np.clip(across / (_BOTH_WITHIN * width), 1, _MOST_RETREAT))
+    retreat *= 4 * weights * (1 - weights)
+    distance, focus = distance + retreat, focus + retreat
     place = pivot + aiming.way_of(bearing, rise) * np.exp(distance)[:, None]
-    place = lifted(place, everyone, times, rate, pinned=True)
+    place = lifted(place, everyone, view.times[:count], view.rate, pinned=True)
     yaw, pitch = bearing + pan, aiming.angles_of(place - pivot)[1] + tilt
     yaw += new.yaw[count - 1] - yaw[-1]  # whole laps
     move = Move(place, yaw, pitch, np.exp(lens), np.exp(focus), pivot)

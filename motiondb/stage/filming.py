@@ -17,15 +17,16 @@ from motiondb.stage.camera import Camera
 from motiondb.stage.camera_track import CameraTrack, Move
 from motiondb.stage.composition import Composition
 from motiondb.stage.easing import eased
-from motiondb.stage.figures import Figure
 from motiondb.stage.framing import SAFE, frame_normals, framed, outline
 from motiondb.stage.shots import MAX_SECONDS, PAIR_KINDS, Shot
+from motiondb.stage.silhouettes import Silhouette
 from motiondb.stage.subjects import Subject
 
 __all__ = ["CameraTrack", "overview", "solve_shots"]
 
 _RATES = (48, 125)  # the least and the most samples a second
 _LEAST_SAMPLES = 4
+_LEAST_EASE = 0.05  # seconds; any quicker is a cut
 
 
 def solve_shots(
@@ -47,11 +48,11 @@ def solve_shots(
         side = 0 if may_cross else continuity.side_for(line)
         move = framed(view, stand_for(view, line, side, everyone), everyone)
         if ease:
-            during = _times(shot.start, shot.start + ease, 0, rate)
+            during = _times(shot.start, min(shot.start + ease, end), 0, rate)
             start, old = moves[-1]
             old = old[first - math.floor(start * rate) :]
             shares = ((during - shot.start) / ease).clip(0, 1)
-            move = eased(old, move, during, shares, everyone, rate)
+            move = eased(old, move, view, shares, everyone)
         moves.append((shot.start, move))
         last = min(round(end * rate) - first, len(times) - 1)
         continuity.note(shown, move.place[last], float(times[last]))
@@ -75,15 +76,15 @@ def overview(subjects: Sequence[Subject], seconds: float, aspect: float) -> Came
     depth = max(view.span / 2, halves[0] / aspect / SAFE, halves[1] / SAFE) / view.lens
     place = centre + shift[0] * right + shift[1] * up - depth * ahead
     fov = 2 * math.atan(view.lens)
-    return Camera.aimed(place, stand.bearing[0] + np.pi, stand.pitch[0], fov, depth)
+    return Camera.aimed(place, stand.bearing[0] + np.pi, stand.pitch[0], fov, float(depth))
 
 
-def _figures(subjects: Sequence[Subject], seconds: float, aspect: float) -> list[Figure]:
+def _figures(subjects: Sequence[Subject], seconds: float, aspect: float) -> list[Silhouette]:
     require_between("the film's length", seconds, 0, MAX_SECONDS, "seconds")
     require_between("the picture's width over its height", aspect, 0.01, 100)
     if not subjects:
         raise MotiondbError("there is nobody to film. Give at least one subject.")
-    return [Figure(subject) for subject in subjects]
+    return [Silhouette(subject) for subject in subjects]
 
 
 def _rate(subjects: Sequence[Subject]) -> float:
@@ -101,7 +102,7 @@ def _times(start: float, end: float, overrun: float, rate: float) -> Floats:
     return np.arange(first, last + 1) / rate
 
 
-def _in_order(shots: Sequence[Shot], everyone: list[Figure], seconds: float) -> list[Shot]:
+def _in_order(shots: Sequence[Shot], everyone: list[Silhouette], seconds: float) -> list[Shot]:
     for shot in shots:
         require_type(shot, Shot, "Give a list of shots.")
         _cast(shot, everyone)  # so that a wrong name is refused before any work
@@ -116,7 +117,7 @@ def _in_order(shots: Sequence[Shot], everyone: list[Figure], seconds: float) -> 
 
 
 def _ease(shot: Shot, end: float) -> float:
-    if not shot.start:
+    if not shot.start or min(shot.ease_seconds, end - shot.start) < _LEAST_EASE:
         return 0
     if shot.ease_seconds > end - shot.start + 1e-6:
         warn(
@@ -126,12 +127,12 @@ def _ease(shot: Shot, end: float) -> float:
     return min(shot.ease_seconds, end - shot.start)
 
 
-def _cast(shot: Shot, everyone: list[Figure]) -> tuple[list[Figure], Figure | None]:
+def _cast(shot: Shot, everyone: list[Silhouette]) -> tuple[list[Silhouette], Silhouette | None]:
     """Those who are framed, and the one whose shoulder we look over."""
     subject, other = (_found(who, everyone) for who in (shot.subject, shot.other))
     if shot.kind not in PAIR_KINDS:
         return [subject] if subject else everyone, None
-    where = f"the {shot.kind} shot at {shot.start:g} s".replace("shot shot", "shot")
+    where = f"the shot at {shot.start:g} s"
     if len(everyone) < 2:
         raise MotiondbError(f"{where} needs two people. Add one, or use another kind.")
     if subject and subject is other:
@@ -143,7 +144,7 @@ def _cast(shot: Shot, everyone: list[Figure]) -> tuple[list[Figure], Figure | No
     return ([subject, other], None) if shot.kind == "two-shot" else ([subject], other)
 
 
-def _found(who: str | int | None, everyone: list[Figure]) -> Figure | None:
+def _found(who: str | int | None, everyone: list[Silhouette]) -> Silhouette | None:
     if who is None:
         return None
     if isinstance(who, int):

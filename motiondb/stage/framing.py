@@ -14,23 +14,23 @@ from motiondb.stage import aiming
 from motiondb.stage.bearings import Stand
 from motiondb.stage.camera_track import Move
 from motiondb.stage.clearance import FLOOR_GAP, least_heights, lifted
-from motiondb.stage.composition import Composition
-from motiondb.stage.figures import Figure
+from motiondb.stage.composition import STEP_SECONDS, Composition
+from motiondb.stage.silhouettes import Silhouette
 from motiondb.stage.steadying import above, within
 
 PROMISE = 0.03
 _DRIFT_SECONDS = (1.2, 0.7)  # the blur of the path in a wide shot, and in a close one
-_STEP_SECONDS = 0.3  # the least blur that takes the steps out
 _LEASH = 0.08  # of the camera's distance: how far its pivot may be from the subject
 _SWAY = 0.025  # statures that a body sways by, which the camera's place never answers
 _HOLD_SECONDS = 2.0  # how long before and after a leap or a reach the picture makes room
 SAFE = 0.9  # the share of the picture's width and height that outlines keep within
+_HEADS_WIDTH = 0.75  # of that, for the heads of a two-shot, which leaves room for their backs
 _OUTLINE_RATE = 20  # a second; the margin covers what a limb does in between
 _LEAD_SECONDS, _MOST_LEAD = 0.2, 0.07  # room ahead of travel, and its limit in picture widths
 _BACK_OFF = (1.0, 1.3, 1.7, 2.2, 3.0, 4.5)
 
 
-def framed(view: Composition, stand: Stand, everyone: list[Figure]) -> Move:
+def framed(view: Composition, stand: Stand, everyone: list[Silhouette]) -> Move:
     """The camera over `view.times`."""
     spot, count = view.spot(stand.bearing), len(view.times)
     lens = np.full(count, view.lens)
@@ -65,7 +65,7 @@ def _slant(spot: Floats, lens: Floats) -> Floats:
 
 def _path(view: Composition, distance: float) -> Floats:
     """Where the mark drifts: without its steps, but never far from it."""
-    slow, quick = _DRIFT_SECONDS[view.is_close] * view.rate, _STEP_SECONDS * view.rate
+    slow, quick = _DRIFT_SECONDS[view.is_close] * view.rate, STEP_SECONDS * view.rate
     leash = max(_LEASH * distance * min(view.aspect, 1), 2 * _SWAY * view.stature)
     if view.shot.kind == "fixed":
         leash /= 2  # what a dolly lags by is made up by panning, but here the path is the pan
@@ -86,7 +86,8 @@ def _fitted(
         return path, depth
     sight = -aiming.way_of(stand.bearing, stand.pitch)
     right, up, ahead = axes = aiming.axes_of(*aiming.aim(sight, spot, lens))
-    normals = frame_normals(axes, lens, view.aspect)
+    roomy = view.is_close and view.shot.size is None
+    normals = frame_normals(axes, lens, view.aspect * (_HEADS_WIDTH if roomy else 1))
     slopes = -rot.dot(normals, ahead[:, None])
     origin, hold = path if view.is_free else view.mark, _HOLD_SECONDS * view.rate
     reach = above(outline(view, normals, origin), hold)
@@ -139,7 +140,7 @@ def _dolly(view: Composition, stand: Stand, pivot: Floats, distance: Floats) -> 
     way = aiming.way_of(stand.bearing, stand.pitch)
     nearer: Floats = np.zeros(len(pivot))
     if view.size is not None:  # moving in and out spares the picture most of the zooming
-        wanted = signals.smooth(rot.dot(view.mark - pivot, way), _STEP_SECONDS * view.rate)
+        wanted = signals.smooth(rot.dot(view.mark - pivot, way), STEP_SECONDS * view.rate)
         slack = np.maximum(aiming.SIZE_SLACK / 2 * distance, _SWAY * view.stature / 2)
         nearer = within(view.calm(wanted), wanted - slack, wanted + slack, view.rate / 2)
     for factor in _BACK_OFF:
@@ -167,9 +168,9 @@ def _operated(
         else:
             exact = aiming.lens_for(sight, spot, span)
         if view.shot.kind == "fixed":
-            guide = np.exp(signals.smooth(np.log(exact), 2 * _STEP_SECONDS * view.rate))
+            guide = np.exp(signals.smooth(np.log(exact), 2 * STEP_SECONDS * view.rate))
         else:
-            slow = aiming.lens_for(signals.smooth(sight, 2 * _STEP_SECONDS * view.rate), spot, span)
+            slow = aiming.lens_for(signals.smooth(sight, 2 * STEP_SECONDS * view.rate), spot, span)
             guide = np.where(np.abs(np.log(slow / lens)).max() < 0.1, lens, slow)
         lens = aiming.zoomed(guide, exact, view.rate)
     yaw, pitch = aiming.aim(pivot - place, spot, lens)
