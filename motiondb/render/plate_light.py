@@ -21,6 +21,7 @@ PLATE_POWER = 0.6
 PLATE_GAINS = (0.06, 1.4)
 
 TINT = 0.5  # likewise, the share of a plate's colour that is taken to be its light's
+STRONGEST_TINT = 2.0  # a channel over the luminance: more is surely paint
 GROUND_SHARES = (0.15, 0.8)  # of the sky's radiance
 CLIPPED = 0.93  # linear, in every channel
 # A source is a clipped patch of at least these steradians, and at most this share of the width.
@@ -29,7 +30,7 @@ ELEVATION, LEAST_ELEVATION = math.radians(50), math.radians(35)
 # From behind the camera: in an even plate, and in one with a side twice as bright as the other.
 SIDE_ANGLES = (math.radians(40), math.radians(100))
 # The main light over the sky's irradiance, and its radius: with no source in view, and with one.
-KEY_RATIOS, KEY_RADII = (1.0, 1.6), (math.radians(12), math.radians(7))
+KEY_RATIOS, KEY_RADII = (1.5, 2.0), (math.radians(12), math.radians(7))
 _SAMPLES = 160  # along the longer side
 
 
@@ -42,7 +43,9 @@ def exposure(lighting: Lighting, plate: Bytes | None = None) -> float:
     if plate is None:
         return math.pi / level
     # The mean of square roots gives way neither to a lamp nor to black borders.
-    key = np.sqrt(_sampled(plate) @ LUMINANCE).mean() ** 2
+    rows = np.sqrt(_sampled(plate) @ LUMINANCE).mean(axis=1)
+    # Lower rows count for more: they are lit as the figure is, where the top is often sky.
+    key = np.average(rows, weights=np.arange(len(rows)) + 0.5) ** 2
     return math.pi / level * float(np.clip((key / MID_GREY) ** PLATE_POWER, *PLATE_GAINS))
 
 
@@ -68,9 +71,10 @@ def lighting_from_plate(frame: Bytes, camera: Camera) -> Lighting:
     share = np.clip((ground @ LUMINANCE) / (sky @ LUMINANCE), *GROUND_SHARES)
     source = _source(pixels, rays, areas)
     towards = _brighter_side(pixels @ LUMINANCE, camera) if source is None else source
-    # A blue sky is not the colour of the sun: the brightest things in view are nearer to it.
-    levels = pixels @ LUMINANCE
-    colour = _tint(pixels[levels >= np.quantile(levels, 0.9)].mean(axis=0) + sky + ground)
+    # A blue sky is not the colour of the sun: the best-lit ground is nearer to it.
+    below = pixels[rise <= horizon]
+    levels = below @ LUMINANCE
+    colour = _tint(below[levels >= np.quantile(levels, 0.75)].mean(axis=0) + 1e-4)
     seen = source is not None
     light = Light(towards, math.pi * KEY_RATIOS[seen] * colour, KEY_RADII[seen])
     normals, weights = directions(16, 32).reshape(-1, 3), solid_angles(16, 32).reshape(-1, 1)
@@ -95,7 +99,8 @@ def _rays(camera: Camera, shape: tuple[int, ...], aspect: float) -> tuple[Floats
 
 def _tint(colour: Floats) -> Floats:
     """Paler, and with a luminance of 1."""
-    return 1 + TINT * (np.minimum(colour / (colour @ LUMINANCE), 2.5) - 1)
+    paler = 1 + TINT * (np.minimum(colour / (colour @ LUMINANCE), STRONGEST_TINT) - 1)
+    return paler / (paler @ LUMINANCE)
 
 
 def _source(pixels: Floats, rays: Floats, areas: Floats) -> Floats | None:

@@ -16,6 +16,7 @@ from motiondb.render.panorama import directions
 from motiondb.render.photos import MOST_PIXELS, check_size, linear, open_file, read_photo
 
 MOST_RADIANCE = 1e30  # sums of more would overflow
+_DAMAGED = "the probe is damaged, cut short or of an odd kind. Save it again as RGB .hdr or .exr."
 _HEADER_BYTES = 2**16
 _RADIANCE_SIZE = re.compile(rb"\r?\n\r?\n([-+])([XY]) +(\d{1,9}) +([-+])([XY]) +(\d{1,9}) *\r?\n")
 _EXR_MAGIC = b"v/1\x01"
@@ -61,7 +62,11 @@ def _read_radiance(head: bytes, path: PathLike) -> Floats:
     check_size(length, lines, path)
     # FFmpeg knows one spelling of the header, and ignores the order of the pixels.
     header = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n" % (lines, length)
-    pixels = _decoded("hdr", header + read_bytes(path)[found.end() :], path)
+    data = header + read_bytes(path)[found.end() :]
+    pixels = _decoded("hdr", data, path)
+    # Nor does it say when the data runs out. If it did, more data makes a difference.
+    if not np.array_equal(pixels[-1], _decoded("hdr", data + b"\x85" * 512, path)[-1]):
+        raise MotiondbError(_DAMAGED, path)
     signs = {found[2]: found[1], found[5]: found[4]}
     pixels = pixels if found[2] == b"Y" else pixels.swapaxes(0, 1)
     return pixels[:: 1 if signs[b"Y"] == b"-" else -1, :: 1 if signs[b"X"] == b"+" else -1]
@@ -71,7 +76,29 @@ def _read_exr(head: bytes, path: PathLike) -> Floats:
     for window in _EXR_WINDOW.findall(head):
         left, top, right, bottom = struct.unpack("<4i", window)
         check_size(right - left + 1, bottom - top + 1, path)
-    return _decoded("exr", read_bytes(path), path)
+    if _cut_short(data := read_bytes(path)):
+        raise MotiondbError(_DAMAGED, path)
+    return _decoded("exr", data, path)
+
+
+def _cut_short(exr: bytes) -> bool:
+    """Whether the last block of pixels is missing or partial. FFmpeg would leave it black."""
+    try:
+        tiled, several_parts = exr[5] & 0x02, exr[5] & 0x10
+        at = 8
+        while exr[at]:  # an attribute: its name, type, length and value
+            at = exr.index(0, exr.index(0, at) + 1) + 1
+            at += 4 + struct.unpack_from("<I", exr, at)[0]
+        if several_parts:
+            return False
+        at, first, last = at + 1, len(exr), 0
+        while at < first:  # the table of blocks ends where the first of them begins
+            (offset,) = struct.unpack_from("<Q", exr, at)
+            at, first, last = at + 8, min(first, offset), max(last, offset)
+        last += 16 if tiled else 4
+        return last + 4 + struct.unpack_from("<I", exr, last)[0] > len(exr)
+    except (IndexError, ValueError, OverflowError, struct.error):
+        return True
 
 
 def _decoded(codec: str, data: bytes, path: PathLike) -> Floats:
@@ -83,8 +110,7 @@ def _decoded(codec: str, data: bytes, path: PathLike) -> Floats:
     try:
         (frame,) = decoder.decode(av.Packet(data))
     except (av.FFmpegError, ValueError):
-        cause = "the probe is damaged, cut short or of an unusual kind."
-        raise MotiondbError(f"{cause} Save it again as a plain RGB .hdr or .exr.", path) from None
+        raise MotiondbError(_DAMAGED, path) from None
     if not (kind := re.fullmatch(r"(gbr|gray|ya)a?p?f(16|32)le", frame.format.name)):
         raise MotiondbError("its pixels are whole numbers. Save it with floats.", path)
     # PyAV makes no arrays of half floats, and FFmpeg's converter would clip them to 1.
