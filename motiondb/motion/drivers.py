@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import groupby, pairwise
+
 from motiondb.errors import MotiondbError
 from motiondb.motion import ground
 from motiondb.motion import rotations as rot
@@ -15,7 +17,9 @@ _FINGERS = {
     "little": "pinky",
     "small": "pinky",
 }
+_NUMBERED = {"1": "thumb", "2": "index", "3": "middle", "4": "ring", "5": "pinky"}  # as in anatomy
 _NOT_PHALANGES = {"metacarpal", "carpal", "in", "nub", "end"}
+VERTEBRAE = 3  # this many joints in a row with one driver would bend at the first alone
 
 
 def find_drivers(source: Skeleton, target: Skeleton) -> dict[int, int]:
@@ -56,6 +60,27 @@ def find_drivers(source: Skeleton, target: Skeleton) -> dict[int, int]:
     }
 
 
+def find_blends(target: Skeleton, drivers: dict[int, int]) -> dict[int, tuple[int, int, float]]:
+    """For each joint of a finely divided back or neck: two drivers, and the second's share.
+
+    Each driver holds at the middle of its joints, and the bend is spread between the middles.
+    """
+    blends = {}
+    for ends in (ends for ends in _CHAINS[:2] if len(target.having(*ends)) == 2):
+        chain = [target.roles[ends[0]], *_between(target, *ends), target.roles[ends[1]]]
+        if not drivers.keys() >= set(chain):
+            continue
+        runs = [list(run) for _, run in groupby(chain[1:-1], drivers.get)]
+        if max(map(len, runs), default=0) < VERTEBRAE:
+            continue
+        knots = [0, *(chain.index(run[len(run) // 2]) for run in runs), len(chain) - 1]
+        for low, high in pairwise(knots):
+            for at in range(low + 1, high):
+                share = (at - low) / (high - low)
+                blends[chain[at]] = drivers[chain[low]], drivers[chain[high]], share
+    return blends
+
+
 def _leader(name: str, source: Skeleton, target: Skeleton, drivers: dict[int, int]) -> int | None:
     if name in source.roles or name in source.names:
         return source.joint(name)
@@ -82,8 +107,15 @@ def _fingers(skeleton: Skeleton) -> dict[tuple[str, str, int], int]:
     found: dict[tuple[str, str, int], int] = {}
     wrists = {joint: side for side in SIDES for joint in skeleton.having(f"{side}_wrist")}
     for joint, name in enumerate(skeleton.names):
-        finger = next((_FINGERS[word] for word in words(name) if word in _FINGERS), None)
-        if finger and not _NOT_PHALANGES & set(words(name)):
+        if finger := _finger(words(name)):
             for side in (wrists[j] for j in lineage(skeleton.parents, joint) if j in wrists):
                 found[side, finger, sum(key[:2] == (side, finger) for key in found)] = joint
     return found
+
+
+def _finger(name: tuple[str, ...]) -> str | None:
+    """Which finger a joint bends, if any."""
+    if any(word.endswith("phalangeal") for word in name) or name[-2:] == ("carpometacarpal", "1"):
+        return _NUMBERED.get(name[-1])
+    finger = next((_FINGERS[word] for word in name if word in _FINGERS), None)
+    return None if _NOT_PHALANGES & set(name) else finger

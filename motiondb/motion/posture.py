@@ -16,6 +16,8 @@ from motiondb.motion.skeleton import ARM, LEG, SIDES, lineage
 LEFT, UP, AHEAD = np.eye(3)
 SAMPLE_FRAMES = 600
 POSED_BEND = 0.3  # radians; in a lone pose, a slighter bend may be in any direction
+MOST_BOW = 0.6  # radians; a standing leg that bends further to the side is posed so
+SIDEWAYS = 0.85  # the cosine from a bow's axis to straight ahead
 
 
 def rest_pose(motion: Motion) -> Motion:
@@ -55,7 +57,10 @@ def t_pose(motion: Motion) -> Motion:
     pose = upright(pose)
     for side, outward in zip(SIDES, (1, -1), strict=True):
         for parts, along, hinge in ((LEG, -UP, LEFT), (ARM, outward * LEFT, -outward * UP)):
-            if limb := skeleton.limb(side, parts):
+            limb = skeleton.limb(side, parts)
+            if limb and parts == LEG and len(motion) == 1 and _is_bowed(pose, limb):
+                pose = _stood_on(pose, limb)
+            elif limb:
                 seen = (
                     find_hinge(motion, limb)
                     if len(motion) > 1
@@ -80,6 +85,21 @@ def upright(pose: Motion) -> Motion:
     rise = places[top].mean(axis=0) - places[bottom].mean(axis=0)
     turn = _aligning(places[pair[0]] - places[pair[1]], rise, LEFT, UP)
     return _turned_at(pose, lineage(skeleton.parents, skeleton.pelvis)[0], turn)
+
+
+def _is_bowed(pose: Motion, leg: list[int]) -> bool:
+    """No knee bends sideways, so such a one lies off its leg's line, and shows no hinge."""
+    thigh, shin = np.diff(pose.world_positions[0, leg], axis=0)
+    axis = rot.normalized(np.cross(thigh, shin))
+    return bool(rot.vector_angle(thigh, shin) < MOST_BOW and abs(axis @ AHEAD) > SIDEWAYS)
+
+
+def _stood_on(pose: Motion, leg: list[int]) -> Motion:
+    """Straight from the side and with the ankle below the hip. From the front it keeps its bow."""
+    thigh, shin = np.diff(pose.world_positions[0, leg], axis=0) * (UP + AHEAD)
+    pose = _turned_at(pose, leg[1], rot.between(shin, thigh))
+    hip, _, ankle = pose.world_positions[0, leg]
+    return _turned_at(pose, leg[0], rot.between(ankle - hip, -UP))
 
 
 def _straightened(

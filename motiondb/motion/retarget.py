@@ -11,7 +11,7 @@ from motiondb.errors import first_few, warn
 from motiondb.kernels import Floats
 from motiondb.motion import ground, posture
 from motiondb.motion import rotations as rot
-from motiondb.motion.drivers import find_drivers
+from motiondb.motion.drivers import find_blends, find_drivers
 from motiondb.motion.grounding import following
 from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import Skeleton, lineage
@@ -140,13 +140,20 @@ def _through_roles(motion: Motion, onto: Motion, drivers: dict[int, int]) -> Mot
     world = np.tile(rot.IDENTITY, (len(motion), len(skeleton) + 1, 1))  # the last is the world's
     parents = np.concatenate([motion.world_rotations, world[:, -1:]], axis=1)
     fixed = {j for end in skeleton.roles.values() for j in lineage(skeleton.parents, end)}
+    blends = find_blends(skeleton, drivers)
+
+    def turned(driver: int) -> Floats:
+        undo = rot.inverse(own.world_rotations[0, driver])
+        return rot.multiply(motion.world_rotations[:, driver], undo)
+
     for joint, parent in enumerate(skeleton.parents):
         if (driver := drivers.get(joint)) is not None:
-            change = rot.multiply(
-                rot.inverse(own.world_rotations[0, driver]), target.world_rotations[0, joint]
-            )
+            turns = turned(driver)
+            if joint in blends:
+                low, high, share = blends[joint]
+                turns = rot.slerp(turned(low), turned(high), np.full(len(motion), share))
             undo = rot.inverse(world[:, parent])
-            rotations[:, joint] = rot.multiply(undo, motion.world_rotations[:, driver], change)
+            rotations[:, joint] = rot.multiply(undo, turns, target.world_rotations[0, joint])
             if joint not in fixed:  # a prop may also move against its parent
                 shift = motion.translations[:, driver] - own.translations[0, driver]
                 translations[:, joint] += rot.rotate(
