@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,7 @@ class Element:
     file: File
     line: int
     children: list[tuple[str, Element]] = field(default_factory=list, repr=False)
+    shown: list[Element] = field(default_factory=list, repr=False)  # the children that are drawn
     source: Path | bytes | None = None  # what its url leads to, if that is there
 
     def error(self, cause: str, remedy: str = "Correct it, or export it again.") -> MotiondbError:
@@ -107,6 +109,10 @@ class Element:
 
     def turn(self, name: str) -> Floats:
         return self.turns(self.vector(name, (0, 0, 1, 0))) if name in self.fields else np.eye(3)
+
+    @cached_property
+    def own_matrix(self) -> Floats:
+        return self.matrix()
 
     def matrix(
         self, turn: Floats | None = None, shift: Floats | None = None, scale: Floats | None = None

@@ -21,10 +21,9 @@ from motiondb.formats.x3d.skinning import (
     rest_frames,
 )
 from motiondb.formats.x3d.solids import SOLIDS, solid_surface
-from motiondb.formats.x3d.surfaces import COORDINATES, MESHES, Surface, mesh_surface
+from motiondb.formats.x3d.surfaces import COORDINATES, MESHES, MOST_TRIANGLES, Surface, mesh_surface
 from motiondb.kernels import Floats, Ints
 
-MOST_TRIANGLES = 2_000_000
 MOST_DISPLACED = 20_000_000  # vertices, counted once for each displacer of their shape
 _NO_SURFACE = ("Metadata", "Appearance", "IS", "ROUTE", "Point", "Polypoint", "Polyline", "Line")
 _LINES = {"IndexedLineSet", "Arc2D", "Circle2D", "NurbsCurve"}
@@ -77,7 +76,9 @@ class Figure:
             if material is None or (surface := self._surface(geometry, textured)) is None:
                 continue
             triangles += len(surface.triangles)
-            displaced += len(surface.places) * len(self._displacers_of(geometry))
+            coordinate = self._coordinate(shape, geometry)
+            most = max(len(surface.places), len(self._points(coordinate)))
+            displaced += most * len(self._displacers.get(coordinate, ())) if coordinate else 0
             if triangles > MOST_TRIANGLES or displaced > MOST_DISPLACED:
                 limits = f"{MOST_TRIANGLES:,} triangles or {MOST_DISPLACED:,} displaced vertices"
                 raise element.error(f"is past the limit of {limits}", "Simplify the character.")
@@ -90,10 +91,6 @@ class Figure:
     def _as_bound(self, node: Element | None) -> Element | None:
         return node and (self._bound.get(node) or node)
 
-    def _displacers_of(self, geometry: Element) -> list[Element]:
-        coordinate = geometry.first(*COORDINATES)
-        return self._displacers.get(coordinate, []) if coordinate else []
-
     def _read_surface(self, geometry: Element, textured: bool) -> Surface | None:
         if geometry.tag in SOLIDS:
             return solid_surface(geometry)
@@ -104,12 +101,12 @@ class Figure:
         normals = self._points(self._as_bound(geometry.first("Normal")))
         return mesh_surface(geometry, points, normals, textured)
 
-    def _is_skin(self, shape: Placed, coordinate: Element | None) -> bool:
+    def _coordinate(self, shape: Placed, geometry: Element) -> Element | None:
         """Some exporters write the skin's points out again, in place of a USE."""
-        if shape.joint >= 0 or self._skin is None or coordinate is None:
-            return False
-        own, skin = self._points(coordinate), self._points(self._skin)
-        return own is skin or np.array_equal(own, skin)
+        own = geometry.first(*COORDINATES)
+        if own and shape.joint < 0 and np.array_equal(self._points(own), self._points(self._skin)):
+            return self._skin
+        return own
 
     def _part(
         self,
@@ -122,14 +119,14 @@ class Figure:
         count, matrices = len(surface.places), self._frames[shape.joint] @ shape.matrix
         joints, shares = Weights.none(count)
         joints[:, 0], shares[:, 0] = max(shape.joint, 0), 1
-        coordinate = geometry.first(*COORDINATES)
-        if self._is_skin(shape, coordinate):
+        coordinate = self._coordinate(shape, geometry)
+        if coordinate and coordinate is self._skin and shape.joint < 0:
             if self._loose.all():
                 cause = "is a skin that no joint moves"
                 raise shape.element.error(
                     cause, "Give the joints skinCoordIndex and skinCoordWeight."
                 )
-            coordinate, self._used[surface.points] = self._skin, True
+            self._used[surface.points] = True
             joints, shares = self._weights.at(surface.points)
             mixed = (
                 shares[:, [at], None] * self._skinning[joints[:, at]] for at in range(INFLUENCES)

@@ -54,9 +54,9 @@ def find_humanoid(scene: Element) -> Humanoid:
         lines[0][-1].warn(f"is the first of {len(lines)}, and the one that is used.")
     matrix = np.eye(4)
     for element in (element for element in lines[0] if element.tag in _MOVING):
-        matrix = matrix @ element.matrix()
+        matrix = matrix @ element.own_matrix
     humanoid = Humanoid(lines[0][-1], matrix)
-    for child in _shown(humanoid.element):
+    for child in humanoid.element.shown:
         if child not in humanoid.met:  # or it is an entry of a list, without its containerField
             _gather(humanoid, Placed(child, -1, np.eye(4)), visible=True)
     if not humanoid.joints:
@@ -86,12 +86,12 @@ def _shown(element: Element) -> list[Element]:
 def _measure(
     element: Element, known: dict[Element, tuple[int, int]], above: list[Element]
 ) -> tuple[int, int]:
-    """How many nodes it stands for and how deep they go, without expanding any USE."""
+    """Sets `shown`. Gives how many nodes it stands for and their depth, with no USE expanded."""
     if element not in known:
         if element in above:
             raise element.error("holds a USE of itself", "Remove that.")
-        below = []
-        for child in _shown(element) if len(above) <= MOST_DEPTH else ():
+        element.shown, below = _shown(element), []
+        for child in element.shown if len(above) <= MOST_DEPTH else ():
             below.append(_measure(child, known, [*above, element]))
         count, depth = sum(one[0] for one in below), max((one[1] for one in below), default=0)
         known[element] = count + 1, depth + 1
@@ -108,7 +108,7 @@ def _humanoids(element: Element, above: list[Element]) -> Iterator[list[Element]
     if element.tag == "HAnimHumanoid" or _is_body_prototype(element):
         yield line
     else:
-        for child in _shown(element):
+        for child in element.shown:
             yield from _humanoids(child, line)
 
 
@@ -134,7 +134,7 @@ def _gather(humanoid: Humanoid, placed: Placed, *, visible: bool) -> None:
         joint, matrix = len(humanoid.joints), np.eye(4)
         humanoid.joints.append(placed)
     elif element.tag in _MOVING:
-        matrix = matrix @ element.matrix()
+        matrix = matrix @ element.own_matrix
     elif element.tag == "Shape" and visible:
         if len(humanoid.shapes) == MOST_SHAPES:
             raise element.error(f"is past the limit of {MOST_SHAPES:,} shapes", "Join some.")
@@ -146,5 +146,5 @@ def _gather(humanoid: Humanoid, placed: Placed, *, visible: bool) -> None:
     elif element.tag == "Inline" and element.flag("load") and not (again or element.first("Scene")):
         for url in urls_in(element.fields.get("url", ""))[:1]:
             element.warn(f"{url[:80]!r} is left out: it is missing, or no .x3d file.")
-    for child in _shown(element):
+    for child in element.shown:
         _gather(humanoid, Placed(child, joint, matrix), visible=visible)

@@ -10,6 +10,7 @@ from motiondb.formats.x3d.elements import Element
 from motiondb.formats.x3d.polygons import Polygons, unit
 from motiondb.kernels import Floats, Ints
 
+MOST_TRIANGLES = 2_000_000
 COORDINATES = "Coordinate", "CoordinateDouble"
 _SIZES = {"TriangleSet": 3, "QuadSet": 4}
 _COUNTS = {"TriangleStripSet": "stripCount", "TriangleFanSet": "fanCount"}
@@ -100,7 +101,8 @@ def _polygons(element: Element, count: int) -> tuple[_Corners, Ints]:
     kind = element.tag.removeprefix("Indexed")
     name = "coordIndex" if kind == "FaceSet" else "index"
     indices = np.arange(count) if kind == element.tag else element.integers(name)
-    slots = np.flatnonzero(indices != -1)
+    if len(slots := np.flatnonzero(indices != -1)) > 3 * MOST_TRIANGLES:
+        raise element.error(f"is past the limit of {MOST_TRIANGLES:,} triangles", "Simplify it.")
     if kind in _SIZES:
         runs = np.arange(len(slots)) // _SIZES[kind]
     elif kind == element.tag:
