@@ -15,8 +15,10 @@ ADDED_COLOURS = 10  # at a time
 # A pixel is badly served this many levels from every colour. With that share of the picture
 # newly so, the palette grows, and with the larger one it is replaced.
 FAR_LEVELS, GROW_SHARE, REPLACE_SHARE = 12.0, 0.0005, 0.02
+WORSE_LEVELS = 1.2  # it is also replaced once the mean error has grown by this, as in a fade
 # Neighbouring colours this far apart are mixed. Nearer ones show no band, farther ones show dots.
 DITHER_LEVELS = (3.5, 40.0)
+_STRIDE = 7  # between the pixels that judge a palette: a prime, so that they form no columns
 _MOST_SAMPLES = 20_000
 _BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]], np.uint8)
 
@@ -68,16 +70,18 @@ class GifPalette:
 
     def __init__(self, colours: Ints) -> None:
         self._use(_fitted(colours, FIRST_COLOURS))
-        self._usual = self._far(colours).size / len(colours)  # what no palette would mend
+        errors = self._errors(colours[::_STRIDE])
+        self._usual = errors.mean(), np.mean(errors > FAR_LEVELS)  # what no palette would mend
 
     def table(self) -> bytes:
         return self._entries.astype(np.uint8).tobytes().ljust(768, b"\0")
 
-    def admit(self, colours: Ints, pixels: int) -> bool:
-        """Make room for these, of a picture of so many pixels. False if it takes a new palette."""
-        far = self._far(colours)
-        share = len(far) / pixels - 2 * self._usual
-        if share > REPLACE_SHARE:
+    def admit(self, colours: Ints) -> bool:
+        """Make room for this picture. False if that takes a new palette."""
+        errors = self._errors(sample := colours[::_STRIDE])
+        far = sample[errors > FAR_LEVELS]
+        share = len(far) / len(sample) - 2 * self._usual[1]
+        if share > REPLACE_SHARE or errors.mean() > self._usual[0] + WORSE_LEVELS:
             return False
         if share > GROW_SHARE:
             if not (room := min(CLEAR - len(self._entries), ADDED_COLOURS)):
@@ -96,11 +100,12 @@ class GifPalette:
         self._entries, self._tree = entries, KDTree(entries)
         self._known = np.zeros(2**24, "<u4")  # only the pages that are touched take memory
 
-    def _far(self, colours: Ints) -> Ints:
-        return colours[self._matches(colours)[:, 3] > 1]
+    def _errors(self, colours: Ints) -> Floats:
+        """Levels from the nearest entry, up to twice FAR_LEVELS."""
+        return (self._matches(colours)[:, 3] - 1) / 4
 
     def _matches(self, colours: Ints) -> Bytes:
-        """(pixels, 4): two entries, sixteenths of the second, and 1 if near or 2 if far."""
+        """(pixels, 4): two entries, sixteenths of the second, and 1 + the error in quarters."""
         if len(new := np.unique(colours[self._known[colours] == 0])):
             points = _levels(new)
             distance, first = self._tree.query(points)
@@ -110,6 +115,7 @@ class GifPalette:
             gap = np.linalg.norm(step, axis=1)
             share = np.clip((error * step).sum(1) / np.maximum(gap, 1) ** 2, 0, 1)
             share *= (DITHER_LEVELS[0] < gap) & (gap < DITHER_LEVELS[1])
-            found = np.stack([first, second, np.rint(16 * share), 1 + (distance > FAR_LEVELS)], 1)
+            quarters = 4 * np.minimum(distance, 2 * FAR_LEVELS)
+            found = np.stack([first, second, 16 * share, 1 + quarters], axis=1).round()
             self._known[new] = found.astype(np.uint8).view("<u4")[:, 0]
         return self._known[colours].view(np.uint8).reshape(-1, 4)

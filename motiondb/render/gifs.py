@@ -72,7 +72,7 @@ class _Canvas:
         colours = packed(frame)
         drifted = np.maximum(frame, self.meant) - np.minimum(frame, self.meant) > DRIFT
         places = np.flatnonzero(packed(drifted.view(np.uint8)))
-        if self.palette is None or not self.palette.admit(colours[places], len(colours)):
+        if self.palette is None or not self.palette.admit(colours):
             # All is drawn anew, or the old colours would outline whatever moves.
             self.palette = GifPalette(colours)
             self.first_table = self.first_table or self.palette.table()

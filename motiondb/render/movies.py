@@ -20,8 +20,9 @@ from motiondb.render.photos import MOST_PIXELS
 
 MOVIE_SUFFIXES = (".mp4", ".gif")
 
-# Quicker presets drop the deblocking and adaptive quantising that keep gradients smooth.
-X264_OPTIONS = {"preset": "veryfast", "crf": "17"}
+# The one quicker preset drops the deblocking and adaptive quantising that keep gradients smooth.
+# The next slower, with B-frames, takes twice as long for under half the bytes.
+X264_OPTIONS = {"preset": "superfast", "crf": "18", "bf": "0"}
 KEY_FRAME_SECONDS = 2  # fewer make seeking quicker and the file larger
 _BT709, _LIMITED_RANGE = 1, 1  # FFmpeg's numbers for them
 

@@ -35,16 +35,15 @@ def gathered(probe: Floats, height: int, width: int) -> tuple[Floats, Floats]:
     rows = _overlaps(_band_edges(height), _band_edges(tall))
     columns = _overlaps(*(np.linspace(0, 2 * np.pi, count + 1) for count in (width, wide)))
     down, around = _angles(tall, wide)
-    plain, ring, up = (
-        ((rows * factor).astype(probe.dtype) @ probe.reshape(tall, -1)).reshape(height, wide, 3)
-        for factor in (1, np.sin(down), np.cos(down))
-    )
-    power, middles = columns @ plain, directions(height, width)
+    power = _banded(columns, _banded(rows, probe).swapaxes(0, 1)).swapaxes(0, 1)
+    middles = directions(height, width)
     if tall <= height:
         return power, middles
-    ring, up = ring @ np.ones(3), up @ np.ones(3)
-    pull = np.stack([ring * np.cos(around), up, ring * np.sin(around)], axis=-1)
-    pull = columns @ pull + 1e-30 * middles
+    grey = probe[..., 0] + probe[..., 1] + probe[..., 2]
+    ring, up = (_banded(rows * factor, grey).T for factor in (np.sin(down), np.cos(down)))
+    parts = (np.cos(around), ring), (1, up), (np.sin(around), ring)
+    pull = np.stack([_banded(columns * factor, part).T for factor, part in parts], axis=-1)
+    pull += 1e-30 * middles
     return power, pull / np.linalg.norm(pull, axis=-1, keepdims=True)
 
 
@@ -59,6 +58,16 @@ def without_ringing(ambient: Floats) -> Floats:
         if (basis @ blurred).min() >= -1e-9 * ambient[0].max():
             break
     return blurred
+
+
+def _banded(matrix: Floats, values: Floats) -> Floats:
+    """The product along the first axis of `values`, skipping the zeros that fill most of it."""
+    starts, band = (matrix != 0).argmax(axis=1), np.count_nonzero(matrix, axis=1).max()
+    padded, rows = np.pad(matrix, ((0, 0), (0, band))), np.arange(len(matrix))
+    total = np.zeros((len(matrix), *values.shape[1:]))
+    for places in starts + np.arange(band)[:, None]:
+        total += (values[np.minimum(places, len(values) - 1)].T * padded[rows, places]).T
+    return total
 
 
 def _angles(height: int, width: int) -> tuple[Floats, Floats]:

@@ -67,7 +67,7 @@ def _threshold(level: Floats, areas: Floats) -> float:
     """CONTRAST times the mean of the probe once it is clipped at that same level."""
     threshold = math.inf
     for _ in range(12):
-        threshold = CONTRAST * float(np.minimum(level, threshold) @ areas) / (4 * np.pi)
+        threshold = CONTRAST * float(np.average(np.minimum(level, threshold), weights=areas))
     return threshold
 
 

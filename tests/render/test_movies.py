@@ -151,3 +151,9 @@ def test_a_gif_takes_in_a_new_colour_and_a_cut(tmp_path):
     assert (shown[1] != shown[0]).any(axis=-1).sum() == 36
     assert np.abs(shown - frames[..., :3]).mean(axis=(1, 2, 3)).max() < 1
     assert list(shown[1, 42, 102]) == [0, 200, 90]
+
+
+def test_a_gif_follows_a_slight_change_of_tint(tmp_path):
+    frames = np.array([floor(80), floor(80) + np.uint8([0, 0, 6, 0])])
+    write_movie(frames, tmp_path / "a.gif", 25, (160, 96))
+    assert np.abs(played(tmp_path / "a.gif")[0] - frames[..., :3])[1].mean() < 1
