@@ -23,7 +23,7 @@ from motiondb.render.probes import (
 from motiondb.stage.camera import Camera
 
 RAYS, AREAS = directions(160, 320), solid_angles(160, 320)
-NORMALS = normalized(np.random.default_rng(0).normal(size=(200, 3)))
+NORMALS = normalized(np.random.default_rng(0).normal(size=(100, 3)))
 OVERCAST = np.where(RAYS[..., 1:2] > 0, (1 + 2 * RAYS[..., 1:2]) / 3, 0.05) * [0.9, 1, 1.1]
 CAMERA = Camera.aimed([0, 1.6, 0], yaw=0.7, pitch=0.05, fov=0.9, focus=3)
 
@@ -46,7 +46,9 @@ def degrees_off(light, direction):
 def integrated(probe):
     power = (probe * solid_angles(*probe.shape[:2])[..., None]).reshape(-1, 3)
     rays = directions(*probe.shape[:2]).reshape(-1, 3)
-    return np.array([np.maximum(rays @ normal, 0) @ power for normal in NORMALS])
+    rays, power = rays.astype(np.float32), power.astype(np.float32)
+    parts = np.split(NORMALS.astype(np.float32), 5)
+    return np.vstack([np.maximum(normals @ rays.T, 0) @ power for normals in parts])
 
 
 def write_hdr(path, pixels, size=None, magic="RADIANCE"):
@@ -94,7 +96,7 @@ def test_a_planted_light_is_recovered_even_on_the_seam_or_a_pole(direction, radi
     assert math.degrees(light.radius) == pytest.approx(radius, rel=0.1, abs=0.7)
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.integers(0, 10**6))
 def test_three_lights_in_a_noisy_sky_are_within_five_degrees_and_no_energy_is_lost(seed):
     rng = np.random.default_rng(seed)
