@@ -23,6 +23,7 @@ _OFF_LINE = math.radians(12)  # a chosen bearing is at least this clearly on its
 _BODY_WIDTH = 0.35  # statures
 _GLANCES = 48  # moments at which a bearing is judged
 _BEHIND_FOIL, _NEAREST_FOIL = 0.65, 0.3  # statures
+_WIDEST_LENS = 0.4  # over a shoulder, which is 30 mm
 _FOIL_APART = 0.42  # of the picture's width, between the two heads
 
 
@@ -147,7 +148,9 @@ def _over_shoulder(view: Composition, foil: Silhouette, line: Line, side: int) -
     ways = ground.planar(apart[:, ::2])
     heading = steady_heading(ways, _TURN_SECONDS * view.rate / 2)
     gap = np.maximum(view.calm(rot.length(apart)), 0.2 * stature)
+    # Far from each other, a longer lens keeps the foil from towering over the subject.
     distance = gap + np.maximum(_BEHIND_FOIL * stature, 0.8 * gap)
+    distance = np.maximum(distance, view.span / (2 * _WIDEST_LENS))
     if shot.focal_mm is not None:
         asked = view.span / (2 * view.lens)
         distance = np.maximum(asked, gap + _NEAREST_FOIL * stature)
@@ -162,14 +165,14 @@ def _over_shoulder(view: Composition, foil: Silhouette, line: Line, side: int) -
         # Metres at the subject's distance, where the foil's head looks larger than it is.
         heads = own.head_width + foil.build.head_width * distance / (distance - gap)
         seen = np.arctan(np.maximum(_FOIL_APART * view.aspect * view.span, 0.7 * heads) / distance)
-        turn = np.arcsin(np.minimum(distance * np.sin(seen) / gap, 0.9)) - seen
+        turn = np.arcsin(np.minimum(distance * np.sin(seen) / gap, 1)) - seen
         if side:
             hand = side if line.figures[0] is view.figures[0] else -side
         elif shot.screen is not None and shot.screen[0] != 0.5:
             hand = 1 if shot.screen[0] > 0.5 else -1
         else:
             hand = 1 if np.imag(view.facing * np.conj(ways)).mean() >= -0.05 else -1
-        bearing = heading + hand * np.maximum(turn, 2 * ON_LINE)
+        bearing = heading + hand * turn.clip(2 * ON_LINE, _THREE_QUARTERS)
     pitch = view.pitch()
     if shot.pitch is None:  # along the line of their eyes
         pitch = view.calm(np.arctan2(apart[:, 1], gap)).clip(-0.6, 0.8) + math.radians(1)

@@ -40,6 +40,7 @@ class CameraTrack:
         """Each move has a start in seconds, and begins with the last sample at or before it."""
         self.cuts, self._rate = cuts, rate
         self._starts = [start for start, _ in moves]
+        self._lowest = min(float(move.place[:, 1].min()) for _, move in moves)
         self._rows = [
             signals.extended(
                 np.column_stack([m.place, m.yaw, m.pitch, np.log(m.lens), np.log(m.focus)]), 1, 2
@@ -55,5 +56,6 @@ class CameraTrack:
         s = 1 - t  # a Catmull-Rom spline, so that speed has no jumps
         weights = -t * s * s, s * (2 + 2 * t - 3 * t * t), t * (2 + 2 * s - 3 * s * s), -s * t * t
         row = np.dot(weights, rows[int(sample) : int(sample) + 4]) / 2
+        row[1] = max(row[1], self._lowest)  # a spline may overshoot towards the floor
         yaw, pitch, lens, focus = row[3:].tolist()
         return Camera.aimed(row[:3], yaw, pitch, 2 * math.atan(math.exp(lens)), math.exp(focus))

@@ -31,6 +31,6 @@ def lifted(
     low, high = least_heights(figures, times, places), np.full(len(times), np.inf)
     if pinned:
         ends = [0, 1, -2, -1]
-        low[ends] = high[ends] = places[ends, 1]
+        low[ends] = high[ends] = np.maximum(places[ends, 1], low[ends])
     heights = within(places[:, 1], low, high, _CRANE_SECONDS * rate)
     return np.column_stack([places[:, 0], heights, places[:, 2]])

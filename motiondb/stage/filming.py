@@ -18,13 +18,14 @@ from motiondb.stage.camera_track import CameraTrack, Move
 from motiondb.stage.composition import Composition
 from motiondb.stage.easing import eased
 from motiondb.stage.framing import SAFE, frame_normals, framed, outline
-from motiondb.stage.shots import MAX_SECONDS, PAIR_KINDS, Shot
+from motiondb.stage.shots import MAX_SECONDS, PAIR_KINDS, SIZES, Shot
 from motiondb.stage.silhouettes import Silhouette
 from motiondb.stage.subjects import Subject
 
 __all__ = ["CameraTrack", "overview", "solve_shots"]
 
 _RATES = (48, 125)  # the least and the most samples a second
+_CLOSE_RATES = (96, 250)  # in a close-up, a millimetre between samples shows
 _LEAST_SAMPLES = 4
 _LEAST_EASE = 0.05  # seconds; any quicker is a cut
 
@@ -33,8 +34,9 @@ def solve_shots(
     shots: Sequence[Shot], subjects: Sequence[Subject], seconds: float, aspect: float
 ) -> CameraTrack:
     """`aspect` is the picture's width over its height. Until the first shot, all are in view."""
-    everyone, rate = _figures(subjects, seconds, aspect), _rate(subjects)
+    everyone = _figures(subjects, seconds, aspect)
     shots = _in_order(shots, everyone, seconds)
+    rate = _rate(subjects, shots)
     ends = [*(shot.start for shot in shots[1:]), seconds]
     eases = [_ease(shot, end) for shot, end in zip(shots, ends, strict=True)]
     continuity, moves = Continuity(), list[tuple[float, Move]]()
@@ -62,7 +64,7 @@ def solve_shots(
 
 def overview(subjects: Sequence[Subject], seconds: float, aspect: float) -> Camera:
     """One still camera that holds everyone throughout."""
-    everyone, rate = _figures(subjects, seconds, aspect), _rate(subjects)
+    everyone, rate = _figures(subjects, seconds, aspect), _rate(subjects, [])
     view = Composition(
         Shot(kind="fixed"), everyone, None, _times(0, seconds, 0, rate), rate, aspect
     )
@@ -87,10 +89,12 @@ def _figures(subjects: Sequence[Subject], seconds: float, aspect: float) -> list
     return [Silhouette(subject) for subject in subjects]
 
 
-def _rate(subjects: Sequence[Subject]) -> float:
+def _rate(subjects: Sequence[Subject], shots: list[Shot]) -> float:
     """Samples a second, which fall on the frames of the finest motion."""
     fps = max(subject.motion.fps for subject in subjects)
-    return fps * math.ceil(_RATES[0] / fps) / math.ceil(fps / _RATES[1])
+    tight = any(s.size in SIZES[:2] or (isinstance(s.size, float) and s.size > 3) for s in shots)
+    least, most = _CLOSE_RATES if tight else _RATES
+    return fps * math.ceil(least / fps) / math.ceil(fps / most)
 
 
 def _times(start: float, end: float, overrun: float, rate: float) -> Floats:

@@ -27,7 +27,8 @@ SAFE = 0.9  # the share of the picture's width and height that outlines keep wit
 _HEADS_WIDTH = 0.75  # of that, for the heads of a two-shot, which leaves room for their backs
 _OUTLINE_RATE = 20  # a second; the margin covers what a limb does in between
 _LEAD_SECONDS, _MOST_LEAD = 0.2, 0.07  # room ahead of travel, and its limit in picture widths
-_BACK_OFF = (1.0, 1.3, 1.7, 2.2, 3.0, 4.5)
+_TRIPOD_GAP = 0.4  # statures
+_BACK_OFF = 1.3 ** np.arange(13)  # times the distance, tried in turn
 
 
 def framed(view: Composition, stand: Stand, everyone: list[Silhouette]) -> Move:
@@ -41,7 +42,7 @@ def framed(view: Composition, stand: Stand, everyone: list[Silhouette]) -> Move:
     stand = replace(stand, pitch=np.maximum(stand.pitch, np.arcsin(lowest.clip(-1, 0.5))))
     pivot, depth = _fitted(view, stand, path, spot, lens)
     if view.shot.kind == "fixed":
-        place = _tripod(stand, pivot, depth * _slant(spot, lens))
+        place = _tripod(view, stand, pivot, depth * _slant(spot, lens))
         stand = Stand(*aiming.angles_of(place - path))
         spot = view.spot(stand.bearing)
         pivot, depth = _fitted(view, stand, path, spot, lens)
@@ -124,8 +125,13 @@ def outline(view: Composition, normals: Floats, origin: Floats) -> Floats:
     return np.column_stack([np.interp(view.times, times, side) for side in reach.T])
 
 
-def _tripod(stand: Stand, pivot: Floats, distance: Floats) -> Floats:
+def _tripod(view: Composition, stand: Stand, pivot: Floats, distance: Floats) -> Floats:
     """One place, so far back that the subject at its nearest is at `distance`."""
+    if view.is_close:
+        least = _TRIPOD_GAP * view.stature + 2 * rot.length(view.mark - pivot).max()
+        if least > distance.max():
+            _warn_of_retreat(view)
+        distance = np.maximum(distance, least)
     centre = (pivot.min(axis=0) + pivot.max(axis=0)) / 2
     way = aiming.way_of(stand.bearing[:1], np.zeros(1))[0]
     level, along = distance * np.cos(stand.pitch), (pivot - centre) @ way
@@ -143,18 +149,25 @@ def _dolly(view: Composition, stand: Stand, pivot: Floats, distance: Floats) -> 
         wanted = signals.smooth(rot.dot(view.mark - pivot, way), STEP_SECONDS * view.rate)
         slack = np.maximum(aiming.SIZE_SLACK / 2 * distance, _SWAY * view.stature / 2)
         nearer = within(view.calm(wanted), wanted - slack, wanted + slack, view.rate / 2)
-    for factor in _BACK_OFF:
+    # Any nearer than the head strays, and it would pass around the lens.
+    nearest = 2 * rot.length(view.mark - pivot) if view.is_close else 0
+    for factor in _BACK_OFF[(nearest / distance).max() <= _BACK_OFF]:
         place = pivot + way * (factor * distance + nearer)[:, None]
         if (least_heights(view.few, view.times, place, floor=False) <= place[:, 1]).all():
             break
     else:
         return pivot + way * (distance + nearer)[:, None]
-    if factor > 1 and view.shot.focal_mm is not None:
+    if factor > 1:
+        _warn_of_retreat(view)
+    return place
+
+
+def _warn_of_retreat(view: Composition) -> None:
+    if view.shot.focal_mm is not None:
         warn(
             f"{view.label} would touch its subject with {view.shot.focal_mm:g} mm, so it is from "
             "further off with a longer lens. Give a greater focal_mm."
         )
-    return place
 
 
 def _operated(
@@ -173,11 +186,16 @@ def _operated(
             slow = aiming.lens_for(signals.smooth(sight, 2 * STEP_SECONDS * view.rate), spot, span)
             guide = np.where(np.abs(np.log(slow / lens)).max() < 0.1, lens, slow)
         lens = aiming.zoomed(guide, exact, view.rate)
-    yaw, pitch = aiming.aim(pivot - place, spot, lens)
-    if not view.is_free:
-        yaw, pitch = aiming.panned((yaw, pitch), sight, spot, lens, view.aspect, view.rate)
-    right, up, ahead = aiming.axes_of(yaw, pitch)
-    depth = np.maximum(rot.dot(sight, ahead), 1e-3)
+    for may_zoom in (view.size is not None, False):
+        yaw, pitch = aiming.aim(pivot - place, spot, lens)
+        if not view.is_free:
+            yaw, pitch = aiming.panned((yaw, pitch), sight, spot, lens, view.aspect, view.rate)
+        right, up, ahead = aiming.axes_of(yaw, pitch)
+        depth = np.maximum(rot.dot(sight, ahead), 1e-3)
+        # Off the centre of a wide lens, panning changes the size too.
+        if not may_zoom or np.abs(2 * depth * lens / span - 1).max() < 0.8 * PROMISE:
+            break
+        lens = aiming.zoomed(lens, span / (2 * depth), view.rate)
     if view.shot.screen is not None:
         seen = np.column_stack([rot.dot(sight, right), rot.dot(sight, up)])
         off = (seen / (depth * lens)[:, None] - spot) / np.array([2 * view.aspect, 2])

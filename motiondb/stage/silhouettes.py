@@ -79,7 +79,7 @@ class Silhouette:
 
     def facing(self, times: Floats) -> Planar:
         """Unit ground vectors, square to the hips."""
-        return np.exp(1j * ground.stance(self.motion.at(self._frames(times)))[1])
+        return np.exp(1j * ground.stance(self.motion)[1][self._frames(times)])
 
     def reach(self, times: Floats, ways: Floats, *, head_only: bool = False) -> Floats:
         """(times, ways): the greatest dot product of the surface with `ways`, (times, ways, 3)."""
