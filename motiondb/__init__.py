@@ -59,9 +59,15 @@ if TYPE_CHECKING:
     from motiondb.plan.plan import Piece, Plan
     from motiondb.plan.plan_file import load_plan, save_plan
     from motiondb.plan.stick import Stick
+    from motiondb.render.filming import film
     from motiondb.render.stick_figure import draw
+    from motiondb.stage.actors import Actor, Prop
+    from motiondb.stage.lens import Lens
+    from motiondb.stage.plates import Plate
+    from motiondb.stage.shots import Shot
 
 __all__ = [
+    "Actor",
     "Aim",
     "Ban",
     "BlendSpace",
@@ -84,6 +90,7 @@ __all__ = [
     "Labels",
     "Layer",
     "Layers",
+    "Lens",
     "Like",
     "LookAt",
     "Match",
@@ -93,12 +100,15 @@ __all__ = [
     "MotiondbWarning",
     "Piece",
     "Plan",
+    "Plate",
     "Pose",
     "Poses",
     "Prefer",
     "Projector",
+    "Prop",
     "Reach",
     "Selection",
+    "Shot",
     "Skeleton",
     "Stick",
     "Tags",
@@ -109,6 +119,7 @@ __all__ = [
     "bridge",
     "describe",
     "draw",
+    "film",
     "layer",
     "load",
     "load_plan",
@@ -185,7 +196,12 @@ _HOMES = {
     "plan.plan": ("Piece", "Plan"),
     "plan.plan_file": ("load_plan", "save_plan"),
     "plan.stick": ("Stick",),
+    "render.filming": ("film",),
     "render.stick_figure": ("draw",),
+    "stage.actors": ("Actor", "Prop"),
+    "stage.lens": ("Lens",),
+    "stage.plates": ("Plate",),
+    "stage.shots": ("Shot",),
 }
 
 

@@ -1,35 +1,34 @@
-"""`render`: a motion as an animated GIF or a strip of poses, with no need of OpenGL."""
+"""`draw`: a motion as an animated GIF or a strip of poses, with no need of OpenGL."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
 from numbers import Integral
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from motiondb.errors import MotiondbError, warn
 from motiondb.files import PathLike, check_output, replacing
-from motiondb.kernels import Floats
+from motiondb.kernels import Bytes, Floats
 from motiondb.motion import ground, signals
 from motiondb.motion.contacts import find_floor, foot_joints
 from motiondb.motion.mannequin import Mannequin
 from motiondb.motion.motion import Motion
 from motiondb.progress import tell
 from motiondb.render import palette
+from motiondb.render.movies import write_movie
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-    from PIL.Image import Image
 
     from motiondb.render.flat_view import Camera
 
 RENDER_SUFFIXES = (".gif", ".png")
 
-MAX_GIF_SECONDS = 60  # every frame is in memory until the file is written
+MAX_GIF_SECONDS = 60  # a longer one is too large to be of use
 MAX_POSES = 120
 GIF_PIXELS = (560, 420)
 GIF_HUNDREDTHS = 4  # of a second for each frame, which is the unit that GIF counts in
@@ -49,8 +48,7 @@ def draw(motion: Motion, path: PathLike, *, frames: int = 12) -> None:
         raise MotiondbError(
             f"cannot render a {type(motion).__name__}. Give a Motion, from load or stitch."
         )
-    if not isinstance(frames, Integral) or not 1 <= frames <= MAX_POSES:
-        raise MotiondbError(f"frames is {frames!r}. Give a whole number from 1 to {MAX_POSES}.")
+    require_poses(frames)
     suffix = check_output(path, RENDER_SUFFIXES)
     if not np.isfinite(motion.world_positions).all():
         raise MotiondbError("the motion has values that are not finite. Mend or cut those frames.")
@@ -58,11 +56,16 @@ def draw(motion: Motion, path: PathLike, *, frames: int = 12) -> None:
         cause = f"only the first {MAX_GIF_SECONDS} of {motion.seconds:.0f} s are in the GIF."
         warn(f"{cause} Render the rest as a shorter range, or all of it as a .png.", path)
         motion = motion[: max(1, round(MAX_GIF_SECONDS * motion.fps))]
-    with replacing(path) as draft:
-        if suffix == ".gif":
-            _write_gif(motion, draft)
-        else:
+    if suffix == ".gif":
+        _write_gif(motion, path)
+    else:
+        with replacing(path) as draft:
             pose_strip(motion, frames).savefig(draft, format="png", dpi=1.5 * _DPI)
+
+
+def require_poses(frames: object) -> None:
+    if not isinstance(frames, Integral) or not 1 <= int(frames) <= MAX_POSES:
+        raise MotiondbError(f"frames is {frames!r}. Give a whole number from 1 to {MAX_POSES}.")
 
 
 def pose_strip(motion: Motion, count: int) -> Figure:
@@ -94,45 +97,15 @@ def pose_strip(motion: Motion, count: int) -> Figure:
     return figure
 
 
-def _write_gif(motion: Motion, draft: Path) -> None:
-    from PIL import Image
-
+def _write_gif(motion: Motion, path: PathLike) -> None:
     hundredths = int(np.clip(round(100 / motion.fps), GIF_HUNDREDTHS, 100))
-    pictures = _pictures(motion, hundredths / 100)
-    first = next(pictures)
-    # One palette for all frames keeps colours from flickering.
-    colours = Image.new("P", (1, 1))
-    colours.putpalette(_gif_palette())
-    indexed = (each.quantize(palette=colours, dither=Image.Dither.NONE) for each in pictures)
-    first.quantize(palette=colours, dither=Image.Dither.NONE).save(
-        draft,
-        "GIF",
-        save_all=True,
-        append_images=indexed,
-        duration=10 * hundredths,
-        loop=0,
-        optimize=False,
-    )
+    write_movie(pictures(motion, hundredths / 100, GIF_PIXELS), path, 100 / hundredths, GIF_PIXELS)
 
 
-def _gif_palette() -> bytes:
-    """Each of the scene's colours fading to white, which is all that its edges and haze need."""
-    from matplotlib.colors import to_rgb
-
-    inks = np.array([to_rgb(ink) for ink in (palette.BODY, palette.LEFT, palette.RIGHT)])
-    shares = np.linspace(0, 1, 20, endpoint=False)[:, None, None]
-    fades = (inks + shares * (1 - inks)).reshape(-1, 3)
-    blends = (
-        inks + np.linspace(0.2, 0.8, 4)[:, None, None] * (np.roll(inks, 1, 0) - inks)
-    ).reshape(-1, 3)
-    colours = np.vstack([fades, blends, to_rgb(palette.PAPER), to_rgb(palette.FAINT)])
-    return np.rint(255 * colours).astype(np.uint8).tobytes()
-
-
-def _pictures(motion: Motion, step_seconds: float) -> Iterator[Image]:
+def pictures(motion: Motion, step_seconds: float, size: tuple[int, int]) -> Iterator[Bytes]:
+    """Frames (height, width, 4) from a camera that follows the body. They share one array."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
-    from PIL import Image
 
     from motiondb.render.flat_view import FlatView
 
@@ -140,15 +113,17 @@ def _pictures(motion: Motion, step_seconds: float) -> Iterator[Image]:
     body = _at_times(motion, times)
     middles = body.ends.mean(axis=(1, 2))[:, ::2]
     cameras = _cameras(motion, body, signals.smooth(middles, FOLLOW_SECONDS / step_seconds))
-    figure = Figure((GIF_PIXELS[0] / _DPI, GIF_PIXELS[1] / _DPI), _DPI, facecolor=palette.PAPER)
+    figure = Figure(
+        ((size[0] + 0.01) / _DPI, (size[1] + 0.01) / _DPI), _DPI, facecolor=palette.PAPER
+    )
     canvas, axes = FigureCanvasAgg(figure), figure.add_axes((0, 0, 1, 1))
-    view = FlatView(axes, body, 1.5 * _frame(axes, body, cameras))
+    view = FlatView(axes, body, 1.5 * _frame(axes, body, cameras, size[0] / size[1]))
     clock = figure.text(0.025, 0.945, "", color=palette.MUTED, size=10)
     for frame, (time, camera) in enumerate(zip(times, cameras, strict=True)):
         view.show(frame, camera)
         clock.set_text(f"{time:.1f} s")
         canvas.draw()
-        yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        yield np.asarray(canvas.buffer_rgba())
         tell("Drawing", frame + 1, len(times))
 
 
@@ -185,10 +160,10 @@ def _extent(body: Mannequin, cameras: list[Camera]) -> tuple[float, float, float
     return np.abs(across).max() + margin / 2, min(up.min(), 0) - margin, up.max() + margin
 
 
-def _frame(axes: Axes, body: Mannequin, cameras: list[Camera]) -> float:
-    """Fit the GIF's picture around the motion. Gives half its width in metres."""
+def _frame(axes: Axes, body: Mannequin, cameras: list[Camera], shape: float) -> float:
+    """Fit a picture of this `shape` around the motion. Gives half its width in metres."""
     half, low, high = _extent(body, cameras)
-    low, shape = low - 0.25 * body.size, GIF_PIXELS[0] / GIF_PIXELS[1]
+    low -= 0.25 * body.size
     half = max(half, (high - low) / 2 * shape)
     middle = (low + high) / 2
     axes.set(xlim=(-half, half), ylim=(middle - half / shape, middle + half / shape))

@@ -1,31 +1,123 @@
 from __future__ import annotations
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
+from typer import Option
 
 from motiondb_cli import options
 
 
 def render(
-    source: Annotated[
-        str, typer.Argument(metavar="MOTION", help="FILE, FILE@START:STOP or a plan.")
+    sources: Annotated[
+        list[str], typer.Argument(metavar="MOTION...", help="FILE, FILE@START:STOP or a plan.")
     ],
     output: options.Output,
-    frames: Annotated[int, typer.Option(metavar="N", help="The poses in a .png strip.")] = 12,
+    character: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="A .glb, .fbx or .x3d, for all motions or again for each."),
+    ] = None,
+    morph: Annotated[
+        list[str] | None, Option(metavar="NAME=W", help="A character's morph target, like Sad=1.")
+    ] = None,
+    prop: Annotated[
+        list[str] | None,
+        Option(metavar="FILE,...", help="Like chair.glb,place=2:3 or box=1:0.8:1,stand-in."),
+    ] = None,
+    layout: Annotated[
+        Literal["side", "ghost", "world"],
+        Option(help="Several motions side by side, over each other, or where they are."),
+    ] = "side",
+    crowd: Annotated[int | None, Option(metavar="N", help="This many copies of them.")] = None,
+    shot: Annotated[
+        list[str] | None,
+        Option(metavar="WORDS", help="Like close-up,angle=30, or orbit,start=4,ease=1 for a next."),
+    ] = None,
+    lens: Annotated[
+        str | None, Option(metavar="NAME=N,...", help="Like f-stop=2,shutter=180,vignette=0.3.")
+    ] = None,
+    overlay: Annotated[
+        str | None,
+        Option(metavar="NAMES", help="path, footprints, trajectories, seams, frame, clip, or all."),
+    ] = None,
+    background: Annotated[
+        Path | None, Option(metavar="FILE", help="A photograph or video to put the motion into.")
+    ] = None,
+    camera: Annotated[
+        str | None,
+        Option(
+            metavar="NAME=N,...", help="The background's, like height=1.4,horizon=0.4,focal=28."
+        ),
+    ] = None,
+    probe: Annotated[
+        Path | None, Option(metavar="FILE.hdr", help="A panorama to take the light from.")
+    ] = None,
+    probe_turn: Annotated[float, Option(metavar="DEGREES", help="Turn it to the left.")] = 0.0,
+    size: Annotated[
+        str | None, Option(metavar="WxH", help="Pixels. [default: 1280x720; 640x360 for a .gif]")
+    ] = None,
+    fps: Annotated[
+        float | None, Option(metavar="RATE", help="A movie's. [default: 30; 25 for a .gif]")
+    ] = None,
+    frames: Annotated[
+        int | None, Option(metavar="N", help="The pictures on a .png sheet. [default: 12]")
+    ] = None,
+    at: Annotated[
+        float | None, Option(metavar="S", help="Write one .png picture, of this time.")
+    ] = None,
+    fine: Annotated[
+        bool, Option("--fine", help="Give a movie a still's shadows and blur, more slowly.")
+    ] = False,
+    stick_figure: Annotated[
+        bool, Option("--stick-figure", help="Draw the first motion plainly, without OpenGL.")
+    ] = False,
     units: options.Units = None,
     up: options.Up = None,
     rig: options.RigFile = None,
     source_fps: options.SourceFps = None,
 ) -> None:
-    """Draw a stick figure, as an animated .gif or a .png strip.
+    """Film motion, as an .mp4, a .gif, a contact sheet or a still.
 
-    Example: motiondb render walk.bvh -o walk.gif
+    Example: motiondb render walk.bvh --character hero.glb --overlay path,footprints -o walk.mp4
     """
-    from motiondb.files import check_output
-    from motiondb.render import stick_figure
+    if camera is not None and background is None:
+        raise typer.BadParameter("--camera is for --background. Frame a shot with --shot")
+    if probe_turn and probe is None:
+        raise typer.BadParameter("--probe-turn is for --probe")
+    from motiondb.render.filming import film
+    from motiondb.render.outputs import Output
+    from motiondb.stage.lens import Lens
+    from motiondb.stage.overlays import overlays_named
+    from motiondb.stage.plates import Plate
+    from motiondb_cli import casting
     from motiondb_cli.reading import Reader
+    from motiondb_cli.settings import setting_of, size_of
 
-    check_output(output, stick_figure.RENDER_SUFFIXES)
-    stick_figure.draw(Reader(units, up, rig, source_fps).motion(source), output, frames=frames)
+    pixels, reader = None if size is None else size_of(size), Reader(units, up, rig, source_fps)
+    target, overlays = Output(output, pixels, fps, frames, at), overlays_named(overlay or "")
+    if stick_figure:
+        target.write_stick_figure(reader.motion(sources[0]))
+    else:
+        explained = bool(overlays & {"path", "seams", "clip"})
+        film(
+            shots=list(map(casting.shot_of, shot or ())),
+            props=list(map(casting.prop_of, prop or ())),
+            lens=setting_of("--lens", lens or "", Lens),
+            background=background and setting_of("--camera", camera or "", Plate, file=background),
+            actors=casting.actors_of(
+                sources, reader, character or (), morph or [], explained=explained
+            ),
+            path=output,
+            layout=layout,
+            crowd=crowd,
+            overlays=sorted(overlays),
+            probe=probe,
+            probe_turn=probe_turn,
+            size=pixels,
+            fps=fps,
+            frames=frames,
+            at=at,
+            fine=fine,
+        )
     print(f"Wrote {output}")

@@ -1,0 +1,106 @@
+"""`film`: actors, props, shots and light, to a picture or a movie."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any, TypeVar
+
+from motiondb.control.layers.timed import require_number
+from motiondb.errors import MotiondbError, require_type, warn
+from motiondb.files import PathLike
+from motiondb.motion.motion import Motion
+from motiondb.plan.plan import Plan
+from motiondb.render import probes
+from motiondb.render.footage import Footage
+from motiondb.render.gl.device import NoOpenGL
+from motiondb.render.gl.renderer import Renderer
+from motiondb.render.outputs import Output
+from motiondb.render.pictures import Pictures
+from motiondb.render.setting import Setting, studio_lighting
+from motiondb.render.surroundings import Probe, in_plate, in_studio
+from motiondb.stage.actors import Actor, Prop
+from motiondb.stage.lens import Lens
+from motiondb.stage.overlays import Overlays, overlays_named
+from motiondb.stage.plates import Plate
+from motiondb.stage.shots import Shot
+from motiondb.stage.staging import Staging
+
+Performer = Actor | Motion | Plan
+
+_Item = TypeVar("_Item")
+
+
+def film(
+    actors: Performer | Sequence[Performer],
+    path: PathLike,
+    *,
+    shots: Shot | Sequence[Shot] = (),
+    props: Prop | Sequence[Prop] = (),
+    layout: str = "side",
+    crowd: int | None = None,
+    overlays: str | Sequence[str] = (),
+    lens: Lens | None = None,
+    background: Plate | PathLike | None = None,
+    probe: PathLike | None = None,
+    probe_turn: float = 0.0,
+    size: tuple[int, int] | None = None,
+    fps: float | None = None,
+    frames: int | None = None,
+    at: float | None = None,
+    fine: bool = False,
+) -> None:
+    """Write an .mp4, a .gif, or a .png: a sheet of `frames` pictures (12), or one `at` a time.
+
+    Several actors have the `layout` side, ghost or world, or are copied into a `crowd`. `overlays`
+    are any of path, footprints, trajectories, seams, frame, clip and grid, or all. `background` is
+    a photograph or video to put them into. `probe` is an HDR panorama that lights them, turned by
+    `probe_turn` degrees. `fine` gives a movie the shadows and blur of a still, and takes longer.
+
+    Without OpenGL, it warns of what to install and draws the first actor as a stick figure.
+    """
+    cast = [one if isinstance(one, Actor) else Actor(one) for one in _listed(actors)]
+    shots, props = _all_of(shots, Shot), _all_of(props, Prop)
+    plate = background if isinstance(background, Plate | None) else Plate(background)
+    require_type(lens := lens or Lens(), Lens, "Give one like motiondb.Lens(f_stop=2).")
+    turn = math.radians(require_number("probe_turn", probe_turn, -1e6, 1e6))
+    named = overlays_named(overlays)
+    if plate is not None and shots:
+        raise MotiondbError(
+            "a background has its own camera, so it takes no shots. Leave them out."
+        )
+    files = [plate and plate.file, probe, *(prop.file for prop in props)]
+    output = Output(path, size, fps, frames, at, inputs=[file for file in files if file])
+    with ExitStack() as stack:
+        footage = None if plate is None else stack.enter_context(Footage(plate.file))
+        staging = Staging(cast, props, layout, crowd)
+        motion = staging.cast[0].part.source
+        size = output.picture_size(footage, alone=len(staging.cast) == 1)
+        rate = output.rate(motion, footage)
+        times = output.times(staging.seconds, rate, 1 / motion.fps)
+        try:
+            renderer = stack.enter_context(Renderer(size, fine=fine or not output.is_movie))
+        except NoOpenGL as lack:
+            warn(f"{lack} Meanwhile the first motion is drawn as a stick figure.")
+            output.write_stick_figure(motion)
+            return
+        light = None if probe is None else Probe(probes.read_probe(probe), turn)
+        grid = plate is None or "grid" in named
+        base = Setting(studio_lighting(0), lens, staging.cast[0].part.size, grid)
+        if plate is not None and footage is not None:
+            around = in_plate(staging, plate, footage, size, base, light)
+        else:
+            around = in_studio(staging, shots, size, base, light)
+        pictures = Pictures(renderer, staging, around, Overlays(staging.cast, named), rate)
+        output.write(pictures.at, times, size, rate)
+
+
+def _listed(items: Any) -> list[Any]:
+    return list(items) if isinstance(items, list | tuple | Iterator) else [items]
+
+
+def _all_of(items: _Item | Sequence[_Item], kind: type[_Item]) -> list[_Item]:
+    for item in (listed := _listed(items)):
+        require_type(item, kind, f"Make one with motiondb.{kind.__name__}.")
+    return listed

@@ -1,0 +1,129 @@
+"""Which copies of which figures are drawn in each pass, how finely, and where on the picture."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from motiondb.formats.model import CORNERS, Model
+from motiondb.kernels import Bools, Floats
+from motiondb.render.gl.meshes import Batch, Meshes
+from motiondb.render.gl.views import LOWEST_LIGHT, View, on_floor, spread_of
+from motiondb.render.lighting import Light
+from motiondb.stage.figures import Figure
+
+FEW_COPIES = 8
+CONTACT_REACH = 5.0  # times a part's radius: where its hiding of the sky has faded to nothing
+CONTACT_PARTS = 0.25  # of the largest part's radius: a thinner one hides too little to draw
+_SQUARE = np.array([[1.0, 0, 1], [1, 0, -1], [-1, 0, 1], [-1, 0, -1]])
+
+
+@dataclass
+class Sorted:
+    """`cast` (points, 3) surround what casts shadows. `balls` are as `contact.vert` takes them.
+
+    `bodies` and `shades` hold the edges (count, 4) of what is drawn, and of where it darkens.
+    """
+
+    solid: list[Batch] = field(default_factory=list)
+    ghosts: list[tuple[float, Batch]] = field(default_factory=list)  # each with its distance
+    casting: list[Batch] = field(default_factory=list)
+    stand_ins: list[Batch] = field(default_factory=list)
+    cast: Floats = field(default_factory=lambda: np.zeros((0, 3)))
+    balls: Floats = field(default_factory=lambda: np.zeros((0, 5)))
+    bodies: Floats = field(default_factory=lambda: np.zeros((0, 4)))
+    shades: Floats = field(default_factory=lambda: np.zeros((0, 4)))
+    pixels_a_metre: float = 0.0
+
+
+def sort_figures(
+    figures: Sequence[Figure], view: View, lights: Sequence[Light], meshes: Meshes, *, fine: bool
+) -> Sorted:
+    meshes.begin()
+    result = Sorted()
+    for figure in figures:
+        hull = figure.hull()
+        edges, seen, nearest = view.bounds(_pieces(figure, hull))
+        result.bodies = np.vstack([result.bodies, edges[seen]])
+        if figure.stand_in:
+            result.stand_ins.append(meshes.batch(figure, figure.model, slice(None)))
+            result.shades = np.vstack([result.shades, edges[seen]])
+            continue
+        seen, nearest = seen.reshape(len(hull), -1).any(1), nearest.reshape(len(hull), -1).min(1)
+        extent = max(float(np.ptp(hull[0], axis=0).max()), 1e-6)
+        density = view.pixels_at_a_metre / np.maximum(nearest, 0.3 * extent)
+        heights = density * extent * (2 if fine else 1)
+        if figure.tints[0, 3] < 1:
+            for copy in np.flatnonzero(seen):
+                batch = meshes.batch(figure, _level(figure.model, heights[copy]), [copy])
+                result.ghosts.append((nearest[copy], batch))
+            continue
+        if not (casting := seen | _shade(result, figure, hull, view, lights)).any():
+            continue
+        result.solid += (meshes.batch(figure, *own) for own in _levels(figure, heights, seen))
+        # A shadow is blurred, so a coarser model will do.
+        coarser = _levels(figure, heights * (1 if fine else 0.4), casting)
+        result.casting += (meshes.batch(figure, *own) for own in coarser)
+        result.cast = np.vstack([result.cast, hull[casting].reshape(-1, 3)])
+        result.pixels_a_metre = max(result.pixels_a_metre, float(density[casting].max()))
+    result.ghosts.sort(key=lambda pair: -pair[0])
+    return result
+
+
+def _pieces(figure: Figure, hull: Floats) -> Floats:
+    """(groups, points, 3): the boxes of each two joints that share triangles, or in a crowd each whole copy."""
+    if len(hull) <= FEW_COPIES:
+        return hull.reshape(len(hull), -1, 8, 3)[:, figure.model.links].reshape(-1, 16, 3)
+    low, high = hull.min(axis=1), hull.max(axis=1)
+    return low[:, None] + CORNERS * (high - low)[:, None]
+
+
+def _shade(
+    result: Sorted, figure: Figure, hull: Floats, view: View, lights: Sequence[Light]
+) -> Bools:
+    """Note where the figure darkens the floor. Gives the copies whose shadows are in view."""
+    pieces, falling = _pieces(figure, hull), np.zeros(len(hull), bool)
+    for light in lights:
+        rise = max(light.direction[1], LOWEST_LIGHT)
+        blurs = pieces[..., 1].clip(0) * (spread_of(light) / rise / max(rise, 0.25))
+        cast = on_floor(pieces, light)[:, :, None] + blurs[..., None, None] * _SQUARE
+        edges, seen, _ = view.bounds(cast.reshape(len(pieces), -1, 3))
+        result.shades = np.vstack([result.shades, edges[seen]])
+        falling |= seen.reshape(len(hull), -1).any(axis=1)
+    if figure.alive:
+        balls = _balls(figure)
+        reach = np.sqrt(balls[:, 4] ** 2 - balls[:, 1] ** 2)[:, None, None]
+        edges, seen, _ = view.bounds(balls[:, None, :3] * [1, 0, 1] + reach * _SQUARE)
+        result.shades = np.vstack([result.shades, edges[seen]])
+        result.balls = np.vstack([result.balls, balls[seen]])
+    return falling
+
+
+def _level(model: Model, pixels: float) -> Model:
+    while model.coarser is not None and pixels < model.coarser_pixels:
+        model = model.coarser
+    return model
+
+
+def _levels(figure: Figure, pixels: Floats, wanted: Bools) -> Iterator[tuple[Model, Bools]]:
+    """Each model that is needed, and the copies that it serves."""
+    model: Model | None = figure.model
+    while model is not None and wanted.any():
+        if (own := wanted & (pixels >= model.coarser_pixels)).any():
+            yield model, own
+        model, wanted = model.coarser, wanted & ~own
+
+
+def _balls(figure: Figure) -> Floats:
+    """For each sizeable part that is near the floor: its middle, its radius and its reach."""
+    joints, corners = figure.model.hull
+    radii = np.cbrt((corners[:, -1] - corners[:, 0]).prod(axis=1)) / 2
+    rows = figure.joints[:, joints]
+    middles = (rows[..., :3] @ corners.mean(axis=1)[..., None])[..., 0] + rows[..., 3]
+    near = (abs(middles[..., 1]) < 0.6 * CONTACT_REACH * radii) & (
+        radii > CONTACT_PARTS * radii.max()
+    )
+    own = np.broadcast_to(radii, near.shape)[near]
+    return np.column_stack([middles[near], own, CONTACT_REACH * own])

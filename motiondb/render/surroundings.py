@@ -1,0 +1,90 @@
+"""Surroundings: the cameras, light and backdrop of a film, in the studio or in a plate."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from motiondb.errors import warn
+from motiondb.kernels import Floats
+from motiondb.render import probes
+from motiondb.render.footage import Footage
+from motiondb.render.gl.device import Size
+from motiondb.render.setting import Setting, studio_lighting
+from motiondb.stage.camera import SENSOR_MM, Camera
+from motiondb.stage.filming import solve_shots
+from motiondb.stage.plates import DIAGONAL_MM, USUAL_FOCAL_MM, Plate, plate_camera
+from motiondb.stage.shots import Shot
+from motiondb.stage.staging import Staging
+
+SKY_PIXELS = 4096  # a wider probe is shown from some of its pixels
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """Both are functions of the time. The picture jumps at each of `cuts`."""
+
+    camera: Callable[[float], Camera]
+    setting: Callable[[float], Setting]
+    cuts: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """Its middle is where the first camera looks, and then `turn` radians to the left."""
+
+    radiance: Floats
+    turn: float
+
+    def turn_for(self, camera: Camera) -> float:
+        return _yaw(camera) - math.pi / 2 + self.turn
+
+
+def in_studio(
+    staging: Staging, shots: Sequence[Shot], size: Size, base: Setting, probe: Probe | None
+) -> Surroundings:
+    track = solve_shots(shots, staging.subjects, staging.seconds, size[0] / size[1])
+    if probe is None:
+        # The key light stays where it is, so it is set for the way that the camera mostly looks.
+        yaws = [_yaw(track.at(time)) for time in np.linspace(0, staging.seconds, 50)]
+        lighting = studio_lighting(float(np.angle(np.exp(1j * np.array(yaws)).sum() + 1e-6)))
+        setting = replace(base, lighting=lighting)
+    else:
+        turn = probe.turn_for(track.at(0))
+        lighting, step = (
+            probes.lighting_of(probe.radiance, turn),
+            -(-probe.radiance.shape[1] // SKY_PIXELS),
+        )
+        sky = probe.radiance[::step, ::step] * probes.exposure(lighting, None)
+        sky = np.roll(sky, -round(turn / (2 * math.pi) * sky.shape[1]), axis=1)
+        setting = replace(base, lighting=probes.exposed(lighting, None), sky=sky)
+    return Surroundings(track.at, lambda _: setting, track.cuts)
+
+
+def in_plate(
+    staging: Staging, plate: Plate, footage: Footage, size: Size, base: Setting, probe: Probe | None
+) -> Surroundings:
+    (width, height), aspect = footage.size, size[0] / size[1]
+    usual = USUAL_FOCAL_MM * SENSOR_MM / DIAGONAL_MM * math.hypot(width, height) / height
+    cropping = max(aspect * height / width, 1)
+    focal = (plate.focal_mm or footage.focal_mm or usual) * cropping
+    camera, first = plate_camera(plate, focal, aspect, staging), footage.at(plate.start, size)
+    if footage.seconds and (short := plate.start + staging.seconds - footage.seconds) > 0.25:
+        warn(
+            f"it ends {short:.1f} s before the motion does, so its last frame is held.", plate.file
+        )
+    if probe is None:
+        lighting = probes.lighting_from_plate(first, camera)
+    else:
+        lighting = probes.exposed(probes.lighting_of(probe.radiance, probe.turn_for(camera)), first)
+    lit = replace(base, lighting=lighting)
+    return Surroundings(
+        lambda _: camera, lambda time: replace(lit, plate=footage.at(plate.start + time, size))
+    )
+
+
+def _yaw(camera: Camera) -> float:
+    return math.atan2(-camera.axes[2, 0], -camera.axes[2, 2])

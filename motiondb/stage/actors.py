@@ -1,0 +1,113 @@
+"""Actor and Prop: who and what is in a picture."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+
+from motiondb.control.layers.timed import Timed, Weight, require_number
+from motiondb.errors import MotiondbError, require_type
+from motiondb.files import PathLike
+from motiondb.motion.motion import Motion
+from motiondb.plan.plan import Plan
+from motiondb.plan.targets import MAX_PATH_METRES, MAX_SECONDS
+
+
+@dataclass(frozen=True, eq=False)
+class Actor:
+    """A motion on a `character` file, or else on a mannequin of this `colour`.
+
+    A character is sized to the motion's legs, so that it treads the same path. `rig` is a rig file
+    for it, and `morphs` weigh its morph targets by name, as a layer's weight does. It begins at
+    `place` (metres on the source's ground axes) with `facing` (degrees), or else as the motion
+    does, and `skip_seconds` into the motion. With an `opacity` below 1 it is a ghost.
+    """
+
+    motion: Motion | Plan
+    _: KW_ONLY
+    character: PathLike | None = None
+    name: str | None = None
+    colour: str | None = None
+    opacity: float = 1.0
+    place: Sequence[float] | None = None
+    facing: float | None = None
+    skip_seconds: float = 0.0
+    morphs: Mapping[str, Weight] = field(default_factory=dict)
+    rig: PathLike | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.motion, Plan):
+            require_type(self.motion, Motion, "Give one from load or stitch, or a Plan.")
+        require_number("opacity", self.opacity, 0, 1)
+        require_number("skip_seconds", self.skip_seconds, 0, 24 * MAX_SECONDS)
+        _require_placing(self)
+        require_file("the character", self.character)
+        require_type(self.morphs, Mapping, "Give morphs like {'Smile': 1}.")
+        for weight in self.morphs.values():
+            Timed(weight=weight)
+
+
+@dataclass(frozen=True, eq=False)
+class Prop:
+    """A glTF `file`, or a `box` of this width, height and depth in metres that stands on its base.
+
+    It is at `place` (metres on the source's ground axes), `height` above the floor, with `facing`
+    (degrees). With a `joint`, that joint of the actor `held_by` carries it, and it is placed from
+    there as the body stands in a T-pose. A `stand_in` is not drawn: it stands for something in the
+    background, which hides actors and takes their shadows.
+    """
+
+    file: PathLike | None = None
+    _: KW_ONLY
+    box: Sequence[float] | None = None
+    place: Sequence[float] = (0.0, 0.0)
+    height: float = 0.0
+    facing: float = 0.0
+    scale: float = 1.0
+    joint: str | None = None
+    held_by: str | int = 1
+    stand_in: bool = False
+
+    def __post_init__(self) -> None:
+        if (self.file is None) == (self.box is None):
+            raise MotiondbError("a prop is a file or a box. Give one of the two.")
+        require_file("the prop", self.file)
+        if self.box is not None:
+            require_numbers(
+                "the box", self.box, "width, height and depth", 1e-4, MAX_PATH_METRES, 3
+            )
+        require_number("height", self.height, -MAX_PATH_METRES, MAX_PATH_METRES)
+        require_number("scale", self.scale, 1e-6, 1e6)
+        _require_placing(self)
+        require_type(self.stand_in, bool, "Give stand_in as true or false.")
+
+
+def _require_placing(item: Actor | Prop) -> None:
+    if item.place is not None:
+        require_place(item.place)
+    if item.facing is not None:
+        require_number("facing", item.facing, -1e6, 1e6)
+
+
+def require_place(place: object) -> None:
+    most = 10 * MAX_PATH_METRES
+    require_numbers("the place", place, "metres on the two ground axes", -most, most)
+
+
+def require_numbers(
+    name: str, values: object, meaning: str, least: float, most: float, count: int = 2
+) -> None:
+    try:
+        numbers = [] if isinstance(values, str) else list(values)  # type: ignore[call-overload]
+    except TypeError:
+        numbers = []
+    if len(numbers) != count:
+        raise MotiondbError(f"{name} is {values!r:.40}. Give {count} numbers: {meaning}.")
+    for number in numbers:
+        require_number(name, number, least, most)
+
+
+def require_file(name: str, path: object) -> None:
+    if not isinstance(path, str | os.PathLike | None):
+        raise MotiondbError(f"{name} is {path!r:.40}. Give the name of a file.")

@@ -1,0 +1,1 @@
+"""The body that motion is shown on when it has no character."""

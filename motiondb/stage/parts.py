@@ -1,0 +1,150 @@
+"""Part: a motion on the model that shows it, over a floor at height 0."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from motiondb.errors import MotiondbError, first_few, held_warnings, suggestion, warn
+from motiondb.files import SCENE_SUFFIXES, PathLike, clip_file
+from motiondb.formats.bodies import Body, load_body
+from motiondb.formats.model import Model, transforms
+from motiondb.joins.stitcher import stitch
+from motiondb.kernels import Floats
+from motiondb.motion import contacts, ground
+from motiondb.motion import rotations as rot
+from motiondb.motion.grounding import NEAR_FLOOR_METRES
+from motiondb.motion.motion import Motion
+from motiondb.motion.rig import body_size
+from motiondb.motion.skeleton import ARM, LEG, SIDES
+from motiondb.plan.plan import Plan
+from motiondb.stage.figures import Figure
+from motiondb.stage.mannequin.building import mannequin_model
+
+BARE_METRES = 0.03  # below the lowest joint of a body that has no feet
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """`source` is the motion as it was given, and `motion` that on the model's skeleton."""
+
+    source: Motion
+    motion: Motion
+    model: Model
+    plan: Plan | None = None
+
+    @cached_property
+    def size(self) -> float:
+        return body_size(self.source.skeleton, self.source)
+
+    @cached_property
+    def boxes(self) -> Floats:
+        return self.model.boxes(len(self.motion.skeleton))
+
+    @cached_property
+    def track(self) -> Floats:
+        """The source's ground root: x, z and heading."""
+        return ground.find_track(self.source)
+
+    @cached_property
+    def girth(self) -> float:
+        """How far the body usually reaches from its root, over the ground."""
+        times = np.linspace(0, self.motion.seconds, 9)
+        hull = Figure(self.model, self.joints_at(times), np.ones((1, 4))).hull()
+        roots = np.array([self.track_at(time)[:2] for time in times])
+        reach = np.percentile(rot.length(hull[..., ::2] - roots[:, None]), 90, axis=1)
+        return float(np.median(reach))
+
+    def track_at(self, time: float) -> Floats:
+        return self.track[min(int(time * self.source.fps + 1e-6), len(self.source) - 1)]
+
+    def joints_at(self, times: Floats) -> Floats:
+        """(times, joints, 3, 4). The first and last poses are held."""
+        motion = self.motion
+        frames = np.clip(times * motion.fps, 0, len(motion) - 1)
+        ends = np.array([np.floor(frames), np.ceil(frames)], int)
+        turns, places = motion.world_rotations[ends], motion.world_positions[ends]
+        share = (frames % 1)[:, None, None]
+        later = np.copysign(share, rot.dot(*turns)[..., None])
+        between = rot.normalized((1 - share) * turns[0] + later * turns[1])
+        return transforms(between, places[0] + share * (places[1] - places[0]))
+
+    def morph_named(self, name: str, file: PathLike | None) -> str:
+        known = {own.casefold(): own for own in self.model.morphs}
+        if name not in self.model.morphs and str(name).casefold() not in known:
+            remedy = suggestion(str(name), self.model.morphs) if known else "It has none."
+            raise MotiondbError(f"the character has no morph target '{name}'. {remedy}", file)
+        return name if name in self.model.morphs else known[name.casefold()]
+
+
+@dataclass(frozen=True, eq=False)
+class Costume:
+    """A character file's body, and its meshes."""
+
+    body: Body
+    model: Model
+    path: PathLike
+
+    @classmethod
+    def load(cls, path: PathLike, rig: PathLike | None) -> Costume:
+        from motiondb.formats.gltf.meshes import character_model
+
+        if clip_file(path)[0].suffix.lower() not in SCENE_SUFFIXES:
+            raise MotiondbError("this is no character. Give a .glb, .gltf, .fbx or .x3d.", path)
+        body = load_body(path, rig)
+        character = body.character
+        assert character is not None
+        metres = 1.0 if character.source else body.motion.skeleton.space.metres
+        return cls(body, character_model(character, metres), path)
+
+    def wearing(self, motion: Motion) -> tuple[Motion, Model]:
+        """`motion` on this body, which is made as large as the motion's own."""
+        body, skeleton = self.body, self.body.motion.skeleton
+        if not (skeleton.roles and motion.skeleton.roles) and set(skeleton.names).isdisjoint(
+            motion.skeleton.names
+        ):
+            cause = "it has no joint in common with the motion, by role or by name."
+            raise MotiondbError(f"{cause} Name its roles with --rig.", self.path)
+        with held_warnings():  # of fingers that hold still, which is plain to see
+            own = body.performing(motion)
+        limbs = (f"{side}_{part}" for side in SIDES for part in (*LEG, *ARM))
+        if lacking := [r for r in limbs if r in motion.skeleton.roles and r not in skeleton.roles]:
+            warn(
+                f"it has no {first_few(lacking, 4)} that we know. Name them with --rig.", self.path
+            )
+        factor = body_size(motion.skeleton, motion) / body_size(own.skeleton, own)
+        skeleton = own.skeleton.scaled(factor, own.skeleton.space)
+        sized = Motion(skeleton, own.rotations, own.translations * factor, own.fps)
+        return sized, self.model.scaled(factor)
+
+
+def part_of(given: Motion | Plan, costume: Costume | None) -> Part:
+    plan, motion = (given, stitch(given)) if isinstance(given, Plan) else (None, given)
+    if not np.isfinite(motion.world_positions).all():
+        raise MotiondbError("the motion has values that are not finite. Mend or cut those frames.")
+    floor = floor_under(motion)
+    if costume is not None and motion.skeleton.same_joints(costume.body.motion.skeleton):
+        # Its own clips were made with its soles, and not its joints, on the floor.
+        floor *= abs(floor) > NEAR_FLOOR_METRES * body_size(motion.skeleton, motion)
+    source = lowered(motion, floor)
+    if costume is None:
+        return Part(source, source, mannequin_model(source), plan)
+    return Part(source, *costume.wearing(source), plan)
+
+
+def floor_under(motion: Motion) -> float:
+    skeleton = motion.skeleton
+    if skeleton.floor is not None or contacts.foot_joints(skeleton):
+        return contacts.find_floor(motion)
+    below = BARE_METRES * body_size(skeleton, motion)
+    shown = motion.world_positions[:, len(ground.above_body(skeleton)) :]
+    return float(shown[..., 1].min()) - below
+
+
+def lowered(motion: Motion, metres: float) -> Motion:
+    roots = motion.skeleton.parents < 0
+    translations = motion.translations - np.outer(roots, [0, metres, 0])
+    skeleton = replace(motion.skeleton, floor=None if motion.skeleton.floor is None else 0.0)
+    return Motion(skeleton, motion.rotations, translations, motion.fps).with_labels(motion.labels)

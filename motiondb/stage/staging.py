@@ -1,0 +1,153 @@
+"""Staging: actors and props in their places, and their figures at any time."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from motiondb.control.layers.timed import Timed
+from motiondb.errors import MotiondbError, suggestion
+from motiondb.formats.model import Model, composed, transforms
+from motiondb.kernels import Floats
+from motiondb.motion import ground, posture
+from motiondb.motion import rotations as rot
+from motiondb.motion.motion import Motion
+from motiondb.motion.skeleton import Skeleton
+from motiondb.stage.actors import Actor, Prop
+from motiondb.stage.colours import linear
+from motiondb.stage.figures import Figure
+from motiondb.stage.layouts import arranged, require_layout, start_of
+from motiondb.stage.parts import Costume, Part, part_of
+from motiondb.stage.props import placement, prop_model
+from motiondb.stage.subjects import Subject
+
+FRAMED_CLOSELY = 16  # any further actor is framed as a box that goes along the ground
+COLOURS = ("#e6e0d6", "#e9b44c", "#5fb3a1", "#d9707a", "#8f9fe0", "#a8c66c", "#c891d1", "#7fc4e6")
+
+
+@dataclass(frozen=True, eq=False)
+class Cast:
+    """An actor with its part. `turn` and `shift` take the part into the world."""
+
+    actor: Actor
+    name: str
+    part: Part
+    colour: Floats  # sRGB
+    turn: Floats
+    shift: Floats
+
+    @property
+    def seconds(self) -> float:
+        return max(self.part.motion.seconds - self.actor.skip_seconds, 0.0)
+
+    def frame_at(self, time: float) -> int:
+        motion = self.part.motion
+        return min(int((time + self.actor.skip_seconds) * motion.fps + 1e-6), len(motion) - 1)
+
+    def placed(self, points: Floats) -> Floats:
+        return rot.rotate(self.turn, points) + self.shift
+
+    def subject(self, closely: bool) -> Subject:
+        motion, boxes = self.part.motion, self.part.boxes
+        if not closely:
+            motion, boxes = _as_box(self.part)
+        roots = np.flatnonzero(motion.skeleton.parents < 0).tolist()
+        own = ground.moved(motion[self.frame_at(0) :], self.turn, self.shift, roots)
+        return Subject(self.name, own, boxes)
+
+
+class Staging:
+    def __init__(
+        self,
+        actors: Sequence[Actor],
+        props: Sequence[Prop] = (),
+        layout: str = "world",
+        crowd: int | None = None,
+    ) -> None:
+        require_layout(layout, crowd, len(actors))
+        costume, part = cache(Costume.load), cache(part_of)
+        files = [[file and os.fspath(file) for file in (a.character, a.rig)] for a in actors]
+        worn = [costume(character, rig) if character else None for character, rig in files]
+        cast = [(actor, part(actor.motion, own)) for actor, own in zip(actors, worn, strict=True)]
+        self.cast = [_cast(*own, at) for at, own in enumerate(arranged(cast, layout, crowd))]
+        groups: dict[object, list[Cast]] = {}
+        for one in self.cast:
+            key = one.part, one.actor.opacity, id(one.actor.morphs or None)
+            groups.setdefault(key, []).append(one)
+        self._figures = [*map(_figure_of, groups.values()), *map(self._prop, props)]
+        # In a crowd, nobody is left standing frozen while the others go on.
+        self.seconds = (min if crowd else max)(one.seconds for one in self.cast)
+
+    def figures(self, time: float) -> list[Figure]:
+        return [figure(time) for figure in self._figures]
+
+    @cached_property
+    def subjects(self) -> list[Subject]:
+        return [one.subject(at < FRAMED_CLOSELY) for at, one in enumerate(self.cast)]
+
+    def _prop(self, prop: Prop) -> Callable[[float], Figure]:
+        model, own = prop_model(prop), placement(prop, self.cast[0].part.source.skeleton.space)
+        if prop.joint is None:
+            still = _prop_figure(prop, model, own)
+            return lambda _: still
+        holder = self._named(prop.held_by)
+        joint, body = holder.part.motion.skeleton.joint(prop.joint), _figure_of([holder])
+        square = rot.inverse(posture.t_pose(holder.part.motion).world_rotations[0, joint])
+        grip = composed(transforms(square, np.zeros(3)), own)
+        return lambda time: _prop_figure(prop, model, composed(body(time).joints[0, joint], grip))
+
+    def _named(self, name: str | int) -> Cast:
+        known = {own: one for n, one in enumerate(self.cast, 1) for own in (str(n), one.name)}
+        if str(name) not in known:
+            raise MotiondbError(f"no actor '{name}' to hold a prop. {suggestion(str(name), known)}")
+        return known[str(name)]
+
+
+def _cast(actor: Actor, part: Part, number: int) -> Cast:
+    from PIL import ImageColor
+
+    name = str(number + 1 if actor.name is None else actor.name)
+    try:
+        colour = np.array(ImageColor.getrgb(actor.colour or COLOURS[number % len(COLOURS)])[:3])
+    except (ValueError, TypeError, AttributeError):
+        cause = f"the colour is {actor.colour!r:.40}."
+        raise MotiondbError(f"{cause} Give one like '#e9b44c' or 'teal'.") from None
+    (x, z, own), (place, heading) = part.track_at(actor.skip_seconds), start_of(actor, part)
+    turn, start, wanted = rot.yaw(heading - own), [x, 0, z], np.array([place.imag, 0, place.real])
+    return Cast(actor, name, part, colour / 255, turn, wanted - rot.rotate(turn, start))
+
+
+def _figure_of(group: list[Cast]) -> Callable[[float], Figure]:
+    """Of actors who share a part, so that they are posed and drawn together."""
+    actor, part = group[0].actor, group[0].part
+    placings = np.array([transforms(one.turn, one.shift) for one in group])[:, None]
+    skips = np.array([one.actor.skip_seconds for one in group], float)
+    tints = np.array([(*linear(one.colour), actor.opacity) for one in group], float)
+    morphs = {
+        part.morph_named(name, actor.character): Timed(weight=weight)
+        for name, weight in actor.morphs.items()
+    }
+
+    def figure(time: float) -> Figure:
+        weights = {name: weight.weight_at(time) for name, weight in morphs.items()}
+        return Figure(part.model, composed(placings, part.joints_at(time + skips)), tints, weights)
+
+    return figure
+
+
+def _prop_figure(prop: Prop, model: Model, transform: Floats) -> Figure:
+    return Figure(
+        model, transform[None, None], np.ones((1, 4)), alive=False, stand_in=prop.stand_in
+    )
+
+
+def _as_box(part: Part) -> tuple[Motion, Floats]:
+    places = np.insert(part.track[:, :2], 1, 0.9 * part.size, axis=1)[:, None]
+    skeleton = Skeleton(("body",), np.array([-1]), np.zeros((1, 3)))
+    half = part.size * np.array([0.45, 0.9, 0.45])
+    turns = rot.yaw(part.track[:, 2:])
+    return Motion(skeleton, turns, places, part.source.fps), np.array([[-half, half]])
