@@ -116,8 +116,9 @@ class Composition:
         if self.shot.pitch is not None:
             return level + np.radians(self.shot.pitch)
         if not self.is_close:
-            many = np.interp(len(self.figures), (4, 40), (_WIDE_PITCH, _GROUP_PITCH))
-            return level + many
+            # A crowd fills an upright picture only from high up.
+            crowd = np.interp(self.aspect, (0.6, 1.5), (2 * _GROUP_PITCH, _GROUP_PITCH))
+            return level + np.interp(len(self.figures), (4, 40), (_WIDE_PITCH, crowd))
         low = signals.ease((0.4 - self.mark[:, 1] / self.stature) / 0.2)  # a face near the floor
         return _CLOSE_PITCH + self.calm(low) * (_LYING_PITCH - _CLOSE_PITCH)
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import motiondb
 from motiondb.errors import MotiondbError, MotiondbWarning, held_warnings
 from motiondb.motion import rotations as rot
-from motiondb.motion.motion import Motion
+from motiondb.motion.motion import Motion, turned
 from motiondb.motion.skeleton import Skeleton
 from motiondb.stage.composition import span_of
 from motiondb.stage.filming import overview, solve_shots
@@ -144,6 +144,16 @@ def test_the_camera_does_not_bob_with_the_steps(clips, name, size):
     assert shake < 0.05 * rot.length(np.diff(head, 2, axis=0)).mean()
     if size in (None, "full"):
         assert np.ptp([camera.axes for camera in cameras], axis=0).max() < 1e-3
+
+
+def test_someone_lying_down_is_held_whole_and_their_face_is_seen_from_above(pair):
+    lying = replace(pair[0], motion=turned(pair[0].motion, rot.about([1, 0, 0], -1.5)))
+    assert margin(solve_shots([], [lying], 1, 9 / 16).at, [lying], 1, 9 / 16) > 0.02
+    camera = solve_shots([Shot(size="close-up")], [lying], 1, WIDE).at(0.5)
+    assert camera.axes[2, 1] > 0.6
+    assert camera.fov == pytest.approx(
+        solve_shots([Shot(size="close-up")], pair[:1], 1, WIDE).at(0.5).fov, rel=0.05
+    )
 
 
 def test_a_tripod_stays_put_and_holds_the_runner(clips):
