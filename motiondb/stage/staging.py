@@ -70,7 +70,9 @@ class Staging:
     ) -> None:
         require_layout(layout, crowd, len(actors))
         costume, part = cache(Costume.load), cache(part_of)
-        files = [[file and os.fspath(file) for file in (a.character, a.rig)] for a in actors]
+        files = [
+            [os.fspath(file) if file else None for file in (a.character, a.rig)] for a in actors
+        ]
         worn = [costume(character, rig) if character else None for character, rig in files]
         cast = [(actor, part(actor.motion, own)) for actor, own in zip(actors, worn, strict=True)]
         self.cast = [_cast(*own, at) for at, own in enumerate(arranged(cast, layout, crowd))]

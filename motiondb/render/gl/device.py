@@ -11,7 +11,7 @@ from motiondb.errors import MotiondbError
 
 VERSION = 330
 TABLE_WIDTH = 2048  # texels in a row of a texture that holds numbers
-SRGB, FRAMEBUFFER_SRGB, DEPTH_CLAMP = 0x8C43, 0x8DB9, 0x864F
+SRGB, DEPTH_CLAMP = 0x8C43, 0x864F
 INSTALL = "Run `pip install '.[render]'` in a clone of motiondb"
 DRIVERS = "install a driver (Debian: apt install libegl1 libgl1 libgl1-mesa-dri)"
 

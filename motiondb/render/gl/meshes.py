@@ -69,7 +69,10 @@ class Meshes:
         """Its surfaces that are `blended`, or the others."""
         for surface in batch.model.surfaces:
             if (look := surface.material).blended == blended:
-                program = self.program(surface, "body", **defines, **dict(_defines(look)))
+                # Light at the vertices is not enough for large triangles, backs or bumps.
+                each_pixel = not batch.figure.alive or look.two_sided or "normal" in look.textures
+                own = {"each_pixel": each_pixel, **defines, **dict(_defines(look))}
+                program = self.program(surface, "body", **own)
                 self.draw(
                     batch,
                     surface,
@@ -177,8 +180,10 @@ class Meshes:
 
 def _defines(material: Material) -> Iterator[tuple[str, int]]:
     yield from ((f"{name}_map", True) for name in material.textures)
-    yield from ((name, getattr(material, name)) for name in ("blended", "unlit", "tinted"))
-    yield "cutoff", material.cutoff > 0
+    yield from (
+        (name, getattr(material, name)) for name in ("blended", "unlit", "tinted", "two_sided")
+    )
+    yield from (("cutoff", material.cutoff > 0), ("glowing", any(material.glow)), ("lit", True))
 
 
 def _table(numbers: Floats) -> Floats:

@@ -15,8 +15,6 @@ from motiondb.errors import MotiondbError
 from motiondb.kernels import Bytes, Floats
 from motiondb.render.gl import lenses
 from motiondb.render.gl.device import (
-    FRAMEBUFFER_SRGB,
-    SRGB,
     Device,
     Rect,
     Size,
@@ -53,7 +51,7 @@ class Renderer:
         self.meshes = Meshes(device)
         self._shadows = Shadows(device, self.meshes, size, fine=fine)
         self._uniforms = device.own(context.buffer(reserve=FRAME_BYTES, dynamic=True))
-        colours = context.texture(size, 4, samples=device.samples, internal_format=SRGB)
+        colours = context.texture(size, 4, samples=device.samples)
         depths = context.depth_texture(size, samples=device.samples)
         self._layer = device.own(context.framebuffer(device.own(colours), device.own(depths)))
         self._picture = device.target("picture", size)
@@ -104,7 +102,8 @@ class Renderer:
     ) -> None:
         view, lights = View(camera, self.size), setting.lighting.lights
         seen = sort_figures(figures, view, lights, self.meshes, fine=self.fine)
-        bodies, shades = covered(seen.bodies, self.size, 2), covered(seen.shades, self.size, 4)
+        bodies, cast = covered(seen.bodies, self.size, 1), covered(seen.shades, self.size, 4)
+        shades = cast | covered(seen.contacts, self.size, 0)
         body_rect, real = rect_of(bodies, self.size), bool(seen.stand_ins)
         casters = seen.cast if len(seen.cast) else np.zeros((1, 3))
         shadows = [ShadowView.around(casters, light, stand_ins=real) for light in lights]
@@ -122,13 +121,13 @@ class Renderer:
             self._bodies(seen, body_rect, len(lights), seen_by)
         if shades.any():
             own = seen.balls, setting.contact_strength, seen.stand_ins, seen_by
-            shade = self._shadows.shade(shades, len(lights), *own)
+            shade = self._shadows.shade(shades, cast, len(lights), *own)
         self._compose(setting, quads, shade, onto, weight)
 
     def _bodies(self, seen: Sorted, rect: Rect, lights: int, seen_by: bytes) -> None:
         context, layer, meshes = self.device.context, self._layer, self.meshes
-        defines = {"lights": lights, "taps": 12 if self.fine else 2}
-        defines["stand_ins"] = bool(seen.stand_ins)
+        defines = {"lights": lights, "taps": 12 if self.fine else 1}
+        defines |= {"stand_ins": bool(seen.stand_ins)} | ({"each_pixel": True} if self.fine else {})
 
         def lit(batch: Batch, blended: bool, ghost: bool = False) -> None:
             uniforms = {"seen_by": seen_by, "shadows": self._shadows.comparing}
@@ -143,7 +142,6 @@ class Renderer:
         layer.use()
         layer.clear()
         context.enable_only(context.DEPTH_TEST)
-        context.enable_direct(FRAMEBUFFER_SRGB)
         context.depth_func = "<="
         for batch in seen.stand_ins:
             depth_only(batch, both_sides=True)
@@ -157,7 +155,6 @@ class Renderer:
             depth_only(batch, both_sides=False)
             lit(batch, blended=False, ghost=True)
             lit(batch, blended=True, ghost=True)
-        context.disable_direct(FRAMEBUFFER_SRGB)
         context.clear_samplers()
 
     def _compose(

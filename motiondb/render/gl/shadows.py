@@ -75,13 +75,17 @@ class Shadows:
     def shade(
         self,
         cells: Bools,
+        cast: Bools,
         lights: int,
         balls: Floats,
         strength: float,
         stand_ins: Sequence[Batch],
         seen_by: bytes,
     ) -> Any:
-        """A texture of the share of light that is left, which is sound within `cells`."""
+        """A texture of the share of light that is left, which is sound within `cells`.
+
+        Shadows fall only in those that are `cast`.
+        """
         device, context = self._device, self._device.context
         rough = device.target("rough shade", self._size, depth=bool(stand_ins))
         smooth = device.target("shade", self._size)
@@ -90,11 +94,10 @@ class Shadows:
         quads = dict(quads_of(cells.astype(int)))[1]
         rough.use()
         context.enable_only(0)
-        if stand_ins or not lights:
-            rough.clear(1, 1, 1, 1)
-        if lights:
+        rough.clear(1, 1, 1, 1)
+        if lights and cast.any():
             device.set(program := device.program("cells", "shade", **defines), depths=self._plain)
-            device.strips(program, "4f", ["edges"], quads + 3 * self.step * _OUTWARD)
+            device.strips(program, "4f", ["edges"], dict(quads_of(cast.astype(int)))[1])
         if len(balls):
             context.enable_only(context.BLEND)
             context.blend_func = context.ZERO, context.SRC_COLOR

@@ -24,7 +24,8 @@ _SQUARE = np.array([[1.0, 0, 1], [1, 0, -1], [-1, 0, 1], [-1, 0, -1]])
 class Sorted:
     """`cast` (points, 3) surround what casts shadows. `balls` are as `contact.vert` takes them.
 
-    `bodies` and `shades` hold the edges (count, 4) of what is drawn, and of where it darkens.
+    `bodies`, `shades` and `contacts` are the edges (count, 4) of what is drawn, of its shadows,
+    and of what the balls darken.
     """
 
     solid: list[Batch] = field(default_factory=list)
@@ -35,6 +36,7 @@ class Sorted:
     balls: Floats = field(default_factory=lambda: np.zeros((0, 5)))
     bodies: Floats = field(default_factory=lambda: np.zeros((0, 4)))
     shades: Floats = field(default_factory=lambda: np.zeros((0, 4)))
+    contacts: Floats = field(default_factory=lambda: np.zeros((0, 4)))
     pixels_a_metre: float = 0.0
 
 
@@ -51,7 +53,8 @@ def sort_figures(
             result.stand_ins.append(meshes.batch(figure, figure.model, slice(None)))
             result.shades = np.vstack([result.shades, edges[seen]])
             continue
-        seen, nearest = seen.reshape(len(hull), -1).any(1), nearest.reshape(len(hull), -1).min(1)
+        nearest = nearest.reshape(len(hull), -1).min(axis=1)
+        seen = np.asarray(seen.reshape(len(hull), -1).any(axis=1))
         extent = max(float(np.ptp(hull[0], axis=0).max()), 1e-6)
         density = view.pixels_at_a_metre / np.maximum(nearest, 0.3 * extent)
         heights = density * extent * (2 if fine else 1)
@@ -73,7 +76,7 @@ def sort_figures(
 
 
 def _pieces(figure: Figure, hull: Floats) -> Floats:
-    """(groups, points, 3): the boxes of each two joints that share triangles, or in a crowd each whole copy."""
+    """(groups, points, 3): each two boxes that share triangles, or in a crowd each copy."""
     if len(hull) <= FEW_COPIES:
         return hull.reshape(len(hull), -1, 8, 3)[:, figure.model.links].reshape(-1, 16, 3)
     low, high = hull.min(axis=1), hull.max(axis=1)
@@ -96,7 +99,7 @@ def _shade(
         balls = _balls(figure)
         reach = np.sqrt(balls[:, 4] ** 2 - balls[:, 1] ** 2)[:, None, None]
         edges, seen, _ = view.bounds(balls[:, None, :3] * [1, 0, 1] + reach * _SQUARE)
-        result.shades = np.vstack([result.shades, edges[seen]])
+        result.contacts = np.vstack([result.contacts, edges[seen]])
         result.balls = np.vstack([result.balls, balls[seen]])
     return falling
 

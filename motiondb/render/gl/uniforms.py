@@ -14,6 +14,7 @@ from motiondb.render.setting import Setting
 MOST_BLUR = 0.014  # of the picture's height: the widest radius that the taps still fill
 POOL = 7.0  # metres on an adult's floor, from the focus to where it has half faded
 TILE = 0.5
+SOFT_METRES = 0.007  # the blur of a body's shadows on itself
 
 _FRAME = np.dtype(
     [
@@ -42,7 +43,7 @@ def frame_uniforms(
     _light(frame, setting.lighting, shadows, texels)
     middle = camera.place - camera.focus * camera.axes[2]
     radius = max(POOL * setting.size, 1.3 * camera.focus)
-    frame["pool"] = middle[0], middle[2], radius**-2, 1 / tile_metres(setting.size)
+    frame["pool"] = middle[0], middle[2], 1 / radius, 1 / tile_metres(setting.size)
     blur = setting.lens.blur(camera) * view.size[1]
     frame["focus"] = camera.focus, blur, min(max(blur, 2.0), MOST_BLUR * view.size[1]), 0
     return frame.tobytes()
@@ -60,6 +61,7 @@ def _light(
     for at, (light, shadow) in enumerate(zip(lighting.lights, shadows, strict=False)):
         frame["to_shadow"][at] = shadow.matrix(texels).T
         frame["light_way"][at] = *light.direction, spread_of(light)
-        frame["light_colour"][at, :3] = light.colour / np.pi
+        soft = SOFT_METRES * min(1, 0.3 + 15 * spread_of(light)) / shadow.metres
+        frame["light_colour"][at] = *(light.colour / np.pi), max(soft, 0.9 / texels)
         reach = shadow.blur / shadow.metres * texels
         frame["light_map"][at] = shadow.metres, shadow.depth, texels, reach

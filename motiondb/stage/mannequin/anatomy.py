@@ -44,9 +44,8 @@ _NECK = [(0, 0, 0, 0), (0.1, 0.056, 0.052, 0), (0.5, 0.044, 0.047, 0), (0.9, 0.0
 _HEAD = [(0, 0, 0, 0.052), (0.05, 0.034, 0.04, 0.042), (0.18, 0.06, 0.07, 0.022),
          (0.38, 0.072, 0.09, 0.006), (0.62, 0.078, 0.099, -0.002), (0.8, 0.071, 0.088, -0.005),
          (0.93, 0.048, 0.059, -0.007), (1, 0, 0, -0.008)]
-_VISOR = [(0, 0, 0, -0.012), (0.06, 0.011, 0.022, -0.008), (0.25, 0.018, 0.043, 0),
-          (0.5, 0.019, 0.052, 0.001), (0.75, 0.018, 0.043, 0), (0.94, 0.011, 0.022, -0.008),
-          (1, 0, 0, -0.012)]
+_VISOR = [(0, 0, 0, 0), (0.06, 0.062, 0.058, 0), (0.3, 0.071, 0.068, 0), (0.7, 0.072, 0.068, 0),
+          (0.94, 0.064, 0.058, -0.002), (1, 0, 0, -0.002)]
 _THIGH = [(-0.07, 0, 0, 0), (0.0, 0.056, 0.062, 0), (0.2, 0.076, 0.085, 0.004),
           (0.5, 0.07, 0.078, 0.007), (0.82, 0.053, 0.057, 0.003), (0.94, 0.046, 0.048, 0),
           (0.975, 0, 0, 0)]
@@ -133,9 +132,8 @@ class Anatomy:
         chin = np.array([0, np.clip(rise[1] - 0.04, *CHIN_METRES), np.clip(rise[2], -0.01, 0.03)])
         chin = self._high + size * (chin + 0.012 * AHEAD)
         yield Loft(chin, chin + HEAD_METRES * size * UP, AHEAD, self._rows(_HEAD), [(0, head)])
-        eyes = chin + size * np.array([0, 0.128, 0.046])
-        ends = (eyes + way * 0.07 * size * LEFT for way in (-1, 1))
-        yield Loft(next(ends), next(ends), AHEAD, self._rows(_VISOR), [(0, head)], VISOR, 0.3)
+        low, high = (chin + size * np.array([0, rise, 0.041]) for rise in (0.108, 0.148))
+        yield Loft(low, high, AHEAD, self._rows(_VISOR), [(0, head)], VISOR, 0.08)
         base, top = self._high - 0.012 * size * AHEAD, chin + size * np.array([0, 0.09, -0.012])
         carriers = [(0.3, self._chest), (0.75, head)]
         yield Loft(base, top, AHEAD, self._rows(_NECK), carriers, CORE)

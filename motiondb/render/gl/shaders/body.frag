@@ -1,12 +1,15 @@
-// glTF's metallic and rough surface, under the lights and the ambient term. Alpha is premultiplied.
+// glTF's metallic and rough surface, under the lights and the ambient term.
+// The result is the square root of the light, times its alpha.
 in vec3 world_place;
 in vec3 world_normal;
-in vec4 shade;
 in vec2 texture_place;
-flat in vec4 tint;
+in vec4 base_here;
+in vec3 to_eye;
+in vec3 ambient_here, mirrored_here;
+in vec3 in_shadow_map;  // these four are of the first light
+flat in vec4 first_way, first_colour;
+flat in vec3 finish_here;  // metallic, roughness and opacity
 
-uniform vec4 base_colour;
-uniform vec2 finish;  // metallic and roughness
 uniform vec3 glow;
 uniform float cutoff;
 uniform sampler2D colour_map, surface_map, normal_map, glow_map;
@@ -15,17 +18,10 @@ uniform sampler2DShadow shadows;
 
 out vec4 result;
 
-const float SOFT_METRES = 0.007;  // of a body's shadows on itself
-
-float unshaded(int light, vec3 n) {
-    // Looking up a little off the surface keeps it from shading itself.
-    float texel = light_map[light].x / light_map[light].z;
-    float soft = max(0.9 * texel, SOFT_METRES * min(1.0, 0.3 + 15.0 * light_way[light].w));
-    vec3 lifted = world_place + n * (texel + soft) + light_way[light].xyz * (0.5 * soft);
-    vec3 at = (to_shadow[light] * vec4(lifted, 1.0)).xyz;
+float unshaded(int light, vec3 at, float soft) {
     float sum = 0.0, real = 0.0;
     for (int tap = 0; tap < TAPS; tap++) {
-        vec2 own = clamp(at.xy + spiral(tap, TAPS) * (soft / light_map[light].x), 0.002, 0.998);
+        vec2 own = clamp(at.xy + spiral(tap, TAPS) * (TAPS > 1 ? soft : 0.0), 0.002, 0.998);
         own.x = (own.x + light) / LIGHTS;
 #ifdef STAND_INS
         real += texture(shadows, vec3(own.x, 0.5 * own.y + 0.5, at.z));
@@ -55,52 +51,66 @@ vec3 bumped(vec3 n) {
 #endif
 
 void main() {
-    vec4 base = base_colour * shade;
-    vec2 own = finish;
-    vec3 light_sum = glow;
+    vec4 base = base_here;
+    vec2 own = finish_here.xy;
 #ifdef COLOUR_MAP
     base *= texture(colour_map, colour_matrix * vec3(texture_place, 1.0));
 #endif
 #ifdef SURFACE_MAP
     own *= texture(surface_map, surface_matrix * vec3(texture_place, 1.0)).bg;
 #endif
-#ifdef GLOW_MAP
-    light_sum *= texture(glow_map, glow_matrix * vec3(texture_place, 1.0)).rgb;
+    vec3 plain = normalize(world_normal), view = to_eye;
+#ifdef TWO_SIDED
+    plain *= gl_FrontFacing ? 1.0 : -1.0;
 #endif
-    vec3 plain = normalize(world_normal) * (gl_FrontFacing ? 1.0 : -1.0), n = plain;
+    vec3 n = plain;
 #ifdef NORMAL_MAP
     n = bumped(plain);
 #endif
 #ifdef CUTOFF
     if (base.a < cutoff) discard;
 #endif
-    vec3 view = normalize(eye.xyz - world_place);
-    float facing = clamp(dot(n, view), 0.0, 1.0), rough = max(own.y, 0.12);
-    float edge = (1.0 - facing) * (1.0 - facing);
-    vec3 diffuse = base.rgb * (1.0 - own.x), mirror = mix(vec3(0.04), base.rgb, own.x);
-    vec3 sheen = mix(mirror, max(vec3(1.0 - rough), mirror), edge * edge);
-    light_sum += diffuse * ambient_at(n) + sheen * ambient_at(reflect(-view, n));
-    float spread = rough * rough * rough * rough;
-    for (int light = 0; light < LIGHTS; light++) {
-        vec3 way = light_way[light].xyz, between = way + view;
-        float lit = max(dot(n, way), 0.0), both = max(dot(between, between), 0.05);
-        // GGX with Kelemen's visibility. A large light widens the highlight.
-        float wide = spread + 0.25 * light_way[light].w * light_way[light].w;
-        float along = dot(n, between), lobe = along * along / both * (wide - 1.0) + 1.0;
-        vec3 bounced = diffuse + mirror * (wide / (lobe * lobe * both));
-        light_sum += bounced * light_colour[light].rgb * (lit * unshaded(light, plain));
-    }
-#ifdef UNLIT
-    light_sum = base.rgb;
+#ifdef EACH_PIXEL
+    view = normalize(eye.xyz - world_place);
+    vec3 around = ambient_at(n), mirrored = ambient_at(reflect(-view, n));
 #else
-    light_sum = toned(light_sum);
+    vec3 around = max(ambient_here, 0.0), mirrored = max(mirrored_here, 0.0);
 #endif
-    float alpha = tint.a;
+    float rough = max(own.y, 0.12), edge = 1.0 - clamp(dot(n, view), 0.0, 1.0);
+    edge *= edge;
+    vec3 diffuse = base.rgb * (1.0 - own.x), mirror = mix(vec3(0.04), base.rgb, own.x);
+    vec3 sum = diffuse * around + mix(mirror, max(vec3(1.0 - rough), mirror), edge * edge) * mirrored;
+    for (int light = 0; light < LIGHTS; light++) {
+        vec4 way = light == 0 ? first_way : light_way[light];
+        vec4 colour = light == 0 ? first_colour : light_colour[light];
+        vec3 between = way.xyz + view, at = shadow_place(light, world_place, plain);
+#ifndef EACH_PIXEL
+        if (light == 0) at = in_shadow_map;
+#endif
+        // GGX with Kelemen's visibility. A large light widens the highlight.
+        float wide = rough * rough * rough * rough + 0.25 * way.w * way.w;
+        float along = dot(n, between), both = max(dot(between, between), 0.05);
+        float lobe = min(along * along / both, 1.0) * (wide - 1.0) + 1.0;
+        vec3 bounced = diffuse + mirror * (wide / (lobe * lobe * both));
+        sum += bounced * colour.rgb * (max(dot(n, way.xyz), 0.0) * unshaded(light, at, colour.w));
+    }
+#ifdef GLOW_MAP
+    sum += glow * texture(glow_map, glow_matrix * vec3(texture_place, 1.0)).rgb;
+#elif defined(GLOWING)
+    sum += glow;
+#endif
+#ifdef UNLIT
+    sum = base.rgb;
+#else
+    sum = toned(sum);
+#endif
+    float alpha = 1.0;
+#ifdef GHOST
+    alpha = finish_here.z;
+    alpha += (1.0 - alpha) * alpha * edge;  // a firmer outline keeps a faint body readable
+#endif
 #ifdef BLENDED
     alpha *= base.a;
 #endif
-#ifdef GHOST
-    alpha += (1.0 - alpha) * alpha * edge;  // a firmer outline keeps a faint body readable
-#endif
-    result = vec4(light_sum * alpha, alpha);
+    result = vec4(sqrt(max(sum, 0.0)) * alpha, alpha);
 }

@@ -5,12 +5,12 @@ layout(std140) uniform Frame {
     vec4 eye;              // w: the near plane
     vec4 rays[3];          // through the middle, and what the right and bottom edges add
     vec4 light_way[3];     // w: the tangent of its radius
-    vec4 light_colour[3];  // irradiance over pi
+    vec4 light_colour[3];  // irradiance over pi; w: the blur of shadows on bodies, in its map
     vec4 light_map[3];     // its map's width and depth in metres, and its side and widest blur in texels
     vec4 ambient[9];       // irradiance over pi, as factors of the polynomial below
     vec4 body_rect;        // pixels: left, top, right, bottom
     vec4 picture;          // its width and height, and their inverses
-    vec4 pool;             // the floor's lit middle x and z, 1 / its radius squared, tiles a metre
+    vec4 pool;             // the floor's lit middle x and z, 1 / its radius, tiles a metre
     vec4 focus;            // metres; the blur's radius in pixels at infinity, and at most
 };
 
@@ -21,6 +21,13 @@ vec3 ambient_at(vec3 n) {
         + n.z * (ambient[2].rgb + n.x * ambient[7].rgb) + n.x * ambient[3].rgb
         + (3.0 * n.z * n.z - 1.0) * ambient[6].rgb + (n.x * n.x - n.y * n.y) * ambient[8].rgb;
     return max(sum, 0.0);
+}
+
+// Where a surface is looked up in a light's map. A little way off it, it does not shade itself.
+vec3 shadow_place(int light, vec3 place, vec3 n) {
+    float texel = light_map[light].x / light_map[light].z;
+    float soft = light_colour[light].w * light_map[light].x;
+    return (to_shadow[light] * vec4(place + n * (texel + soft) + light_way[light].xyz * soft, 1.0)).xyz;
 }
 
 // sRGB to within a fifth of a step of 8 bits. On a processor, pow would double a frame's time.

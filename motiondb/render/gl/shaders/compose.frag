@@ -1,10 +1,10 @@
 // The backdrop, darkened by the bodies' shadows, behind the bodies.
-in vec3 ray;
-in vec2 share;
+noperspective in vec3 ray;
+noperspective in vec2 share, in_tiles, in_pool;
+flat in vec3 floor_shown, horizon_shown, sky_change;  // sRGB
 
 uniform sampler2D backdrop, shades;
 uniform sampler2DMS bodies, body_depths;
-uniform vec3 floor_colour, horizon_colour, sky_colour;  // sRGB
 uniform vec2 shade_shift;
 uniform float weight;
 
@@ -22,28 +22,27 @@ float ruled(vec2 tiles) {
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    float ahead = eye.y / max(-ray.y, 1e-6);
-    vec2 ground = eye.xz + ahead * ray.xz, away = ground - pool.xy;
+    float fall = max(-ray.y, 1e-6), ahead = eye.y / fall;
     // The backdrop is worked out as it will show, so most pixels need no encoding.
 #ifdef PLATE
     vec3 shown = texelFetch(backdrop, pixel, 0).rgb;
     ahead = focus.x;
 #ifdef RULED
-    shown = mix(shown, vec3(1.0, 0.85, 0.1), ruled(ground * pool.w) * float(ray.y < 0.0));
+    shown = mix(shown, vec3(1.0, 0.85, 0.1), ruled(in_tiles / fall) * float(ray.y < 0.0));
 #endif
 #else
-    float clear = 1.0 / (1.0 + dot(away, away) * pool.z);
+    float clear = fall * fall / (fall * fall + dot(in_pool, in_pool));
 #ifdef PROBE
     vec3 way = normalize(ray);
     vec2 at = vec2(atan(way.z, way.x) / 6.2831853 + 0.5, acos(way.y) / 3.1415927);
     vec3 far = encoded(toned(textureLod(backdrop, at, 0.0).rgb));
     clear = smoothstep(0.25, 0.7, clear);
 #else
-    vec3 far = mix(horizon_colour, sky_colour, clamp(2.0 * ray.y, 0.0, 1.0));
+    vec3 far = horizon_shown + sky_change * clamp(ray.y, 0.0, 0.5);
 #endif
-    vec3 shown = floor_colour;
+    vec3 shown = floor_shown;
 #ifdef RULED
-    shown *= 1.0 - 0.22 * ruled(ground * pool.w);
+    shown *= 1.0 - 0.22 * ruled(in_tiles / fall);
 #endif
     shown = mix(far, shown, clear);
 #endif
@@ -55,7 +54,10 @@ void main() {
 #endif
 #ifdef BODY
     vec4 body = vec4(0.0);
-    for (int i = 0; i < SAMPLES; i++) body += texelFetch(bodies, pixel, i);
+    for (int i = 0; i < SAMPLES; i++) {
+        vec4 one = texelFetch(bodies, pixel, i);
+        body += vec4(one.rgb * one.rgb / max(one.a, 1e-3), one.a);
+    }
     body /= SAMPLES;
     colour = colour * (1.0 - body.a) + body.rgb;
 #ifdef LINEAR

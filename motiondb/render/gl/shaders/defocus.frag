@@ -1,5 +1,5 @@
 // Each pixel gathers those whose circles of blur reach it. Alpha tells how blurred the result is.
-in vec2 share;
+noperspective in vec2 share;
 
 uniform sampler2D source;
 

@@ -1,5 +1,5 @@
 // From linear light to the finished picture.
-in vec2 share;
+noperspective in vec2 share;
 
 uniform sampler2D source, blurred;
 uniform vec3 gain;

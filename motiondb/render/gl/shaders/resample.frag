@@ -1,5 +1,5 @@
 // A texture stretched over the viewport.
-in vec2 share;
+noperspective in vec2 share;
 
 uniform sampler2D source;
 uniform vec4 window;  // the source's coordinates at the first corner, and their change to the last

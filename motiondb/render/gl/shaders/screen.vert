@@ -1,10 +1,7 @@
 // The whole viewport, as a strip of four corners.
-out vec3 ray;
-out vec2 share;
+noperspective out vec2 share;
 
 void main() {
     share = vec2(gl_VertexID & 1, gl_VertexID >> 1);
-    vec2 corner = 2.0 * share - 1.0;
-    ray = rays[0].xyz + corner.x * rays[1].xyz + corner.y * rays[2].xyz;
-    gl_Position = vec4(corner, 0.0, 1.0);
+    gl_Position = vec4(2.0 * share - 1.0, 0.0, 1.0);
 }

@@ -13,9 +13,20 @@ uniform mat4 seen_by;
 
 out vec3 world_place;
 out vec3 world_normal;
-out vec4 shade;
 out vec2 texture_place;
-flat out vec4 tint;
+
+#ifdef LIT
+// What changes slowly over a surface is worked out here, since there are fewer vertices than pixels.
+uniform vec4 base_colour;
+uniform vec2 finish;
+
+out vec4 base_here;
+out vec3 to_eye;
+out vec3 ambient_here, mirrored_here;
+out vec3 in_shadow_map;
+flat out vec4 first_way, first_colour;
+flat out vec3 finish_here;
+#endif
 
 vec4 entry(sampler2D table, int number) {
     return texelFetch(table, ivec2(number % TABLE_WIDTH, number / TABLE_WIDTH), 0);
@@ -52,10 +63,19 @@ void main() {
     vec3 turned = own_normal * mat3(cross(y, z), cross(z, x), cross(x, y));
     float largest = max(max(abs(turned.x), abs(turned.y)), max(abs(turned.z), 1e-36));
     world_normal = normalize(turned / largest + 1e-9) * (dot(x, cross(y, z)) < 0.0 ? -1.0 : 1.0);
-    tint = entry(palette, first);
-    shade = colour;
-#ifdef TINTED
-    shade.rgb *= tint.rgb;
 #endif
+#ifdef LIT
+    vec4 tint = entry(palette, first);
+    base_here = base_colour * colour;
+#ifdef TINTED
+    base_here.rgb *= tint.rgb;
+#endif
+    finish_here = vec3(finish, tint.a);
+    to_eye = normalize(eye.xyz - world_place);
+    ambient_here = ambient_at(world_normal);
+    mirrored_here = ambient_at(reflect(-to_eye, world_normal));
+    in_shadow_map = shadow_place(0, world_place, world_normal);
+    first_way = light_way[0];
+    first_colour = light_colour[0];
 #endif
 }
