@@ -60,6 +60,7 @@ if TYPE_CHECKING:
     from motiondb.plan.plan_file import load_plan, save_plan
     from motiondb.plan.stick import Stick
     from motiondb.render.filming import film
+    from motiondb.render.live.steering import steer
     from motiondb.render.stick_figure import draw
     from motiondb.stage.actors import Actor, Prop
     from motiondb.stage.lens import Lens
@@ -137,6 +138,7 @@ __all__ = [
     "save",
     "save_database",
     "save_plan",
+    "steer",
     "stitch",
     "takes",
 ]
@@ -197,6 +199,7 @@ _HOMES = {
     "plan.plan_file": ("load_plan", "save_plan"),
     "plan.stick": ("Stick",),
     "render.filming": ("film",),
+    "render.live.steering": ("steer",),
     "render.stick_figure": ("draw",),
     "stage.actors": ("Actor", "Prop"),
     "stage.lens": ("Lens",),

@@ -20,9 +20,10 @@ NOT_JOBS = ("batch", "demo", "datasets")
 READ_KEYS = (
     *("inputs", "path", "curves", "stick", "skeleton", "rig", "labels"),
     *("keys", "like", "from", "via", "controls", "parameters"),
+    *("character", "background", "probe"),
 )
 WRITTEN_KEYS = ("output", "report", "graph", "features")
-_LOWER_CASE_KEYS = ("method", "root-motion", "format", "standing")
+_LOWER_CASE_KEYS = ("method", "root-motion", "format", "standing", "layout")
 _PLAN_ENDING, _SIDECAR_ENDING = (beside("_").name[1:] for beside in (plan_beside, sidecar_beside))
 _RANGE = re.compile(r"[-+.\d ]*:[-+.\d :]+")
 
@@ -117,6 +118,13 @@ class Keys:
             raise MotiondbError(f"{cause} Choose another output.")
 
     def _reads(self, key: str, value: Any) -> list[str]:
+        if key == "prop":
+            from motiondb_cli.settings import prop_file
+
+            props = (
+                prop_file(str(text))[0] for text in (value if isinstance(value, list) else [value])
+            )
+            return self._reads("character", [str(file) for file in props if file])
         paths = []
         for name in (value if isinstance(value, list) else [value]) if key in READ_KEYS else ():
             path = self.folder.joined(name)
@@ -145,6 +153,8 @@ class Keys:
         if key not in self.flags:
             known = ["inputs", "sweep", *self.flags]
             raise MotiondbError(f"{self.command} has no '{key}'. {suggestion(key, known)}")
+        if key == "live":
+            raise MotiondbError("a job cannot open a window. Give it a file to play from.")
         if key == "weights" and isinstance(value, dict):
             value = [f"{group}={weight}" for group, weight in value.items()]
         option = self.flags[key]

@@ -8,6 +8,17 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 Output = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")]
+LiveOutput = Annotated[
+    Path | None,
+    Option(
+        "--output", "-o", metavar="FILE", help="The file to write, or with --live to record to."
+    ),
+]
+Live = Annotated[bool, Option("--live", help="Steer in a window, by keyboard or gamepad.")]
+LiveCharacter = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="With --live: show this, which the database was built on."),
+]
 Json = Annotated[bool, Option("--json", help="Print the figures as JSON.")]
 Jobs = Annotated[
     int | None, Option(min=1, max=1024, metavar="N", help="Workers. [default: one for each core]")

@@ -36,6 +36,7 @@ class Matcher:
         ground: Ground | None = None,
     ) -> None:
         places, facings = rows_of("the place", place, (1, 2)), rows_of("the facing", facing, (1,))
+        self.database = db
         self._troupe = Troupe(db, places, facings, handling, ground, tags)
         self._axes: list[complex] = planar(self._troupe.matrix).tolist()
 

@@ -16,7 +16,7 @@ from motiondb.motion.draft import Draft
 from motiondb.motion.ik import Limb
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
-from motiondb.motion.skeleton import LEG, SIDES, Skeleton
+from motiondb.motion.skeleton import LEG, SIDES, Skeleton, lineage
 
 # For an adult, in metres and seconds.
 SOLE_METRES = 0.08  # the most by which two bodies' ankles differ in height
@@ -135,8 +135,9 @@ def shod(posed: Motion, tips: Mapping[str, Floats]) -> Motion:
         ankle, *toe = skeleton.limb(side, ("ankle", "toe")) or skeleton.limb(side, ("ankle",))
         turns, places = posed.world_rotations, posed.world_positions
         foot = rot.rotate(turns[:, ankle], tip)
-        for joint in (joint for joint in toe if skeleton.parents[joint] == ankle):
-            beyond = rot.rotate(turns[:, joint], tip - skeleton.offsets[joint])
+        for joint in toe:
+            between = [j for j in lineage(skeleton.parents, joint) if j > ankle]
+            beyond = rot.rotate(turns[:, joint], tip - skeleton.offsets[between].sum(axis=0))
             foot = places[:, joint] - places[:, ankle] + beyond
         length = np.maximum(rot.length(foot), 1e-9)
         lowest, own = (

@@ -14,6 +14,7 @@ import numpy as np
 
 from motiondb.errors import MotiondbError, warn
 from motiondb.files import PathLike, unreadable
+from motiondb.formats import colours
 from motiondb.kernels import Bytes, Floats
 from motiondb.stage.camera import SENSOR_MM
 
@@ -26,8 +27,7 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "TIFF")
 _FILM_DIAGONAL_MM = math.hypot(36, 24)
 _LENSES_MM = (4, 3000)  # equivalents outside these are mistakes
 _UNITS_MM = {2: 25.4, 3: 10.0, 4: 1.0}  # of EXIF's FocalPlaneResolutionUnit
-_CODES = np.arange(256, dtype=np.float32) / 255
-_LINEAR = np.where(_CODES <= 0.04045, _CODES / 12.92, ((_CODES + 0.055) / 1.055) ** 2.4)
+_LINEAR = colours.linear(np.arange(256, dtype=np.float32) / 255)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from motiondb.formats.colours import srgb
 from motiondb.kernels import Bytes, Floats
 from motiondb.motion.posture import UP
 from motiondb.render.lighting import Light, Lighting, harmonics
-from motiondb.stage.colours import srgb
 from motiondb.stage.lens import Lens
 
 FLOOR_ALBEDO = np.array([0.235, 0.255, 0.29])

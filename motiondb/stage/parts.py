@@ -65,11 +65,7 @@ class Part:
         motion = self.motion
         frames = np.clip(times * motion.fps, 0, len(motion) - 1)
         ends = np.array([np.floor(frames), np.ceil(frames)], int)
-        turns, places = motion.world_rotations[ends], motion.world_positions[ends]
-        share = (frames % 1)[:, None, None]
-        later = np.copysign(share, rot.dot(*turns)[..., None])
-        between = rot.normalized((1 - share) * turns[0] + later * turns[1])
-        return transforms(between, places[0] + share * (places[1] - places[0]))
+        return between(motion.world_rotations[ends], motion.world_positions[ends], frames % 1)
 
     def morph_named(self, name: str, file: PathLike | None) -> str:
         known = {own.casefold(): own for own in self.model.morphs}
@@ -118,6 +114,14 @@ class Costume:
         skeleton = own.skeleton.scaled(factor, own.skeleton.space)
         sized = Motion(skeleton, own.rotations, own.translations * factor, own.fps)
         return sized, self.model.scaled(factor)
+
+
+def between(turns: Floats, places: Floats, shares: Floats) -> Floats:
+    """Transforms (count, joints, 3, 4) part of the way between two near poses (2, count, ...)."""
+    share = shares[:, None, None]
+    later = np.copysign(share, rot.dot(*turns)[..., None])
+    turn = rot.normalized((1 - share) * turns[0] + later * turns[1])
+    return transforms(turn, places[0] + share * (places[1] - places[0]))
 
 
 def part_of(given: Motion | Plan, costume: Costume | None) -> Part:

@@ -11,6 +11,7 @@ import numpy as np
 
 from motiondb.control.layers.timed import Timed
 from motiondb.errors import MotiondbError, suggestion
+from motiondb.formats.colours import linear
 from motiondb.formats.model import Model, composed, transforms
 from motiondb.kernels import Floats
 from motiondb.motion import ground, posture
@@ -18,7 +19,6 @@ from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import Skeleton
 from motiondb.stage.actors import Actor, Prop
-from motiondb.stage.colours import linear
 from motiondb.stage.figures import Figure
 from motiondb.stage.layouts import arranged, require_layout, start_of
 from motiondb.stage.parts import Costume, Part, part_of
@@ -109,18 +109,27 @@ class Staging:
         return known[str(name)]
 
 
-def _cast(actor: Actor, part: Part, number: int) -> Cast:
+def colour_of(name: str | None, number: int) -> Floats:
+    """In sRGB. With no name, that of the actor with this number."""
     from PIL import ImageColor
 
-    name = str(number + 1 if actor.name is None else actor.name)
     try:
-        colour = np.array(ImageColor.getrgb(actor.colour or COLOURS[number % len(COLOURS)])[:3])
+        return np.array(ImageColor.getrgb(name or COLOURS[number % len(COLOURS)])[:3]) / 255
     except (ValueError, TypeError, AttributeError):
-        cause = f"the colour is {actor.colour!r:.40}."
+        cause = f"the colour is {name!r:.40}."
         raise MotiondbError(f"{cause} Give one like '#e9b44c' or 'teal'.") from None
+
+
+def tint_of(colour: Floats, opacity: float) -> Floats:
+    return np.append(linear(colour), opacity)
+
+
+def _cast(actor: Actor, part: Part, number: int) -> Cast:
+    name = str(number + 1 if actor.name is None else actor.name)
+    colour = colour_of(actor.colour, number)
     (x, z, own), (place, heading) = part.track_at(actor.skip_seconds), start_of(actor, part)
     turn, start, wanted = rot.yaw(heading - own), [x, 0, z], np.array([place.imag, 0, place.real])
-    return Cast(actor, name, part, colour / 255, turn, wanted - rot.rotate(turn, start))
+    return Cast(actor, name, part, colour, turn, wanted - rot.rotate(turn, start))
 
 
 def _figure_of(group: list[Cast]) -> Callable[[float], Figure]:
@@ -128,7 +137,7 @@ def _figure_of(group: list[Cast]) -> Callable[[float], Figure]:
     actor, part = group[0].actor, group[0].part
     placings = np.array([transforms(one.turn, one.shift) for one in group])[:, None]
     skips = np.array([one.actor.skip_seconds for one in group], float)
-    tints = np.array([(*linear(one.colour), actor.opacity) for one in group], float)
+    tints = np.array([tint_of(one.colour, actor.opacity) for one in group])
     morphs = {
         part.morph_named(name, actor.character): Timed(weight=weight)
         for name, weight in actor.morphs.items()

@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from motiondb_cli import options
+from motiondb_cli import options, window
 
 
 def blend(
     database: Annotated[Path, typer.Argument(metavar="DB.h5", help="A database from build.")],
-    output: options.Output,
+    output: options.LiveOutput = None,
     controls: Annotated[
         Path | None,
         Option(metavar="FILE.csv", help="time,speed,turn_rate, and any other parameter."),
@@ -23,6 +23,8 @@ def blend(
         float | None,
         Option(metavar="M/S", help="The mean along the path. [default: the capture's usual pace]"),
     ] = None,
+    live: options.Live = False,
+    character: options.LiveCharacter = None,
     parameters: options.Parameters = None,
     tags: options.CycleTags = None,
     half_life: Annotated[
@@ -42,8 +44,16 @@ def blend(
 
     Example: motiondb blend db.h5 --controls controls.csv -o run.bvh
     """
-    if controls is None and path is None:
-        raise typer.BadParameter("give --controls, --path or both")
+    offline = {
+        "--controls": controls,
+        "--path": path,
+        "--tolerance": tolerance,
+        "--report": report,
+        "--json": as_json,
+    }
+    output = window.output_for(live, output, offline, {"--character": character})
+    if controls is None and path is None and not live:
+        raise typer.BadParameter("give --controls, --path or both, or --live")
     if speed is not None and path is None:
         raise typer.BadParameter("--speed is for --path. Controls have a speed column")
     from motiondb.control.blend.blending import blend_explained
@@ -66,6 +76,9 @@ def blend(
         half_life_seconds=half_life,
         foot_locking=not no_foot_planting,
     )
+    if live:
+        window.run(space, writer, character)
+        return
     # Retargeting scales the travel with the body, so the request is first scaled the other way.
     scale = writer.scale(db.take(0, 1).poses)
     result = blend_explained(

@@ -6,15 +6,21 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from motiondb_cli import options
+from motiondb_cli import options, window
 
 
 def match(
     database: Annotated[Path, typer.Argument(metavar="DB.h5", help="A database from build.")],
     stick: Annotated[
-        Path, Option(metavar="FILE.csv", help="time,vx,vz in m/s, and perhaps facing,tags,action.")
-    ],
-    output: options.Output,
+        Path | None,
+        Option(metavar="FILE.csv", help="time,vx,vz in m/s, and perhaps facing,tags,action."),
+    ] = None,
+    output: options.LiveOutput = None,
+    live: options.Live = False,
+    actions: Annotated[
+        str | None, Option(metavar="TAG,...", help="With --live: what the keys 1 to 9 play.")
+    ] = None,
+    character: options.LiveCharacter = None,
     tags: Annotated[
         str | None,
         Option(metavar="WORDS", help="For the rows that have none. [default: everyday motion]"),
@@ -46,7 +52,13 @@ def match(
 
     Example: motiondb match db.h5 --stick stick.csv -o run.bvh
     """
+    offline = {"--stick": stick, "--tolerance": tolerance, "--report": report, "--json": as_json}
+    own = {"--actions": actions, "--character": character}
+    output = window.output_for(live, output, offline, own)
+    if stick is None and not live:
+        raise typer.BadParameter("give --stick, or --live")
     from motiondb.control.handling import Handling
+    from motiondb.control.matcher import Matcher
     from motiondb.control.matching import match_explained
     from motiondb.database.feature_set import parse_weights
     from motiondb.decode.tolerance import Tolerance
@@ -56,7 +68,7 @@ def match(
     from motiondb_cli.asking import costs_of, ends_of
 
     export = reading.Export(skeleton, rig, fps, root_motion, sidecar)
-    writer = writing.Writer(output, export, [database, stick], report)
+    writer = writing.Writer(output, export, reading.files_of(database, stick), report)
     check_output(plan_beside(output), (".json",))
     limits = None if tolerance is None else Tolerance.parse(tolerance)
     given: dict[str, Any] = {
@@ -67,8 +79,12 @@ def match(
         "foot_locking": not no_foot_planting,
     }
     handling = Handling(**{name: value for name, value in given.items() if value not in (None, "")})
-    asked = Stick.read(stick)
+    asked = None if stick is None else Stick.read(stick)
     writer.made_from(db := reading.database(database))
+    if asked is None:
+        named = [name.strip() for name in (actions or "").split(",") if name.strip()]
+        window.run(Matcher(db, tags=tags, handling=handling), writer, character, tags, named)
+        return
     # Retargeting scales the travel with the body, so the stick is first scaled the other way.
     scale = writer.scale(db.take(0, 1).poses)
     with console.progress() as progress:

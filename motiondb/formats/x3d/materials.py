@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motiondb.files import read_bytes
+from motiondb.formats.colours import linear
 from motiondb.formats.gltf.document import Json
 from motiondb.formats.gltf.packing import Draft
 from motiondb.formats.x3d.elements import Element
@@ -38,10 +39,6 @@ class Look(NamedTuple):
 
     material: Json | None
     textured: bool
-
-
-def linear(colours: Floats) -> Floats:
-    return np.where(colours <= 0.04045, colours / 12.92, ((colours + 0.055) / 1.055) ** 2.4)
 
 
 def gltf_uvs(uvs: Floats, appearance: Element) -> Floats:

@@ -8,8 +8,9 @@ from functools import cache
 
 import numpy as np
 
+from motiondb.formats.colours import linear
 from motiondb.formats.x3d.elements import Element, moved
-from motiondb.formats.x3d.materials import Materials, gltf_uvs, linear
+from motiondb.formats.x3d.materials import Materials, gltf_uvs
 from motiondb.formats.x3d.polygons import unit
 from motiondb.formats.x3d.scene import Humanoid, Placed
 from motiondb.formats.x3d.skinning import (

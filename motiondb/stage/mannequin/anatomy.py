@@ -13,7 +13,7 @@ import numpy as np
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
-from motiondb.motion.posture import AHEAD, LEFT, UP
+from motiondb.motion.posture import AHEAD, UP
 from motiondb.motion.skeleton import ARM, LEG, SIDES, lineage
 from motiondb.stage.mannequin.lofts import Loft, capsule
 
@@ -39,9 +39,9 @@ _WAIST = [(0.15, 0, 0, 0), (0.22, 0.115, 0.078, 0.002), (0.38, 0.11, 0.08, 0.006
 _CHEST = [(0.4, 0, 0, 0.008), (0.43, 0.112, 0.082, 0.008), (0.52, 0.134, 0.099, 0.01),
           (0.72, 0.148, 0.115, 0.013), (0.88, 0.16, 0.108, 0.008), (1.0, 0.17, 0.086, -0.002),
           (1.08, 0.148, 0.066, -0.009), (1.15, 0.072, 0.052, -0.012), (1.18, 0, 0, -0.012)]
-_NECK = [(0, 0, 0, 0), (0.1, 0.056, 0.052, 0), (0.5, 0.044, 0.047, 0), (0.9, 0.045, 0.048, 0),
+_NECK = [(0, 0, 0, 0), (0.1, 0.056, 0.052, 0), (0.5, 0.044, 0.047, 0), (0.9, 0.041, 0.044, 0),
          (1, 0, 0, 0)]
-_HEAD = [(0, 0, 0, 0.052), (0.05, 0.034, 0.04, 0.042), (0.18, 0.06, 0.07, 0.022),
+_HEAD = [(0, 0, 0, 0.052), (0.05, 0.034, 0.04, 0.042), (0.18, 0.06, 0.074, 0.018),
          (0.38, 0.072, 0.09, 0.006), (0.62, 0.078, 0.099, -0.002), (0.8, 0.071, 0.088, -0.005),
          (0.93, 0.048, 0.059, -0.007), (1, 0, 0, -0.008)]
 _VISOR = [(0, 0, 0, 0), (0.06, 0.062, 0.058, 0), (0.3, 0.071, 0.068, 0), (0.7, 0.072, 0.068, 0),
@@ -134,7 +134,7 @@ class Anatomy:
         yield Loft(chin, chin + HEAD_METRES * size * UP, AHEAD, self._rows(_HEAD), [(0, head)])
         low, high = (chin + size * np.array([0, rise, 0.041]) for rise in (0.108, 0.148))
         yield Loft(low, high, AHEAD, self._rows(_VISOR), [(0, head)], VISOR, 0.08)
-        base, top = self._high - 0.012 * size * AHEAD, chin + size * np.array([0, 0.09, -0.012])
+        base, top = self._high - 0.012 * size * AHEAD, chin + size * np.array([0, 0.08, -0.002])
         carriers = [(0.3, self._chest), (0.75, head)]
         yield Loft(base, top, AHEAD, self._rows(_NECK), carriers, CORE)
 
