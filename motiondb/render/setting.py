@@ -17,6 +17,7 @@ from motiondb.stage.lens import Lens
 
 FLOOR_ALBEDO = np.array([0.235, 0.255, 0.29])
 HORIZON, SKY = (0.36, 0.39, 0.445), (0.235, 0.27, 0.33)  # sRGB
+GROUND_ROWS = 0.6  # of a probe from its top, below which it shows the ground nearby
 KEY_DEGREES = (42, 50)  # to the camera's left, and above the horizon
 KEY_COLOUR, KEY_RADIUS = np.array([2.35, 2.22, 2.0]), 0.05
 
@@ -38,6 +39,9 @@ class Setting:
     @cached_property
     def colours(self) -> dict[str, Any]:
         floor = FLOOR_ALBEDO * self.lighting.irradiance(UP) / np.pi
+        if self.sky is not None:  # so that the floor runs out into the probe's own ground
+            below = self.sky[int(GROUND_ROWS * len(self.sky)) :: 4, ::4].reshape(-1, 3)
+            floor = np.maximum(np.median(below, axis=0), 0.5 * floor)
         return {
             "floor_colour": tuple(srgb(floor.clip(0, 0.8)).tolist()),
             "horizon_colour": HORIZON,

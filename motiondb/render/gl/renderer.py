@@ -133,18 +133,13 @@ class Renderer:
             uniforms = {"seen_by": seen_by, "shadows": self._shadows.comparing}
             meshes.draw_lit(batch, blended, defines | {"ghost": ghost}, **uniforms)
 
-        def depth_only(batch: Batch, both_sides: bool) -> None:
-            layer.color_mask = (False,) * 4
-            meshes.draw_depth(batch, seen_by, both_sides=both_sides)
-            layer.color_mask = (True,) * 4
-
         layer.scissor = scissor(rect)
         layer.use()
         layer.clear()
         context.enable_only(context.DEPTH_TEST)
         context.depth_func = "<="
         for batch in seen.stand_ins:
-            depth_only(batch, both_sides=True)
+            meshes.draw_depth(batch, seen_by, both_sides=True)
         for batch in seen.solid:
             lit(batch, blended=False)
         context.enable(context.BLEND)
@@ -152,7 +147,7 @@ class Renderer:
         for batch in seen.solid:
             lit(batch, blended=True)
         for _, batch in seen.ghosts:  # only its nearest surface shows
-            depth_only(batch, both_sides=False)
+            meshes.draw_depth(batch, seen_by)
             lit(batch, blended=False, ghost=True)
             lit(batch, blended=True, ghost=True)
         context.clear_samplers()

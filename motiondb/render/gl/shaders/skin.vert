@@ -11,6 +11,7 @@ uniform sampler2D palette;
 uniform int palette_run;
 uniform mat4 seen_by;
 
+invariant gl_Position;
 out vec3 world_place;
 out vec3 world_normal;
 out vec2 texture_place;
