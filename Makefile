@@ -11,10 +11,10 @@ BLENDER := $(CURDIR)/.tools/blender/bin/python
 help:  ## List the tasks
 	@sed -n 's/^\([a-z]*\):.*## \(.*\)/make \1\t\2/p' Makefile
 
-demo: $(VENV)/.core  ## Run the main job on generated clips, into demo/
+demo: $(VENV)/.render  ## Run the main job on generated clips, into demo/
 	$(BIN)/motiondb demo -o demo
 
-test: lint .tools/node/.ready  ## Lint, then run the tests (on real capture too if MOTIONDB_MOCAP names it)
+test: lint $(VENV)/.render .tools/node/.ready  ## Lint, then run the tests (on real capture too if MOTIONDB_MOCAP names it)
 	[ ! -f .tools/blender/.ready ] || export MOTIONDB_BLENDER="$${MOTIONDB_BLENDER:-$(BLENDER)}"; \
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
@@ -26,7 +26,7 @@ lint: $(VENV)/.dev  ## Run ruff, mypy and the import rules
 	PYTHONPATH=preprocessing:datasets:cli $(BIN)/lint-imports
 
 bench:  ## Measure speed and quality beside their targets; ARGS="--quick --json" for a short run as JSON
-	@$(MAKE) --no-print-directory $(VENV)/.bench >&2
+	@$(MAKE) --no-print-directory $(VENV)/.bench $(VENV)/.render >&2
 	@$(BIN)/python -m benchmarks $(ARGS)
 
 blender: .tools/blender/.ready  ## Install Blender's Python module, for FBX, into .tools/
@@ -51,6 +51,11 @@ $(VENV)/.core: setup.cfg
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet -e .
 	@touch $@
+
+# Without it, `render` draws a stick figure, and its tests skip and say why.
+$(VENV)/.render: $(VENV)/.core
+	@if $(BIN)/python -m pip install --quiet -e '.[render]'; then touch $@; \
+	else echo "The extra 'render' could not be installed."; fi
 
 $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: $(VENV)/.core
 	$(BIN)/python -m pip install --quiet -e '.[$*]'

@@ -25,7 +25,7 @@ from motiondb.threads import cores
 
 LIBRARIES = ("motiondb", "pybvh", "numpy", "numba", "scipy", "faiss-cpu")
 QUICK_GROUPS = ("files", "build", "query", "stitch", "batch", "start", "search", "blend")
-GROUPS = (*QUICK_GROUPS, "crowd", "quality")
+GROUPS = (*QUICK_GROUPS, "crowd", "render", "quality")
 QUICK_NOTE = (
     "This is a quick run, with a twentieth of the capture, shorter requests and fewer rounds. "
     "Starting a process counts for more in it, so only a full run tells whether a target is met."
@@ -96,6 +96,7 @@ def _groups(hours: Hours, scratch: Path, rounds: int) -> dict[str, Group]:
         crowds,
         quality,
         querying,
+        rendering,
         searching,
         starting,
         stitching,
@@ -112,6 +113,7 @@ def _groups(hours: Hours, scratch: Path, rounds: int) -> dict[str, Group]:
         "search": (partial(searching.figures, capture, rounds, [rows]), searching.NOTES),
         "blend": (partial(blending.figures, capture, rounds), blending.NOTES),
         "crowd": (partial(crowds.figures, capture, rounds), crowds.NOTES),
+        "render": (partial(rendering.figures, capture, rounds), rendering.NOTES),
         "quality": (partial(quality.figures, capture, 0), ()),
     }
 

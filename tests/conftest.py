@@ -1,4 +1,6 @@
 import os
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -58,3 +60,19 @@ def needs():
             (pytest.fail if os.environ.get("MOTIONDB_REQUIRE_TOOLS") else pytest.skip)(reason)
 
     return check
+
+
+@pytest.fixture(scope="session")
+def opengl(needs):
+    from motiondb.render.gl.device import NoOpenGL, headless_context
+
+    try:
+        headless_context().release()
+    except NoOpenGL as lack:
+        needs(False, str(lack))
+
+
+@pytest.fixture(scope="session")
+def av(needs):
+    needs(find_spec("av"), "PyAV is not installed. Run: pip install '.[render]'")
+    return import_module("av")

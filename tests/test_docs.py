@@ -40,7 +40,9 @@ def commands(kind, block):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(text(p))], ids=lambda p: p.name)
-def test_the_examples_run(page, library, tmp_path, monkeypatch):
+def test_the_examples_run(page, library, tmp_path, monkeypatch, request):
+    for tool in ("opengl", "av") if page.name == "rendering.md" else ():
+        request.getfixturevalue(tool)
     monkeypatch.chdir(tmp_path)
     Path("mocap").symlink_to(library)
     for kind, block in BLOCK.findall(text(page)):

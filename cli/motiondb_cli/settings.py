@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from motiondb.errors import MotiondbError, suggestion
 
 _Setting = TypeVar("_Setting")
-_TEXTS = ("joint", "held_by", "colour")
+_TEXTS = ("joint", "held_by")
 _UNITS = re.compile(r"_(seconds|degrees|mm)$")
 
 
@@ -22,22 +22,25 @@ def setting_of(
     bare: Callable[[str], str] | None = None,
     **given: Any,
 ) -> _Setting:
-    """Items are NAME=VALUE, with numbers of a pair as A:B. A NAME alone is true.
+    """Items are NAME=VALUE, with numbers of a pair as A:B. A switch needs no value.
 
     `bare` tells which field any other lone word is the value of. A name may leave out its unit.
     """
     names = [field.name for field in fields(kind) if field.name not in given]  # type: ignore[arg-type]
     known = {_UNITS.sub("", name): name for name in names} | {name: name for name in names}
+    switches = [name for name in names if isinstance(getattr(kind, name, None), bool)]
     values: dict[str, Any] = {}
     try:
         for item in filter(None, map(str.strip, text.split(","))):
             word, equals, value = (part.strip() for part in item.partition("="))
             name = known.get(re.sub("[- ]", "_", word.lower()))
-            if not equals and name is None and bare is not None:
+            if not equals and name not in switches and bare is not None:
                 name, value = bare(word), word
             elif name is None:
                 shown = [_UNITS.sub("", name) for name in names]
                 raise MotiondbError(f"there is no '{word}'. {suggestion(word, shown)}")
+            elif not equals and name not in switches:
+                raise MotiondbError(f"{word} has no value. Give it like {word}=1.")
             if name in values:
                 raise MotiondbError(f"{name} is given twice. Remove one.")
             values[name] = value if name in _TEXTS else _value(value) if value or equals else True

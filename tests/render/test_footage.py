@@ -2,8 +2,6 @@ import sys
 import wave
 from contextlib import suppress
 from fractions import Fraction
-from importlib import import_module
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -14,12 +12,6 @@ from motiondb.errors import held_warnings
 from motiondb.render.footage import Footage
 
 NOISE = np.random.default_rng(0).integers(0, 256, (12, 20, 3), np.uint8)
-
-
-@pytest.fixture
-def av(needs):
-    needs(find_spec("av"), "PyAV is not installed")
-    return import_module("av")
 
 
 def film(av, path, pictures, ticks=None, codec="libx264", prepare=None, **colours):

@@ -1,7 +1,5 @@
 import sys
 from fractions import Fraction
-from importlib import import_module
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -10,12 +8,6 @@ from PIL import Image, ImageSequence
 from motiondb import MotiondbError
 from motiondb.render.footage import Footage
 from motiondb.render.movies import write_movie
-
-
-@pytest.fixture
-def av(needs):
-    needs(find_spec("av"), "PyAV is not installed")
-    return import_module("av")
 
 
 def flat(colour, size=(32, 16)):

@@ -1,6 +1,4 @@
 import math
-from importlib import import_module
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -26,12 +24,6 @@ RAYS, AREAS = directions(160, 320), solid_angles(160, 320)
 NORMALS = normalized(np.random.default_rng(0).normal(size=(100, 3)))
 OVERCAST = np.where(RAYS[..., 1:2] > 0, (1 + 2 * RAYS[..., 1:2]) / 3, 0.05) * [0.9, 1, 1.1]
 CAMERA = Camera.aimed([0, 1.6, 0], yaw=0.7, pitch=0.05, fov=0.9, focus=3)
-
-
-@pytest.fixture
-def av(needs):
-    needs(find_spec("av"), "PyAV is not installed")
-    return import_module("av")
 
 
 def lamp(direction, degrees, colour):

@@ -44,7 +44,7 @@ STEPS = (
     "plot db.h5 -o db.png",
     "plot walk.plan.json -o walk.png",
     "plot exercise.plan.json -o exercise.png",
-    "render walk.bvh -o walk.gif",
+    "render walk.bvh --overlay path,footprints -o walk.gif",
 )
 MARK = ".motiondb-demo"
 

@@ -111,8 +111,9 @@ class Shadows:
                 self._meshes.draw(batch, surface, program, both_sides=True, **own)
         context.enable_only(0)
         smooth.use()
-        averaging, window = device.program("cells", "resample"), (*self.half_texel, 1.0, 1.0)
-        device.set(averaging, source=rough.color_attachments[0], window=window)
+        device.set(
+            averaging := device.program("cells", "average"), source=rough.color_attachments[0]
+        )
         device.strips(averaging, "4f", ["edges"], quads + 2 * self.step * _OUTWARD)
         return smooth.color_attachments[0]
 

@@ -116,8 +116,7 @@ class Window:
         screen.viewport = screen.scissor = 0, 0, *self.size
         screen.use()
         self.context.enable_only(0)
-        turning = device.program("screen", "resample")
-        device.fill(turning, source=picture, window=(0.0, 1.0, 1.0, -1.0))
+        device.fill(device.program("screen", "flip"), source=picture)
         self._glfw.swap_buffers(self._window)
 
 

@@ -4,10 +4,10 @@ in vec4 edges;
 
 uniform vec3 floor_colour, horizon_colour, sky_colour;
 
-noperspective out vec3 ray;
-noperspective out vec2 share;
+out vec3 ray;
+out vec2 share;
 // Over the ray's fall, these are where it meets the floor: in metres, in tiles, and in the pool.
-noperspective out vec2 in_metres, in_tiles, in_pool;
+out vec2 in_metres, in_tiles, in_pool;
 flat out vec3 floor_shown, horizon_shown, sky_change;
 
 void main() {

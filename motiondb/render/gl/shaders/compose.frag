@@ -1,6 +1,6 @@
 // The backdrop, darkened by the bodies' shadows, behind the bodies.
-noperspective in vec3 ray;
-noperspective in vec2 share, in_tiles, in_pool;
+in vec3 ray;
+in vec2 share, in_tiles, in_pool;
 flat in vec3 floor_shown, horizon_shown, sky_change;  // sRGB
 
 uniform sampler2D backdrop, shades;

@@ -1,5 +1,5 @@
 // The whole viewport, as a strip of four corners.
-noperspective out vec2 share;
+out vec2 share;
 
 void main() {
     share = vec2(gl_VertexID & 1, gl_VertexID >> 1);

@@ -3,8 +3,8 @@
 in vec3 world_place;
 in vec3 world_normal;
 #else
-noperspective in vec3 ray;
-noperspective in vec2 in_metres;
+in vec3 ray;
+in vec2 in_metres;
 #endif
 
 uniform sampler2D depths;
