@@ -47,9 +47,11 @@ if TYPE_CHECKING:
     from motiondb.diagnostics.summary import describe
     from motiondb.errors import MotiondbError, MotiondbWarning
     from motiondb.formats.export import save
+    from motiondb.formats.keypoint_files import read_keypoints, save_keypoints
     from motiondb.formats.motion_files import load
     from motiondb.joins.excerpts import Excerpt
     from motiondb.joins.stitcher import stitch
+    from motiondb.motion.keypoints import Keypoints
     from motiondb.motion.labels import Labels
     from motiondb.motion.mirror import mirror
     from motiondb.motion.motion import Motion
@@ -88,6 +90,7 @@ __all__ = [
     "Intent",
     "KeepOut",
     "Key",
+    "Keypoints",
     "Labels",
     "Layer",
     "Layers",
@@ -129,6 +132,7 @@ __all__ = [
     "open_database",
     "plot",
     "query",
+    "read_keypoints",
     "read_keys",
     "read_layers",
     "redo",
@@ -137,6 +141,7 @@ __all__ = [
     "retarget",
     "save",
     "save_database",
+    "save_keypoints",
     "save_plan",
     "steer",
     "stitch",
@@ -186,6 +191,8 @@ _HOMES = {
     "diagnostics.summary": ("describe",),
     "errors": ("MotiondbError", "MotiondbWarning"),
     "formats.export": ("save",),
+    "formats.keypoint_files": ("read_keypoints", "save_keypoints"),
+    "motion.keypoints": ("Keypoints",),
     "formats.motion_files": ("load",),
     "joins.excerpts": ("Excerpt",),
     "joins.stitcher": ("stitch",),
