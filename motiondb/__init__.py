@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     from motiondb.decode.redoing import redo
     from motiondb.decode.tags import Tags
     from motiondb.decode.takes import takes
+    from motiondb.decode.video.follow_keypoints import FollowKeypoints
+    from motiondb.decode.video.reconstruction import Reconstruction, reconstruct
     from motiondb.diagnostics.plotting import plot
     from motiondb.diagnostics.reporting import report
     from motiondb.diagnostics.summary import describe
@@ -61,6 +63,7 @@ if TYPE_CHECKING:
     from motiondb.plan.plan import Piece, Plan
     from motiondb.plan.plan_file import load_plan, save_plan
     from motiondb.plan.stick import Stick
+    from motiondb.plan.view import View
     from motiondb.render.filming import film
     from motiondb.render.live.steering import steer
     from motiondb.render.stick_figure import draw
@@ -84,6 +87,7 @@ __all__ = [
     "Excerpt",
     "Features",
     "FollowCurves",
+    "FollowKeypoints",
     "FollowPath",
     "Handling",
     "Hit",
@@ -111,6 +115,7 @@ __all__ = [
     "Projector",
     "Prop",
     "Reach",
+    "Reconstruction",
     "Selection",
     "Shot",
     "Skeleton",
@@ -119,6 +124,7 @@ __all__ = [
     "Tempo",
     "Trajectories",
     "Uncut",
+    "View",
     "blend",
     "bridge",
     "describe",
@@ -135,6 +141,7 @@ __all__ = [
     "read_keypoints",
     "read_keys",
     "read_layers",
+    "reconstruct",
     "redo",
     "report",
     "resample",
@@ -186,6 +193,8 @@ _HOMES = {
     "decode.takes": ("takes",),
     "decode.querying": ("query",),
     "decode.tags": ("Tags",),
+    "decode.video.follow_keypoints": ("FollowKeypoints",),
+    "decode.video.reconstruction": ("Reconstruction", "reconstruct"),
     "diagnostics.plotting": ("plot",),
     "diagnostics.reporting": ("report",),
     "diagnostics.summary": ("describe",),
@@ -205,6 +214,7 @@ _HOMES = {
     "plan.plan": ("Piece", "Plan"),
     "plan.plan_file": ("load_plan", "save_plan"),
     "plan.stick": ("Stick",),
+    "plan.view": ("View",),
     "render.filming": ("film",),
     "render.live.steering": ("steer",),
     "render.stick_figure": ("draw",),

@@ -13,6 +13,7 @@ from motiondb.decode.follow_path import FollowPath
 from motiondb.decode.keys_file import files_named, read_keys
 from motiondb.decode.like import Like
 from motiondb.decode.tags import Tags
+from motiondb.decode.video.follow_keypoints import FollowKeypoints
 from motiondb.errors import MotiondbError
 from motiondb_cli.reading import Reader, files_of
 
@@ -28,10 +29,12 @@ class Asked:
     joints: str | None
     tags: str | None
     tempo: str | None
+    keypoints: Path | None = None
+    keypoints_fps: float | None = None
 
     def files(self) -> list[Path]:
         named = files_named(self.keys) if self.keys else []
-        return [*files_of(self.path, self.curves, self.keys, self.like), *named]
+        return [*files_of(self.path, self.curves, self.keypoints, self.keys, self.like), *named]
 
     def constraints(self, reader: Reader) -> list[Constraint]:
         asked: list[Constraint] = []
@@ -39,6 +42,8 @@ class Asked:
             asked.append(FollowPath.read(self.path, speed=self.speed, standing=self.standing))
         if self.curves is not None:
             asked.append(FollowCurves.read(self.curves))
+        if self.keypoints is not None:
+            asked.append(FollowKeypoints.read(self.keypoints, fps=self.keypoints_fps))
         if self.keys is not None:
             asked += read_keys(self.keys, load=reader.load)
         if self.like is not None:

@@ -19,7 +19,7 @@ NOT_JOBS = ("batch", "demo", "datasets")
 # A flag that names a file goes in one of these two, so that jobs wait for it and resume sees it.
 READ_KEYS = (
     *("inputs", "path", "curves", "stick", "skeleton", "rig", "labels"),
-    *("keys", "like", "from", "via", "controls", "parameters"),
+    *("keys", "keypoints", "like", "from", "via", "controls", "parameters"),
     *("character", "background", "probe"),
 )
 WRITTEN_KEYS = ("output", "report", "graph", "features")

@@ -92,3 +92,11 @@ Trim = Annotated[float, Option(metavar="S", help="How far an open end may move t
 NoFootPlanting = Annotated[
     bool, Option("--no-foot-planting", help="Leave the feet as the join puts them.")
 ]
+Keypoints = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="A video's 2D joints: our CSV, or OpenPose, COCO or BlazePose."),
+]
+KeypointsFps = Annotated[
+    float | None,
+    Option(metavar="RATE", help="The video's rate, for keypoints that count frames. [default: 30]"),
+]

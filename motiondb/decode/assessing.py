@@ -35,7 +35,7 @@ def assess(result: Stitched, constraints: Sequence[Constraint]) -> tuple[Fit, ..
         fits += [*_obstacles(result, plan), *_stillness(result, plan)]
         fits += stick_fits(result, plan)
     fits += _seams(result)
-    for miss in (miss for fit in fits for miss in fit.misses):
+    for miss in (miss for fit in fits for miss in (*fit.notes, *fit.misses)):
         warn(miss)
     return tuple(fits)
 

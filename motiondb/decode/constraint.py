@@ -28,6 +28,7 @@ class Tracked:
 
     A miss of `scale` for a whole segment costs 1, in the units of a log-probability. If `is_rate`,
     the number grows with the tempo. If `by_metres`, it is wanted at metres along the path.
+    `weight` multiplies the cost over time.
     """
 
     values: Floats | Column
@@ -37,6 +38,7 @@ class Tracked:
     by_metres: bool = False
     is_pose: bool = True  # or else it only says which frames may play
     yields: bool = False  # to a key that asks for what it would keep out
+    weight: Wanted | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ class Demands:
     `timed_paces`, likewise in seconds. Where there is no path, `turn_rate` (radians/s) steers, or
     `travel` gives the root's whole track. Only the `allowed` frames of the database should play,
     each `costs` so much more for a step, and no seam may come before one that is `uncut`. `tempo`
-    is the range that they may be played at.
+    is the range that they may be played at, or else `usual_tempo` is.
     """
 
     seconds: float = 0.0
@@ -59,6 +61,7 @@ class Demands:
     costs: Floats | None = None
     uncut: Bools | None = None
     tempo: tuple[float, float] | None = None
+    usual_tempo: tuple[float, float] | None = None
     paces: tuple[tuple[float, float, float], ...] = ()
     timed_paces: tuple[tuple[float, float, float], ...] = ()
     travel: Floats | None = None
@@ -74,6 +77,7 @@ class Demands:
             raise MotiondbError("a query can follow only one path. Join them into one.")
         firsts = ("path", "speed", "turn_rate", "tempo", "travel")
         own: dict[str, Any] = {name: next(iter(given(name)), None) for name in firsts}
+        own["tempo"] = own["tempo"] or next(iter(given("usual_tempo")), None)
         for name in ("tracked", "paces", "timed_paces", "beats", "obstacles"):
             own[name] = tuple(item for items in given(name) for item in items)
         for name, gather in (("allowed", np.all), ("costs", np.sum), ("uncut", np.any)):
@@ -98,6 +102,10 @@ class Constraint(ABC):
 
     def recorded(self, plan: Plan) -> Plan:
         """`plan` with this request among its targets, for plots and later checks."""
+        return plan
+
+    def settled(self, plan: Plan, result: Stitched) -> Plan:
+        """`plan` with what can only be known once it has been stitched into `result`."""
         return plan
 
 

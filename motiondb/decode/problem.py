@@ -174,7 +174,7 @@ def tracking_of(
 def sampled(
     tracked: Sequence[Tracked], times: Floats, among: Frames, count: int
 ) -> tuple[Floats, Floats, Floats]:
-    """The values at `count` frames, what is wanted at `times`, and 1 where anything is."""
+    """The values at `count` frames, what is wanted at `times`, and how much that counts."""
     values = np.empty((count, len(tracked)), np.float32)
     wanted = np.empty((*times.shape, len(tracked)), np.float32)
     columns = [one.values[among] for one in tracked]
@@ -184,7 +184,11 @@ def sampled(
             values[block, column] = columns[column][block] / one.scale
     for column, one in enumerate(tracked):
         wanted[..., column] = one.wanted(times.ravel()).reshape(times.shape) / one.scale
-    return values, np.nan_to_num(wanted), np.isfinite(wanted).astype(np.float32)
+    weights = np.isfinite(wanted).astype(np.float32)
+    for column, one in enumerate(tracked):
+        if one.weight is not None:
+            weights[..., column] *= one.weight(times.ravel()).reshape(times.shape)
+    return values, np.nan_to_num(wanted), weights
 
 
 def _least_misses(values: Floats, wanted: Floats, weights: Floats) -> Floats:

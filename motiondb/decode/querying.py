@@ -94,7 +94,7 @@ class Request:
         constraints = _named(constraints)
         demands = paced(Demands.merged([constraint.demands(db) for constraint in constraints]))
         if seconds is None and not (demands.path or demands.seconds or demands.beats):
-            remedy = "Give --path, --curves, --keys, --like or --seconds."
+            remedy = "Give --path, --curves, --keypoints, --keys, --like or --seconds."
             raise MotiondbError(f"nothing sets the result's length. {remedy}")
         _require_playable(db, demands)
         _require_unbanned(db, demands, [one for one in constraints if isinstance(one, Ban)])
@@ -123,6 +123,8 @@ class Request:
 
     def assessed(self, plan: Plan) -> tuple[Plan, Stitched]:
         result = stitch_explained([plan])
+        for constraint in self.constraints:
+            plan = constraint.settled(plan, result)
         plan = replace(plan, fits=assess(result, self.constraints))
         return plan, replace(result, plan=plan)
 

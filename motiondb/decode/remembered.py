@@ -15,6 +15,7 @@ from motiondb.decode.follow_path import FollowPath
 from motiondb.decode.key_sources import Found
 from motiondb.decode.keys import Key, posed
 from motiondb.decode.tags import Tags
+from motiondb.decode.video.follow_keypoints import FollowKeypoints
 from motiondb.joins.marking import metres_along
 from motiondb.joins.stitched import Stitched
 from motiondb.plan.hits import Hit, Mark, Reach
@@ -29,7 +30,16 @@ def path_of(plan: Plan) -> list[Constraint]:
 
 
 def curves_of(plan: Plan) -> Iterator[Constraint]:
-    for times, same in groupby(plan.curves, lambda curve: curve.times):
+    """With its keypoints in place of the curves that came from them."""
+    curves = list(plan.curves)
+    if (video := plan.keypoints) is not None:
+        yield FollowKeypoints(video.keypoints())
+        for name in video.curves:
+            for own in [one for one in curves if (one.channel, one.times) == (name, video.times)][
+                -1:
+            ]:
+                curves.remove(own)
+    for times, same in groupby(curves, lambda curve: curve.times):
         yield FollowCurves(times, {curve.channel: curve.numbers for curve in same})
 
 

@@ -61,6 +61,8 @@ def takes_explained(request: Request, count: int, manner: Manner) -> list[tuple[
         used.append(own)
         found.append((sum(len(fit.misses) for fit in plan.fits), cost, plan, result))
     found.sort(key=lambda take: take[:2])
+    for note in (note for fit in found[0][2].fits for note in fit.notes):
+        warn(note)
     for number, (*_, plan, _) in enumerate(found, 1):
         for miss in (miss for fit in plan.fits for miss in fit.misses):
             warn(f"take {number}: {miss}")

@@ -17,6 +17,7 @@ from motiondb.plan.hits import Mark, Obstacle, Pose, Reach, Rule
 from motiondb.plan.inserts import Insert
 from motiondb.plan.stick import Stick
 from motiondb.plan.targets import MAX_SECONDS, Checked, CurveTarget, PathTarget
+from motiondb.plan.view import KeypointTarget, View
 
 METHODS = ("wavelet", "crossfade", "inertialize", "cut")
 LIVE = "live"  # the method of a plan from `match`: joined as the Matcher does, from the past alone
@@ -112,13 +113,17 @@ class Piece(Checked):
 
 @dataclass(frozen=True)
 class Fit(Checked):
-    """How well one thing that was asked for was met. `misses` say where and why it was not."""
+    """How well one thing that was asked for was met. `misses` say where and why it was not.
+
+    `notes` tell what was mended in the request.
+    """
 
     name: str
     unit: str
     error: float
     worst: float
     misses: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,7 +136,8 @@ class Plan:
     `reaches` are hit exactly. `fits` tell how well the query was met when the plan was made.
     `obstacles` and `rules` are remembered for when a part is done again, and the plan of that has
     this one as `earlier`. A plan from `match` has the `stick` that it followed, and for
-    each of its `legs` the hinge and the resting heights that the feet were locked with.
+    each of its `legs` the hinge and the resting heights that the feet were locked with. One from a
+    video has its `keypoints`, and the `view` in which the result lies on the person.
     """
 
     database: Database
@@ -157,6 +163,8 @@ class Plan:
     earlier: Plan | None = None
     stick: Stick | None = None
     legs: tuple[tuple[float, ...], ...] = ()
+    view: View | None = None
+    keypoints: KeypointTarget | None = None
 
     def __post_init__(self) -> None:
         if not self.pieces:

@@ -22,6 +22,7 @@ from motiondb.plan.inserts import Insert
 from motiondb.plan.plan import Fit, JoinSettings, Piece, Plan
 from motiondb.plan.stick import Stick
 from motiondb.plan.targets import Checked, CurveTarget, PathTarget
+from motiondb.plan.view import KeypointTarget, View
 
 FORMAT, VERSION = "motiondb plan", 1
 
@@ -52,6 +53,8 @@ class _Document(Checked):
     scale: float = 1.0
     stick: Stick | None = None
     legs: tuple[tuple[float, ...], ...] = ()
+    view: View | None = None
+    keypoints: KeypointTarget | None = None
     earlier: _Document | None = None
 
     def __post_init__(self) -> None:
@@ -62,7 +65,7 @@ class _Document(Checked):
 _OWN = [entry.name for entry in fields(_Document)][3:-1]  # what a Plan has too, as it is
 _ONLY_IF_SET = (*_OWN[_OWN.index("fit") :], "earlier")
 _USUAL: dict[str, object] = {"kept": False, "origin": "database", "facings": None, "scale": 1.0}
-_USUAL |= {"reason": None, "push": ()}
+_USUAL |= {"reason": None, "push": (), "notes": ()}
 
 
 def save_plan(plan: Plan, path: PathLike) -> None:

@@ -26,6 +26,8 @@ def query(
         Path | None,
         Option(metavar="FILE.csv", help="Curves to follow, like those that `curves` writes."),
     ] = None,
+    keypoints: options.Keypoints = None,
+    keypoints_fps: options.KeypointsFps = None,
     keys: Annotated[
         Path | None,
         Option(metavar="FILE.toml", help="Marks, poses and clips to hit, and what to keep out of."),
@@ -50,7 +52,7 @@ def query(
     ] = None,
     tempo: options.Tempo = None,
     fit: Annotated[
-        bool, Option("--fit", help="Displace the body onto the curves, or the motion of --like.")
+        bool, Option("--fit", help="Displace the body onto the curves, keypoints or --like.")
     ] = False,
     greedy: Annotated[
         bool,
@@ -82,19 +84,20 @@ def query(
     rig: options.RigFile = None,
     source_fps: options.SourceFps = None,
 ) -> None:
-    """Make new motion that follows a path, curves, keys or a motion. Its plan is saved beside it.
+    """Make motion that follows a path, curves, a video, keys or a motion, with its plan.
 
     Example: motiondb query db.h5 --path route.csv --speed 1.2 -o walk.bvh
     """
     for flag, given, needed, there in (
         ("--speed", speed, "a --path. For speed alone, give curves with a speed column", path),
         ("--standing", standing, "a --path. In keys, give a speed of 0", path),
+        ("--keypoints-fps", keypoints_fps, "--keypoints", keypoints),
         ("--joints", joints, "--like", like),
         (
             "--fit",
             fit or None,
-            "--curves or --like. Keys are always hit",
-            curves or like or earlier,
+            "--curves or --like, or --keypoints. Keys are always hit",
+            curves or keypoints or like or earlier,
         ),
         ("--from", earlier, "--redo, like 4:6", redo),
         ("--redo", redo, "--from and a plan", earlier),
@@ -107,9 +110,9 @@ def query(
     ):
         if given is not None and there is None:
             raise typer.BadParameter(f"it needs {needed}", param_hint=flag)
-    if not (path or curves or keys or like or earlier) and seconds is None:
+    if not (path or curves or keypoints or keys or like or earlier) and seconds is None:
         raise typer.TyperException(
-            "Nothing is asked for. Give --path, --curves or --seconds, or --keys or --like"
+            "Nothing is asked for. Give --path, --curves or --seconds, or --keys, --keypoints or --like"
         )
 
     from motiondb.decode.querying import Request
@@ -123,7 +126,9 @@ def query(
     from motiondb_cli import quality, reading, writing
     from motiondb_cli.asking import Asked, ends_of
 
-    asked = Asked(path, speed, standing, curves, keys, like, joints, tags, tempo)
+    asked = Asked(
+        path, speed, standing, curves, keys, like, joints, tags, tempo, keypoints, keypoints_fps
+    )
     export, inputs = (
         reading.Export(skeleton, rig, fps, root_motion, sidecar),
         [database, *asked.files()],

@@ -1,0 +1,101 @@
+"""Marks: keypoints on a figure's joints, and putting their left and right back in order."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from motiondb.decode.video.figure import Figure
+from motiondb.decode.video.timelines import likeliest
+from motiondb.kernels import Bools, Floats, Ints
+from motiondb.motion.keypoints import Keypoints
+from motiondb.motion.skeleton import LEG
+
+LEGS = (*LEG, "toe")
+# For an adult, how far half the line from a left joint to its twin strays from a steady course:
+# by noise in metres, and by acceleration in m/s² at the body and at the hands and feet.
+NOISE_METRES, INNER_ACCELERATION, OUTER_ACCELERATION = 0.02, 0.7, 4.0
+# Of a swap's beginning or end, and of each second that it lasts. Lower finds more false ones.
+SWAPPING_COST, SWAPPED_COST = 3.0, 6.0
+LONGEST_GAP_SECONDS = 0.45  # over a longer one, a limb may have gone anywhere
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """`points` (frames, joints, 2) go right and up, and are 0 where `confidence` is."""
+
+    times: Floats
+    points: Floats
+    confidence: Floats
+    nearer: Floats
+
+    @classmethod
+    def of(cls, keypoints: Keypoints, figure: Figure) -> Marks:
+        def spread(values: Floats) -> Floats:
+            own = np.zeros((len(values), len(figure), *values.shape[2:]))
+            own[:, figure.marked] = np.nan_to_num(values)
+            return own
+
+        points = spread(keypoints.points * [1, -1])
+        return cls(keypoints.times, points, spread(keypoints.confidence), spread(keypoints.nearer))
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __getitem__(self, frames: Ints | Bools | slice) -> Marks:
+        return Marks(
+            *(one[frames] for one in (self.times, self.points, self.confidence, self.nearer))
+        )
+
+    def over(self, scales: Floats | float) -> Marks:
+        """In metres, given the pixels in one, for all frames or for each."""
+        return replace(self, points=self.points / np.reshape(scales, (-1, 1, 1)))
+
+    def exchanged(self, pairs: Ints, frames: Bools) -> Marks:
+        """With these pairs of joints the other way round in these frames."""
+        order = np.tile(np.arange(self.points.shape[1]), (len(self), 1))
+        order[np.ix_(frames, pairs.ravel())] = pairs[:, ::-1].ravel()
+        at = np.arange(len(self))[:, None], order
+        return Marks(self.times, self.points[at], self.confidence[at], self.nearer[at])
+
+
+def centred(points: Floats, weights: Floats) -> Floats:
+    """(..., joints, axes) less their weighted mean."""
+    return points - middle(points, weights)[..., None, :]
+
+
+def middle(points: Floats, weights: Floats) -> Floats:
+    total = np.maximum(weights.sum(axis=-1, keepdims=True), 1e-12)
+    return (weights[..., None] * points).sum(axis=-2) / total
+
+
+def flickers(marks: Marks, pairs: Ints, size: float) -> Bools:
+    """The frames in which these pairs are swapped, as told by their jumping. `marks` are in metres.
+
+    It judges three frames at a time, so legs that pass each other are not taken for a swap.
+    """
+    swapped = np.zeros(len(marks), bool)
+    sure = marks.confidence[:, pairs].min(axis=2)
+    if len(seen := np.flatnonzero(sure.any(axis=1))) < 3:
+        return swapped
+    lines = np.diff(marks.points[seen][:, pairs], axis=2)[:, :, 0] / (2 * size)
+    sure, gaps = sure[seen], np.diff(marks.times[seen])
+    before, after = gaps[:-1, None], gaps[1:, None]
+    quickness = np.linspace(INNER_ACCELERATION, OUTER_ACCELERATION, len(pairs))
+    spread = NOISE_METRES**2 + (quickness * before * after / 2) ** 2
+    weights = np.minimum.reduce([sure[:-2], sure[1:-1], sure[2:]])
+    weights *= np.maximum(before, after) < LONGEST_GAP_SECONDS
+    share = (after / (before + after))[..., None]
+    # A state is whether the frame before is swapped, and whether this one is.
+    changes = np.full((len(seen), 4, 4), np.inf)
+    for a, b, c in np.ndindex(2, 2, 2):
+        expected = (-1) ** a * share * lines[:-2] + (-1) ** c * (1 - share) * lines[2:]
+        misses = ((expected - (-1) ** b * lines[1:-1]) ** 2).sum(axis=-1) / spread
+        changes[2:, 2 * a + b, 2 * b + c] = 2 * (weights * np.log1p(misses / 4)).sum(axis=1)
+        changes[1, 3 * b, 2 * b + c] = 0
+    spans = np.minimum(np.gradient(marks.times[seen]), LONGEST_GAP_SECONDS)
+    costs = SWAPPED_COST * np.outer(spans, [0, 1, 0, 1]) + SWAPPING_COST * np.array([0, 1, 1, 0])
+    costs[[0, -1]] += SWAPPING_COST / 2 * np.array([0, 1, 0, 1])
+    swapped[seen] = likeliest(costs, changes.__getitem__) % 2
+    return swapped
