@@ -15,7 +15,7 @@ from motiondb.errors import MotiondbError, suggestion
 from motiondb.files import clip_file, numbered, piece_file, plan_beside, sidecar_beside
 from motiondb_cli.job import Folder, Job
 
-NOT_JOBS = ("batch", "demo", "datasets")
+NOT_JOBS = ("batch", "demo", "datasets", "studio")
 # A flag that names a file goes in one of these two, so that jobs wait for it and resume sees it.
 READ_KEYS = (
     *("inputs", "path", "curves", "stick", "skeleton", "rig", "labels"),

@@ -34,7 +34,7 @@ def _layout(left: tuple[int, ...], right: tuple[int, ...], ears: tuple[int, int]
 
 _COCO = _layout((5, 7, 9, 11, 13, 15), (6, 8, 10, 12, 14, 16), (3, 4))
 _BLAZEPOSE = _layout((11, 13, 15, 23, 25, 27, 31), (12, 14, 16, 24, 26, 28, 32), (7, 8))
-# By the number of landmarks: COCO, OpenPose's COCO and BODY_25, Halpe, BlazePose, COCO's whole body.
+# By the count of landmarks: COCO, OpenPose's COCO and BODY_25, Halpe, BlazePose, COCO-WholeBody.
 LAYOUTS = {
     17: _COCO,
     18: _layout((5, 6, 7, 11, 12, 13), (2, 3, 4, 8, 9, 10), (17, 16)),

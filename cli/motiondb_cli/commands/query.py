@@ -112,7 +112,8 @@ def query(
             raise typer.BadParameter(f"it needs {needed}", param_hint=flag)
     if not (path or curves or keypoints or keys or like or earlier) and seconds is None:
         raise typer.TyperException(
-            "Nothing is asked for. Give --path, --curves or --seconds, or --keys, --keypoints or --like"
+            "Nothing is asked for. Give --path, --curves or --seconds, "
+            "or --keys, --keypoints or --like"
         )
 
     from motiondb.decode.querying import Request

@@ -17,6 +17,7 @@ from motiondb.motion import rotations as rot
 PITCHES = (-20.0, -5.0, 10.0, 25.0, 40.0, 55.0)
 USUAL_PITCH, PITCH_SPREAD = 3.0, 10.0  # degrees; most videos are shot about level
 POLLED_FRAMES, POLLED_EXAMPLES = 24, 250  # that the camera is found from
+UNLIKE = 0.03  # of a correlation: a part that falls this short counts a quarter towards the size
 TURNING = 0.5  # radians that a heading usually wanders in a second
 TURNING_TAILS = 4.0  # lower believes a sudden turn sooner
 AWAY_COST = 0.15  # for each key frame with its back to the camera, which settles ties
@@ -66,13 +67,15 @@ def camera_for(marks: Marks, figure: Figure, examples: Examples) -> tuple[float,
 
 def sizes_of(marks: Marks, seen: Floats, figure: Figure) -> Floats:
     """For each frame, how much larger the marks are than the places that were matched to them."""
-    weights = marks.confidence * figure.trust
-    own, other = centred(marks.points, weights), centred(seen[..., :2], weights)
-    # A limb that is elsewhere says nothing of the size.
-    apart = rot.length(own - other) / (rot.length(other).mean(axis=1, keepdims=True) + 1e-9)
-    weights = weights / (1 + (5 * apart) ** 2)
-    own, other = ((weights * rot.length(centred(one, weights)) ** 2).sum(1) for one in (own, other))
-    return np.sqrt((own + 1e-9) / (other + 1e-9))
+    sure, sums = marks.confidence * figure.trust, np.full((2, len(marks)), 1e-9)
+    for group in figure.groups:
+        weights = sure[:, group]
+        own, other = (centred(one[:, group, :2], weights) for one in (marks.points, seen))
+        spreads = [(weights * rot.length(one) ** 2).sum(axis=1) for one in (own, other)]
+        # A part that has another shape says nothing of the size.
+        alike = (weights * rot.dot(own, other)).sum(axis=1) / np.sqrt(np.prod(spreads, 0) + 1e-18)
+        sums += np.sqrt(spreads) / (1 + (1 - alike) / UNLIKE) ** 2
+    return np.divide(*sums)
 
 
 def headings_of(marks: Marks, comparer: Comparer, examples: Examples) -> tuple[Ints, Bools]:

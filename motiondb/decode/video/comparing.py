@@ -15,8 +15,9 @@ HEADINGS = 24
 TURN = 2 * np.pi / HEADINGS
 # For an adult: how far a joint is from its like in the nearest example, within a part of the body
 # and within the whole. Beyond a few times that, a part's cost hardly grows.
-PART_METRES, WHOLE_METRES = 0.035, 0.07
+PART_METRES, WHOLE_METRES = 0.035, 0.05
 TAILS = 3.0  # higher lets one limb count for more
+ARM_SHARE, ARMS_IN_WHOLE = 0.5, 0.15  # how much an arm counts as a part, and in the whole
 BLOCK_FRAMES = 8
 
 
@@ -32,7 +33,7 @@ class Comparer:
     camera's axes. A cost is a negative log-likelihood."""
 
     def __init__(self, figure: Figure, places: Floats, size: float, pitch: float) -> None:
-        self._trust, self._size = figure.trust, size
+        self._trust, self._arms, self._size = figure.trust, figure.arms, size
         axes = View(pitch=pitch).axes
         turns = turned(np.eye(3), TURN * np.arange(HEADINGS)) @ axes.T
         flat = places.reshape(-1, 3).astype(np.float32) @ turns.astype(np.float32)
@@ -61,7 +62,9 @@ class Comparer:
             if not len(group):
                 out.append(np.zeros((count, *terms.shape[1:]), np.float32))
                 continue
+            whole, arms = number == len(self._groups), self._arms[group]
             weights = (marks.confidence * self._trust)[:, group]
+            weights *= np.where(arms & whole, ARMS_IN_WHOLE, 1)
             points = centred(marks.points[:, group], weights) / self._size
             total = np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
             a, b = np.triu_indices(len(group), 1)
@@ -70,10 +73,10 @@ class Comparer:
             squares = factors.astype(np.float32) @ terms.reshape(len(terms), -1)
             squares += (weights[..., None] * points**2).sum(axis=(1, 2))[:, None]
             freedom = np.maximum(total - (weights**2).sum(axis=1, keepdims=True) / total, 1e-3)
-            metres = WHOLE_METRES if number == len(self._groups) else PART_METRES
+            metres = WHOLE_METRES if whole else PART_METRES
             squares *= 1 / (2 * TAILS * metres**2 * freedom)
             np.log1p(np.maximum(squares, 0, out=squares), out=squares)
-            squares *= TAILS * np.sqrt(freedom)
+            squares *= TAILS * np.sqrt(freedom) * (ARM_SHARE if arms.any() and not whole else 1)
             out.append(squares.reshape(count, *terms.shape[1:]))
         return np.array(out)
 

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from motiondb.errors import MotiondbError
-from motiondb.kernels import Floats, Ints
+from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.skeleton import ARM, LEG, SIDES, Skeleton, lineage
 
@@ -82,6 +82,12 @@ class Figure:
         """The joints of the trunk, and of each limb with the one that it hangs from."""
         bones = (np.flatnonzero(self.limbs == limb) for limb in range(self.limbs.max() + 1))
         return [np.union1d(own, self.bases[own]) for own in bones]
+
+    @cached_property
+    def arms(self) -> Bools:
+        """The joints below the shoulders. Two people who do the same exercise differ most there."""
+        tops = self.having("left_shoulder") + self.having("right_shoulder")
+        return np.isin(self.limbs, self.limbs[np.isin(self.parents, tops)])
 
     @cached_property
     def trust(self) -> Floats:

@@ -27,22 +27,20 @@ from motiondb.plan.targets import require_length
 from motiondb.plan.view import View
 
 COMPARED_SECONDS = 0.16  # key frames that are closer share what the database proposes
-NEARING_SECONDS = 1.0  # the person's size in the picture changes no faster
+NEARING_SECONDS = 1.5  # the person's size in the picture changes no faster
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """What a query needs beyond the poses. `marks` are in pixels, with their sides in order.
 
-    `headings` are radians from facing the camera. `captured` (frames, joints, 3) is the likeliest
-    whole pose of the capture, in the world's axes and from the ground below it.
+    `headings` are radians from facing the camera, and `size` is the body's.
     """
 
     figure: Figure
     size: float
     marks: Marks
     headings: Floats
-    captured: Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -141,7 +139,9 @@ def reconstruct(keypoints: Keypoints, db: Database, *, view: View | None = None)
     scales = np.full(len(marks), scale)
     proposal = propose(marks.over(scale)[keys], headings, comparer, figure, examples)
     if not exact:
-        sizes = np.log(sizes_of(marks.over(scale)[keys], proposal.whole, figure)).clip(-1, 1)
+        sizes = np.log(
+            sizes_of(marks.over(scale)[keys], figure.chained(proposal.bones), figure)
+        ).clip(-1, 1)
         sizes = blurred(marks.times[keys], sizes, np.ones(len(keys)), NEARING_SECONDS)
         scales *= np.exp(between(marks.times, marks.times[keys], sizes))
         proposal = propose(marks.over(scales)[keys], headings, comparer, figure, examples)
@@ -156,7 +156,7 @@ def reconstruct(keypoints: Keypoints, db: Database, *, view: View | None = None)
     places = figure.chained(bones) @ view.axes
     places[..., 1] += (captured[..., 1].min(axis=1) - places[..., 1].min(axis=1))[:, None]
     places, view = _in_view(places, marks, view)
-    evidence = Evidence(figure, examples.size, marks, proposal.headings, captured)
+    evidence = Evidence(figure, examples.size, marks, proposal.headings)
     return Reconstruction(
         marks.times, figure.names, figure.parents, places, nearer, swapped, view, evidence=evidence
     )

@@ -9,6 +9,9 @@ import numpy as np
 from motiondb.database.database import Database
 from motiondb.decode.columns import Column, Frames, Sheet, places_at
 from motiondb.decode.constraint import Demands, Tracked, Wanted, straight_between
+from motiondb.decode.video.comparing import ARMS_IN_WHOLE
+from motiondb.decode.video.examples import Examples, examples_of
+from motiondb.decode.video.figure import Figure
 from motiondb.decode.video.reconstruction import Reconstruction, from_root
 from motiondb.decode.video.timelines import blurred
 from motiondb.kernels import Floats, Ints
@@ -16,11 +19,12 @@ from motiondb.motion import channels
 from motiondb.motion import rotations as rot
 from motiondb.plan.targets import CurveTarget
 
-TEMPO = (0.33, 1.5)  # people exercise at their own pace, and pause
+TEMPO = (0.33, 1.25)  # people exercise at their own pace, and pause
 # For an adult. A step in which every joint is that far off costs this.
 NOTICEABLE_METRES, STIFFNESS = 0.06, 20.0
 ANGLE_STIFFNESS = 2.0  # likewise, with every angle noticeably off
 LACKING_METRES = 0.15  # a limb that is this far from the likeliest captured pose counts half
+HEIGHT_WEIGHT = 6.0  # the pelvis carries the upper body, so its height counts as so many joints
 UNMARKED = 0.1  # how much a joint counts where the database alone has placed it
 # A key frame counts within about this time, and the way between two of them this much.
 KEY_SECONDS, BETWEEN = 0.1, 0.1
@@ -32,15 +36,10 @@ JITTER_SECONDS = 0.03  # over which dense tracks are blurred
 def demands_of(found: Reconstruction, db: Database) -> Demands:
     evidence, times = found.evidence, found.times
     figure, sure = evidence.figure, evidence.marks.confidence
-    places, captured = (from_root(found, own) for own in (found.places, evidence.captured))
-    places, captured = (_from_pelvis(own, figure.pelvis) for own in (places, captured))
-    # Each limb counts for less while the capture lacks it, so that it cannot outweigh the rest.
+    places = _from_pelvis(from_root(found, found.places), figure.pelvis)
     weights = UNMARKED + (1 - UNMARKED) * sure * figure.trust
-    apart = rot.length(places - captured) / (LACKING_METRES * evidence.size)
-    for limb in range(1, len(figure.groups)):
-        own = figure.limbs == limb
-        weights[:, own] /= 1 + (apart[:, own] ** 2).mean(axis=1, keepdims=True)
-    weights[:, figure.pelvis] = sure.max(axis=1)
+    weights[:, figure.pelvis] = HEIGHT_WEIGHT * sure[:, ~figure.arms].mean(axis=1) ** 0.5
+    weights *= _leniences(places, weights, figure, examples_of(db, figure))
     places = blurred(times, places, sure.mean(axis=1) / sure.mean(axis=1).max(), JITTER_SECONDS)
 
     def offsets(frames: Frames) -> Floats:
@@ -81,6 +80,25 @@ def curves_of(found: Reconstruction, rows: Ints, *, placed: bool) -> list[CurveT
             cells = tuple(None if np.isnan(value) else value for value in rounded)
             targets.append(CurveTarget(name, tuple(times[rows].tolist()), cells))
     return targets
+
+
+def _leniences(places: Floats, weights: Floats, figure: Figure, examples: Examples) -> Floats:
+    """A limb counts for less while the capture lacks it, so that it cannot outweigh the rest.
+
+    That is judged by the captured pose that is nearest in all but the arms.
+    """
+    known = _from_pelvis(examples.places, figure.pelvis)
+    terms = np.hstack([(known**2).sum(axis=2), -2 * known.reshape(len(known), -1)]).T
+    firm = weights * np.where(figure.arms, ARMS_IN_WHOLE, 1)
+    factors = np.hstack([firm, (firm[..., None] * places).reshape(len(places), -1)])
+    blocks = np.array_split(factors, len(factors) // 2000 + 1)
+    nearest = known[np.concatenate([(block @ terms).argmin(axis=1) for block in blocks])]
+    shares = np.ones(weights.shape)
+    for limb in range(1, len(figure.groups)):
+        own = figure.limbs == limb
+        apart = rot.length((places - nearest)[:, own]) / (LACKING_METRES * examples.size)
+        shares[:, own] /= 1 + (apart**2).mean(axis=1, keepdims=True)
+    return shares
 
 
 def _angles(found: Reconstruction, db: Database, weights: Floats) -> list[Tracked]:
