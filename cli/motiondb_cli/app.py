@@ -27,6 +27,7 @@ from motiondb_cli.commands import (
     query,
     render,
     stitch,
+    studio,
 )
 
 
@@ -57,6 +58,7 @@ def program() -> Any:
     for command in (
         *(demo.demo, build.build, info.info, query.query, match.match, blend.blend, layer.layer),
         *(stitch.stitch, batch.batch, convert.convert, curves.curves, plot.plot, render.render),
+        studio.studio,
     ):
         app.command()(command)
     app.add_typer(datasets.datasets)

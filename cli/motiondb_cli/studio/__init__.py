@@ -1,0 +1,1 @@
+"""The studio: a web page, served by viser, that calls the library."""

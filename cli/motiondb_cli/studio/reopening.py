@@ -1,0 +1,117 @@
+"""A request to a zip of its files, and from such a zip or one such file, which is not trusted."""
+
+from __future__ import annotations
+
+import io
+import re
+import shlex
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import motiondb
+from motiondb import Database, MotiondbError
+from motiondb.decode.keys_tables import read_entries
+from motiondb.errors import require_between
+from motiondb.formats.tables import read_table
+from motiondb_cli.studio.request import COMMAND, KEYPOINTS, KEYS, PATH, Point, Request
+
+MOST_REQUEST_BYTES = 16 * 2**20  # of each file, also once it is unpacked
+MOST_TAKES = 4
+SPEEDS = (0.05, 50.0)
+
+
+def packed(request: Request, commands: str, folder: Path, db: Database) -> bytes:
+    request.write(folder, db)
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in sorted(folder.iterdir()):
+            archive.write(file, file.name)
+        archive.writestr(COMMAND, commands + "\n")
+    return stream.getvalue()
+
+
+def stored(name: str, content: bytes, folder: Path) -> Path:
+    """An upload as a file in `folder`, whatever its name holds."""
+    path = folder / (re.sub(r"[^\w.-]", "_", name)[-60:].lstrip(".") or "upload")
+    path.write_bytes(content)
+    return path
+
+
+def require_small(name: str, content: bytes) -> None:
+    if len(content) > MOST_REQUEST_BYTES:
+        limit = f"{MOST_REQUEST_BYTES >> 20} MiB"
+        raise MotiondbError(f"it is over the limit of {limit}. Use the command line.", name)
+
+
+def unpacked(path: Path, db: Database) -> Request:
+    """Only the files that `packed` writes are taken out."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            contents = {
+                name: archive.open(name).read(MOST_REQUEST_BYTES + 1)
+                for name in (PATH, KEYS, KEYPOINTS, COMMAND)
+                if name in archive.namelist()
+            }
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError):
+        raise MotiondbError("this is no zip, or it is damaged. Save it again.", path) from None
+    if not contents.keys() - {COMMAND}:
+        raise MotiondbError(f"it has no {PATH}, {KEYS} or {KEYPOINTS}. Give a saved request.", path)
+    request = Request()
+    for name, content in contents.items():
+        require_small(name, content)
+        file = stored(name, content, path.parent)
+        if name == PATH:
+            request = with_path(request, file, db)
+        elif name == KEYS:
+            request = with_keys(request, file, db)
+        elif name == KEYPOINTS:
+            request = replace(request, keypoints=motiondb.read_keypoints(file))
+        else:
+            request = _with_flags(request, content)
+    return request
+
+
+def with_path(request: Request, file: Path, db: Database) -> Request:
+    (follow := motiondb.FollowPath.read(file)).demands(db)  # refuses the wrong axes
+    table = read_table(file, [db.skeleton.space.ground_axes])
+    order = table.times()[0] if table.has("time") else slice(None)
+    columns = {
+        name: ["" if np.isnan(value) else str(value) for value in table.numbers(name)[order]]
+        for name in ("time", "facing")
+        if table.has(name)
+    }
+    if table.has("tags"):
+        columns["tags"] = np.array(table.texts("tags"))[order].tolist()
+    path = tuple(
+        Point((a, b), {name: cells[row] for name, cells in columns.items()})
+        for row, (a, b) in enumerate(follow.target.points)
+    )
+    return replace(request, path=path, speed=None if "time" in columns else request.speed)
+
+
+def with_keys(request: Request, file: Path, db: Database) -> Request:
+    entries = read_entries(file, db)
+    return replace(
+        request,
+        keys=tuple(table for kind, table in entries if kind == "key"),
+        bans=tuple(table["clip"] for kind, table in entries if kind == "ban"),
+        rules=tuple(entry for entry in entries if entry[0] not in ("key", "ban")),
+    )
+
+
+def _with_flags(request: Request, content: bytes) -> Request:
+    """The command is never run: it only tells the settings that no file holds."""
+    try:
+        words = shlex.split(content.decode().partition("\n")[0][:10_000])
+        flags = dict(zip(words[3::2], words[4::2], strict=True))
+        speed = float(flags["--speed"]) if "--speed" in flags else None
+        takes = int(flags.get("--takes", 1))
+    except ValueError:
+        raise MotiondbError("this is not as the studio wrote it. Remove it.", COMMAND) from None
+    require_between("the speed", 1 if speed is None else speed, *SPEEDS, "m/s")
+    require_between("the number of takes", takes, 1, MOST_TAKES)
+    standing, tags = flags.get("--standing"), flags.get("--tags", "")
+    return replace(request, speed=speed, standing=standing, tags=tags, takes=takes)

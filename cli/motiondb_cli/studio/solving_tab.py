@@ -1,0 +1,240 @@
+"""What the tabs that make motion share: undoing, solving, takes, bans, joins and downloads."""
+
+from __future__ import annotations
+
+import shlex
+from collections import deque
+from dataclasses import replace
+from pathlib import Path
+
+import motiondb
+from motiondb import Motion, MotiondbError, Plan
+from motiondb.diagnostics.browsing import range_of
+from motiondb.errors import held_warnings
+from motiondb.files import plan_beside
+from motiondb.formats.export import Export
+from motiondb.plan.plan import METHODS
+from motiondb_cli.console import counted
+from motiondb_cli.studio import reopening
+from motiondb_cli.studio.desk import Desk, Tab
+from motiondb_cli.studio.markup import Slot, button, heading, hint, row, tag
+from motiondb_cli.studio.request import RESULT, Request
+from motiondb_cli.studio.result import LEGEND, Result, name_of, verdict_of
+from motiondb_cli.studio.timeline import Lanes
+from motiondb_cli.writing import Writer
+
+MOST_UNDONE = 200
+MOST_NOTES = 4
+FORMATS = (".bvh", ".glb", ".npz")
+
+
+class SolvingTab(Tab):
+    """`results` are the takes of `answered`, which is `request` unless that has failed or waits."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.request, self.wanted = Request(), False
+        self.answered: Request | None = None
+        self.results: list[Result] = []
+        self._history: deque[Request] = deque(maxlen=MOST_UNDONE)
+        self._take, self._suffix, self._together = 0, FORMATS[0], True
+        self._method: str | None = None
+
+    def add_result_panel(self) -> None:
+        self._choices, self._moment, self._files = (Slot(self.desk.gui) for _ in range(3))
+
+    @property
+    def result(self) -> Result | None:
+        return self.results[self._take] if self.results else None
+
+    @property
+    def motions(self) -> list[Motion]:
+        ordered = sorted(self.results, key=lambda result: result is not self.result)
+        return [result.motion for result in ordered[: None if self._together else 1]]
+
+    def change(self, request: Request, *, solve: bool = True) -> None:
+        self._history.append(self.request)
+        self.request, self.wanted = request, solve
+        self.show_request()
+        self.show_result()
+
+    def show_request(self) -> None:
+        raise NotImplementedError
+
+    def load_timeline(self, lanes: Lanes) -> None:
+        motion = self.result.motion if self.result else None
+        frames = max((len(result.motion) for result in self.results), default=0)
+        self.desk.timeline.load(frames, self.db.fps, lanes, LEGEND if motion else None)
+
+    def settle(self) -> None:
+        if not self.wanted:
+            return
+        self.wanted = False
+        if not self.request.solvable:
+            self.adopt([], None)
+            self.desk.say("Nothing is asked for yet.")
+            return
+        self.desk.say("Solving…", kind="busy")
+        try:
+            with self.desk.folder() as folder, held_warnings() as notes:
+                self.adopt(self.request.solved(folder, self.db), self.request)
+        except MotiondbError as error:
+            kept = ["The last result still shows. Change the request, or undo."] * bool(
+                self.results
+            )
+            self.desk.say(f"Not solved: {error}", *kept, kind="error")
+            return
+        assert self.result is not None
+        notes = list(dict.fromkeys([*self.result.misses, *notes]))
+        notes = [note for note in notes if not note.startswith("take ")][:MOST_NOTES]
+        self.desk.say(
+            f"Solved: {self.result.summary}.", *notes, kind="warning" if notes else "note"
+        )
+
+    def adopt(self, plans: list[Plan], request: Request | None) -> None:
+        with held_warnings():  # solving has given them
+            results = [Result(plan, self._method) for plan in plans]
+        self.results, self.answered = results, request
+        self._take = self._take if self._take < len(plans) else 0
+        self.show_result()
+
+    def open_plan(self, file: Path) -> None:
+        """Whichever database it names, only the studio's own is opened."""
+        self.adopt([motiondb.load_plan(file, database=self.db)], None)
+        self.desk.say(f"Showing {file.name}. The next change solves your own request again.")
+
+    def show_result(self) -> None:
+        result, request = self.result, self.request
+        self.load_timeline(result.lanes() if result else [])
+        counts = range(1, reopening.MOST_TAKES + 1)
+        takes = (
+            row(f"Take {at + 1}", own.summary, "take", at, pressed=own is result)
+            for at, own in enumerate(self.results)
+        )
+        together = button("Side by side", "together", pressed=self._together)
+        several = [*takes, together] if len(self.results) > 1 else []
+        bans = (button(f"Allow {clip}", "allow", clip) for clip in request.bans)
+        if result is None:
+            self._choices.show(*bans)
+            self._files.show(button("Save request", "save") if request.solvable else None)
+            return
+        self._choices.show(
+            heading("Result"),
+            tag(
+                "p",
+                "Takes ",
+                *(button(f"{n}", "takes", n, pressed=n == request.takes) for n in counts),
+            ),
+            *several,
+            tag(
+                "p",
+                "Joins ",
+                *(button(m, "method", m, pressed=m == result.method) for m in METHODS),
+            ),
+            *bans,
+        )
+        formats = (button(own, "format", own, pressed=own == self._suffix) for own in FORMATS)
+        stale = self.answered is not request
+        self._files.show(
+            heading("Files"),
+            tag("p", button("Download motion", "download"), "as ", *formats),
+            tag("p", button("Download plan", "plan"), button("Save request", "save")),
+            hint("What shows is not from the present request.")
+            if stale
+            else hint("Unzip the saved request, and this makes the same motion:"),
+            None if stale else tag("pre", self._commands(), id="command"),
+        )
+
+    def draw(self) -> None:
+        seconds = self.desk.timeline.seconds
+        self.desk.scene.pose(self.motions, seconds)
+        if (result := self.result) is None:
+            self._moment.show()
+            return
+        piece, join = result.plan.pieces[at := result.piece_at(seconds)], result.join_near(seconds)
+        bannable = piece.origin == "database" and self.answered is not None
+        verdict = verdict_of(join) if join else None
+        self._moment.show(
+            tag(
+                "p",
+                button("Ban this piece", "ban", at) if bannable else None,
+                tag("bdi", f"{name_of(piece)}, {piece.start:.1f} to {piece.stop:.1f} s"),
+            ),
+            tag("p", verdict, id="seam", class_="soft", style="min-height:2.8em"),
+        )
+
+    def _stem(self) -> str:
+        return RESULT + f"_{self._take + 1}" * (len(self.results) > 1)
+
+    def _commands(self) -> str:
+        lines, result = [self.request.command(self.desk.database_name, self._suffix)], self.result
+        if self.answered is self.request and result and result.method != result.plan.joins.method:
+            output = self._stem() + self._suffix
+            again = [plan_beside(output).name, "--method", result.method, "-o", output]
+            lines.append(shlex.join(["motiondb", "stitch", *again]))
+        return "\n".join(lines)
+
+    def do_undo(self) -> None:
+        if self._history:
+            self.change(self._history.pop(), solve=self.request.keypoints is None)
+            self._history.pop()
+        if not self.wanted:
+            self.desk.say(f"{counted(len(self._history), 'earlier step')} can still be undone.")
+
+    def do_takes(self, count: int) -> None:
+        self.change(replace(self.request, takes=min(max(int(count), 1), reopening.MOST_TAKES)))
+
+    def do_take(self, number: int) -> None:
+        misses = self.results[number].misses[:MOST_NOTES]
+        self._take = number
+        self.show_result()
+        said = f"Take {number + 1}: {self.results[number].summary}."
+        self.desk.say(said, *misses, kind="warning" if misses else "note")
+
+    def do_together(self) -> None:
+        self._together = not self._together
+        self.show_result()
+
+    def do_method(self, method: str) -> None:
+        self._method = METHODS[METHODS.index(method)]
+        self.adopt([result.plan for result in self.results], self.answered)
+        if self.result:
+            self.desk.say(f"Joined by {method}: {self.result.summary}.")
+
+    def do_ban(self, number: int) -> None:
+        if self.result:
+            clip = range_of(self.db, self.result.plan.pieces[number])
+            self.change(replace(self.request, bans=(*self.request.bans, clip)))
+
+    def do_allow(self, clip: str) -> None:
+        self.change(replace(self.request, bans=tuple(b for b in self.request.bans if b != clip)))
+
+    def do_format(self, suffix: str) -> None:
+        self._suffix = FORMATS[FORMATS.index(suffix)]
+        self.show_result()
+
+    def do_download(self) -> None:
+        if self.result:
+            with self.desk.folder() as folder:
+                writer = Writer(output := folder / (self._stem() + self._suffix), Export(), [])
+                writer.made_from(self.db)
+                writer.write(self.result.motion)
+                self.desk.download(output.name, output.read_bytes())
+
+    def do_plan(self) -> None:
+        """It names the database by its bare name, so it works once it is put beside that."""
+        if result := self.result:
+            with self.desk.folder() as folder:
+                named = folder / Path(self.desk.database_name).name
+                plan = replace(
+                    result.plan,
+                    database=replace(self.db, path=named.resolve()),
+                    joins=replace(result.plan.joins, method=result.method),
+                )
+                motiondb.save_plan(plan, output := folder / f"{self._stem()}.plan.json")
+                self.desk.download(output.name, output.read_bytes())
+
+    def do_save(self) -> None:
+        with self.desk.folder() as folder:
+            content = reopening.packed(self.request, self._commands(), folder, self.db)
+        self.desk.download("request.zip", content)
