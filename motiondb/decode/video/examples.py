@@ -26,7 +26,8 @@ class Examples:
     """`places` (examples, joints, 3) are from the ground root. The first ones are farthest apart.
 
     `following` (examples, examples) is the chance of each after each, and `size` is the body's.
-    `lengths` and `stretches` are each bone's mean and standard deviation.
+    `lengths` and `stretches` are each bone's mean and standard deviation. `moves` are like `places`:
+    how far each joint goes in a second, as the root sees it.
     """
 
     places: Floats
@@ -35,20 +36,26 @@ class Examples:
     size: float
     lengths: Floats
     stretches: Floats
+    moves: Floats
 
 
 def examples_of(db: Database, figure: Figure) -> Examples:
     def make() -> Examples:
         frames, chances, following, size = kept(db, "spanning poses", lambda: _spanning(db))
-        order = np.argsort(frames)
-        places = np.empty((len(frames), len(figure), 3))
-        places[order] = np.stack([*map(places_at(db, frames[order]), figure.joints)], axis=1)
+        later = np.clip(db.graph.limits[frames], frames, frames + round(STEP_SECONDS * db.fps))
+        places, then = (_places(db, figure, own) for own in (frames, later))
+        moves = (then - places) * (db.fps / np.maximum(later - frames, 1))[:, None, None]
         # Stored places are rounded, and a bone's length must be exact.
         some = db.poses(np.sort(frames[:100])).world_positions[:, figure.joints]
         lengths = rot.length(figure.bones(some))
-        return Examples(places, chances, following, size, lengths.mean(0), lengths.std(0))
+        return Examples(places, chances, following, size, lengths.mean(0), lengths.std(0), moves)
 
     return kept(db, ("examples", figure.joints), make)
+
+
+def _places(db: Database, figure: Figure, frames: Ints) -> Floats:
+    rising, order = np.unique(frames, return_inverse=True)
+    return np.stack([*map(places_at(db, rising), figure.joints)], axis=1)[order].astype(float)
 
 
 def _spanning(db: Database) -> tuple[Ints, Floats, Floats, float]:

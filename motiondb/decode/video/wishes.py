@@ -10,8 +10,9 @@ from motiondb.database.database import Database
 from motiondb.decode.columns import Column, Frames, Sheet, places_at
 from motiondb.decode.constraint import Demands, Tracked, Wanted, straight_between
 from motiondb.decode.video.comparing import ARMS_IN_WHOLE
-from motiondb.decode.video.examples import Examples, examples_of
+from motiondb.decode.video.examples import examples_of
 from motiondb.decode.video.figure import Figure
+from motiondb.decode.video.pacing import tempo_for
 from motiondb.decode.video.reconstruction import Reconstruction, from_root
 from motiondb.decode.video.timelines import blurred
 from motiondb.kernels import Floats, Ints
@@ -19,7 +20,6 @@ from motiondb.motion import channels
 from motiondb.motion import rotations as rot
 from motiondb.plan.targets import CurveTarget
 
-TEMPO = (0.33, 1.25)  # people exercise at their own pace, and pause
 # For an adult. A step in which every joint is that far off costs this.
 NOTICEABLE_METRES, STIFFNESS = 0.06, 20.0
 ANGLE_STIFFNESS = 2.0  # likewise, with every angle noticeably off
@@ -39,7 +39,11 @@ def demands_of(found: Reconstruction, db: Database) -> Demands:
     places = _from_pelvis(from_root(found, found.places), figure.pelvis)
     weights = UNMARKED + (1 - UNMARKED) * sure * figure.trust
     weights[:, figure.pelvis] = HEIGHT_WEIGHT * sure[:, ~figure.arms].mean(axis=1) ** 0.5
-    weights *= _leniences(places, weights, figure, examples_of(db, figure))
+    examples, firm = examples_of(db, figure), weights * np.where(figure.arms, ARMS_IN_WHOLE, 1)
+    known, moves = (_from_pelvis(own, figure.pelvis) for own in (examples.places, examples.moves))
+    likes = _likes(places, firm, known)
+    tempo = tempo_for(times, places, rot.length(moves)[likes], firm)
+    weights *= _leniences(rot.length(places - known[likes]) / examples.size, figure)
     places = blurred(times, places, sure.mean(axis=1) / sure.mean(axis=1).max(), JITTER_SECONDS)
 
     def offsets(frames: Frames) -> Floats:
@@ -59,7 +63,7 @@ def demands_of(found: Reconstruction, db: Database) -> Demands:
         turn_rate = straight_between(times, np.gradient(headings, times), np.nan)
         tracked.append(Tracked(db.pace[:, 2], turn_rate, TURN_RATE, is_rate=True, is_pose=False))
     seconds = float(times[-1]) + 1 / db.fps
-    return Demands(seconds, tuple(tracked), turn_rate=turn_rate, usual_tempo=TEMPO)
+    return Demands(seconds, tuple(tracked), turn_rate=turn_rate, usual_tempo=tempo)
 
 
 def curves_of(found: Reconstruction, rows: Ints, *, placed: bool) -> list[CurveTarget]:
@@ -82,22 +86,23 @@ def curves_of(found: Reconstruction, rows: Ints, *, placed: bool) -> list[CurveT
     return targets
 
 
-def _leniences(places: Floats, weights: Floats, figure: Figure, examples: Examples) -> Floats:
+def _likes(places: Floats, weights: Floats, known: Floats) -> Ints:
+    """For each pose, the nearest of the `known` ones."""
+    terms = np.hstack([(known**2).sum(axis=2), -2 * known.reshape(len(known), -1)]).T
+    factors = np.hstack([weights, (weights[..., None] * places).reshape(len(places), -1)])
+    blocks = np.array_split(factors, len(factors) // 2000 + 1)
+    return np.concatenate([(block @ terms).argmin(axis=1) for block in blocks])
+
+
+def _leniences(apart: Floats, figure: Figure) -> Floats:
     """A limb counts for less while the capture lacks it, so that it cannot outweigh the rest.
 
-    That is judged by the captured pose that is nearest in all but the arms.
+    `apart` (frames, joints) is from the nearest captured pose, in an adult's metres.
     """
-    known = _from_pelvis(examples.places, figure.pelvis)
-    terms = np.hstack([(known**2).sum(axis=2), -2 * known.reshape(len(known), -1)]).T
-    firm = weights * np.where(figure.arms, ARMS_IN_WHOLE, 1)
-    factors = np.hstack([firm, (firm[..., None] * places).reshape(len(places), -1)])
-    blocks = np.array_split(factors, len(factors) // 2000 + 1)
-    nearest = known[np.concatenate([(block @ terms).argmin(axis=1) for block in blocks])]
-    shares = np.ones(weights.shape)
+    shares = np.ones(apart.shape)
     for limb in range(1, len(figure.groups)):
         own = figure.limbs == limb
-        apart = rot.length((places - nearest)[:, own]) / (LACKING_METRES * examples.size)
-        shares[:, own] /= 1 + (apart**2).mean(axis=1, keepdims=True)
+        shares[:, own] /= 1 + ((apart[:, own] / LACKING_METRES) ** 2).mean(axis=1, keepdims=True)
     return shares
 
 
