@@ -46,7 +46,7 @@ GENERATED_ERROR = 0.85
 def figures(mocap: Path | None, seed: int) -> list[tuple[str, float, float]]:
     """Each figure's name, its worst over the takes, and the most that is allowed."""
     with TemporaryDirectory() as scratch:
-        trials = list(_trials(_takes(mocap, Path(scratch)), np.random.default_rng(seed)))
+        trials = list(_trials(held_out(mocap, Path(scratch)), np.random.default_rng(seed)))
     return [
         (f"fit to {name}: {measure}", float(worst), most)
         for (name, _, _, limits), own in zip(REQUESTS, np.max(trials, axis=0), strict=True)
@@ -56,7 +56,7 @@ def figures(mocap: Path | None, seed: int) -> list[tuple[str, float, float]]:
     ]
 
 
-def _takes(mocap: Path | None, scratch: Path) -> list[Path]:
+def held_out(mocap: Path | None, scratch: Path) -> list[Path]:
     if mocap is None:
         clips = demo_clips()
         for name in GENERATED:
@@ -69,7 +69,7 @@ def _takes(mocap: Path | None, scratch: Path) -> list[Path]:
 
 def _trials(files: list[Path], rng: np.random.Generator) -> Iterator[list[list[float]]]:
     takes = [motiondb.load(file)[1:] for file in files]  # without any calibration frame
-    slide = max(_slide(take) for take in takes)
+    slide = max(slide_of(take) for take in takes)
     jolt = max(_jolt(take) for take in takes)
     for file, take in zip(files, takes, strict=True):
         db = build(*(other for other in files if other != file), mirror=True)
@@ -92,7 +92,7 @@ def _trial(db: Database, curves: FollowCurves, slide: float, jolt: float) -> lis
     return [
         _error(after, curves) / _error(before, curves),
         float(((_high_band(after) - band) ** 2).sum() / (band**2).sum()),
-        _slide(after) / slide,
+        slide_of(after) / slide,
         _jolt(after) / jolt,
     ]
 
@@ -114,7 +114,7 @@ def _thinned(motion: Motion) -> Motion:
     return motion[:: max(1, round(motion.fps / 30))]
 
 
-def _slide(motion: Motion) -> float:
+def slide_of(motion: Motion) -> float:
     """The mean speed of the stillest foot joint while a foot is down, in m/s."""
     motion = _thinned(motion)
     feet = motion.world_positions[:, contacts.foot_joints(motion.skeleton)]

@@ -11,6 +11,8 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 import motiondb
 from benchmarks.alone import run_alone
 from benchmarks.capture import Capture
@@ -48,7 +50,7 @@ def figures(_: Capture, rounds: int = 5) -> Iterator[Figure]:
     with renderer:
         driver = renderer.device.context.info["GL_RENDERER"]
         alone, crowd = (_pictures(renderer, walk, count) for count in (None, CROWD))
-        plain = stick_figure.pictures(walk, 1 / FPS / (rounds + 1), SIZE)
+        plain = stick_figure.pictures(walk, np.linspace(0, 1, FRAMES * (rounds + 2)), SIZE)
         ours, many, theirs = best_ms(
             lambda: [alone.at(frame / FPS) for frame in range(FRAMES)],
             lambda: [crowd.at(frame / FPS) for frame in range(FRAMES // 6)],

@@ -64,6 +64,18 @@ def require_between(name: str, value: float, least: float, most: float, unit: st
         raise MotiondbError(f"{name} is {value:g}. Give a value {limits}.")
 
 
+def require_number(name: str, value: object, least: float, most: float) -> float:
+    try:
+        number = math.nan if isinstance(value, str) else float(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        number = math.nan
+    if math.isnan(number):
+        raise MotiondbError(f"{name} is {value!r:.40}. Give a number.")
+    if not least <= number <= most:
+        require_between(name, number, least, most)
+    return number
+
+
 def require_type(value: object, kind: type, remedy: str) -> None:
     if not isinstance(value, kind):
         wanted, given = (

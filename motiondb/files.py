@@ -13,6 +13,7 @@ import tomllib
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -44,9 +45,24 @@ _TOML_TOKEN = re.compile(
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
 _MEANT_ESCAPE = re.compile(r'\\([\\"]|u[0-9a-fA-F]{4}|U00[0-9a-fA-F]{6})')
+_READ: ContextVar[list[PathLike] | None] = ContextVar("read", default=None)
+
+
+@contextmanager
+def files_read() -> Iterator[list[PathLike]]:
+    """Lists what this thread reads within the block, with the files that those refer to."""
+    outer, token = _READ.get(), _READ.set(paths := list[PathLike]())
+    try:
+        yield paths
+    finally:
+        _READ.reset(token)
+        if outer is not None:
+            outer += paths
 
 
 def read_bytes(path: PathLike) -> bytes:
+    if (paths := _READ.get()) is not None:
+        paths.append(path)
     try:
         with io.FileIO(path) as file:
             if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:

@@ -29,13 +29,17 @@ def actors_of(
     morphs: list[str],
     *,
     explained: bool,
+    planned: bool = False,
 ) -> list[Actor]:
-    """One motion may go on several characters. If `explained`, each has the plan beside it."""
+    """One motion may go on several characters.
+
+    If `explained`, each has the plan beside it, and if `planned` that stands for it on any body.
+    """
     if len(characters) > 1 and len(sources) not in (1, len(characters)):
         cause = f"there are {len(sources)} motions and {len(characters)} characters."
         raise MotiondbError(f"{cause} Give one character for all, or one for each.")
     count, weights = max(len(sources), len(characters)), morphs_of(morphs)
-    motions = [_motion(source, reader, explained) for source in sources]
+    motions = [_motion(source, reader, explained or planned, planned) for source in sources]
     names = [clip_stem(piece_file(source)[0].name).removesuffix(".plan") for source in sources]
     if len(sources) < count:
         names = [clip_stem(Path(character).name) for character in characters]
@@ -57,14 +61,14 @@ def actors_of(
     return actors
 
 
-def _motion(source: str, reader: reading.Reader, explained: bool) -> Any:
+def _motion(source: str, reader: reading.Reader, explained: bool, planned: bool) -> Any:
     if not isinstance(piece := reader.piece(source), Excerpt):
         return piece
     motion = piece.motion[piece.frames]
     whole = len(motion) == len(piece.motion)
     plan = reading.origin_of(motion, Path(source)) if explained and whole else None
-    if plan is None:
-        return motion
+    if plan is None or planned:
+        return plan or motion
     played = stitch(plan)
     if played.skeleton.same_joints(motion.skeleton) and len(played) == len(motion):
         return plan

@@ -20,7 +20,7 @@ NOT_JOBS = ("batch", "demo", "datasets", "studio")
 READ_KEYS = (
     *("inputs", "path", "curves", "stick", "skeleton", "rig", "labels"),
     *("keys", "keypoints", "like", "from", "via", "controls", "parameters"),
-    *("character", "background", "probe"),
+    *("character", "background", "over", "probe"),
 )
 WRITTEN_KEYS = ("output", "report", "graph", "features")
 _LOWER_CASE_KEYS = ("method", "root-motion", "format", "standing", "layout")

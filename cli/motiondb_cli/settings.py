@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import fields
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -46,7 +47,14 @@ def setting_of(
             values[name] = value if name in _TEXTS else _value(value) if value or equals else True
         return kind(**given, **values)
     except MotiondbError as error:
-        raise MotiondbError(f"{flag} {text}: {error}") from None
+        raise MotiondbError(f"{flag} {text}: {_as_flag(str(error))}") from None
+
+
+def _as_flag(message: str) -> str:
+    """With Python's [1, 2] as 1:2."""
+    return re.sub(
+        r"[\[(](-?[\d.]+(?:, -?[\d.]+)+)[\])]", lambda m: m[1].replace(", ", ":"), message
+    )
 
 
 def _value(text: str) -> Any:
@@ -79,7 +87,9 @@ def morphs_of(texts: list[str]) -> Mapping[str, Any]:
     for text in texts:
         name, equals, weights = text.partition("=")
         keys = [_value(key.strip()) for key in weights.split(",")] if equals else [1.0]
-        if any(isinstance(key, str) for key in keys):
+        pairs = [key for key in keys if isinstance(key, tuple) and len(key) == 2]
+        rising = len(pairs) == len(keys) and all(a[0] < b[0] for a, b in pairwise(pairs))
+        if not (rising or (len(keys) == 1 and isinstance(keys[0], int | float))):
             raise MotiondbError(f"--morph is '{text}'. Give it like Smile=1 or Smile=0:0,2:1.")
         morphs[name.strip()] = keys if len(keys) > 1 or isinstance(keys[0], tuple) else keys[0]
     return morphs

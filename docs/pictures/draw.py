@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -162,7 +163,23 @@ def draw_layers() -> None:
     save("aim")
 
 
-PAGES = {"directing": draw_directing, "blending": draw_blending, "layers": draw_layers}
+def draw_rendering() -> None:
+    for name in ("overlays", "crowd", "lens"):
+        page = Image.open(f"{name}.png").convert("RGB").reduce(2)
+        page.save(HERE / f"{name}.png", optimize=True)
+    opening = "demo/walk.bvh@120:420 --overlay path,footprints --size 576x324 --fps 20 --fine"
+    for line in ("demo -o demo", f"render {opening} -o walk.gif"):
+        if main(line.split()):
+            raise SystemExit(line)
+    shutil.copy("walk.gif", HERE.parent)
+
+
+PAGES = {
+    "directing": draw_directing,
+    "blending": draw_blending,
+    "layers": draw_layers,
+    "rendering": draw_rendering,
+}
 
 if __name__ == "__main__":
     for page in sys.argv[1:] or PAGES:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from motiondb.control.layers.timed import require_number
-from motiondb.errors import MotiondbError, require_type, warn
-from motiondb.files import PathLike
+from motiondb.errors import MotiondbError, require_number, require_type, warn
+from motiondb.files import PathLike, files_read
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
 from motiondb.render import probes
@@ -19,13 +19,14 @@ from motiondb.render.gl.renderer import Renderer
 from motiondb.render.outputs import Output
 from motiondb.render.pictures import Pictures
 from motiondb.render.setting import Setting, studio_lighting
-from motiondb.render.surroundings import Probe, in_plate, in_studio
+from motiondb.render.surroundings import Probe, in_plate, in_studio, in_video
 from motiondb.stage.actors import Actor, Prop
 from motiondb.stage.lens import Lens
 from motiondb.stage.overlays import Overlays, overlays_named
 from motiondb.stage.plates import Plate
 from motiondb.stage.shots import Shot
 from motiondb.stage.staging import Staging
+from motiondb.stage.tracing import Tracing
 
 Performer = Actor | Motion | Plan
 
@@ -43,8 +44,9 @@ def film(
     overlays: str | Sequence[str] = (),
     lens: Lens | None = None,
     background: Plate | PathLike | None = None,
+    over: PathLike | None = None,
     probe: PathLike | None = None,
-    probe_turn: float = 0.0,
+    probe_turn: float | None = None,
     size: tuple[int, int] | None = None,
     fps: float | None = None,
     frames: int | None = None,
@@ -55,8 +57,9 @@ def film(
 
     Several actors have the `layout` side, ghost or world, or are copied into a `crowd`. `overlays`
     are any of path, footprints, trajectories, seams, frame, clip and grid, or all. `background` is
-    a photograph or video to put them into. `probe` is an HDR panorama that lights them, turned by
-    `probe_turn` degrees. `fine` gives a movie the shadows and blur of a still, and takes longer.
+    a photograph or video to put them into. `over` is the video whose keypoints a plan followed, to
+    draw it on. `probe` is an HDR panorama that lights them, turned by `probe_turn` degrees. `fine`
+    gives a movie the shadows and blur of a still, and takes longer.
 
     Without OpenGL, it warns of what to install and draws the first actor as a stick figure.
     """
@@ -64,17 +67,28 @@ def film(
     shots, props = _all_of(shots, Shot), _all_of(props, Prop)
     plate = background if isinstance(background, Plate | None) else Plate(background)
     require_type(lens := lens or Lens(), Lens, "Give one like motiondb.Lens(f_stop=2).")
-    turn = math.radians(require_number("probe_turn", probe_turn, -1e6, 1e6))
+    if probe_turn is not None:
+        probe_turn = math.radians(require_number("probe_turn", probe_turn, -1e6, 1e6))
     named = overlays_named(overlays)
     if plate is not None and shots:
         raise MotiondbError(
             "a background has its own camera, so it takes no shots. Leave them out."
         )
-    files = [plate and plate.file, probe, *(prop.file for prop in props)]
-    output = Output(path, size, fps, frames, at, inputs=[file for file in files if file])
+    if plate is None and any(prop.stand_in for prop in props):
+        raise MotiondbError("a stand-in is for something in a background. Give one.")
+    if over is not None:
+        if plate or shots or probe or crowd or len(cast) != 1:
+            cause = "one motion is drawn over its video, in the camera that was found for it."
+            raise MotiondbError(f"{cause} Leave out the others, shots, background and probe.")
+        tracing = Tracing.of(cast[0], over)
+        cast, plate = [tracing.actor], Plate(over)
+    files = [file for file in (plate and plate.file, probe) if file]
+    output = Output(path, size, fps, frames, at, files)
     with ExitStack() as stack:
         footage = None if plate is None else stack.enter_context(Footage(plate.file))
-        staging = Staging(cast, props, layout, crowd)
+        with files_read() as read:
+            staging = Staging(cast, props, layout, crowd)
+        output = replace(output, inputs=[*files, *read])
         motion = staging.cast[0].part.source
         size = output.picture_size(footage, alone=len(staging.cast) == 1)
         rate = output.rate(motion, footage)
@@ -85,10 +99,12 @@ def film(
             warn(f"{lack} Meanwhile the first motion is drawn as a stick figure.")
             output.write_stick_figure(motion)
             return
-        light = None if probe is None else Probe(probes.read_probe(probe), turn)
+        light = None if probe is None else Probe(probes.read_probe(probe), probe_turn)
         grid = plate is None or "grid" in named
         base = Setting(studio_lighting(0), lens, staging.cast[0].part.size, grid)
-        if plate is not None and footage is not None:
+        if over is not None and footage is not None:
+            around = in_video(staging, tracing, footage, size, base)
+        elif plate is not None and footage is not None:
             around = in_plate(staging, plate, footage, size, base, light)
         else:
             around = in_studio(staging, shots, size, base, light)

@@ -8,8 +8,7 @@ from numbers import Integral
 
 import numpy as np
 
-from motiondb.control.layers.timed import require_number
-from motiondb.errors import MotiondbError
+from motiondb.errors import MotiondbError, require_number
 from motiondb.files import PathLike, check_output
 from motiondb.kernels import Bytes
 from motiondb.motion.motion import Motion
@@ -72,7 +71,9 @@ class Output:
     def picture_size(self, footage: Footage | None, *, alone: bool) -> Size:
         """Of each picture. A background keeps its own shape, and in a still or .mp4 its size."""
         if self._tiles and (self.size or (alone and not footage)):
-            return sheet_tile(self._tiles, self.size)
+            width, height = sheet_tile(self._tiles, self.size)
+            shape = footage.size[0] / footage.size[1] if footage else width / height
+            return min(width, round(height * shape) or 1), min(height, round(width / shape) or 1)
         if self.size:
             return int(self.size[0]), int(self.size[1])
         width, height = footage.size if footage else USUAL_SIZES[self.suffix]
@@ -115,19 +116,16 @@ class Output:
         if self.is_movie:
             write_movie(pictures(), self.path, rate, size)
         elif self._tiles:
-            write_sheet(pictures(), [f"{time:.2f} s" for time in times], self.path)
+            write_sheet(pictures(), [f"{time:.2f} s" for time in times], self.path, self.size)
         else:
             write_still(picture(times[0]), self.path)
 
     def write_stick_figure(self, motion: Motion) -> None:
-        if self.suffix == ".mp4":
-            size, rate = self.picture_size(None, alone=True), self.rate(motion, None)
-            self.times(motion.seconds, rate, 1 / motion.fps)
-            write_movie(stick_figure.pictures(motion, 1 / rate, size), self.path, rate, size)
-        elif self.at is not None:
-            self.times(motion.seconds, motion.fps, 1 / motion.fps)
-            frame = min(int(self.at * motion.fps), len(motion) - 1)
-            stick_figure.draw(motion[frame : frame + 1], self.path, frames=1)
+        size, rate = self.picture_size(None, alone=True), self.rate(motion, None)
+        if self.suffix == ".mp4" or self.size or self.fps or self.at is not None:
+            times = self.times(motion.seconds, rate, 1 / motion.fps)
+            pictures = stick_figure.pictures(motion, np.array(times), size)
+            self.write(lambda _: next(pictures), times, size, rate)
         else:
             stick_figure.draw(motion, self.path, frames=self.frames or 12)
 

@@ -37,7 +37,7 @@ class Pictures:
         marks = self._overlays.marks(time)
         frame = self._renderer.draw(list(map(self._moment, times)), setting, marks)
         if lines := self._overlays.lines(time):
-            stamp(frame, lines, "top-left")
+            stamp(frame, lines, "bottom-left")
         return frame
 
     def _moment(self, time: float) -> Moment:

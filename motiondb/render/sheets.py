@@ -37,32 +37,40 @@ def sheet_tile(count: int, size: tuple[int, int] | None = None) -> tuple[int, in
 
     The sheet falls short of `size` by what does not divide: under a pixel a column or row.
     """
-    columns, rows = _grid(count)
+    columns, rows = _grid(count, size)
     width = ((size[0] if size else SHEET_WIDTH) - GAP) // columns - GAP
     if size is None:
         width = min(max(width, TILE_WIDTHS[0]), TILE_WIDTHS[1])
         return width, round(width / TILE_SHAPE)
     height = (size[1] - GAP) // rows - GAP - CAPTION
     if min(width, height) < LEAST_TILE:
-        least = "x".join(map(str, _sheet_size(count, (LEAST_TILE, LEAST_TILE))))
+        least = "x".join(map(str, _sheet_size((columns, rows), (LEAST_TILE, LEAST_TILE))))
         cause = f"a sheet of {size[0]}x{size[1]} has no room for {count} pictures."
         raise MotiondbError(f"{cause} Give at least {least}, or fewer pictures.")
     return width, height
 
 
-def write_sheet(frames: Iterable[Bytes], captions: Sequence[str], path: PathLike) -> None:
-    """A PNG of equal `frames` in rows, each over its caption. Their array may be reused."""
+def write_sheet(
+    frames: Iterable[Bytes],
+    captions: Sequence[str],
+    path: PathLike,
+    size: tuple[int, int] | None = None,
+) -> None:
+    """A PNG of equal `frames` in rows, each over its caption. Their array may be reused.
+
+    `size` is the one that `sheet_tile` was given.
+    """
     from PIL import Image
 
     check_output(path, (".png",))
-    columns, _ = _grid(len(captions))
+    grid = _grid(len(captions), size)
     tiles = [_picture(frame) for frame in islice(frames, len(captions) + 1)]
     if len(tiles) != len(captions) or len({tile.size for tile in tiles}) > 1:
         raise MotiondbError("the pictures do not match. Give one for each caption, of one size.")
     width, height = tiles[0].size
-    sheet = Image.new("RGB", _sheet_size(len(tiles), (width, height)), palette.PAPER)
+    sheet = Image.new("RGB", _sheet_size(grid, (width, height)), palette.PAPER)
     for index, (tile, caption) in enumerate(zip(tiles, captions, strict=True)):
-        row, column = divmod(index, columns)
+        row, column = divmod(index, grid[0])
         left, top = GAP + column * (width + GAP), GAP + row * (height + CAPTION + GAP)
         sheet.paste(tile, (left, top))
         text = lettering(caption, TEXT_PIXELS, width)
@@ -71,22 +79,23 @@ def write_sheet(frames: Iterable[Bytes], captions: Sequence[str], path: PathLike
     _save(sheet, path)
 
 
-def _grid(count: int) -> tuple[int, int]:
-    """Columns and rows: one row of up to six, and then wider than tall with few cells empty."""
+def _grid(count: int, size: tuple[int, int] | None) -> tuple[int, int]:
+    """Columns and rows, with tiles near TILE_SHAPE and few cells empty."""
     require_between("the number of pictures", count, 1, MOST_TILES)
-    if count <= 6:
+    if count <= 6 and size is None:
         return count, 1
-    ideal = math.sqrt(count / 2.6)
+    ideal = math.sqrt(count * (TILE_SHAPE * size[1] / size[0] if size else 1 / 2.6))
 
     def untidiness(rows: int) -> float:
         return abs(math.log(rows / ideal)) + 2 * (-count % rows) / count
 
-    rows = min(range(2, 11), key=untidiness)
+    choices = (rows for rows in range(1, count + 1) if -(-count // rows) * (rows - 1) < count)
+    rows = min((rows for rows in choices if size or 2 <= rows <= 10), key=untidiness)
     return -(-count // rows), rows
 
 
-def _sheet_size(count: int, tile: tuple[int, int]) -> tuple[int, int]:
-    columns, rows = _grid(count)
+def _sheet_size(grid: tuple[int, int], tile: tuple[int, int]) -> tuple[int, int]:
+    columns, rows = grid
     return GAP + columns * (tile[0] + GAP), GAP + rows * (tile[1] + CAPTION + GAP)
 
 

@@ -99,17 +99,24 @@ def pose_strip(motion: Motion, count: int) -> Figure:
 
 def _write_gif(motion: Motion, path: PathLike) -> None:
     hundredths = int(np.clip(round(100 / motion.fps), GIF_HUNDREDTHS, 100))
-    write_movie(pictures(motion, hundredths / 100, GIF_PIXELS), path, 100 / hundredths, GIF_PIXELS)
+    times = np.arange(max(1, round(motion.seconds * 100 / hundredths))) * hundredths / 100
+
+    def told() -> Iterator[Bytes]:
+        for done, picture in enumerate(pictures(motion, times, GIF_PIXELS), 1):
+            yield picture
+            tell("Drawing", done, len(times))
+
+    write_movie(told(), path, 100 / hundredths, GIF_PIXELS)
 
 
-def pictures(motion: Motion, step_seconds: float, size: tuple[int, int]) -> Iterator[Bytes]:
-    """Frames (height, width, 4) from a camera that follows the body. They share one array."""
+def pictures(motion: Motion, times: Floats, size: tuple[int, int]) -> Iterator[Bytes]:
+    """Frames (height, width, 4) at even `times`, following the body. They share one array."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
     from motiondb.render.flat_view import FlatView
 
-    times = np.arange(max(1, round(motion.seconds / step_seconds))) * step_seconds
+    step_seconds = float(times[1] - times[0]) if len(times) > 1 else 1.0
     body = _at_times(motion, times)
     middles = body.ends.mean(axis=(1, 2))[:, ::2]
     cameras = _cameras(motion, body, signals.smooth(middles, FOLLOW_SECONDS / step_seconds))
@@ -124,7 +131,6 @@ def pictures(motion: Motion, step_seconds: float, size: tuple[int, int]) -> Iter
         clock.set_text(f"{time:.1f} s")
         canvas.draw()
         yield np.asarray(canvas.buffer_rgba())
-        tell("Drawing", frame + 1, len(times))
 
 
 def _at_times(motion: Motion, times: Floats) -> Mannequin:

@@ -1,4 +1,4 @@
-"""Surroundings: the cameras, light and backdrop of a film, in the studio or in a plate."""
+"""Surroundings: the cameras, light and backdrop of a film, in the studio or in footage."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from motiondb.stage.filming import solve_shots
 from motiondb.stage.plates import DIAGONAL_MM, USUAL_FOCAL_MM, Plate, plate_camera
 from motiondb.stage.shots import Shot
 from motiondb.stage.staging import Staging
+from motiondb.stage.tracing import Tracing
 
 SKY_PIXELS = 4096  # a wider probe is shown from some of its pixels
 
@@ -37,10 +38,17 @@ class Probe:
     """Its middle is where the first camera looks, and then `turn` radians to the left."""
 
     radiance: Floats
-    turn: float
+    turn: float | None
 
     def turn_for(self, camera: Camera) -> float:
-        return _yaw(camera) - math.pi / 2 + self.turn
+        return _yaw(camera) - math.pi / 2 + (self.turn or 0)
+
+    def flattering_turn(self, camera: Camera) -> float:
+        """Unless it has a turn, its main light comes from where the studio's key light does."""
+        if self.turn is not None or not (lights := probes.lighting_of(self.radiance, 0).lights):
+            return self.turn_for(camera)
+        key, own = (one[0].direction for one in (studio_lighting(_yaw(camera)).lights, lights))
+        return math.atan2(key[0], key[2]) - math.atan2(own[0], own[2])
 
 
 def in_studio(
@@ -53,7 +61,7 @@ def in_studio(
         lighting = studio_lighting(float(np.angle(np.exp(1j * np.array(yaws)).sum() + 1e-6)))
         setting = replace(base, lighting=lighting)
     else:
-        turn = probe.turn_for(track.at(0))
+        turn = probe.flattering_turn(track.at(0))
         lighting, step = (
             probes.lighting_of(probe.radiance, turn),
             -(-probe.radiance.shape[1] // SKY_PIXELS),
@@ -67,11 +75,11 @@ def in_studio(
 def in_plate(
     staging: Staging, plate: Plate, footage: Footage, size: Size, base: Setting, probe: Probe | None
 ) -> Surroundings:
-    (width, height), aspect = footage.size, size[0] / size[1]
+    width, height = footage.size
     usual = USUAL_FOCAL_MM * SENSOR_MM / DIAGONAL_MM * math.hypot(width, height) / height
-    cropping = max(aspect * height / width, 1)
-    focal = (plate.focal_mm or footage.focal_mm or usual) * cropping
-    camera, first = plate_camera(plate, focal, aspect, staging), footage.at(plate.start, size)
+    focal = plate.focal_mm or footage.focal_mm or usual
+    camera = plate_camera(plate, focal, width / height, size[0] / size[1], staging)
+    first = footage.at(plate.start, size)
     if footage.seconds and (short := plate.start + staging.seconds - footage.seconds) > 0.25:
         warn(
             f"it ends {short:.1f} s before the motion does, so its last frame is held.", plate.file
@@ -83,6 +91,17 @@ def in_plate(
     lit = replace(base, lighting=lighting)
     return Surroundings(
         lambda _: camera, lambda time: replace(lit, plate=footage.at(plate.start + time, size))
+    )
+
+
+def in_video(
+    staging: Staging, tracing: Tracing, footage: Footage, size: Size, base: Setting
+) -> Surroundings:
+    height = min(footage.size[1], footage.size[0] * size[1] / size[0])
+    lit = replace(base, lighting=studio_lighting(math.radians(tracing.view.yaw)), grid=False)
+    return Surroundings(
+        lambda time: tracing.camera(staging.cast[0].part, time, footage.size, height),
+        lambda time: replace(lit, plate=footage.at(time, size)),
     )
 
 

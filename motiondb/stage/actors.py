@@ -6,8 +6,8 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
-from motiondb.control.layers.timed import Timed, Weight, require_number
-from motiondb.errors import MotiondbError, require_type
+from motiondb.control.layers.timed import Timed, Weight
+from motiondb.errors import MotiondbError, require_number, require_type
 from motiondb.files import PathLike
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
@@ -81,6 +81,8 @@ class Prop:
         require_number("scale", self.scale, 1e-6, 1e6)
         _require_placing(self)
         require_type(self.stand_in, bool, "Give stand_in as true or false.")
+        if self.joint is None and self.held_by != 1:
+            raise MotiondbError("a prop that is held needs a joint. Give one like right_wrist.")
 
 
 def _require_placing(item: Actor | Prop) -> None:
@@ -109,5 +111,5 @@ def require_numbers(
 
 
 def require_file(name: str, path: object) -> None:
-    if not isinstance(path, str | os.PathLike | None):
+    if not isinstance(path, str | os.PathLike | None) or path == "":
         raise MotiondbError(f"{name} is {path!r:.40}. Give the name of a file.")

@@ -164,7 +164,8 @@ def _over_shoulder(view: Composition, foil: Silhouette, line: Line, side: int) -
     else:
         # Metres at the subject's distance, where the foil's head looks larger than it is.
         heads = own.head_width + foil.build.head_width * distance / (distance - gap)
-        seen = np.arctan(np.maximum(_FOIL_APART * view.aspect * view.span, 0.7 * heads) / distance)
+        clear = (heads + own.head_width) / 2
+        seen = np.arctan(np.maximum(_FOIL_APART * view.aspect * view.span, clear) / distance)
         turn = np.arcsin(np.minimum(distance * np.sin(seen) / gap, 1)) - seen
         if side:
             hand = side if line.figures[0] is view.figures[0] else -side

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from motiondb.control.layers.timed import require_number
+from motiondb.errors import require_number
 from motiondb.stage.camera import SENSOR_MM, Camera
 
 _LIMITS = {

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from motiondb.errors import MotiondbError, first_few, held_warnings, suggestion, warn
+from motiondb.errors import MotiondbError, first_few, held_warnings, warn
 from motiondb.files import SCENE_SUFFIXES, PathLike, clip_file
 from motiondb.formats.bodies import Body, load_body
 from motiondb.formats.model import Model, transforms
@@ -28,12 +28,14 @@ BARE_METRES = 0.03  # below the lowest joint of a body that has no feet
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """`source` is the motion as it was given, and `motion` that on the model's skeleton."""
+    """`source` is the motion as it was given but lowered by `floor`, and `motion` that on the
+    model's skeleton."""
 
     source: Motion
     motion: Motion
     model: Model
     plan: Plan | None = None
+    floor: float = 0.0
 
     @cached_property
     def size(self) -> float:
@@ -67,12 +69,10 @@ class Part:
         ends = np.array([np.floor(frames), np.ceil(frames)], int)
         return between(motion.world_rotations[ends], motion.world_positions[ends], frames % 1)
 
-    def morph_named(self, name: str, file: PathLike | None) -> str:
+    def morph_named(self, name: str) -> str | None:
+        """The model's own spelling."""
         known = {own.casefold(): own for own in self.model.morphs}
-        if name not in self.model.morphs and str(name).casefold() not in known:
-            remedy = suggestion(str(name), self.model.morphs) if known else "It has none."
-            raise MotiondbError(f"the character has no morph target '{name}'. {remedy}", file)
-        return name if name in self.model.morphs else known[name.casefold()]
+        return name if name in self.model.morphs else known.get(str(name).casefold())
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,8 +134,8 @@ def part_of(given: Motion | Plan, costume: Costume | None) -> Part:
         floor *= abs(floor) > NEAR_FLOOR_METRES * body_size(motion.skeleton, motion)
     source = lowered(motion, floor)
     if costume is None:
-        return Part(source, source, mannequin_model(source), plan)
-    return Part(source, *costume.wearing(source), plan)
+        return Part(source, source, mannequin_model(source), plan, floor)
+    return Part(source, *costume.wearing(source), plan, floor)
 
 
 def floor_under(motion: Motion) -> float:

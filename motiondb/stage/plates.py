@@ -8,8 +8,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
-from motiondb.control.layers.timed import require_number
-from motiondb.errors import MotiondbError, warn
+from motiondb.errors import MotiondbError, require_number, warn
 from motiondb.files import PathLike
 from motiondb.kernels import Bools, Floats
 from motiondb.plan.targets import MAX_SECONDS
@@ -72,8 +71,10 @@ class Plate:
             require_numbers("feet", self.feet, "shares from the left and the top", -10, 10)
 
 
-def plate_camera(plate: Plate, focal_mm: float, aspect: float, staging: Staging) -> Camera:
-    """`focal_mm` is for the picture as it is shown, which may be cropped."""
+def plate_camera(
+    plate: Plate, focal_mm: float, whole_aspect: float, aspect: float, staging: Staging
+) -> Camera:
+    """`plate` describes the whole picture, and the camera its middle part of this `aspect`."""
     first, fov = staging.cast[0], fov_of(focal_mm)
     place, heading = start_of(first.actor, first.part)
     start = np.array([place.imag, 0, place.real])
@@ -83,12 +84,13 @@ def plate_camera(plate: Plate, focal_mm: float, aspect: float, staging: Staging)
     if plate.horizon is not None:
         pitch = math.atan((1 - 2 * plate.horizon) * math.tan(fov / 2))
     camera = Camera.aimed((0, plate.height, 0), yaw, pitch, fov, 1, math.radians(plate.roll))
-    points = _points(staging)
+    points, whole = _points(staging), camera
+    camera = replace(camera, fov=fov_of(focal_mm * max(aspect / whole_aspect, 1)))
     if plate.place is not None:
         x, z = np.array(plate.place, float) @ first.part.source.skeleton.space.ground_matrix
         shift = np.array([x, 0, z])
     elif plate.feet is not None:
-        shift = start - _floor_at(camera, plate.feet, aspect)
+        shift = start - _floor_at(whole, plate.feet, whole_aspect)
     else:
         shift = _stepping_back(camera, yaw, points, aspect)
     camera = replace(camera, place=camera.place + shift)

@@ -80,6 +80,7 @@ class Staging:
         for one in self.cast:
             key = one.part, one.actor.opacity, id(one.actor.morphs or None)
             groups.setdefault(key, []).append(one)
+        _require_morphs(self.cast)
         self._figures = [*map(_figure_of, groups.values()), *map(self._prop, props)]
         # In a crowd, nobody is left standing frozen while the others go on.
         self.seconds = (min if crowd else max)(one.seconds for one in self.cast)
@@ -132,6 +133,21 @@ def _cast(actor: Actor, part: Part, number: int) -> Cast:
     return Cast(actor, name, part, colour, turn, wanted - rot.rotate(turn, start))
 
 
+def _require_morphs(cast: Sequence[Cast]) -> None:
+    """Actors who were given the same morphs need not each have them all."""
+    sharing: dict[int, list[Cast]] = {}
+    for one in cast:
+        sharing.setdefault(id(one.actor.morphs), []).append(one)
+    for group in sharing.values():
+        parts, actor = {one.part for one in group}, group[0].actor
+        for name in actor.morphs:
+            if not any(part.morph_named(name) for part in parts):
+                known = sorted({own for part in parts for own in part.model.morphs})
+                remedy = suggestion(str(name), known) if known else "It has none."
+                cause = f"the character has no morph target '{name}'."
+                raise MotiondbError(f"{cause} {remedy}", actor.character)
+
+
 def _figure_of(group: list[Cast]) -> Callable[[float], Figure]:
     """Of actors who share a part, so that they are posed and drawn together."""
     actor, part = group[0].actor, group[0].part
@@ -139,8 +155,9 @@ def _figure_of(group: list[Cast]) -> Callable[[float], Figure]:
     skips = np.array([one.actor.skip_seconds for one in group], float)
     tints = np.array([tint_of(one.colour, actor.opacity) for one in group])
     morphs = {
-        part.morph_named(name, actor.character): Timed(weight=weight)
+        own: Timed(weight=weight)
         for name, weight in actor.morphs.items()
+        if (own := part.morph_named(name))
     }
 
     def figure(time: float) -> Figure:

@@ -44,6 +44,10 @@ def test_flags_give_the_same_settings_as_python():
         ("--morph Sad=1", 1, "Give --character"),
         ("--character run.bvh", 1, "no character"),
         ("run.bvh walk.bvh --character a.glb --character b.glb", 1, "3 motions and 2 characters"),
+        ("--morph Sad=2:1,1:0", 1, "like Smile=1 or Smile=0:0,2:1"),
+        ("--prop box=1:1:1,stand-in", 1, "something in a background"),
+        ("--prop box=1:1:1,held-by=2", 1, "needs a joint"),
+        ("--over run.bvh", 1, "was not made from this video"),
         ("--camera height=2", 2, "--camera is for --background"),
     ],
 )

@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,7 +12,10 @@ from formats.foreign_gltf import hero
 from motiondb import Actor, Lens, MotiondbError, MotiondbWarning, Plate, Prop, Shot
 from motiondb.render.gl.renderer import Renderer
 from motiondb.render.movies import write_movie
+from motiondb.render.outputs import Output
 from motiondb.stage.parts import Costume
+from motiondb.stage.staging import Staging
+from motiondb.stage.tracing import Tracing
 
 
 @pytest.fixture
@@ -159,3 +163,60 @@ def test_a_misspelt_morph_lists_the_characters_own(walk):
     actor = Actor(walk, character=hero(walk[:2]).write(Path("hero.glb")), morphs={"morph0": 1})
     with pytest.raises(MotiondbError, match="Did you mean 'morph_0'"):
         motiondb.film(actor, "out.png")
+
+
+def test_a_morph_needs_only_one_of_those_who_share_it(walk):
+    morphs, file = {"MORPH_0": 1}, hero(walk[:2]).write(Path("hero.glb"))
+    cast = [Actor(walk, morphs=morphs), Actor(walk, character=file, morphs=morphs)]
+    assert [one.morphs for one in Staging(cast).figures(0)] == [{}, {"morph_0": 1}]
+
+
+def test_the_output_cannot_replace_a_texture_that_the_character_refers_to(walk):
+    Image.new("RGB", (2, 2)).save("skin.png")
+    file = hero(walk[:2])
+    file.content["images"][0] = {"uri": "skin.png"}
+    with pytest.raises(MotiondbError, match="overwrite an input"):
+        motiondb.film(Actor(walk, character=file.write(Path("hero.glb"))), "skin.png")
+
+
+def test_a_crop_of_a_background_leaves_its_camera_alone(opengl, clips, walk):
+    Image.new("RGB", (200, 200), "grey").save("photo.png")
+    plate, pictures = Plate("photo.png", horizon=0.4, feet=(0.6, 0.7)), []
+    for size in ((200, 200), (200, 120), (120, 200)):
+        motiondb.film(clips["idle"].motion, "out.png", at=0, background=plate, size=size)
+        pictures.append(np.array(Image.open("out.png"), int))
+    whole, wide, tall = pictures
+    assert np.ptp(wide) > 100
+    assert np.abs(whole[40:160] - wide).mean() < 0.1 > np.abs(whole[:, 40:160] - tall).mean()
+
+
+@pytest.mark.parametrize(("thickness", "shows"), [(0.01, True), (0.2, False)])
+def test_the_path_shows_on_a_rug_and_not_through_a_platform(opengl, walk, thickness, shows):
+    pictures, shot = [], Shot(size="long", pitch=50)
+    for overlays in ((), "path"):
+        rug = Prop(box=(40, thickness, 40))
+        motiondb.film(walk, "a.png", at=0, size=(160, 90), props=rug, overlays=overlays, shots=shot)
+        pictures.append(np.array(Image.open("a.png")))
+    assert (pictures[0] != pictures[1]).any() == shows
+
+
+@pytest.mark.parametrize(("yaw", "pitch"), [(180, 0), (60, 25), (-100, -10)])
+def test_over_a_video_each_joint_is_where_the_plans_view_has_it(opengl, av, db, walk, yaw, pitch):
+    view = motiondb.View(yaw, pitch, 40, (0, 1), ((70, 110), (90, 100)))
+    plan = replace(motiondb.query(db, motiondb.Tags("walk"), seconds=1), view=view)
+    tracing = Tracing.of(Actor(plan), "video.mp4")
+    part = Staging([tracing.actor]).cast[0].part
+    wanted = view.project(motiondb.stitch(plan).world_positions[30], 0.5)
+    seen = tracing.camera(part, 0.5, (160, 128), 128).project(part.source.world_positions[30], 1.25)
+    np.testing.assert_allclose(seen[:, :2] * (160, 128), wanted, atol=0.8)  # 2 cm
+    write_movie([np.zeros((128, 160, 4), "u1")] * 5, "video.mp4", 5, (160, 128))
+    motiondb.film(plan, "out.png", over="video.mp4", at=0.5)
+    rows, columns = np.nonzero(np.array(Image.open("out.png")).max(axis=2) > 20)
+    np.testing.assert_allclose((columns.min(), rows.min()), wanted.min(axis=0), atol=10)
+    np.testing.assert_allclose((columns.max(), rows.max()), wanted.max(axis=0), atol=8)
+
+
+def test_the_stick_figure_takes_a_size(walk):
+    for name, at in (("a.gif", None), ("a.png", 0.1)):
+        Output(name, (90, 60), at=at).write_stick_figure(walk[:9])
+        assert Image.open(name).size == (90, 60)

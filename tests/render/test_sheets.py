@@ -25,7 +25,7 @@ def test_a_still_keeps_its_colours_and_ignores_alpha(tmp_path):
 @pytest.mark.parametrize("count", [1, 7, 12, 120])
 def test_a_sheet_fills_its_size_with_whole_tiles_in_reading_order(tmp_path, count):
     size = sheet_tile(count, (640, 400))
-    write_sheet(tiles(count, size), ["8"] * count, tmp_path / "a.png")
+    write_sheet(tiles(count, size), ["8"] * count, tmp_path / "a.png", (640, 400))
     sheet = np.array(Image.open(tmp_path / "a.png"))
     assert 620 < sheet.shape[1] <= 640 and 390 < sheet.shape[0] <= 400
     reds, firsts, areas = np.unique(
@@ -43,7 +43,7 @@ def test_twelve_usual_tiles_are_two_rows_of_six_portraits():
 def test_a_sheet_that_cannot_be_laid_out_is_refused(tmp_path):
     with pytest.raises(MotiondbError, match="from 1 to 120"):
         sheet_tile(121, None)
-    with pytest.raises(MotiondbError, match="at least 152x104"):
+    with pytest.raises(MotiondbError, match="at least 104x152"):
         sheet_tile(12, (100, 100))
     with pytest.raises(MotiondbError, match="one for each caption"):
         write_sheet(tiles(3, (20, 20)), ["a", "b"], tmp_path / "a.png")

@@ -50,10 +50,15 @@ def render(
             metavar="NAME=N,...", help="The background's, like height=1.4,horizon=0.4,focal=28."
         ),
     ] = None,
+    over: Annotated[
+        Path | None, Option(metavar="VIDEO", help="Draw it on the video of its --keypoints.")
+    ] = None,
     probe: Annotated[
         Path | None, Option(metavar="FILE.hdr", help="A panorama to take the light from.")
     ] = None,
-    probe_turn: Annotated[float, Option(metavar="DEGREES", help="Turn it to the left.")] = 0.0,
+    probe_turn: Annotated[
+        float | None, Option(metavar="DEGREES", help="From the camera's heading to its middle.")
+    ] = None,
     size: Annotated[
         str | None, Option(metavar="WxH", help="Pixels. [default: 1280x720; 640x360 for a .gif]")
     ] = None,
@@ -83,7 +88,7 @@ def render(
     """
     if camera is not None and background is None:
         raise typer.BadParameter("--camera is for --background. Frame a shot with --shot")
-    if probe_turn and probe is None:
+    if probe_turn is not None and probe is None:
         raise typer.BadParameter("--probe-turn is for --probe")
     from motiondb.render.filming import film
     from motiondb.render.outputs import Output
@@ -95,7 +100,9 @@ def render(
     from motiondb_cli.settings import setting_of, size_of
 
     pixels, reader = None if size is None else size_of(size), Reader(units, up, rig, source_fps)
-    target, overlays = Output(output, pixels, fps, frames, at), overlays_named(overlay or "")
+    inputs = [file for file in (background, over, probe) if file]
+    target = Output(output, pixels, fps, frames, at, inputs)
+    overlays = overlays_named(overlay or "")
     if stick_figure:
         target.write_stick_figure(reader.motion(sources[0]))
     else:
@@ -106,12 +113,18 @@ def render(
             lens=setting_of("--lens", lens or "", Lens),
             background=background and setting_of("--camera", camera or "", Plate, file=background),
             actors=casting.actors_of(
-                sources, reader, character or (), morph or [], explained=explained
+                sources,
+                reader,
+                character or (),
+                morph or [],
+                explained=explained,
+                planned=bool(over),
             ),
             path=output,
             layout=layout,
             crowd=crowd,
             overlays=sorted(overlays),
+            over=over,
             probe=probe,
             probe_turn=probe_turn,
             size=pixels,

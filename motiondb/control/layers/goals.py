@@ -10,8 +10,8 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 
-from motiondb.control.layers.timed import Timed, ease, require_number
-from motiondb.errors import MotiondbError
+from motiondb.control.layers.timed import Timed, ease
+from motiondb.errors import MotiondbError, require_number
 from motiondb.plan.plan import MAX_METRES
 from motiondb.plan.targets import MAX_SECONDS
 

@@ -18,10 +18,10 @@ from motiondb.control.layers.modules import (
     MatcherModule,
     Module,
 )
-from motiondb.control.layers.timed import Timed, require_number
+from motiondb.control.layers.timed import Timed
 from motiondb.control.matcher import Matcher
 from motiondb.database.database import Database
-from motiondb.errors import MotiondbError, suggestion
+from motiondb.errors import MotiondbError, require_number, suggestion
 from motiondb.formats.motion_files import load
 from motiondb.joins.excerpts import Excerpt, read_excerpt
 from motiondb.joins.stitcher import Stitchable, stitch

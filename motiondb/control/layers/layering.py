@@ -16,9 +16,8 @@ from motiondb.control.layers.modules import ClipModule
 from motiondb.control.layers.playing import Goal, PlayingGoal
 from motiondb.control.layers.projector import Projector
 from motiondb.control.layers.stack import Layers
-from motiondb.control.layers.timed import require_number
 from motiondb.control.trajectories import KEYS, NOW
-from motiondb.errors import MotiondbError, warn
+from motiondb.errors import MotiondbError, require_number, warn
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot

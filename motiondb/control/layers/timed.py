@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Real
 
-from motiondb.errors import MotiondbError, require_between
+from motiondb.errors import MotiondbError, require_number
 from motiondb.plan.targets import MAX_SECONDS
 
 MOST_WEIGHT = 100.0
@@ -72,15 +71,3 @@ def ease(seconds: float, length: float) -> float:
         return 1.0
     share = max(seconds, 0.0) / length if length else 0.0
     return share * share * (3 - 2 * share)
-
-
-def require_number(name: str, value: object, least: float, most: float) -> float:
-    try:
-        number = math.nan if isinstance(value, str) else float(value)  # type: ignore[arg-type]
-    except (TypeError, ValueError):
-        number = math.nan
-    if math.isnan(number):
-        raise MotiondbError(f"{name} is {value!r:.40}. Give a number.")
-    if not least <= number <= most:
-        require_between(name, number, least, most)
-    return number

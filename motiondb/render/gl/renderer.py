@@ -33,6 +33,7 @@ from motiondb.stage.figures import Figure, Marks
 
 Moment = tuple[Sequence[Figure], Camera]
 
+RUG_METRES = 0.025  # marks on the floor show through a prop that is thinner
 TEXELS_A_PIXEL = {False: 0.55, True: 1.3}  # of a shadow map, by whether the picture is fine
 
 
@@ -87,7 +88,7 @@ class Renderer:
             source = light.color_attachments[0]
             lenses.develop(device, source, self._picture, setting.lens, fine=self.fine)
         if marks is not None:
-            self._mark(marks)
+            self._mark(marks, RUG_METRES * any(not one.alive for one in moments[0][0]))
         self._picture.read_into(self._pixels, components=4)
         context.clear_samplers()
         return self._pixels
@@ -200,7 +201,7 @@ class Renderer:
             self._shown = pixels
         return texture
 
-    def _mark(self, marks: Marks) -> None:
+    def _mark(self, marks: Marks, rug_metres: float) -> None:
         device, context = self.device, self.device.context
         context.enable_only(context.BLEND)
         context.blend_func = context.ONE, context.ONE_MINUS_SRC_ALPHA
@@ -209,5 +210,5 @@ class Renderer:
                 program = device.program(
                     "marks", "marks", on_floor=on_floor, samples=device.samples
                 )
-                device.set(program, body_depths=self._layer.depth_attachment)
+                device.set(program, body_depths=self._layer.depth_attachment, rug_metres=rug_metres)
                 device.strips(program, "4f 4f 4f", ["start", "end", "colour"], strokes)

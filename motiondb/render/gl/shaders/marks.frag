@@ -3,6 +3,7 @@ flat in vec3 shape;
 flat in vec4 ink;
 
 uniform sampler2DMS body_depths;
+uniform float rug_metres;
 
 out vec4 result;
 
@@ -15,7 +16,9 @@ void main() {
         for (int i = 0; i < SAMPLES; i++) {
             float depth = texelFetch(body_depths, ivec2(gl_FragCoord.xy), i).r;
 #ifdef ON_FLOOR
-            seen -= float(depth < 1.0);  // also a sole that dips under the floor hides it
+            // A sole that dips under the floor hides it too, and a prop's own floor does not.
+            float height = eye.y * (1.0 - (1.0 - gl_FragCoord.z) / max(1.0 - depth, 1e-9));
+            seen -= float(depth < 1.0 && abs(height) >= rug_metres);
 #else
             seen -= float(depth < gl_FragCoord.z);
 #endif
