@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from motiondb.errors import MotiondbError
 from motiondb.kernels import Floats
 
 
@@ -13,3 +14,14 @@ def linear(shown: Floats) -> Floats:
 
 def srgb(light: Floats) -> Floats:
     return np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def named_colour(name: str) -> Floats:
+    """In sRGB, from a CSS colour."""
+    from PIL import ImageColor
+
+    try:
+        return np.array(ImageColor.getrgb(name)[:3]) / 255
+    except (ValueError, TypeError, AttributeError):
+        cause = f"the colour is {name!r:.40}."
+        raise MotiondbError(f"{cause} Give one like '#e9b44c' or 'teal'.") from None

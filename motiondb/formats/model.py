@@ -30,6 +30,7 @@ class Material:
     """As in glTF, with linear colours. `textures` are colour, surface, normal and glow.
 
     What is less opaque than `cutoff` is not drawn. One that is `tinted` takes its actor's colour.
+    Light scatters under `skin`, whose vertices are in head space if its figure has a skin state.
     """
 
     colour: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
@@ -42,6 +43,7 @@ class Material:
     two_sided: bool = False
     unlit: bool = False
     tinted: bool = False
+    skin: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from motiondb.formats.model import Model
 from motiondb.kernels import Floats
+from motiondb.stage.hair.state import Strands
+from motiondb.stage.skin.state import SkinState
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,8 @@ class Figure:
     morphs: Mapping[str, float] = field(default_factory=dict)
     alive: bool = True
     stand_in: bool = False
+    skin: SkinState | None = None
+    hair: Strands | None = None
 
     def hull(self) -> Floats:
         """(copies, points, 3), which surround each copy."""

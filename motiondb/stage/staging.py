@@ -11,7 +11,7 @@ import numpy as np
 
 from motiondb.control.layers.timed import Timed
 from motiondb.errors import MotiondbError, suggestion
-from motiondb.formats.colours import linear
+from motiondb.formats.colours import linear, named_colour
 from motiondb.formats.model import Model, composed, transforms
 from motiondb.kernels import Floats
 from motiondb.motion import ground, posture
@@ -112,13 +112,7 @@ class Staging:
 
 def colour_of(name: str | None, number: int) -> Floats:
     """In sRGB. With no name, that of the actor with this number."""
-    from PIL import ImageColor
-
-    try:
-        return np.array(ImageColor.getrgb(name or COLOURS[number % len(COLOURS)])[:3]) / 255
-    except (ValueError, TypeError, AttributeError):
-        cause = f"the colour is {name!r:.40}."
-        raise MotiondbError(f"{cause} Give one like '#e9b44c' or 'teal'.") from None
+    return named_colour(name or COLOURS[number % len(COLOURS)])
 
 
 def tint_of(colour: Floats, opacity: float) -> Floats:

@@ -1,0 +1,1 @@
+"""Characters who carry out a script, step by step."""

@@ -1,0 +1,1 @@
+"""Hair as guide strands, with their styles and their physics."""

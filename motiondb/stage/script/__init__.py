@@ -1,0 +1,1 @@
+"""Behaviour scripts: their XML, their actions and their schedule."""

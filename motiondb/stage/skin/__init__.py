@@ -1,0 +1,1 @@
+"""Emotions, and what they do to the skin: flushes, tears and sweat."""
