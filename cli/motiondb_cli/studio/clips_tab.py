@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from textwrap import shorten
 
-from motiondb import Motion
-from motiondb.diagnostics.browsing import transitions_from, whole_clip
-from motiondb.kernels import Bools
-from motiondb.motion import signals
+from motiondb.editing import ClipReview, transitions_from
 from motiondb_cli.console import counted
 from motiondb_cli.studio.desk import Desk, Tab
 from motiondb_cli.studio.markup import Slot, heading, hint, row, tag
+from motiondb_cli.studio.scene import FROM_THE_SIDE
 from motiondb_cli.studio.timeline import Span
 
 MOST_LISTED, MOST_TRANSITIONS = 200, 6
+MOST_TAG_LANES = 4  # more would be too thin to read, and the panel lists every tag
 
 
 class ClipsTab(Tab):
@@ -25,7 +25,7 @@ class ClipsTab(Tab):
             self._search = desk.gui.add_text("Name or tag", "")
             self._list, self._facts, self._onward = Slot(desk.gui), Slot(desk.gui), Slot(desk.gui)
         self._search.on_update(desk.queued(lambda _: self._show_list()))
-        self._number, self._motion = 0, whole_clip(self.db, self.db.clips[0])
+        self._number, self._motion = 0, ClipReview.of(self.db, self.db.clips[0]).motion
 
     def enter(self) -> None:
         self.do_clip(self._number)
@@ -33,21 +33,25 @@ class ClipsTab(Tab):
     def do_clip(self, number: int, seconds: float | None = None) -> None:
         """It plays from the start, or waits at `seconds`."""
         clip, timeline = self.db.clips[number], self.desk.timeline
-        self._number, self._motion = number, (motion := whole_clip(self.db, clip))
-        lanes = dict(_lanes(motion))
-        timeline.load(len(motion), motion.fps, list(lanes.items()))
+        review = ClipReview.of(self.db, clip)
+        self._number, self._motion = number, (motion := review.motion)
+        timeline.load(len(motion), motion.fps, list(_lanes(review)))
         timeline.seek(seconds or 0)
         timeline.play(seconds is None)
-        glitches = len(lanes["glitches"])
+        glitches = len(review.glitches)
         self._facts.show(
             heading(clip.label),
-            tag("p", f"Tags: {', '.join(sorted({own for own, *_ in clip.tags})) or 'none'}"),
-            tag("p", f"Glitches: {glitches or 'none'}"),
+            tag("p", f"Tags: {', '.join(sorted(review.tags)) or 'none'}. Glitches: {glitches}."),
             *map(hint, clip.notes),
         )
         self._show_list()
-        self.desk.scene.look_at(motion.world_positions[:, motion.skeleton.pelvis])
+        if not self.desk.scene.following:
+            self.do_frame()
         self.desk.say(f"{clip.source}: {motion.seconds:.1f} s. Drag in the timeline to scrub.")
+
+    def do_frame(self) -> None:
+        motion = self._motion
+        self.desk.scene.look_at(motion.world_positions[:, motion.skeleton.pelvis], FROM_THE_SIDE)
 
     def _show_list(self) -> None:
         words = self._search.value.casefold().split()
@@ -62,7 +66,8 @@ class ClipsTab(Tab):
         rows = (
             row(
                 clip.label,
-                f"{(clip.stop - clip.start) / self.db.fps:.1f} s",
+                _telling(clip.tags, self.db.tags)
+                + f" {(clip.stop - clip.start) / self.db.fps:.1f} s",
                 *("clip", number),
                 pressed=number == self._number,
             )
@@ -91,33 +96,27 @@ class ClipsTab(Tab):
         )
         self._onward.show(
             heading(f"Likely transitions from frame {timeline.frame}"),
-            hint("The chance of each, and the gap between the poses. Click one to go there."),
+            hint("Its chance, and the gap in pose. Click to go there."),
             tag("div", *rows, id="transitions"),
         )
 
 
-def _lanes(motion: Motion) -> Iterator[tuple[str, list[Span]]]:
-    def spans(frames: Bools, text: str, kind: str) -> list[Span]:
-        runs = signals.runs(frames)
-        return [Span(start / motion.fps, stop / motion.fps, text, kind) for start, stop in runs]
+def _telling(tags: Iterable[tuple[str, int, int]], frames: Mapping[str, float]) -> str:
+    """A clip's rarest tags say the most about it."""
+    rarest = sorted({name for name, *_ in tags}, key=lambda name: (frames.get(name, 0), name))
+    return shorten(", ".join(rarest[:2]), 24, placeholder="…") + " ·" * bool(rarest)
 
-    labels = motion.labels
-    assert labels is not None
+
+def _lanes(review: ClipReview) -> Iterator[tuple[str, list[Span]]]:
     # Tags that do not overlap share a lane.
     lanes: list[list[Span]] = []
-    for span in (span for name, own in labels.tags.items() for span in spans(own, name, "")):
+    for span in (Span(*own, name) for name, spans in review.tags.items() for own in spans):
         free = (o for o in lanes if all(s.stop <= span.start or s.start >= span.stop for s in o))
         if (lane := next(free, None)) is None:
             lanes.append(lane := [])
         lane.append(span)
-    for number, lane in enumerate(lanes):
-        yield ("tags" if number == 0 else " " * number), lane
-    roles = {motion.skeleton.names[joint]: role for role, joint in motion.skeleton.roles.items()}
-    resting: dict[str, Bools] = {}
-    for name, contact in labels.contacts.items():
-        side, _, part = roles.get(name, "").partition("_")
-        name = f"{side} foot" if part in ("ankle", "toe") else name
-        resting[name] = (contact > 0.5) | resting.get(name, False)
-    for name, frames in resting.items():
-        yield f"{name} down", spans(frames, "", "contact")
-    yield "glitches", spans(labels.seam, "glitch", "grade2")
+    for number, lane in enumerate(lanes[:MOST_TAG_LANES]):
+        yield "tags" * (number == 0), lane
+    for name, spans in review.contacts.items():
+        yield f"{name} down", [Span(*own, kind="contact") for own in spans]
+    yield "glitches", [Span(*own, "glitch", "grade2") for own in review.glitches]

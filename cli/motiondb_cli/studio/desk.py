@@ -13,7 +13,7 @@ from typing import Any, Literal
 import viser
 
 from motiondb import Database, MotiondbError
-from motiondb_cli.studio.markup import Slot, tag
+from motiondb_cli.studio.markup import Html, Slot, tag
 from motiondb_cli.studio.scene import Scene
 from motiondb_cli.studio.timeline import Timeline
 
@@ -26,7 +26,7 @@ class Desk:
         self.scratch, self.queue = scratch, SimpleQueue[Callable[[], object]]()
         self.scene, self.timeline = Scene(server, db), Timeline(server.gui)
         self.client: viser.ClientHandle | None = None  # whose action is being done
-        self._message, self._said = Slot(server.gui), 0
+        self._message, self._saying, self._said = Slot(server.gui), Html(""), 0
 
     def queued(self, work: Callable[[Any], object]) -> Callable[[Any], Any]:
         """A callback for viser, which calls coroutines in order, but functions in any."""
@@ -50,20 +50,23 @@ class Desk:
         handle.on_upload(uploaded)
 
     def say(self, *lines: str, kind: Literal["note", "busy", "warning", "error"] = "note") -> None:
+        """It shows once the work in hand is done and drawn, unless it says that there is some."""
         self._said += 1
         text = (tag("p", line.replace(f"{self.scratch}/", "")) for line in lines)
-        self._message.fill(
-            tag(
-                "div",
-                *text,
-                id="studio-message",
-                class_=f"studio {kind}",
-                role="status",
-                data_number=self._said,
-            )
+        self._saying = tag(
+            "div",
+            *text,
+            id="studio-message",
+            class_=f"studio {kind}",
+            role="status",
+            data_number=self._said,
         )
         if kind == "busy":
+            self.show_message()
             self.server.flush()
+
+    def show_message(self) -> None:
+        self._message.fill(self._saying)
 
     def download(self, name: str, content: bytes) -> None:
         if self.client is not None:
@@ -89,7 +92,6 @@ class Tab:
     """A method `do_VERB` is what the page's buttons with that verb call."""
 
     title: str
-    panel_width = 400
 
     def __init__(self, desk: Desk) -> None:
         self.desk, self.db = desk, desk.db
@@ -100,6 +102,9 @@ class Tab:
 
     def leave(self) -> None:
         """Take its own things out of the view."""
+
+    def do_frame(self) -> None:
+        """Point the camera at all that it shows."""
 
     def settle(self) -> None:
         """Do the slow work that the actions so far call for, once for all of them."""

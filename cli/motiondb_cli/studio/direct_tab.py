@@ -9,21 +9,27 @@ from typing import Any
 import numpy as np
 
 from motiondb import MotiondbError
+from motiondb.editing import PathRow
 from motiondb_cli.studio import reopening
 from motiondb_cli.studio.desk import Desk, put
 from motiondb_cli.studio.floor import Floor, Handle, places_of, slot_for
 from motiondb_cli.studio.markup import Slot, button, hint, tag
-from motiondb_cli.studio.request import Point, Request
+from motiondb_cli.studio.reopening import SPEEDS, STANDING
+from motiondb_cli.studio.request import Request
 from motiondb_cli.studio.solving_tab import SolvingTab
 
 FIRST_PATH = ((0.0, 0.0), (0.0, 3.0), (2.0, 5.5))  # x and z in the view
 MOST_TAGS = 40
-STANDING = {"nowhere": None, "at the start": "start", "at the end": "end", "at both ends": "both"}
+TOOLS = {
+    "point": "Click the floor to extend the path, or its line to add a point there.",
+    "mark": "Click the floor where the body must be. Then you can say when, and facing where.",
+}
 MARK_FIELDS = {"time": "At second", "facing": "Facing (degrees)", "speed": "Speed there (m/s)"}
 
 
 class DirectTab(SolvingTab):
     title = "Path and marks"
+    first_step = "Click the floor twice to begin a path, or choose 'mark' and click once."
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -34,14 +40,13 @@ class DirectTab(SolvingTab):
             with gui.add_folder("The chosen mark (empty: any)", visible=False) as self._mark:
                 self._fields = {key: gui.add_text(text, "") for key, text in MARK_FIELDS.items()}
                 gui.add_button("Apply to the mark").on_click(desk.queued(self._edit_mark))
-            self._speed = gui.add_number(
-                "Speed (m/s)", 0.0, min=0, max=50, step=0.1, hint="0 is the capture's usual pace."
-            )
+            self._usual = round(self.db.usual_speed or 0.0, 1)
+            self._speed = gui.add_number("Speed (m/s)", self._usual, min=0, max=SPEEDS[1], step=0.1)
             self._standing = gui.add_dropdown("Stand still", list(STANDING))
             self._tags = Slot(gui)
             self.add_result_panel()
             desk.on_upload(
-                "Open a request, path, keys file or plan", ".zip,.csv,.toml,.json", self._open
+                "Open a request, path, keys or plan", ".zip,.csv,.toml,.json", self._open
             )
         for control in (self._speed, self._standing):
             control.on_update(desk.queued(self._set_pace))
@@ -49,7 +54,7 @@ class DirectTab(SolvingTab):
         desk.server.scene.on_click()(desk.queued(self._clicked))
         if self.db.usual_speed:
             places = np.array(FIRST_PATH) @ self.db.skeleton.space.ground_matrix.T
-            self.request = Request(tuple(Point((a, b)) for a, b in places.tolist()))
+            self.request = Request(tuple(PathRow((a, b)) for a, b in places.tolist()))
         self.wanted = True
 
     def enter(self) -> None:
@@ -57,7 +62,8 @@ class DirectTab(SolvingTab):
         self.show_request()
         self.show_result()
         self.do_frame()
-        self.desk.say("Drag a ball to move it, or click the floor to add one.")
+        onward = "Drag a ball to move it, or click the floor to add one."
+        self.desk.say(onward if self.request.solvable else self.first_step)
 
     def leave(self) -> None:
         self._floor.root.visible = False
@@ -73,16 +79,15 @@ class DirectTab(SolvingTab):
                 button("path point", "tool", "point", pressed=self._tool == "point"),
                 button("mark", "tool", "mark", pressed=self._tool == "mark"),
             ),
-            hint("Drag a ball to move it. Drag elsewhere to look around."),
+            hint("Drag a ball to move it, or the floor to look around."),
             button("Undo", "undo"),
             button("Clear", "clear"),
-            button("Show all", "frame"),
             chosen and button(f"Remove {chosen[0]} {chosen[1] + 1}", "remove"),
         )
         self._mark.visible = bool(chosen and chosen[0] == "mark")
         for name, field in self._fields.items() if chosen and chosen[0] == "mark" else ():
             put(field, str(request.keys[chosen[1]].get(name, "")) if chosen else "")
-        put(self._speed, request.speed or 0.0)
+        put(self._speed, request.speed or self._usual)
         put(self._standing, {v: k for k, v in STANDING.items()}.get(request.standing, "nowhere"))
         terms = request.tags.split(" and ")
         commonest = sorted(self.db.tags, key=lambda name: -self.db.tags[name])[:MOST_TAGS]
@@ -91,10 +96,16 @@ class DirectTab(SolvingTab):
             for name in sorted(commonest)
             for term in [f"not {name}" if f"not {name}" in terms else name]
         )
-        self._tags.show(hint("Tags: click once to require one, twice to avoid it."), *chips)
+        listed = tag("div", *chips, id="tags", style="max-height:84px;overflow:auto")
+        self._tags.show(hint("Tags: click once to require one, twice to avoid it."), listed)
 
     def _set_pace(self, _: object) -> None:
-        speed, standing = round(self._speed.value, 3) or None, STANDING[self._standing.value]
+        speed: float | None = round(typed := self._speed.value, 3)
+        standing = STANDING[self._standing.value]
+        if speed == (self.request.speed or self._usual):
+            speed = self.request.speed
+        elif typed < SPEEDS[0]:  # "0" on the way to "0.8"
+            return
         if (speed, standing) != (self.request.speed, self.request.standing):
             self.change(replace(self.request, speed=speed, standing=standing))
 
@@ -109,6 +120,7 @@ class DirectTab(SolvingTab):
         if handle := self._floor.handle_at(*ray):
             self._chosen = handle
             self.show_request()
+            self.desk.say(f"Chose {handle[0]} {handle[1] + 1}.")
         elif (place := self._floor.under(*ray)) is None:
             self.desk.say("That is above the horizon. Click on the floor.")
         elif self._tool == "mark":
@@ -116,7 +128,7 @@ class DirectTab(SolvingTab):
             self._dropped(("mark", len(request.keys)), replace(request, keys=keys))
         else:
             at = slot_for(request, place)
-            path = (*request.path[:at], Point(place), *request.path[at:])
+            path = (*request.path[:at], PathRow(place), *request.path[at:])
             self._dropped(("point", at), replace(request, path=path))
 
     def _edit_mark(self, _: object) -> None:
@@ -152,6 +164,7 @@ class DirectTab(SolvingTab):
     def do_tool(self, tool: str) -> None:
         self._tool = tool
         self.show_request()
+        self.desk.say(TOOLS[tool])
 
     def do_tag(self, name: str) -> None:
         terms = [term for term in self.request.tags.split(" and ") if term]

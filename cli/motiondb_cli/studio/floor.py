@@ -9,17 +9,19 @@ from typing import Any, Literal
 
 import numpy as np
 import viser
+from numpy.typing import NDArray
 
-from motiondb.kernels import Floats
+from motiondb_cli.studio import shapes
 from motiondb_cli.studio.desk import Desk
 from motiondb_cli.studio.request import Request
 
+Floats = NDArray[np.float64]
 Place = tuple[float, float]
 Handle = tuple[Literal["point", "mark"], int]  # into the request's path, or its keys
 
 COLOURS = {"start": (40, 160, 80), "point": (28, 111, 209), "mark": (190, 60, 190)}
 CHOSEN = (255, 200, 0)
-RADIUS = 0.14  # metres
+RADIUS, LINE_RADIUS = 0.14, 0.02  # metres
 MOST_HANDLES = 100  # a denser path has one for every few points
 FARTHEST = 200.0  # metres from the camera: near the horizon, a pixel is a long way
 
@@ -29,13 +31,6 @@ class Floor:
         self._desk, self._dropped, self._scene = desk, dropped, desk.server.scene
         self._matrix = desk.db.skeleton.space.ground_matrix
         self.root = self._scene.add_frame("/request", show_axes=False)
-        self._line = self._scene.add_line_segments(
-            "/request/line",
-            np.zeros((1, 2, 3)),
-            COLOURS["point"],
-            thickness=3,
-            thickness_units="screen",
-        )
         self._balls: dict[Handle, viser.IcosphereHandle] = {}
         self._request = Request()
 
@@ -74,10 +69,9 @@ class Floor:
             )
 
     def _draw_line(self, request: Request) -> None:
-        self._line.visible = request.walks
-        if request.walks:
-            points = self.in_view([point.place for point in request.path]) + np.array([0, 0.01, 0])
-            self._line.points = np.stack([points[:-1], points[1:]], axis=1).astype(np.float32)
+        points = self.in_view([point.place for point in request.path])
+        line = shapes.rods(np.stack([points[:-1], points[1:]], axis=1), LINE_RADIUS)
+        self._desk.scene.add("/request/line", line, COLOURS["point"])
 
     def _ball(self, handle: Handle) -> viser.IcosphereHandle:
         ball = self._scene.add_icosphere(

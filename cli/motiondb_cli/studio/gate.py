@@ -9,6 +9,7 @@ import io
 import ipaddress
 import logging
 import socket
+import warnings
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import cache
@@ -22,7 +23,7 @@ import viser
 import websockets.asyncio.server
 from viser import _messages as messages
 
-from motiondb.errors import MotiondbError, warn
+from motiondb import MotiondbError, MotiondbWarning
 
 MOST_UPLOAD_BYTES = 256 * 2**20
 # The page may talk to nothing but its own server, and no other page may frame it.
@@ -92,7 +93,8 @@ def _require_listenable(host: str) -> None:
         remedy = "Give --host an address of this machine, or leave it out."
         raise MotiondbError(f"the studio cannot listen on '{host}'. {remedy}") from None
     if not ipaddress.ip_address(address[0]).is_loopback:
-        warn(f"the studio has no password. Whoever can reach {host} can download your capture.")
+        risk = f"the studio has no password. Whoever can reach {host} can download your capture."
+        warnings.warn(risk, MotiondbWarning, stacklevel=2)
 
 
 def _answerer(host: str) -> Callable[[Any, Any], Any]:

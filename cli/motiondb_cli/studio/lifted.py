@@ -1,69 +1,57 @@
-"""The 3D pose that a key frame's marks give, as a stick figure in the view."""
+"""The 3D pose that a key frame's marks give, as a figure of rods in the view."""
 
 from __future__ import annotations
 
-from typing import Any
-
-import numpy as np
 from PIL import ImageColor
 
 import motiondb
-from motiondb import Keypoints, MotiondbError
-from motiondb.errors import held_warnings
+from motiondb import Keypoints, MotiondbError, Reconstruction
+from motiondb.editing import held_warnings
+from motiondb_cli.studio import shapes
 from motiondb_cli.studio.desk import Desk
-from motiondb_cli.studio.picture import colour_of
+from motiondb_cli.studio.picture import SIDE_COLOURS, TRUNK_COLOUR, colour_of
+from motiondb_cli.studio.scene import SHADOW_COLOUR
 
 LEAST_JOINTS = 8  # with fewer, the first key frame is still being marked
+LIMB_RADIUS, HEAD_RADIUS = 0.035, 0.1  # metres
 
 
 class Lifted:
     def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+        self._desk, self._root = desk, desk.server.scene.add_frame("/lifted", show_axes=False)
         self._keypoints: Keypoints | None = None
-        self._poses: Any = None
-        self._shown: tuple[int, int] | None = None
-        self._lines = self._add(np.zeros((1, 2, 3)), np.zeros((1, 2, 3), np.uint8))
-        self._lines.visible = False
-
-    def _add(self, points: Any, colours: Any) -> Any:
-        return self._desk.server.scene.add_line_segments(
-            "/lifted", points, colours, thickness=0.045
-        )
+        self.poses: Reconstruction | None = None
+        self._shown: int | None = None
 
     def update(self, keypoints: Keypoints | None) -> None:
         if keypoints is self._keypoints:
             return
-        self._keypoints, self._poses, self._shown = keypoints, None, None
+        self._keypoints, self.poses, self._shown = keypoints, None, None
         if keypoints is not None and len(keypoints.joints) >= LEAST_JOINTS:
             try:
                 with held_warnings():
-                    self._poses = motiondb.reconstruct(keypoints, self._desk.db)
+                    self.poses = motiondb.reconstruct(keypoints, self._desk.db)
             except MotiondbError as error:
                 self._desk.say(f"No 3D pose yet: {error}", kind="warning")
 
-    def _row(self, key: int) -> int | None:
-        if self._poses is None or self._keypoints is None or key >= len(self._keypoints):
-            return None
-        gaps = np.abs(self._poses.times - self._keypoints.times[key])
-        return int(gaps.argmin()) if gaps.min() < 1e-6 else None
-
     def nearer(self, key: int, joint: str) -> float:
         """The sign that was used: 1 for nearer than its parent, and 0 if there is none."""
-        if (row := self._row(key)) is None or joint not in self._poses.joints:
+        if self.poses is None or joint not in self.poses.joints:
             return 0
-        return float(np.sign(self._poses.nearer[row, list(self._poses.joints).index(joint)]))
+        return float(self.poses.nearer[key, self.poses.joints.index(joint)])
 
     def show(self, key: int | None) -> None:
         """It stands at the origin, so that the camera need not follow it."""
-        if key is None or (row := self._row(key)) is None:
-            self._lines.visible, self._shown = False, None
-        elif self._shown != (shown := (id(self._poses), row)):
-            poses, self._shown = self._poses, shown
-            places = poses.places[row] - np.nanmean(poses.places[row], axis=0) * (1, 0, 1)
-            bones = [
-                [parent, joint]
-                for joint, parent in enumerate(poses.parents)
-                if parent >= 0 and np.isfinite(places[[parent, joint]]).all()
-            ]
-            colours = [[ImageColor.getrgb(colour_of(poses.joints[j]))] * 2 for _, j in bones]
-            self._lines = self._add(places[bones], np.array(colours, np.uint8))
+        self._root.visible = key is not None and self.poses is not None
+        if key is None or (poses := self.poses) is None or key == self._shown:
+            return
+        self._shown, scene = key, self._desk.scene
+        places = poses.places[key] - poses.places[key].mean(axis=0) * (1, 0, 1)
+        bones = [(parent, own, LIMB_RADIUS) for own, parent in enumerate(poses.parents)]
+        bones += [(at, at, HEAD_RADIUS) for at, own in enumerate(poses.joints) if own == "head"]
+        for number, colour in enumerate([*SIDE_COLOURS.values(), TRUNK_COLOUR]):
+            own = [b for b in bones if b[0] >= 0 and colour_of(poses.joints[b[1]]) == colour]
+            rods = shapes.rods([places[[a, b]] for a, b, _ in own], [radius for *_, radius in own])
+            scene.add(f"/lifted/{number}", rods, ImageColor.getrgb(colour)[:3])
+        shadow = shapes.discs([0, 0, 0], 0.3)
+        scene.add("/lifted/shadow", shadow, SHADOW_COLOUR, layer=2, opacity=0.2)

@@ -52,7 +52,24 @@
     if (track) scrub(event, track);
     if (picture) mark(event, picture);
   });
+  // With the focus left on a button, the space bar would press it again.
+  addEventListener("mousedown", (event) => event.target.closest?.("[data-do]") && event.preventDefault());
   addEventListener("click", (event) => event.detail === 0 && press(event));
+
+  addEventListener("wheel", (event) => {
+    const picture = event.target.closest?.("#marking");
+    if (!picture) return;
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(picture.getScreenCTM().inverse());
+    send("zoom", Math.exp(-0.003 * Math.max(-100, Math.min(event.deltaY, 100))), x, y);
+  });
+
+  // The arrows are viser's, and move the camera.
+  const KEYS = { " ": ["play"], ",": ["step", -1], ".": ["step", 1] };
+  addEventListener("keydown", (event) => {
+    if (event.target.closest?.("input, textarea, button") || !KEYS[event.key]) return;
+    event.preventDefault();
+    send(...KEYS[event.key]);
+  });
 
   // The server enforces the limit. This only spares the wait.
   addEventListener("change", (event) => {

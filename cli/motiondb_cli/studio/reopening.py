@@ -10,18 +10,14 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 import motiondb
-from motiondb import Database, MotiondbError
-from motiondb.decode.keys_tables import read_entries
-from motiondb.errors import require_between
-from motiondb.formats.tables import read_table
-from motiondb_cli.studio.request import COMMAND, KEYPOINTS, KEYS, PATH, Point, Request
+from motiondb import Database, MotiondbError, editing
+from motiondb_cli.studio.request import COMMAND, KEYPOINTS, KEYS, PATH, Request
 
 MOST_REQUEST_BYTES = 16 * 2**20  # of each file, also once it is unpacked
 MOST_TAKES = 4
 SPEEDS = (0.05, 50.0)
+STANDING = {"nowhere": None, "at the start": "start", "at the end": "end", "at both ends": "both"}
 
 
 def packed(request: Request, commands: str, folder: Path, db: Database) -> bytes:
@@ -75,25 +71,12 @@ def unpacked(path: Path, db: Database) -> Request:
 
 
 def with_path(request: Request, file: Path, db: Database) -> Request:
-    (follow := motiondb.FollowPath.read(file)).demands(db)  # refuses the wrong axes
-    table = read_table(file, [db.skeleton.space.ground_axes])
-    order = table.times()[0] if table.has("time") else slice(None)
-    columns = {
-        name: ["" if np.isnan(value) else str(value) for value in table.numbers(name)[order]]
-        for name in ("time", "facing")
-        if table.has(name)
-    }
-    if table.has("tags"):
-        columns["tags"] = np.array(table.texts("tags"))[order].tolist()
-    path = tuple(
-        Point((a, b), {name: cells[row] for name, cells in columns.items()})
-        for row, (a, b) in enumerate(follow.target.points)
-    )
-    return replace(request, path=path, speed=None if "time" in columns else request.speed)
+    path = tuple(editing.read_path_rows(file, db))
+    return replace(request, path=path, speed=None if "time" in path[0].cells else request.speed)
 
 
 def with_keys(request: Request, file: Path, db: Database) -> Request:
-    entries = read_entries(file, db)
+    entries = editing.read_key_tables(file, db)
     return replace(
         request,
         keys=tuple(table for kind, table in entries if kind == "key"),
@@ -106,12 +89,14 @@ def _with_flags(request: Request, content: bytes) -> Request:
     """The command is never run: it only tells the settings that no file holds."""
     try:
         words = shlex.split(content.decode().partition("\n")[0][:10_000])
-        flags = dict(zip(words[3::2], words[4::2], strict=True))
+        fit = words[3:4] == ["--fit"]
+        flags = dict(zip(words[3 + fit :: 2], words[4 + fit :: 2], strict=True))
         speed = float(flags["--speed"]) if "--speed" in flags else None
         takes = int(flags.get("--takes", 1))
+        standing, tags = flags.get("--standing"), flags.get("--tags", "")
+        usable = speed is None or SPEEDS[0] <= speed <= SPEEDS[1]
+        if not (usable and 1 <= takes <= MOST_TAKES and standing in STANDING.values()):
+            raise ValueError
     except ValueError:
         raise MotiondbError("this is not as the studio wrote it. Remove it.", COMMAND) from None
-    require_between("the speed", 1 if speed is None else speed, *SPEEDS, "m/s")
-    require_between("the number of takes", takes, 1, MOST_TAKES)
-    standing, tags = flags.get("--standing"), flags.get("--tags", "")
-    return replace(request, speed=speed, standing=standing, tags=tags, takes=takes)
+    return replace(request, speed=speed, standing=standing, tags=tags, fit=fit, takes=takes)

@@ -3,34 +3,27 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import motiondb
-from motiondb import Database, Keypoints, Plan
-from motiondb.decode.constraint import Constraint
-from motiondb.decode.keys_file import Table
-from motiondb.decode.keys_tables import Entry, no_file, write_entries
-from motiondb.formats.tables import write_table
+from motiondb import Constraint, Database, Keypoints, Plan, editing
+from motiondb.editing import PathRow
 
 PATH, KEYS, KEYPOINTS, COMMAND = "path.csv", "keys.toml", "keypoints.csv", "command.txt"
 RESULT = "result"
 
 
-@dataclass(frozen=True)
-class Point:
-    """Metres on the source's ground axes. `cells` are the other columns of its row in a file."""
-
-    place: tuple[float, float]
-    cells: Mapping[str, str] = field(default_factory=dict)
+Table = dict[str, Any]
+Entry = tuple[str, Table]
 
 
 @dataclass(frozen=True)
 class Request:
     """`keys` are tables of a keys file, and `rules` are its other ones that have no control."""
 
-    path: tuple[Point, ...] = ()
+    path: tuple[PathRow, ...] = ()
     speed: float | None = None
     standing: str | None = None
     tags: str = ""
@@ -38,6 +31,7 @@ class Request:
     bans: tuple[str, ...] = ()
     rules: tuple[Entry, ...] = ()
     keypoints: Keypoints | None = None
+    fit: bool = False
     takes: int = 1
 
     @property
@@ -55,11 +49,9 @@ class Request:
 
     def write(self, folder: Path, db: Database) -> None:
         if self.walks:
-            others = sorted({name for point in self.path for name in point.cells})
-            rows = [(*p.place, *(p.cells.get(name, "") for name in others)) for p in self.path]
-            write_table(folder / PATH, [*db.skeleton.space.ground_axes, *others], rows)
+            editing.write_path_rows(self.path, folder / PATH, db)
         if self.entries:
-            write_entries(self.entries, folder / KEYS)
+            editing.write_key_tables(self.entries, folder / KEYS)
         if self.keypoints:
             motiondb.save_keypoints(self.keypoints, folder / KEYPOINTS)
 
@@ -72,14 +64,15 @@ class Request:
                 motiondb.FollowPath.read(folder / PATH, speed=self.speed, standing=self.standing)
             )
         if self.entries:
-            asked += motiondb.read_keys(folder / KEYS, load=no_file)
+            asked += editing.key_constraints(folder / KEYS)
         if self.keypoints:
             asked.append(motiondb.FollowKeypoints(motiondb.read_keypoints(folder / KEYPOINTS)))
         if self.tags:
             asked.append(motiondb.Tags(self.tags))
+        fit = self.fit and self.keypoints is not None
         if self.takes > 1:
-            return motiondb.takes(db, *asked, count=self.takes)
-        return [motiondb.query(db, *asked)]
+            return motiondb.takes(db, *asked, count=self.takes, fit=fit)
+        return [motiondb.query(db, *asked, fit=fit)]
 
     def command(self, database: str, suffix: str) -> str:
         flags = {
@@ -93,4 +86,5 @@ class Request:
             "-o": RESULT + suffix,
         }
         words = (str(word) for pair in flags.items() if pair[1] for word in pair)
-        return shlex.join(["motiondb", "query", database, *words])
+        fit = ["--fit"] * (self.fit and self.keypoints is not None)
+        return shlex.join(["motiondb", "query", database, *fit, *words])

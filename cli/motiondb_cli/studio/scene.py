@@ -6,19 +6,22 @@ from collections.abc import Sequence
 
 import numpy as np
 import viser
+from numpy.typing import ArrayLike
 
 from motiondb import Database, Motion
-from motiondb.database.clip_motions import sample_of
-from motiondb.kernels import Floats
-from motiondb.motion import rotations as rot
-from motiondb.stage.mannequin.building import mannequin_model
-from motiondb.stage.parts import lowered
+from motiondb.editing import Skin
+from motiondb_cli.studio import shapes
+
+Colour = tuple[int, int, int]
 
 BODY_COLOURS = ((235, 150, 70), (150, 160, 175))  # the chosen take, and the others
+FLOOR_COLOUR, SHADOW_COLOUR, FOOTPRINT_COLOUR = (232, 238, 248), (90, 95, 105), (225, 130, 50)
+FLOOR_METRES = 30  # to each side
+LAYER = 0.004  # metres between things that lie on the floor, so that they do not flicker
 APART_METRES = 1.0  # between takes that are shown together
-LEAST_RADIUS = 1.3  # metres that the camera takes in
+LEAST_RADIUS, CENTRE_HEIGHT = 1.4, 0.85  # metres that the camera takes in, and where it looks
 FIELD_OF_VIEW = 0.7  # radians, from top to bottom
-FROM_ABOVE, FROM_THE_SIDE = (-0.72, 0.62, 0.3), (0.62, 0.25, 0.74)
+FROM_ABOVE, FROM_THE_SIDE = (-0.76, 0.57, 0.3), (-0.8, 0.28, 0.53)
 
 
 class Scene:
@@ -30,70 +33,88 @@ class Scene:
         scene.configure_default_lights(False, cast_shadow=False)
         scene.add_light_ambient("/fill", intensity=1.3)
         scene.add_light_directional("/sun", intensity=2.2, position=(-2, 4, 3))
-        ticks = np.arange(-30.0, 31)
-        lines = np.array([[[at, 0, end] for end in ticks[[0, -1]]] for at in ticks])
-        both = np.concatenate([lines, lines[..., ::-1]])
-        scene.add_line_segments(
-            "/floor", both, (205, 210, 217), thickness=1, thickness_units="screen"
-        )
+        self.add("/floor", shapes.chequers(FLOOR_METRES), FLOOR_COLOUR, opacity=0.45)
         server.initial_camera.fov, server.initial_camera.up = FIELD_OF_VIEW, (0, 1, 0)
-        self._bind(db)
-        self._bodies: list[viser.MeshSkinnedHandle] = []
+        self._skin = Skin.of(db)
+        self._bodies: list[tuple[viser.MeshSkinnedHandle, viser.MeshHandle]] = []
+        self._body_at, self.following = np.zeros(3), False
 
-    def _bind(self, db: Database) -> None:
-        model = mannequin_model(lowered(sample_of(db), db.floor))
-        while model.coarser and model.coarser.coarser:
-            model = model.coarser
-        starts = np.cumsum([0, *(len(surface.places) for surface in model.surfaces)])
-        self._places, slots, shares = (
-            np.concatenate([getattr(surface, name) for surface in model.surfaces])
-            for name in ("places", "slots", "weights")
+    def add(
+        self,
+        name: str,
+        mesh: shapes.Mesh,
+        colour: Colour,
+        *,
+        layer: int = 0,
+        opacity: float | None = None,
+    ) -> viser.MeshHandle:
+        """It replaces what had this name."""
+        return self._server.scene.add_mesh_simple(
+            name,
+            *mesh,
+            color=colour,
+            opacity=opacity,
+            cast_shadow=False,
+            receive_shadow=False,
+            position=(0, LAYER * layer, 0),
         )
-        self._triangles = np.concatenate(
-            [own.triangles + start for own, start in zip(model.surfaces, starts, strict=False)]
-        )
-        weights = np.zeros((len(slots), len(model.joints)))
-        np.add.at(weights, (np.arange(len(slots))[:, None], slots), shares)
-        used = weights.any(axis=0)  # each bone is two messages in every frame
-        self._weights, self._joints = weights[:, used], model.joints[used]
-        turns, shifts = model.matrices[used, :, :3], model.matrices[used, :, 3]
-        from scipy.spatial.transform import Rotation
 
-        self._bound = Rotation.from_matrix(turns).inv().as_quat()
-        self._origins = -rot.rotate(self._bound, shifts)
+    def show_footprints(self, places: ArrayLike) -> None:
+        self.add("/footprints", shapes.discs(places, 0.06), FOOTPRINT_COLOUR, layer=1)
 
     def pose(self, motions: Sequence[Motion], seconds: float) -> None:
         """The first stands where it is, and the others beside it."""
         while len(self._bodies) < len(motions):
             self._bodies.append(self._body(len(self._bodies)))
-        for number, body in enumerate(self._bodies):
-            body.visible = number < len(motions)
-        for motion, body in zip(motions, self._bodies, strict=False):
+        for number, (body, shadow) in enumerate(self._bodies):
+            body.visible = shadow.visible = number < len(motions)
+        for number, motion in enumerate(motions):
+            (body, shadow), joints = self._bodies[number], self._skin.joints
             frame = min(round(seconds * motion.fps), len(motion) - 1)
-            turns = np.roll(motion.world_rotations[frame, self._joints], 1, axis=-1)
-            places = motion.world_positions[frame, self._joints]
-            for bone, turn, place in zip(body.bones, turns, places, strict=True):
+            turns = np.roll(motion.world_rotations[frame, joints], 1, axis=-1)
+            places = motion.world_positions[frame]
+            for bone, turn, place in zip(body.bones, turns, places[joints], strict=True):
                 bone.wxyz, bone.position = turn, place
+            x, _, z = places[motion.skeleton.pelvis]
+            shadow.position = (x + APART_METRES * number, 2 * LAYER, z)
+            if number == 0:
+                self._keep_up(x, z)
 
-    def _body(self, number: int) -> viser.MeshSkinnedHandle:
-        return self._server.scene.add_mesh_skinned(
+    def _keep_up(self, x: float, z: float) -> None:
+        before, self._body_at = self._body_at, np.array([x, CENTRE_HEIGHT, z])
+        if self.following and (before != self._body_at).any():
+            for client in self._server.get_clients().values():
+                # viser moves what the camera looks at along with it, so the user's angle stays.
+                client.camera.position += self._body_at - client.camera.look_at
+
+    def follow(self) -> None:
+        """Close in on the body, and stay with it until the next `look_at`."""
+        self.look_at([self._body_at], FROM_THE_SIDE)
+        self.following = True
+
+    def _body(self, number: int) -> tuple[viser.MeshSkinnedHandle, viser.MeshHandle]:
+        skin = self._skin
+        body = self._server.scene.add_mesh_skinned(
             f"/body{number}",
-            self._places,
-            self._triangles,
-            bone_wxyzs=np.roll(self._bound, 1, axis=-1),
-            bone_positions=self._origins,
-            skin_weights=self._weights,
+            skin.places,
+            skin.triangles,
+            bone_wxyzs=np.roll(skin.rotations, 1, axis=-1),
+            bone_positions=skin.origins,
+            skin_weights=skin.weights,
             color=BODY_COLOURS[bool(number)],
             cast_shadow=False,
             receive_shadow=False,
             position=(APART_METRES * number, -self._floor, 0),
         )
+        disc = shapes.discs([0, 0, 0], 0.3)
+        return body, self.add(f"/shadow{number}", disc, SHADOW_COLOUR, opacity=0.2)
 
-    def look_at(self, points: Floats, direction: Sequence[float] = FROM_ABOVE) -> None:
+    def look_at(self, points: ArrayLike, direction: ArrayLike = FROM_ABOVE) -> None:
         """Take in a body at each of `points` (count, 3), from this direction."""
-        low, high = points.min(axis=0), points.max(axis=0)
-        centre = (low + high) / 2 * (1, 0, 1) + (0, 0.8, 0)
-        radius = LEAST_RADIUS + 0.38 * float(np.hypot(*(high - low)[::2]))
+        self.following = False
+        low, high = np.min(points, axis=0), np.max(points, axis=0)
+        centre = (low + high) / 2 * (1, 0, 1) + (0, CENTRE_HEIGHT, 0)
+        radius = LEAST_RADIUS + 0.36 * float(np.hypot(*(high - low)[::2]))
         eye = centre + np.multiply(direction, radius / np.tan(FIELD_OF_VIEW / 2))
         self._server.initial_camera.position, self._server.initial_camera.look_at = eye, centre
         for client in self._server.get_clients().values():

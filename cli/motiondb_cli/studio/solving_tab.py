@@ -9,19 +9,14 @@ from pathlib import Path
 
 import motiondb
 from motiondb import Motion, MotiondbError, Plan
-from motiondb.diagnostics.browsing import range_of
-from motiondb.errors import held_warnings
-from motiondb.files import plan_beside
-from motiondb.formats.export import Export
-from motiondb.plan.plan import METHODS
+from motiondb.editing import Review, held_warnings
 from motiondb_cli.console import counted
 from motiondb_cli.studio import reopening
 from motiondb_cli.studio.desk import Desk, Tab
 from motiondb_cli.studio.markup import Slot, button, heading, hint, row, tag
 from motiondb_cli.studio.request import RESULT, Request
-from motiondb_cli.studio.result import LEGEND, Result, name_of, verdict_of
+from motiondb_cli.studio.result import LEGEND, lanes_of, misses_of, summary_of, verdict_of
 from motiondb_cli.studio.timeline import Lanes
-from motiondb_cli.writing import Writer
 
 MOST_UNDONE = 200
 MOST_NOTES = 4
@@ -31,11 +26,15 @@ FORMATS = (".bvh", ".glb", ".npz")
 class SolvingTab(Tab):
     """`results` are the takes of `answered`, which is `request` unless that has failed or waits."""
 
+    solves_at_once = True
+    first_step: str  # what to do while nothing is asked for
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.request, self.wanted = Request(), False
         self.answered: Request | None = None
-        self.results: list[Result] = []
+        self.results: list[Review] = []
+        self._plans: list[Plan] = []  # as they were solved, whichever method now joins them
         self._history: deque[Request] = deque(maxlen=MOST_UNDONE)
         self._take, self._suffix, self._together = 0, FORMATS[0], True
         self._method: str | None = None
@@ -44,8 +43,12 @@ class SolvingTab(Tab):
         self._choices, self._moment, self._files = (Slot(self.desk.gui) for _ in range(3))
 
     @property
-    def result(self) -> Result | None:
+    def result(self) -> Review | None:
         return self.results[self._take] if self.results else None
+
+    @property
+    def shows_result(self) -> bool:
+        return True
 
     @property
     def motions(self) -> list[Motion]:
@@ -72,7 +75,7 @@ class SolvingTab(Tab):
         self.wanted = False
         if not self.request.solvable:
             self.adopt([], None)
-            self.desk.say("Nothing is asked for yet.")
+            self.desk.say(self.first_step)
             return
         self.desk.say("Solving…", kind="busy")
         try:
@@ -85,16 +88,16 @@ class SolvingTab(Tab):
             self.desk.say(f"Not solved: {error}", *kept, kind="error")
             return
         assert self.result is not None
-        notes = list(dict.fromkeys([*self.result.misses, *notes]))
+        notes = list(dict.fromkeys([*misses_of(self.result), *notes]))
         notes = [note for note in notes if not note.startswith("take ")][:MOST_NOTES]
         self.desk.say(
-            f"Solved: {self.result.summary}.", *notes, kind="warning" if notes else "note"
+            f"Solved: {summary_of(self.result)}.", *notes, kind="warning" if notes else "note"
         )
 
     def adopt(self, plans: list[Plan], request: Request | None) -> None:
         with held_warnings():  # solving has given them
-            results = [Result(plan, self._method) for plan in plans]
-        self.results, self.answered = results, request
+            results = [Review(plan, method=self._method) for plan in plans]
+        self.results, self.answered, self._plans = results, request, plans
         self._take = self._take if self._take < len(plans) else 0
         self.show_result()
 
@@ -105,17 +108,19 @@ class SolvingTab(Tab):
 
     def show_result(self) -> None:
         result, request = self.result, self.request
-        self.load_timeline(result.lanes() if result else [])
+        self.load_timeline(lanes_of(result) if result else [])
+        self.desk.scene.show_footprints(result.footprints if result and self.shows_result else [])
         counts = range(1, reopening.MOST_TAKES + 1)
         takes = (
-            row(f"Take {at + 1}", own.summary, "take", at, pressed=own is result)
+            row(f"Take {at + 1}", summary_of(own), "take", at, pressed=own is result)
             for at, own in enumerate(self.results)
         )
         together = button("Side by side", "together", pressed=self._together)
         several = [*takes, together] if len(self.results) > 1 else []
         bans = (button(f"Allow {clip}", "allow", clip) for clip in request.bans)
-        if result is None:
+        if result is None or not self.shows_result:
             self._choices.show(*bans)
+            self._moment.show()
             self._files.show(button("Save request", "save") if request.solvable else None)
             return
         self._choices.show(
@@ -129,19 +134,18 @@ class SolvingTab(Tab):
             tag(
                 "p",
                 "Joins ",
-                *(button(m, "method", m, pressed=m == result.method) for m in METHODS),
+                *(button(m, "method", m, pressed=m == result.method) for m in Review.METHODS),
             ),
             *bans,
         )
         formats = (button(own, "format", own, pressed=own == self._suffix) for own in FORMATS)
         stale = self.answered is not request
         self._files.show(
-            heading("Files"),
-            tag("p", button("Download motion", "download"), "as ", *formats),
+            tag("p", button("Download motion", "download", kind="main"), "as ", *formats),
             tag("p", button("Download plan", "plan"), button("Save request", "save")),
             hint("What shows is not from the present request.")
             if stale
-            else hint("Unzip the saved request, and this makes the same motion:"),
+            else hint("With the saved request unzipped, this makes the same:"),
             None if stale else tag("pre", self._commands(), id="command"),
         )
 
@@ -151,14 +155,15 @@ class SolvingTab(Tab):
         if (result := self.result) is None:
             self._moment.show()
             return
-        piece, join = result.plan.pieces[at := result.piece_at(seconds)], result.join_near(seconds)
+        piece, name = result.plan.pieces[at := result.piece_at(seconds)], result.played[at][2]
+        seam = min(result.seams, key=lambda own: abs(own.seconds - seconds), default=None)
         bannable = piece.origin == "database" and self.answered is not None
-        verdict = verdict_of(join) if join else None
+        verdict = verdict_of(seam) if seam else "It has no seams."
         self._moment.show(
             tag(
                 "p",
                 button("Ban this piece", "ban", at) if bannable else None,
-                tag("bdi", f"{name_of(piece)}, {piece.start:.1f} to {piece.stop:.1f} s"),
+                tag("bdi", f"{name}, {piece.start:.1f} to {piece.stop:.1f} s"),
             ),
             tag("p", verdict, id="seam", class_="soft", style="min-height:2.8em"),
         )
@@ -168,15 +173,16 @@ class SolvingTab(Tab):
 
     def _commands(self) -> str:
         lines, result = [self.request.command(self.desk.database_name, self._suffix)], self.result
-        if self.answered is self.request and result and result.method != result.plan.joins.method:
+        current = self.answered is self.request
+        if current and result and result.method != self._plans[self._take].joins.method:
             output = self._stem() + self._suffix
-            again = [plan_beside(output).name, "--method", result.method, "-o", output]
+            again = [f"{self._stem()}.plan.json", "--method", result.method, "-o", output]
             lines.append(shlex.join(["motiondb", "stitch", *again]))
         return "\n".join(lines)
 
     def do_undo(self) -> None:
         if self._history:
-            self.change(self._history.pop(), solve=self.request.keypoints is None)
+            self.change(self._history.pop(), solve=self.solves_at_once)
             self._history.pop()
         if not self.wanted:
             self.desk.say(f"{counted(len(self._history), 'earlier step')} can still be undone.")
@@ -185,10 +191,10 @@ class SolvingTab(Tab):
         self.change(replace(self.request, takes=min(max(int(count), 1), reopening.MOST_TAKES)))
 
     def do_take(self, number: int) -> None:
-        misses = self.results[number].misses[:MOST_NOTES]
+        misses = misses_of(self.results[number])[:MOST_NOTES]
         self._take = number
         self.show_result()
-        said = f"Take {number + 1}: {self.results[number].summary}."
+        said = f"Take {number + 1}: {summary_of(self.results[number])}."
         self.desk.say(said, *misses, kind="warning" if misses else "note")
 
     def do_together(self) -> None:
@@ -196,14 +202,14 @@ class SolvingTab(Tab):
         self.show_result()
 
     def do_method(self, method: str) -> None:
-        self._method = METHODS[METHODS.index(method)]
-        self.adopt([result.plan for result in self.results], self.answered)
+        self._method = Review.METHODS[Review.METHODS.index(method)]
+        self.adopt(self._plans, self.answered)
         if self.result:
-            self.desk.say(f"Joined by {method}: {self.result.summary}.")
+            self.desk.say(f"Joined by {method}: {summary_of(self.result)}.")
 
     def do_ban(self, number: int) -> None:
         if self.result:
-            clip = range_of(self.db, self.result.plan.pieces[number])
+            clip = self.result.range_of(number)
             self.change(replace(self.request, bans=(*self.request.bans, clip)))
 
     def do_allow(self, clip: str) -> None:
@@ -216,9 +222,7 @@ class SolvingTab(Tab):
     def do_download(self) -> None:
         if self.result:
             with self.desk.folder() as folder:
-                writer = Writer(output := folder / (self._stem() + self._suffix), Export(), [])
-                writer.made_from(self.db)
-                writer.write(self.result.motion)
+                self.result.save(output := folder / (self._stem() + self._suffix))
                 self.desk.download(output.name, output.read_bytes())
 
     def do_plan(self) -> None:
@@ -226,11 +230,7 @@ class SolvingTab(Tab):
         if result := self.result:
             with self.desk.folder() as folder:
                 named = folder / Path(self.desk.database_name).name
-                plan = replace(
-                    result.plan,
-                    database=replace(self.db, path=named.resolve()),
-                    joins=replace(result.plan.joins, method=result.method),
-                )
+                plan = replace(result.plan, database=replace(self.db, path=named.resolve()))
                 motiondb.save_plan(plan, output := folder / f"{self._stem()}.plan.json")
                 self.desk.download(output.name, output.read_bytes())
 

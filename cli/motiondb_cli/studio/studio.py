@@ -23,6 +23,7 @@ from motiondb_cli.studio.video_tab import VideoTab
 
 TICK_SECONDS = 1 / 30
 IDLE_SECONDS = 0.5
+PANEL_PIXELS = 400
 
 
 class Studio:
@@ -35,6 +36,7 @@ class Studio:
             stack.callback(gate.close_server, server)
             server.gui.configure_theme(show_logo=False, show_share_button=False)
             server.gui.main_panel.dock_right()
+            server.gui.main_panel.set_width(PANEL_PIXELS)
             self._navigation, self._running = Slot(server.gui), True
             self.desk = desk = Desk(server, db, name, scratch)
             gate.limit_uploads(
@@ -45,10 +47,11 @@ class Studio:
             video = VideoTab(desk)
             stack.callback(video.close)
             self.tabs: list[Tab] = [ClipsTab(desk), DirectTab(desk), video]
-            self.tab = self.tabs[1]
-            self.do_tab(1)
+            first = 1 if db.usual_speed else 0  # a path is no use to capture that stays in place
+            self.tab = self.tabs[first]
+            self.do_tab(first)
             self._attempt(self.tab.settle)  # its first path also warms the solver up
-            self._attempt(self._draw)
+            self._draw()
             self._closing = stack.pop_all()
         shown = {"0.0.0.0": "localhost", "::": "localhost"}.get(host, host)
         self.address = f"http://{f'[{shown}]' if ':' in shown else shown}:{server.get_port()}/"
@@ -74,7 +77,7 @@ class Studio:
                 self._attempt(desk.queue.get())
             self._attempt(self.tab.settle)
             drawn = time.monotonic()
-            self._attempt(self._draw)
+            self._draw()
 
     def stop(self) -> None:
         """From any thread."""
@@ -84,7 +87,8 @@ class Studio:
     def _draw(self) -> None:
         with self.desk.server.atomic():
             self.desk.timeline.advance()
-            self.tab.draw()
+            self._attempt(self.tab.draw)
+            self.desk.show_message()
         self.desk.server.flush()
 
     def _attempt(self, work: Callable[[], object]) -> None:
@@ -125,12 +129,15 @@ class Studio:
                 data_most_bytes=gate.MOST_UPLOAD_BYTES,
             )
         )
-        self.desk.gui.main_panel.set_width(self.tab.panel_width)
         self.desk.timeline.seek(0)
+        self.desk.scene.show_footprints([])
         self.tab.enter()
 
     def do_play(self) -> None:
         self.desk.timeline.play(not self.desk.timeline.playing)
+
+    def do_follow(self) -> None:
+        self.desk.scene.follow()
 
     def do_step(self, frames: int) -> None:
         timeline = self.desk.timeline

@@ -56,12 +56,16 @@ class Timeline:
         self.play(self.playing)
 
     def play(self, playing: bool) -> None:
+        if self.playing and not playing:
+            self.seconds = min(self.frame / self.fps, self.last)
         self._began = time.monotonic() - self.seconds if playing and self.last else None
         controls = tag(
             "div",
-            button("Pause" if self.playing else "Play", "play"),
+            button("Pause" if self.playing else "Play", "play", kind="play"),
             button("◂ Frame", "step", -1),
             button("Frame ▸", "step", 1),
+            button("Show all", "frame"),
+            button("Follow the body", "follow"),
             self._legend,
         )
         lanes = (self._lane(*lane) for lane in self._lanes)
@@ -74,8 +78,8 @@ class Timeline:
 
     def advance(self) -> None:
         if self._began is not None:
-            elapsed = (time.monotonic() - self._began) % (self.last + 1 / self.fps)
-            self.seconds = int(elapsed * self.fps) / self.fps
+            # Between its frames too, as a video may have far fewer than the motion beside it.
+            self.seconds = (time.monotonic() - self._began) % self.last
         line = tag("i", style=f"left:{self._share(self.seconds)}")
         clock = tag("output", f"frame {self.frame} · {self.seconds:.2f} of {self.last:.2f} s")
         self._head.fill(tag("div", line, clock, id="playhead", class_="bar"))

@@ -10,67 +10,85 @@ from pathlib import Path
 import numpy as np
 
 import motiondb
-from motiondb import MotiondbError
-from motiondb.render.footage import Footage
+from motiondb import MotiondbError, editing
+from motiondb.editing import Footage
 from motiondb_cli.console import counted
-from motiondb_cli.studio import marking, reopening
+from motiondb_cli.studio import reopening
 from motiondb_cli.studio.desk import Desk
 from motiondb_cli.studio.lifted import Lifted
-from motiondb_cli.studio.marking import JOINTS, LIMBS, Marks
-from motiondb_cli.studio.markup import Child, Slot, button, hint, tag
-from motiondb_cli.studio.picture import Pixels, picture
+from motiondb_cli.studio.markup import Child, Slot, button, heading, hint, row, tag
+from motiondb_cli.studio.picture import JOINTS, LIMBS, Crop, Pixels, pane, picture
+from motiondb_cli.studio.request import Request
 from motiondb_cli.studio.result import LEGEND
-from motiondb_cli.studio.scene import FROM_THE_SIDE
 from motiondb_cli.studio.solving_tab import SolvingTab
 from motiondb_cli.studio.timeline import Lanes, Span
+
+Marks = dict[str, tuple[float, float, float, float]]
+
+# Shares of the camera's right, up and back: aside from it, so that depth shows.
+ASIDE = (0.6, 0.2, 0.77)
+STEPS = (
+    "Open a video of one person, from a camera that stands still.",
+    "Step to a key frame, and click each joint as it is asked for.",
+    "Do the same wherever the movement turns round, and solve.",
+)
 
 
 class VideoTab(SolvingTab):
     title = "Video"
-    panel_width = 640
+    solves_at_once = False
+    first_step = "Mark a few key frames of a video, and then solve."
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         with self.folder:
-            self._picture, self._tools = Slot(desk.gui), Slot(desk.gui)
+            self._pane, self._picture, self._tools = (Slot(desk.gui) for _ in range(3))
             self.add_result_panel()
+            self._depths = Slot(desk.gui)
             desk.on_upload("Open a video", "video/*,image/*", self._open_video)
             desk.on_upload("Open key frames or a request", ".csv,.json,.npy,.zip", self._open_keys)
         self._footage: Footage | None = None
         self._held, self._lifted = ExitStack(), Lifted(desk)
         self._skipped: set[str] = set()
+        self._crop, self._framed = Crop(), False
 
     def close(self) -> None:
         self._held.close()
 
     def enter(self) -> None:
         self.show_result()
-        self.desk.scene.look_at(np.zeros((1, 3)), FROM_THE_SIDE)
-        self.desk.say("Mark a few key frames of a video, and then solve.")
+        self.do_frame()
+        self.desk.say(self.first_step)
 
     def leave(self) -> None:
         self._lifted.show(None)
+        self._pane.show()
 
     def show_request(self) -> None:
         """`draw` does, as it depends on the moment."""
 
     def settle(self) -> None:
-        solving = self.wanted
-        if not solving:
-            self._lifted.update(self.request.keypoints)
+        self._lifted.update(self.request.keypoints)
         super().settle()
-        if solving and self._current and self.result:
-            motion = self.result.motion
-            self.desk.scene.look_at(
-                motion.world_positions[:, motion.skeleton.pelvis], FROM_THE_SIDE
-            )
+        if self._framed != self.shows_result:
+            self.do_frame()
+
+    def do_frame(self) -> None:
+        """A result is seen as it was filmed, and a key frame's pose from a side."""
+        self._framed, result = self.shows_result, self.result
+        if self.shows_result and result and result.plan.view:
+            track = result.motion.world_positions[:, result.motion.skeleton.pelvis]
+            back = result.plan.view.axes[2]
+            self.desk.scene.look_at(track, [back[0], max(back[1], ASIDE[1]), back[2]])
+        else:
+            self.desk.scene.look_at(np.zeros((1, 3)), ASIDE @ motiondb.View().axes)
 
     @property
     def _fps(self) -> float:
         return (self._footage and self._footage.fps) or self.db.fps
 
     @property
-    def _current(self) -> bool:
+    def shows_result(self) -> bool:
         """Whether the result is of the key frames as they are now."""
         return self.answered is not None and self.answered.keypoints is self.request.keypoints
 
@@ -79,6 +97,7 @@ class VideoTab(SolvingTab):
         seconds = self._footage.seconds or 0 if self._footage else max(times, default=0)
         keys = [Span(time, time, kind="point key") for time in times]
         frames = round(seconds * self._fps) + (self._footage is None)
+        lanes = lanes if self.shows_result else []
         self.desk.timeline.load(
             frames, self._fps, [("key frames", keys), *lanes], LEGEND if lanes else None
         )
@@ -91,10 +110,14 @@ class VideoTab(SolvingTab):
             except MotiondbError as error:
                 raise MotiondbError(str(error).replace(f"{folder}/", "")) from None
             self._held.close()
-            self._held, self._footage = stack.pop_all(), footage
+            self._held, self._footage, self._crop = stack.pop_all(), footage, Crop()
         self.desk.timeline.seek(0)
         self.show_result()
-        self.desk.say(f"Opened {name}. Step to a frame that shows the whole body, and mark it.")
+        kept = (
+            self.request.keypoints and "The key frames are kept. Clear them if they are another's."
+        )
+        told = kept or "Step to a frame that shows the whole body, and mark it."
+        self.desk.say(f"Opened {name}. {told}")
 
     def _open_keys(self, name: str, content: bytes) -> None:
         reopening.require_small(name, content)
@@ -116,9 +139,9 @@ class VideoTab(SolvingTab):
         keypoints, seconds = self.request.keypoints, self.desk.timeline.seconds
         if keypoints is None:
             return None, {}
-        if (key := marking.key_at(keypoints, seconds, self._fps)) is not None:
-            return key, marking.marks_of(keypoints, key)
-        last = marking.marks_of(keypoints, marking.key_before(keypoints, seconds))
+        if (key := editing.key_at(keypoints, seconds, self._fps)) is not None:
+            return key, editing.marks_of(keypoints, key)
+        last = editing.marks_of(keypoints, max(int((keypoints.times < seconds).sum()) - 1, 0))
         return None, {joint: (u, v, sure, 0) for joint, (u, v, sure, _) in last.items()}
 
     def _next_joint(self, marks: Marks) -> str | None:
@@ -128,69 +151,103 @@ class VideoTab(SolvingTab):
     def _set(self, marks: Marks) -> None:
         timeline = self.desk.timeline
         timeline.play(False)
-        keypoints = marking.with_marks(self.request.keypoints, timeline.seconds, self._fps, marks)
+        keypoints = editing.with_marks(self.request.keypoints, timeline.seconds, self._fps, marks)
         self.change(replace(self.request, keypoints=keypoints), solve=False)
         self.desk.say(f"{counted(len(keypoints or ()), 'key frame')} marked.")
 
     def draw(self) -> None:
         timeline, (key, marks) = self.desk.timeline, self._here()
-        if self._current:
+        if self.shows_result:
             super().draw()
         else:
             self.desk.scene.pose([], 0)
-        self._lifted.show(None if self._current else key)
-        if self._footage is None:
-            self._picture.show(hint("Open a video of one person, from a camera that stands still."))
-        else:
+        self._lifted.show(None if self.shows_result else key)
+        if self._footage:
+            self._pane.fill(pane(self._footage))
             shown = {} if key is None and timeline.playing else marks
             self._picture.show(
-                picture(self._footage, timeline.seconds, shown, key is None, self._solved())
+                picture(
+                    self._footage,
+                    timeline.frame / self._fps,
+                    self._crop,
+                    shown,
+                    key is None,
+                    self._solved(),
+                )
             )
         self._tools.show(*self._controls(key, marks))
+        self._depths.show(*([] if key is None or timeline.playing else self._flips(key, marks)))
 
     def _solved(self) -> Pixels:
-        if not (self._current and self.result and (view := self.result.plan.view)):
+        if not (self.shows_result and self.result and (view := self.result.plan.view)):
             return {}
-        motion, seconds = self.result.motion, self.desk.timeline.seconds
+        motion, seconds = self.result.motion, self.desk.timeline.frame / self._fps
         if (frame := round(seconds * motion.fps)) >= len(motion):
             return {}
         roles = motion.skeleton.roles
         pixels = view.project(motion.world_positions[frame, list(roles.values())], seconds)
         return dict(zip(roles, pixels.tolist(), strict=True))
 
-    def _controls(self, key: int | None, marks: Marks) -> list[Child]:
-        keypoints, joint = self.request.keypoints, self._next_joint(marks)
-        if self._footage is None or self.desk.timeline.playing:
-            told = hint("Green is the result." if self._current and self._footage else "\xa0")
-        elif joint:
+    def _told(self, key: int | None, marks: Marks) -> Child:
+        if self._footage is None:
+            return tag("ol", *(tag("li", step) for step in STEPS))
+        if self.desk.timeline.playing:
+            told = hint("Green is the result." if self.shows_result else "Pause to mark a frame.")
+        elif joint := self._next_joint(marks):
             ask = tag("b", f"Click the person's {joint.replace('_', ' ')}. ", id="asked")
-            told = tag("p", ask, button("It is hidden", "skip", joint))
-        elif key is None:
-            told = hint(
-                "These are the last key frame's joints. Drag them to make this frame a key."
+            told = tag(
+                "div",
+                tag("p", ask, button("It is hidden", "skip", joint)),
+                hint("Their own left is blue, and right is red. The wheel zooms."),
             )
+        elif key is None:
+            told = hint("The faint joints are the last key frame's. Drag them to make this a key.")
         else:
-            told = hint("Drag a joint, or the background to move all. Shift-click removes a joint.")
-        if keypoints is None:
-            return [told]
+            told = hint("Drag a joint, or the background to move all. Shift-click removes one.")
+        result = "Green is the result." * (self.shows_result and not self.desk.timeline.playing)
+        return tag("div", told, hint(result), style="min-height:4.6em")
+
+    def _flips(self, key: int, marks: Marks) -> list[Child]:
         flips = [
-            button(f"{own.replace('_', ' ')}: {'nearer' if sign > 0 else 'farther'}", "flip", own)
-            for limb in LIMBS
-            for own in limb[1:]
-            if key is not None and own in marks and (sign := self._lifted.nearer(key, own))
+            row(
+                own.replace("_", " "),
+                "nearer" if sign > 0 else "farther",
+                *("flip", own),
+                pressed=bool(marks[own][3]),
+            )
+            for pair in (LIMBS[:2], LIMBS[2:])
+            for part in (1, 2)
+            for own in (pair[0][part], pair[1][part])
+            if own in marks and (sign := marks[own][3] or self._lifted.nearer(key, own))
         ]
+        if not (flips and (poses := self._lifted.poses)):
+            return []
+        return [
+            heading("Depth"),
+            hint("Nearer to the camera than the joint it hangs from, or farther? Click to flip."),
+            tag("div", *flips, id="flips"),
+            hint("Left and right seem swapped here, and are put back." * bool(poses.swapped[key])),
+        ]
+
+    def _controls(self, key: int | None, marks: Marks) -> list[Child]:
+        undo = button("Undo", "undo") if self._history else None
+        if self.request.keypoints is None:
+            return [self._told(key, marks), undo]
         actions = tag(
             "p",
-            button("Solve", "solve", pressed=not self._current),
             button("◂ Key", "key", -1),
             button("Key ▸", "key", 1),
-            button("Undo", "undo"),
-            None if key is None else button("Remove key frame", "unkey"),
+            undo,
+            button("Clear", "clear"),
+            None if key is None else button("Remove key", "unkey"),
             button("Ask for hidden joints", "unskip") if self._skipped else None,
         )
-        about = hint("Depth beside the joint above it. Click to flip. Blue is left, red is right.")
-        shown = flips and not self._current
-        return [told, actions, *([about, *flips] if shown else [])]
+        solve = tag(
+            "p",
+            button("Solve", "solve", kind="main"),
+            button("Bend the capture onto the joints", "fit", pressed=self.request.fit),
+        )
+        return [self._told(key, marks), actions, solve]
 
     def do_place(self, u: float, v: float) -> None:
         if joint := self._next_joint(marks := self._here()[1]):
@@ -220,13 +277,25 @@ class VideoTab(SolvingTab):
     def do_flip(self, joint: str) -> None:
         key, marks = self._here()
         if key is not None and joint in marks:
-            self._set(marks | {joint: (*marks[joint][:3], -self._lifted.nearer(key, joint))})
+            sign = marks[joint][3] or self._lifted.nearer(key, joint)
+            self._set(marks | {joint: (*marks[joint][:3], -sign)})
 
     def do_key(self, direction: int) -> None:
         if keypoints := self.request.keypoints:
             ahead = direction * (keypoints.times - self.desk.timeline.seconds)
             if len(gaps := ahead[ahead > 0.5 / self._fps]):
                 self.desk.timeline.seek(self.desk.timeline.seconds + direction * float(gaps.min()))
+
+    def do_zoom(self, factor: float, u: float, v: float) -> None:
+        if self._footage:
+            self._crop = self._crop.zoomed(factor, u, v, self._footage.size)
+
+    def do_clear(self) -> None:
+        self.change(Request(), solve=False)
+        self.desk.say(self.first_step)
+
+    def do_fit(self) -> None:
+        self.change(replace(self.request, fit=not self.request.fit), solve=self.shows_result)
 
     def do_solve(self) -> None:
         self.wanted = True
