@@ -134,7 +134,9 @@ class Keys:
                 whole = " To build from them all, name their folder." * (self.command == "build")
                 raise MotiondbError(f"'{name}' is a glob. {_sweep_it(key, name)}{whole}")
             paths.append(self.folder.real(path))
-            if key == "keys":
+            if key == "keypoints":  # a folder has a file for each frame
+                paths += [self.folder.real(str(one)) for one in sorted(Path(path).glob("*.json"))]
+            elif key == "keys":
                 from motiondb.decode.keys_file import files_named
 
                 paths += [self.folder.real(str(file)) for file in files_named(Path(path))]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +17,8 @@ from motiondb.files import read_bytes, read_text
 from motiondb.kernels import Floats
 from motiondb.motion.keypoints import MAX_KEY_FRAMES, Keypoints
 
-USUAL_FPS = 30.0
+USUAL_FPS, FPS_LIMITS = 30.0, (0.01, 10_000)
+MOST_BYTES = 2**28  # parsed, a file takes ten times its size
 SURELY_HIDDEN = 0.05  # a confidence below this is no sighting
 LOST_HEIGHTS = 0.75  # of a person's size: someone who is farther from the last sighting is another
 
@@ -48,7 +50,10 @@ _HOLDERS = (
     *("pose_keypoints_2d", "pose_keypoints", "keypoints", "landmarks", "pose_landmarks"),
     *("people", "poses", "instances"),
 )
-_MISUSES = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+_MISUSES = (
+    *(LookupError, TypeError, ValueError, AttributeError),
+    *(OverflowError, RecursionError, EOFError, MemoryError),
+)
 
 Sighting = tuple[int, Floats]  # a frame's number, and one person's landmarks: u, v and confidence
 
@@ -68,7 +73,7 @@ def read_estimated(path: Path, fps: float | None) -> Keypoints:
         cause = "it mixes kinds of landmarks." if people else "nobody is seen in it."
         raise MotiondbError(f"{cause} Check the estimator's output.", path)
     frames, followed = _one_person(people, path)
-    if fps is None and stated is None:
+    if fps is None and stated is None and frames != [0]:
         warn(f"it has no times, so {USUAL_FPS:g} frames/s are assumed. Give --keypoints-fps.", path)
     if np.nanpercentile(np.abs(followed[..., :2]), 95) < 1.5:
         remedy = "Multiply them by its width and height, unless it is square."
@@ -88,10 +93,12 @@ def _sightings(path: Path) -> tuple[list[Sighting], float | None]:
             remedy = f"Give a folder with 1 to {MAX_KEY_FRAMES:,}, one for each frame."
             raise MotiondbError(f"it has {len(files):,} .json files. {remedy}", path)
         numbers = _frame_numbers([file.stem for file in files], path)
+        if len(set(numbers)) < len(numbers):
+            raise MotiondbError("two files have the same frame's number. Keep one shot here.", path)
         pairs = zip(numbers, files, strict=True)
         return [(frame, one) for frame, file in pairs for one in _people(_json(file))], None
     if path.suffix.lower() == ".npy":
-        content: Any = np.load(io.BytesIO(read_bytes(path)), allow_pickle=False).tolist()
+        content: Any = np.load(io.BytesIO(read_bytes(_small(path))), allow_pickle=False).tolist()
     else:
         content = _json(path)
     stated, names = None, {}
@@ -99,6 +106,10 @@ def _sightings(path: Path) -> tuple[list[Sighting], float | None]:
         stated = content.get("fps") if isinstance(content.get("fps"), int | float) else None
         names = {one["id"]: one.get("file_name", one["id"]) for one in content.get("images", ())}
         content = content.get("annotations", content.get("frames", [content]))
+    if stated is not None and not FPS_LIMITS[0] <= stated <= FPS_LIMITS[1]:
+        raise MotiondbError(f"its fps is {stated:g}. Correct it, or remove it.", path)
+    if len(content) > MAX_KEY_FRAMES:
+        raise MotiondbError(f"it has over {MAX_KEY_FRAMES:,} entries. Split the shot.", path)
     if content and all(isinstance(one, dict) and "image_id" in one for one in content):
         images = [str(names.get(one["image_id"], one["image_id"])) for one in content]
         numbers = _frame_numbers([*images, *map(str, names.values())], path)
@@ -108,9 +119,16 @@ def _sightings(path: Path) -> tuple[list[Sighting], float | None]:
     return [(frame, one) for frame, item in pairs for one in _people(item)], stated
 
 
+def _small(path: Path) -> Path:
+    if os.path.isfile(path) and path.stat().st_size > MOST_BYTES:  # noqa: PTH113 (never raises)
+        cause = f"the file is over the limit of {MOST_BYTES >> 20} MiB."
+        raise MotiondbError(f"{cause} Split the shot.", path)
+    return path
+
+
 def _json(path: Path) -> Any:
     try:
-        return json.loads(read_text(path))
+        return json.loads(read_text(_small(path)))
     except json.JSONDecodeError as error:
         raise MotiondbError("its JSON is broken. Export it again.", path, error.lineno) from None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 
@@ -9,13 +10,14 @@ import numpy as np
 
 from motiondb.errors import MotiondbError, require_between
 from motiondb.files import PathLike, check_output
-from motiondb.formats.estimators import read_estimated
+from motiondb.formats.estimators import FPS_LIMITS, read_estimated
 from motiondb.formats.tables import Table, read_table, write_table
-from motiondb.motion.keypoints import MAX_PIXELS, Keypoints
+from motiondb.motion.keypoints import MAX_KEY_FRAMES, MAX_PIXELS, Keypoints
 from motiondb.motion.skeleton import ROLES
 
 COLUMNS = ("time", "joint", "u", "v", "confidence", "nearer")
 MOST_JOINTS = 256
+_FORMULA = re.compile(r"'*\s*[-=+@]")
 
 
 def read_keypoints(path: PathLike, *, fps: float | None = None) -> Keypoints:
@@ -25,8 +27,8 @@ def read_keypoints(path: PathLike, *, fps: float | None = None) -> Keypoints:
     """
     path = Path(path)
     if fps is not None:
-        require_between("the keypoints' frame rate", fps, 0.01, 10_000, "frames/s")
-    if path.suffix.lower() in (".json", ".npy") or path.is_dir():
+        require_between("the keypoints' frame rate", fps, *FPS_LIMITS, "frames/s")
+    if path.suffix.lower() in (".json", ".npy") or os.path.isdir(path):  # noqa: PTH112
         return read_estimated(path, fps)
     return _from_table(read_table(path, [COLUMNS[:4]]))
 
@@ -34,10 +36,12 @@ def read_keypoints(path: PathLike, *, fps: float | None = None) -> Keypoints:
 def save_keypoints(keypoints: Keypoints, path: PathLike) -> None:
     """As the CSV that `read_keypoints` and `--keypoints` take."""
     check_output(path, (".csv",))
+    # A spreadsheet would run a name that starts like a formula.
+    names = [f"'{name}" if _FORMULA.match(name) else name for name in keypoints.joints]
     rows = [
         (
             float(keypoints.times[frame]),
-            keypoints.joints[joint],
+            names[joint],
             *keypoints.points[frame, joint].tolist(),
             float(keypoints.confidence[frame, joint]),
             int(keypoints.nearer[frame, joint]) or "",
@@ -62,6 +66,8 @@ def _from_table(table: Table) -> Keypoints:
     if len(joints) > MOST_JOINTS:
         raise table.error(f"it names over {MOST_JOINTS} joints. Check the column 'joint'.")
     keys, frames = np.unique(times, return_inverse=True)
+    if len(keys) > MAX_KEY_FRAMES:
+        raise table.error(f"it has over {MAX_KEY_FRAMES:,} key frames. Split the shot.")
     values = np.full((len(keys), len(joints), 4), np.nan)
     for row, own in enumerate(np.column_stack([u, v, confidence, nearer])):
         if not names[row]:
@@ -81,5 +87,6 @@ def _from_table(table: Table) -> Keypoints:
 
 
 def _role_or_name(text: str) -> str:
+    text = text.removeprefix("'") if _FORMULA.match(text) else text
     role = re.sub(r"[\s.-]+", "_", text.strip().lower())
     return role if role in ROLES else text.strip()

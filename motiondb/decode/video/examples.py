@@ -26,8 +26,8 @@ class Examples:
     """`places` (examples, joints, 3) are from the ground root. The first ones are farthest apart.
 
     `following` (examples, examples) is the chance of each after each, and `size` is the body's.
-    `lengths` and `stretches` are each bone's mean and standard deviation. `moves` are like `places`:
-    how far each joint goes in a second, as the root sees it.
+    `lengths` and `stretches` are each bone's mean and standard deviation. `moves` are the
+    velocities of `places`.
     """
 
     places: Floats

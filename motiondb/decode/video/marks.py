@@ -9,6 +9,7 @@ import numpy as np
 from motiondb.decode.video.figure import Figure
 from motiondb.decode.video.timelines import likeliest
 from motiondb.kernels import Bools, Floats, Ints
+from motiondb.motion import signals
 from motiondb.motion.keypoints import Keypoints
 from motiondb.motion.skeleton import LEG
 
@@ -18,6 +19,7 @@ LEGS = (*LEG, "toe")
 NOISE_METRES, INNER_ACCELERATION, OUTER_ACCELERATION = 0.02, 0.7, 4.0
 # Of a swap's beginning or end, and of each second that it lasts. Lower finds more false ones.
 SWAPPING_COST, SWAPPED_COST = 3.0, 6.0
+LIVELY_FRAMES = 3  # over which it is judged how steadily a limb moves
 LONGEST_GAP_SECONDS = 0.45  # over a longer one, a limb may have gone anywhere
 
 
@@ -87,11 +89,17 @@ def flickers(marks: Marks, pairs: Ints, size: float) -> Bools:
     weights = np.minimum.reduce([sure[:-2], sure[1:-1], sure[2:]])
     weights *= np.maximum(before, after) < LONGEST_GAP_SECONDS
     share = (after / (before + after))[..., None]
+    squares = np.empty((2, 2, 2, *weights.shape))
+    for a, b, c in np.ndindex(2, 2, 2):
+        expected = (-1) ** a * share * lines[:-2] + (-1) ** c * (1 - share) * lines[2:]
+        squares[a, b, c] = ((expected - (-1) ** b * lines[1:-1]) ** 2).sum(axis=-1)
+    # Limbs that are too quick for the key frames jump whichever way round they are taken.
+    least = squares.min(axis=(0, 1, 2)) * weights
+    spread = np.maximum(spread, signals.smooth(least, LIVELY_FRAMES, level_ends=True))
     # A state is whether the frame before is swapped, and whether this one is.
     changes = np.full((len(seen), 4, 4), np.inf)
     for a, b, c in np.ndindex(2, 2, 2):
-        expected = (-1) ** a * share * lines[:-2] + (-1) ** c * (1 - share) * lines[2:]
-        misses = ((expected - (-1) ** b * lines[1:-1]) ** 2).sum(axis=-1) / spread
+        misses = squares[a, b, c] / spread
         changes[2:, 2 * a + b, 2 * b + c] = 2 * (weights * np.log1p(misses / 4)).sum(axis=1)
         changes[1, 3 * b, 2 * b + c] = 0
     spans = np.minimum(np.gradient(marks.times[seen]), LONGEST_GAP_SECONDS)

@@ -19,7 +19,7 @@ BLUR_SECONDS = 0.06  # keeps the marks' noise from counting as speed
 def tempo_for(
     times: Floats, places: Floats, speeds: Floats, weights: Floats
 ) -> tuple[float, float]:
-    """For poses (frames, joints, 3) whose likes in the capture have these `speeds` in each joint."""
+    """For poses (frames, joints, 3) whose likes in the capture have these `speeds`."""
     gaps = np.diff(times)[:, None]
     moved = rot.length(np.diff(blurred(times, places, np.ones(len(times)), BLUR_SECONDS), axis=0))
     counts = weights[1:] * (gaps <= LONGEST_GAP_SECONDS)

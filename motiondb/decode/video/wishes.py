@@ -30,6 +30,7 @@ UNMARKED = 0.1  # how much a joint counts where the database alone has placed it
 KEY_SECONDS, BETWEEN = 0.1, 0.1
 LONE_WEIGHT = 3.0  # of a key frame with none near it
 TURN_SECONDS, TURN_RATE = 0.25, 0.5  # over which a heading is blurred; radians/s off that cost 1
+FRAME_SECONDS = 0.21  # key frames this close are a video's frames, so the last one lasts as long
 JITTER_SECONDS = 0.03  # over which dense tracks are blurred
 
 
@@ -62,7 +63,8 @@ def demands_of(found: Reconstruction, db: Database) -> Demands:
         headings = blurred(times, evidence.headings, np.ones(len(times)), TURN_SECONDS)
         turn_rate = straight_between(times, np.gradient(headings, times), np.nan)
         tracked.append(Tracked(db.pace[:, 2], turn_rate, TURN_RATE, is_rate=True, is_pose=False))
-    seconds = float(times[-1]) + 1 / db.fps
+    gap = float(np.median(np.diff(times))) if len(times) > 1 else np.inf
+    seconds = float(times[-1]) + max(gap if gap <= FRAME_SECONDS else 0, 1 / db.fps)
     return Demands(seconds, tuple(tracked), turn_rate=turn_rate, usual_tempo=tempo)
 
 
@@ -138,7 +140,7 @@ def _through(times: Floats, values: Floats) -> Wanted:
     def wanted(at: Floats) -> Floats:
         within = np.clip(at, times[0], times[-1])
         own = PchipInterpolator(times, values)(within) if len(times) > 1 else 0 * at + values[0]
-        return np.where(at <= times[-1] + 2 * KEY_SECONDS, own, np.nan)
+        return np.where(at <= times[-1] + KEY_SECONDS / 4, own, np.nan)
 
     return wanted
 
