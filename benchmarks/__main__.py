@@ -25,7 +25,7 @@ from motiondb.threads import cores
 
 LIBRARIES = ("motiondb", "pybvh", "numpy", "numba", "scipy", "faiss-cpu")
 QUICK_GROUPS = ("files", "build", "query", "stitch", "batch", "start", "search", "blend")
-GROUPS = (*QUICK_GROUPS, "crowd", "render", "quality")
+GROUPS = (*QUICK_GROUPS, "crowd", "render", "studio", "video", "quality")
 QUICK_NOTE = (
     "This is a quick run, with a twentieth of the capture, shorter requests and fewer rounds. "
     "Starting a process counts for more in it, so only a full run tells whether a target is met."
@@ -94,12 +94,14 @@ def _groups(hours: Hours, scratch: Path, rounds: int) -> dict[str, Group]:
         blending,
         building,
         crowds,
+        keypoints,
         quality,
         querying,
         rendering,
         searching,
         starting,
         stitching,
+        studio,
     )
 
     capture, rows = hours.capture, searching.TARGET_ROWS // (10 if hours.quick else 1)
@@ -114,6 +116,8 @@ def _groups(hours: Hours, scratch: Path, rounds: int) -> dict[str, Group]:
         "blend": (partial(blending.figures, capture, rounds), blending.NOTES),
         "crowd": (partial(crowds.figures, capture, rounds), crowds.NOTES),
         "render": (partial(rendering.figures, capture, rounds), rendering.NOTES),
+        "studio": (partial(studio.figures, capture, rounds), studio.NOTES),
+        "video": (partial(keypoints.figures, 0), keypoints.NOTES),
         "quality": (partial(quality.figures, capture, 0), ()),
     }
 
