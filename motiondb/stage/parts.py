@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -22,20 +24,24 @@ from motiondb.motion.skeleton import ARM, LEG, SIDES
 from motiondb.plan.plan import Plan
 from motiondb.stage.figures import Figure
 from motiondb.stage.mannequin.building import mannequin_model
+from motiondb.stage.person.building import Person, person_of
+from motiondb.stage.person.looks import Looks
 
+PERSON = "person"
 BARE_METRES = 0.03  # below the lowest joint of a body that has no feet
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
     """`source` is the motion as it was given but lowered by `floor`, and `motion` that on the
-    model's skeleton."""
+    model's skeleton. It has a `person` if the model is the built-in one."""
 
     source: Motion
     motion: Motion
     model: Model
     plan: Plan | None = None
     floor: float = 0.0
+    person: Person | None = None
 
     @cached_property
     def size(self) -> float:
@@ -116,6 +122,13 @@ class Costume:
         return sized, self.model.scaled(factor)
 
 
+def costume_of(character: PathLike, rig: PathLike | None) -> Costume | Looks:
+    """A character file or, if there is no file of that name, the built-in person."""
+    if os.fspath(character) == PERSON and not Path(character).is_file():
+        return Looks()
+    return Costume.load(character, rig)
+
+
 def between(turns: Floats, places: Floats, shares: Floats) -> Floats:
     """Transforms (count, joints, 3, 4) part of the way between two near poses (2, count, ...)."""
     share = shares[:, None, None]
@@ -124,17 +137,20 @@ def between(turns: Floats, places: Floats, shares: Floats) -> Floats:
     return transforms(turn, places[0] + share * (places[1] - places[0]))
 
 
-def part_of(given: Motion | Plan, costume: Costume | None) -> Part:
+def part_of(given: Motion | Plan, costume: Costume | Looks | None) -> Part:
     plan, motion = (given, stitch(given)) if isinstance(given, Plan) else (None, given)
     if not np.isfinite(motion.world_positions).all():
         raise MotiondbError("the motion has values that are not finite. Mend or cut those frames.")
     floor = floor_under(motion)
-    if costume is not None and motion.skeleton.same_joints(costume.body.motion.skeleton):
+    if isinstance(costume, Costume) and motion.skeleton.same_joints(costume.body.motion.skeleton):
         # Its own clips were made with its soles, and not its joints, on the floor.
         floor *= abs(floor) > NEAR_FLOOR_METRES * body_size(motion.skeleton, motion)
     source = lowered(motion, floor)
     if costume is None:
         return Part(source, source, mannequin_model(source), plan, floor)
+    if isinstance(costume, Looks):
+        person = person_of(source, costume)
+        return Part(source, source, person.model, plan, floor, person)
     return Part(source, *costume.wearing(source), plan, floor)
 
 

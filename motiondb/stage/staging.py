@@ -21,7 +21,7 @@ from motiondb.motion.skeleton import Skeleton
 from motiondb.stage.actors import Actor, Prop
 from motiondb.stage.figures import Figure
 from motiondb.stage.layouts import arranged, require_layout, start_of
-from motiondb.stage.parts import Costume, Part, part_of
+from motiondb.stage.parts import Part, costume_of, part_of
 from motiondb.stage.props import placement, prop_model
 from motiondb.stage.subjects import Subject
 
@@ -69,7 +69,7 @@ class Staging:
         crowd: int | None = None,
     ) -> None:
         require_layout(layout, crowd, len(actors))
-        costume, part = cache(Costume.load), cache(part_of)
+        costume, part = cache(costume_of), cache(part_of)
         files = [
             [os.fspath(file) if file else None for file in (a.character, a.rig)] for a in actors
         ]

@@ -16,7 +16,7 @@ def render(
     output: options.Output,
     character: Annotated[
         list[str] | None,
-        Option(metavar="FILE", help="A .glb, .fbx or .x3d, for all motions or again for each."),
+        Option(metavar="FILE", help="A .glb, .fbx, .x3d or person, for all motions or for each."),
     ] = None,
     morph: Annotated[
         list[str] | None, Option(metavar="NAME=W", help="A character's morph target, like Sad=1.")

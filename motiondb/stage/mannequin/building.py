@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from motiondb.formats.model import Material, Model, undone
-from motiondb.motion import contacts, faults, posture
+from motiondb.motion import faults, posture
 from motiondb.motion import rotations as rot
-from motiondb.motion.grounding import ANKLE_METRES
 from motiondb.motion.mannequin import Mannequin
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
-from motiondb.motion.skeleton import ARM, LEG, SIDES, lineage
+from motiondb.motion.skeleton import lineage
 from motiondb.stage.mannequin.anatomy import Anatomy
+from motiondb.stage.mannequin.fitting import is_human, standing
 from motiondb.stage.mannequin.lofts import Loft, capsule, surface_of
 
 SHELL = Material(roughness=0.42, tinted=True)
@@ -30,9 +29,8 @@ def mannequin_model(motion: Motion) -> Model:
     """Its soles are at height 0 where the feet of `motion` stand flat."""
     motion = motion[faults.performed(motion)].sampled(posture.SAMPLE_FRAMES)
     skeleton, size = motion.skeleton, body_size(motion.skeleton, motion)
-    limbs = [skeleton.limb(side, parts) for side in SIDES for parts in (LEG, ARM)]
-    if all(limbs) and _has_length(motion, limbs, size):
-        pose, ankle_height = _standing(motion, size)
+    if is_human(motion, size):
+        pose, ankle_height = standing(motion, size)
         lofts = [*Anatomy(pose, size, ankle_height).lofts(), *_tails(pose, size)]
     else:
         body = Mannequin.of(pose := motion[:1])
@@ -49,28 +47,6 @@ def mannequin_model(motion: Motion) -> Model:
         model, limit = Model(surfaces, np.arange(len(skeleton)), matrices, {}, model, limit), pixels
     assert model is not None
     return model
-
-
-def _has_length(motion: Motion, limbs: list[list[int]], size: float) -> bool:
-    places = motion.world_positions[0, limbs]
-    trunk = places[1::2, 0].mean(axis=0) - places[::2, 0].mean(axis=0)
-    return bool(min(rot.length(np.diff(places, axis=1)).min(), rot.length(trunk)) > 0.02 * size)
-
-
-def _standing(motion: Motion, size: float) -> tuple[Motion, float]:
-    """A T-pose with its toes as they are on the floor, and how high its ankles are then."""
-    pose, heights = posture.t_pose(motion), []
-    rotations = pose.rotations.copy()
-    for side in SIDES:
-        foot = motion.skeleton.limb(side, ("ankle", "toe")) or motion.skeleton.limb(side, ["ankle"])
-        rises = motion.world_positions[:, foot, 1]
-        flat = rises.sum(axis=1) <= np.percentile(rises.sum(axis=1), 25)
-        heights.append(np.median(rises[flat, 0]))
-        for toe in foot[1:]:
-            rotations[0, toe] = rot.mean(motion.rotations[flat, toe])
-    least, most = np.multiply(ANKLE_METRES, size)
-    height = np.mean(heights) if least < np.mean(heights) < most else contacts.ANKLE_HEIGHT * size
-    return replace(pose, rotations=rotations), float(height)
 
 
 def _tails(pose: Motion, size: float) -> Iterator[Loft]:
