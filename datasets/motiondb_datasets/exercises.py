@@ -39,30 +39,30 @@ def idle() -> Performance:
     look = keyed(times, [(1.6, 0), (2.5, 1), (3.3, 1), (4.6, -0.7), (5.4, -0.7), (6.5, 0)])
     posture.pelvis[:, 0] += 0.03 * shift
     posture.pelvis[:, 1] -= 0.002 * shift**2
-    _bend(posture, ROLL, shift, hips=1.2, chest=-1, head=0)
-    _bend(posture, YAW, look, hips=1, chest=3, head=18)
-    return _standing(posture)
+    bend(posture, ROLL, shift, hips=1.2, chest=-1, head=0)
+    bend(posture, YAW, look, hips=1, chest=3, head=18)
+    return standing(posture)
 
 
 def squats() -> Performance:
     posture, depth = _repeats([1, 0.85, 1], 2.4)
     # The hips go back as the chest and arms go forward, to keep the weight over the feet.
     posture.pelvis += np.outer(depth, [0, -0.37, -0.17])
-    _bend(posture, PITCH, depth, hips=28, chest=38, head=10)
-    _move_arms(posture, blurred(depth, 0.1), (118, -2, 35, -6))
-    return _standing(posture)
+    bend(posture, PITCH, depth, hips=28, chest=38, head=10)
+    move_arms(posture, blurred(depth, 0.1), (118, -2, 35, -6))
+    return standing(posture)
 
 
 def side_bends() -> Performance:
     posture, left = _repeats([1, -1], 3.0)
     posture.pelvis[:, 0] -= 0.05 * left
     posture.pelvis[:, 1] -= 0.006 * left**2
-    _bend(posture, ROLL, left, hips=-3, chest=-32, head=-36)
+    bend(posture, ROLL, left, hips=-3, chest=-32, head=-36)
     for side, sign in enumerate(body.SIGNS):
         # One arm arches overhead, and the other hangs.
-        _move_arms(posture, np.maximum(-sign * left, 0), (8, 150, -85, 30), side)
-        _move_arms(posture, np.maximum(sign * left, 0), (0, 24, 0, 0), side)
-    return _standing(posture)
+        move_arms(posture, np.maximum(-sign * left, 0), (8, 150, -85, 30), side)
+        move_arms(posture, np.maximum(sign * left, 0), (0, 24, 0, 0), side)
+    return standing(posture)
 
 
 def twists() -> Performance:
@@ -71,9 +71,9 @@ def twists() -> Performance:
     left = keyed(times, [(1.1, 0), (2.0, 1), (3.1, -1), (4.2, 1), (5.3, -1), (6.2, 0)])
     ready = keyed(times, [(REST, 0), (1.6, 1), (5.4, 1), (posture.seconds - REST, 0)])
     posture.pelvis[:, 1] -= 0.012 * ready
-    _bend(posture, YAW, left, hips=18, chest=55, head=72)
-    _move_arms(posture, ready, (8, 62, -8, 80))
-    return _standing(posture)
+    bend(posture, YAW, left, hips=18, chest=55, head=72)
+    move_arms(posture, ready, (8, 62, -8, 80))
+    return standing(posture)
 
 
 def arm_raises() -> Performance:
@@ -81,10 +81,10 @@ def arm_raises() -> Performance:
     posture, raised = _repeats([1, -1], 2.8)
     forward, sideways = np.maximum(raised, 0), np.maximum(-raised, 0)
     posture.pelvis[:, 2] += 0.015 * forward
-    _bend(posture, PITCH, forward, hips=0, chest=-6, head=-14)
-    _move_arms(posture, forward, (162, 2, 10, -6))
-    _move_arms(posture, sideways, (3, 84, -12, -8))
-    return _standing(posture)
+    bend(posture, PITCH, forward, hips=0, chest=-6, head=-14)
+    move_arms(posture, forward, (162, 2, 10, -6))
+    move_arms(posture, sideways, (3, 84, -12, -8))
+    return standing(posture)
 
 
 def jumping_jacks() -> Performance:
@@ -102,8 +102,8 @@ def jumping_jacks() -> Performance:
     apart = blurred(keyed(times, beats), 0.07)
     posture.pelvis[:, 1] += HOP_RISE * flying * up - HOP_SINK * low - JACK_DROP * apart
     posture.pelvis[:, 2] += 0.03 * hopping - 0.02 * low
-    _bend(posture, PITCH, low, hips=7, chest=6, head=2)
-    _move_arms(posture, apart, (6, 155, -90, 16))
+    bend(posture, PITCH, low, hips=7, chest=6, head=2)
+    move_arms(posture, apart, (6, 155, -90, 16))
     return Performance(posture, [_hopping_foot(sign, tops) for sign in body.SIGNS])
 
 
@@ -129,7 +129,7 @@ def _repeats(peaks: Sequence[float], seconds_each: float) -> tuple[Posture, Floa
     return posture, keyed(posture.times, keys)
 
 
-def _bend(
+def bend(
     posture: Posture, axis: int, amount: Floats, *, hips: float, chest: float, head: float
 ) -> None:
     """Turn the trunk's parts by `amount` times these degrees."""
@@ -137,7 +137,7 @@ def _bend(
         part[:, axis] += np.radians(degrees) * amount
 
 
-def _move_arms(
+def move_arms(
     posture: Posture, amount: Floats, degrees: Sequence[float], side: int | None = None
 ) -> None:
     """Add `amount` times these degrees of swing, raise, twist and elbow, to one arm or both."""
@@ -145,5 +145,5 @@ def _move_arms(
         posture.arms[:, arm] += np.outer(amount, np.radians(degrees))
 
 
-def _standing(posture: Posture) -> Performance:
+def standing(posture: Posture) -> Performance:
     return Performance(posture, [Foot([feet.standing(sign)]) for sign in body.SIGNS])
