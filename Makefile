@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-NODE_PACKAGES := three@0.188.0 gltf-validator@2.0.0-dev.3.10
+NODE_PACKAGES := three@0.188.0 gltf-validator@2.0.0-dev.3.10 x_ite@15.0.1
 BPY := bpy==5.0.1
 BLENDER := $(CURDIR)/.tools/blender/bin/python
 
@@ -37,7 +37,7 @@ blender: .tools/blender/.ready  ## Install Blender's Python module, for FBX, int
 	@mkdir -p $(@D)
 	@if command -v npm >/dev/null && npm install --prefix $(@D) --no-save --no-package-lock \
 		--ignore-scripts --no-audit --no-fund --loglevel error $(NODE_PACKAGES); then touch $@; \
-	else echo "npm is missing or failed, so three.js and the glTF validator are not installed."; fi
+	else echo "npm is missing or failed, so three.js, X_ITE and the glTF validator are not installed."; fi
 
 # In an environment of its own, as it needs an older numpy than motiondb does.
 .tools/blender/.ready: Makefile

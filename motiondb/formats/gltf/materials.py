@@ -15,7 +15,7 @@ from motiondb.kernels import Bytes
 
 MAX_TEXTURE_PIXELS = 16_384  # to a side
 KEPT_TEXTURE_PIXELS = 4096  # a larger one is scaled down, as no picture would show more of it
-_CLAMP, _NEAREST = 33071, 9728
+CLAMP, NEAREST = 33071, 9728
 _PLAIN = Material(colour=(0.6, 0.6, 0.6, 1.0))
 
 
@@ -78,12 +78,12 @@ class Materials:
             if (pixels := self._images[source]) is None:
                 break
             sampler = document.item("samplers", item["sampler"]) if "sampler" in item else {}
-            repeats = sampler.get("wrapS") != _CLAMP, sampler.get("wrapT") != _CLAMP
+            repeats = sampler.get("wrapS") != CLAMP, sampler.get("wrapT") != CLAMP
             moved = _transform_of(use)
             cos, sin = (wave(moved.get("rotation", 0)) for wave in (math.cos, math.sin))
             turn = np.array([[cos, sin], [-sin, cos]]) * np.array(moved.get("scale", [1, 1]), float)
             matrix = np.column_stack([turn, np.array(moved.get("offset", [0, 0]), float)])
-            return Texture(pixels, repeats, sampler.get("magFilter") == _NEAREST, matrix)
+            return Texture(pixels, repeats, sampler.get("magFilter") == NEAREST, matrix)
         return None
 
     def _image(self, number: int) -> Bytes | None:

@@ -69,6 +69,30 @@ class Draft:
         }
         return self.add("accessors", accessor)
 
+    def add_sparse(self, values: NDArray[Any]) -> int:
+        """A bounded accessor of floats, holding only the rows that are not 0 if that is less."""
+        values = values.astype("<f4")
+        rows = np.flatnonzero(values.any(axis=1)).astype("<u4")
+        if rows.nbytes + values[rows].nbytes >= values.nbytes:
+            return self.add_array(values, VERTICES, bounded=True)
+        rows = rows if len(rows) else np.zeros(1, "<u4")  # not every reader takes none at all
+        accessor = self.content["accessors"][number := self.add_array(values[rows])]
+        indices = {"bufferView": self.add_bytes(rows.tobytes())}
+        accessor["sparse"] = {
+            "count": len(rows),
+            "indices": indices | {"componentType": _COMPONENT_OF[rows.dtype]},
+            "values": {"bufferView": accessor.pop("bufferView")},
+        }
+        accessor |= {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
+        accessor["count"] = len(values)
+        return number
+
+    def extend(self, item: Json, extension: str, fields: Json) -> None:
+        """With an extension that a reader may ignore."""
+        item.setdefault("extensions", {})[extension] = fields
+        if extension not in self.content.setdefault("extensionsUsed", []):
+            self.content["extensionsUsed"].append(extension)
+
     def document(self) -> Document:
         return Document(self.content, tuple(self.buffers), self.path)
 
