@@ -139,6 +139,7 @@ class SolvingTab(Tab):
             *bans,
         )
         formats = (button(own, "format", own, pressed=own == self._suffix) for own in FORMATS)
+        lines = (tag("div", line) for line in self._commands().splitlines())
         stale = self.answered is not request
         self._files.show(
             tag("p", button("Download motion", "download", kind="main"), "as ", *formats),
@@ -146,7 +147,7 @@ class SolvingTab(Tab):
             hint("What shows is not from the present request.")
             if stale
             else hint("With the saved request unzipped, this makes the same:"),
-            None if stale else tag("pre", self._commands(), id="command"),
+            None if stale else tag("pre", *lines, id="command"),
         )
 
     def draw(self) -> None:
