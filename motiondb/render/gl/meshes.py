@@ -11,6 +11,7 @@ import numpy as np
 from motiondb.formats.model import Material, Model, Surface, Texture, composed
 from motiondb.kernels import Floats
 from motiondb.render.gl.device import SRGB, TABLE_WIDTH, Device
+from motiondb.render.gl.skin import skin_attributes
 from motiondb.stage.figures import Figure
 
 MOST_MORPHS = 64  # that show at once in one surface; the weakest are left out
@@ -72,7 +73,7 @@ class Meshes:
                 # Light at the vertices is not enough for large triangles, backs or bumps.
                 each_pixel = not batch.figure.alive or look.two_sided or "normal" in look.textures
                 own = {"each_pixel": each_pixel, **defines, **dict(_defines(look))}
-                program = self.program(surface, "body", **own)
+                program = self.program(surface, "flesh" if look.skin else "body", **own)
                 self.draw(
                     batch,
                     surface,
@@ -151,7 +152,18 @@ class Meshes:
             for buffer, (name, width) in zip(columns, _ATTRIBUTES.items(), strict=True)
             if program.get(name, None) is not None
         ]
+        if surface.material.skin:
+            for name, buffer in device.once(("skin", surface), lambda: self._skin(surface)).items():
+                if (attribute := program.get(name, None)) is not None:
+                    content.append((buffer, f"{attribute.dimension}f", name))
         return device.own(context.vertex_array(program, content, triangles))
+
+    def _skin(self, surface: Surface) -> dict[str, Any]:
+        device = self._device
+        return {
+            name: device.own(device.context.buffer(own.astype("f4", "C")))
+            for name, own in skin_attributes(surface).items()
+        }
 
     def _maps(self, material: Material) -> dict[str, Any]:
         def make() -> dict[str, Any]:
@@ -181,7 +193,8 @@ class Meshes:
 def _defines(material: Material) -> Iterator[tuple[str, int]]:
     yield from ((f"{name}_map", True) for name in material.textures)
     yield from (
-        (name, getattr(material, name)) for name in ("blended", "unlit", "tinted", "two_sided")
+        (name, getattr(material, name))
+        for name in ("blended", "unlit", "tinted", "two_sided", "skin")
     )
     yield from (("cutoff", material.cutoff > 0), ("glowing", any(material.glow)), ("lit", True))
 

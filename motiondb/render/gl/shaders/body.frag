@@ -18,22 +18,6 @@ uniform sampler2DShadow shadows;
 
 out vec4 result;
 
-float unshaded(int light, vec3 at, float soft) {
-    float sum = 0.0, real = 0.0;
-    for (int tap = 0; tap < TAPS; tap++) {
-        vec2 own = clamp(at.xy + spiral(tap, TAPS) * (TAPS > 1 ? soft : 0.0), 0.002, 0.998);
-        own.x = (own.x + light) / LIGHTS;
-#ifdef STAND_INS
-        real += texture(shadows, vec3(own.x, 0.5 * own.y + 0.5, at.z));
-        own.y *= 0.5;
-#else
-        real += 1.0;
-#endif
-        sum += texture(shadows, vec3(own, at.z));
-    }
-    return sum * real / (TAPS * TAPS);
-}
-
 #ifdef NORMAL_MAP
 // The tangents come from how the place and the texture's coordinates change over the screen.
 vec3 bumped(vec3 n) {
@@ -92,7 +76,8 @@ void main() {
         float along = dot(n, between), both = max(dot(between, between), 0.05);
         float lobe = min(along * along / both, 1.0) * (wide - 1.0) + 1.0;
         vec3 bounced = diffuse + mirror * (wide / (lobe * lobe * both));
-        sum += bounced * colour.rgb * (max(dot(n, way.xyz), 0.0) * unshaded(light, at, colour.w));
+        float reached = share_lit(shadows, light, at, colour.w, TAPS);
+        sum += bounced * colour.rgb * (max(dot(n, way.xyz), 0.0) * reached);
     }
 #ifdef GLOW_MAP
     sum += glow * texture(glow_map, glow_matrix * vec3(texture_place, 1.0)).rgb;

@@ -64,3 +64,22 @@ vec2 spiral(float number, float count) {
     float angle = 2.3999632 * number;
     return sqrt((number + 0.5) / count) * vec2(cos(angle), sin(angle));
 }
+
+#ifdef LIGHTS
+// How much of a light reaches a disc of radius `soft` around a place in its map.
+float share_lit(sampler2DShadow maps, int light, vec3 at, float soft, int taps) {
+    float sum = 0.0, real = 0.0;
+    for (int tap = 0; tap < taps; tap++) {
+        vec2 own = clamp(at.xy + spiral(tap, taps) * (taps > 1 ? soft : 0.0), 0.002, 0.998);
+        own.x = (own.x + light) / LIGHTS;
+#ifdef STAND_INS
+        real += texture(maps, vec3(own.x, 0.5 * own.y + 0.5, at.z));
+        own.y *= 0.5;
+#else
+        real += 1.0;
+#endif
+        sum += texture(maps, vec3(own, at.z));
+    }
+    return sum * real / (taps * taps);
+}
+#endif

@@ -29,6 +29,43 @@ flat out vec4 first_way, first_colour;
 flat out vec3 finish_here;
 #endif
 
+#ifdef SKIN
+in float spacing;  // to the vertex's neighbours
+uniform sampler2DShadow shadows;
+out vec3 lit_here;  // the share of each light that no shadow takes
+
+const float SPREAD = 0.0055;  // metres that light travels under skin, however small the lamp is
+
+// A vertex can afford many taps. A blur as wide as the triangles leaves no trace of their shape.
+float skin_lit(int light, float apart) {
+    vec3 way = light_way[light].xyz;
+    float texel = light_map[light].x / light_map[light].z;
+    float soft = max(max(SPREAD, 1.5 * texel), apart);
+    // The more the surface slants, the higher the disc must be lifted to clear it.
+    float lift = texel + soft * (0.25 + 0.6 * length(cross(world_normal, way)));
+    vec4 at = to_shadow[light] * vec4(world_place + world_normal * lift + way * (0.5 * soft), 1.0);
+    return share_lit(shadows, light, at.xyz, soft / light_map[light].x, max(2 * TAPS, 12));
+}
+#endif
+
+#ifdef FLUSHED
+in vec3 regions_a, regions_b;  // how much the vertex belongs to each region of the face
+uniform vec3 blush[2], pallor[2];
+
+// Blood takes green and blue away. Dark skin has little of those, so there red is added as well.
+vec3 flushed(vec3 albedo) {
+    float red = min(dot(regions_a, blush[0]) + dot(regions_b, blush[1]), 1.0);
+    float pale = min(dot(regions_a, pallor[0]) + dot(regions_b, pallor[1]), 1.0);
+    float grey = dot(albedo, vec3(0.3, 0.55, 0.15)), dark = 1.0 - smoothstep(0.03, 0.4, grey);
+    albedo = mix(albedo, grey * vec3(1.14, 1.16, 1.1) * (1.0 + 0.2 * dark), 0.55 * pale);
+    return albedo * mix(vec3(1.0), mix(vec3(1.02, 0.47, 0.56), vec3(1.4, 0.62, 0.78), dark), red);
+}
+#endif
+
+#ifdef WET
+out vec2 in_chart;
+#endif
+
 vec4 entry(sampler2D table, int number) {
     return texelFetch(table, ivec2(number % TABLE_WIDTH, number / TABLE_WIDTH), 0);
 }
@@ -78,5 +115,15 @@ void main() {
     in_shadow_map = shadow_place(0, world_place, world_normal);
     first_way = light_way[0];
     first_colour = light_colour[0];
+#endif
+#ifdef SKIN
+    lit_here = vec3(1.0);
+    for (int light = 0; light < LIGHTS; light++) lit_here[light] = skin_lit(light, spacing * length(x));
+#endif
+#ifdef FLUSHED
+    base_here.rgb = flushed(base_here.rgb);
+#endif
+#ifdef WET
+    in_chart = charted(place);
 #endif
 }
