@@ -56,7 +56,8 @@ class Comparer:
 
     def costs(self, marks: Marks, headings: Ints | None = None) -> Floats:
         """(groups and the whole, frames, headings, examples), for `marks` in metres."""
-        count, out = len(marks), []
+        count = len(marks)
+        out: list[Floats] = []
         for number, (group, terms) in enumerate(zip(self._groups, self._terms, strict=True), 1):
             terms = terms if headings is None else terms[:, headings]
             if not len(group):

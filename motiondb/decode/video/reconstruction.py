@@ -17,12 +17,12 @@ from motiondb.decode.video.lifting import are_exact, lifted
 from motiondb.decode.video.marks import LEGS, Marks, flickers, middle
 from motiondb.decode.video.proposing import Proposal, propose
 from motiondb.decode.video.timelines import between, blurred, spaced
-from motiondb.errors import MotiondbError, require_between, require_type, suggestion
+from motiondb.errors import MotiondbError, require_between, require_type, suggestion, warn
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import channels
 from motiondb.motion import rotations as rot
 from motiondb.motion.keypoints import Keypoints
-from motiondb.motion.skeleton import ARM
+from motiondb.motion.skeleton import ARM, ROLES, Skeleton
 from motiondb.plan.targets import require_length
 from motiondb.plan.view import View
 
@@ -124,6 +124,7 @@ def reconstruct(keypoints: Keypoints, db: Database, *, view: View | None = None)
     if view is not None:
         require_type(view, View, "Make one with View, or leave it out.")
     require_length(float(keypoints.times[-1]))
+    keypoints = _of_the_rig(keypoints, db.skeleton)
     figure = Figure.of(db.skeleton, keypoints.joints)
     examples, marks = examples_of(db, figure), Marks.of(keypoints, figure)
     counts = (marks.confidence > 0).sum(axis=1)
@@ -139,10 +140,10 @@ def reconstruct(keypoints: Keypoints, db: Database, *, view: View | None = None)
     scales = np.full(len(marks), scale)
     proposal = propose(marks.over(scale)[keys], headings, comparer, figure, examples)
     if not exact:
-        sizes = np.log(
-            sizes_of(marks.over(scale)[keys], figure.chained(proposal.bones), figure)
-        ).clip(-1, 1)
-        sizes = blurred(marks.times[keys], sizes, np.ones(len(keys)), NEARING_SECONDS)
+        ratios = sizes_of(marks.over(scale)[keys], figure.chained(proposal.bones), figure)
+        sizes = blurred(
+            marks.times[keys], np.log(ratios).clip(-1, 1), np.ones(len(keys)), NEARING_SECONDS
+        )
         scales *= np.exp(between(marks.times, marks.times[keys], sizes))
         proposal = propose(marks.over(scales)[keys], headings, comparer, figure, examples)
     proposal = Proposal(
@@ -160,6 +161,18 @@ def reconstruct(keypoints: Keypoints, db: Database, *, view: View | None = None)
     return Reconstruction(
         marks.times, figure.names, figure.parents, places, nearer, swapped, view, evidence=evidence
     )
+
+
+def _of_the_rig(keypoints: Keypoints, skeleton: Skeleton) -> Keypoints:
+    """Without the roles that it lacks: an estimator gives toes whether the rig has any or not."""
+    lacking = set(ROLES) - {*skeleton.roles, *skeleton.names}
+    kept = np.array([name not in lacking for name in keypoints.joints])
+    if kept.all() or not keypoints.confidence[:, kept].any():
+        return keypoints
+    names = np.array(keypoints.joints)
+    warn(f"the skeleton has no {', '.join(names[~kept])}, so those keypoints are not used.")
+    arrays = (one[:, kept] for one in (keypoints.points, keypoints.confidence, keypoints.nearer))
+    return Keypoints(keypoints.times, tuple(names[kept]), *arrays)
 
 
 def _in_order(

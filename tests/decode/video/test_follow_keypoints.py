@@ -10,6 +10,7 @@ from motiondb import FollowKeypoints, MotiondbError, MotiondbWarning, query, sti
 from motiondb.decode.follow_curves import measure_curves
 from motiondb.decode.video.pacing import TEMPO, tempo_for
 from motiondb.motion import signals
+from motiondb.motion.skeleton import Skeleton
 from motiondb.motion.space import Space
 from motiondb_preprocessing import build
 from support import assert_same_places
@@ -104,6 +105,21 @@ def test_a_rig_with_z_up_in_centimetres_does_the_same(squats, tmp_path):
     plan = query(build(tmp_path), FollowKeypoints(filmed(squats, TIMES)))
     assert degrees_off(plan, TIMES, squats, TIMES) < 4
     assert plan.fits[0].error < 3
+
+
+def test_marks_of_roles_that_the_rig_lacks_are_passed_over(squats, tmp_path):
+    skeleton = squats.skeleton
+    kept = [j for j in range(len(skeleton)) if j not in skeleton.having("left_toe", "right_toe")]
+    parents = [kept.index(skeleton.parents[j]) if j else -1 for j in kept]
+    cut = Skeleton(
+        tuple(skeleton.names[j] for j in kept), np.array(parents), skeleton.offsets[kept]
+    )
+    arrays = {name: getattr(squats, name)[:, kept] for name in ("rotations", "translations")}
+    motiondb.save(replace(squats, skeleton=cut, **arrays), tmp_path / "squats.bvh")
+    video = FollowKeypoints(filmed(squats, TIMES, (*MARKED, "left_toe")))
+    with pytest.warns(MotiondbWarning, match="has no left_toe"):
+        plan = query(build(tmp_path), video)
+    assert degrees_off(plan, TIMES, squats, TIMES) < 4
 
 
 def test_two_videos_are_refused(small, squats):
