@@ -154,7 +154,7 @@ def reconstruct(keypoints: Keypoints, db: Database, *, view: View | None = None)
     )
     view = view or View(pitch=round(pitch, 1), pixels_per_metre=float(f"{np.median(scales):.5g}"))
     captured = proposal.whole @ view.axes
-    places = figure.chained(bones) @ view.axes
+    places: Floats = figure.chained(bones) @ view.axes
     places[..., 1] += (captured[..., 1].min(axis=1) - places[..., 1].min(axis=1))[:, None]
     places, view = _in_view(places, marks, view)
     evidence = Evidence(figure, examples.size, marks, proposal.headings)
