@@ -53,7 +53,11 @@
     if (picture) mark(event, picture);
   });
   // With the focus left on a button, the space bar would press it again.
-  addEventListener("mousedown", (event) => event.target.closest?.("[data-do]") && event.preventDefault());
+  addEventListener("mousedown", (event) => {
+    if (!event.target.closest?.("[data-do]")) return;
+    event.preventDefault();
+    document.activeElement?.blur();
+  });
   addEventListener("click", (event) => event.detail === 0 && press(event));
 
   addEventListener("wheel", (event) => {

@@ -85,7 +85,8 @@ class Scene:
         if self.following and (before != self._body_at).any():
             for client in self._server.get_clients().values():
                 # viser moves what the camera looks at along with it, so the user's angle stays.
-                client.camera.position += self._body_at - client.camera.look_at
+                shift = self._body_at - client.camera.look_at
+                client.camera.position = client.camera.position + shift  # `+=` would not be sent
 
     def follow(self) -> None:
         """Close in on the body, and stay with it until the next `look_at`."""
