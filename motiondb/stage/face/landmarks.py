@@ -8,8 +8,10 @@ import numpy as np
 
 EYE = np.array([0.032, 0.0, 0.0])
 EYE_RADIUS = 0.0125
+# The ball that is drawn is larger than life and set back, so that its front is in the same place.
+EYEBALL, EYEBALL_RADIUS = np.array([0.032, 0.0, -0.0045]), 0.017
 NOSE_TIP = np.array([0.0, -0.036, 0.042])
-MOUTH = np.array([0.0, -0.068, 0.026])
+MOUTH = np.array([0.0, -0.066, 0.026])
 CHEEK = np.array([0.045, -0.035, 0.008])
 EAR = np.array([0.076, -0.015, -0.078])
 CHIN = np.array([0.0, -0.115, 0.012])

@@ -11,4 +11,4 @@ EYE_MORPHS = tuple(
     for side in ("Left", "Right")
 )
 LOOK_DEGREES = 30.0
-MORPHS = (*VISEME_MORPHS, *EXPRESSIONS, *EYE_MORPHS, "browsUp", "jawOpen")
+MORPHS = (*VISEME_MORPHS, *EXPRESSIONS, *EYE_MORPHS, "browsUp", "jawOpen", "teethBared")
