@@ -84,7 +84,7 @@ def upright(pose: Motion) -> Motion:
     bottom = skeleton.having("left_hip", "right_hip") or [skeleton.pelvis]
     rise = places[top].mean(axis=0) - places[bottom].mean(axis=0)
     turn = _aligning(places[pair[0]] - places[pair[1]], rise, LEFT, UP)
-    return _turned_at(pose, lineage(skeleton.parents, skeleton.pelvis)[0], turn)
+    return turned_at(pose, lineage(skeleton.parents, skeleton.pelvis)[0], turn)
 
 
 def _is_bowed(pose: Motion, leg: list[int]) -> bool:
@@ -97,9 +97,9 @@ def _is_bowed(pose: Motion, leg: list[int]) -> bool:
 def _stood_on(pose: Motion, leg: list[int]) -> Motion:
     """Straight from the side and with the ankle below the hip. From the front it keeps its bow."""
     thigh, shin = np.diff(pose.world_positions[0, leg], axis=0) * (UP + AHEAD)
-    pose = _turned_at(pose, leg[1], rot.between(shin, thigh))
+    pose = turned_at(pose, leg[1], rot.between(shin, thigh))
     hip, _, ankle = pose.world_positions[0, leg]
-    return _turned_at(pose, leg[0], rot.between(ankle - hip, -UP))
+    return turned_at(pose, leg[0], rot.between(ankle - hip, -UP))
 
 
 def _straightened(
@@ -113,7 +113,7 @@ def _straightened(
             turn = _aligning(
                 bone, rot.rotate(pose.world_rotations[0, joint], own_hinge), along, hinge
             )
-        pose = _turned_at(pose, joint, turn)
+        pose = turned_at(pose, joint, turn)
     return pose
 
 
@@ -129,8 +129,8 @@ def _flat_footed(pose: Motion, motion: Motion, ankle: int, toe: int) -> Motion:
     for tip in (tip for joint, tip in pose.skeleton.end_sites if joint == toe):
         ahead = ahead + rot.rotate(pose.world_rotations[0, toe], tip)
     if np.sin(rot.vector_angle(up, ahead)) < 0.6:  # a toe below its ankle shows no direction
-        return _turned_at(pose, ankle, rot.between(up, UP))
-    return _turned_at(pose, ankle, _aligning(up, ahead, UP, AHEAD))
+        return turned_at(pose, ankle, rot.between(up, UP))
+    return turned_at(pose, ankle, _aligning(up, ahead, UP, AHEAD))
 
 
 def _aligning(first: Floats, second: Floats, onto: Floats, towards: Floats) -> Floats:
@@ -142,7 +142,7 @@ def _aligning(first: Floats, second: Floats, onto: Floats, towards: Floats) -> F
     return rot.from_matrix(axes(onto, towards).T @ axes(first, second))
 
 
-def _turned_at(pose: Motion, joint: int, turn: Floats) -> Motion:
+def turned_at(pose: Motion, joint: int, turn: Floats) -> Motion:
     """With `joint`, and all that hangs from it, turned in the world."""
     rotations, world = pose.rotations.copy(), pose.world_rotations[0, joint]
     rotations[0, joint] = rot.multiply(rotations[0, joint], rot.inverse(world), turn, world)

@@ -33,31 +33,36 @@ class Loft:
 
     def mesh(self, spacing: float, size: float) -> tuple[Floats, Ints, Ints, Floats]:
         """Places, triangles, slots and weights. `spacing` is for a body of `size` 1."""
+        way, known = self.end - self.start, self.profile[:, 0]
+        girth, length = self.profile[:, 1:3].max() / size, rot.length(way) * np.ptp(known) / size
+        # A chord's gap to its arc goes with the square of its length over the radius.
+        around = 2 * int(np.clip(np.pi * np.sqrt(girth * _RADIUS) / spacing, 2, 32) + 0.5)
+        count = int(np.clip(0.4 * around + 0.25 * length / spacing, 3, 60) + 0.5)
+        shares = known[0] + np.ptp(known) * (1 - np.cos(np.linspace(0, np.pi, count + 1))) / 2
+        middles, rings = self.sections(shares, 2 * np.pi * np.arange(around) / around)
+        places = np.vstack([middles[0], rings[1:-1].reshape(-1, 3), middles[-1]])
+        at = np.concatenate([shares[:1], shares[1:-1].repeat(around), shares[-1:]])
+        return places, _closed_tube(count - 1, around), *self.skinning(at)
+
+    def sections(self, shares: Floats, angles: Floats) -> tuple[Floats, Floats]:
+        """Middles (shares, 3) and rings (shares, angles, 3). Angles are from the front."""
         from scipy.interpolate import PchipInterpolator
 
         way = self.end - self.start
         along = rot.normalized(way)
         side = rot.normalized(rot.cross(along, self.front))
         front, known = rot.cross(side, along), self.profile[:, 0]
-        girth, length = self.profile[:, 1:3].max() / size, rot.length(way) * np.ptp(known) / size
-        # A chord's gap to its arc goes with the square of its length over the radius.
-        around = 2 * int(np.clip(np.pi * np.sqrt(girth * _RADIUS) / spacing, 2, 32) + 0.5)
-        count = int(np.clip(0.4 * around + 0.25 * length / spacing, 3, 60) + 0.5)
-        shares = known[0] + np.ptp(known) * (1 - np.cos(np.linspace(0, np.pi, count + 1))) / 2
         # Squares that fall straight to nothing make round ends.
         halves = np.sqrt(PchipInterpolator(known, self.profile[:, 1:3] ** 2)(shares).clip(0))
         middles = self.start + shares[:, None] * way
         middles += PchipInterpolator(known, self.profile[:, 3])(shares)[:, None] * front
-        angles = 2 * np.pi * np.arange(around) / around
         ring = np.column_stack([np.sin(angles), np.cos(angles)])
         power = 2 / (1 - 0.9 * self.boxy)
         ring /= (np.abs(ring) ** power).sum(axis=1, keepdims=True) ** (1 / power)
-        rings = middles[1:-1, None] + (ring * halves[1:-1, None]) @ np.array([side, front])
-        places = np.vstack([middles[0], rings.reshape(-1, 3), middles[-1]])
-        at = np.concatenate([shares[:1], shares[1:-1].repeat(around), shares[-1:]])
-        return places, _closed_tube(count - 1, around), *self._skinning(at)
+        return middles, middles[:, None] + (ring * halves[:, None]) @ np.array([side, front])
 
-    def _skinning(self, shares: Floats) -> tuple[Ints, Floats]:
+    def skinning(self, shares: Floats) -> tuple[Ints, Floats]:
+        """Slots and weights (shares, 4)."""
         marks, joints = (np.array(values) for values in zip(*self.carriers, strict=True))
         between = np.interp(shares, np.maximum.accumulate(marks), np.arange(len(marks)))
         first = between.astype(int)

@@ -4,24 +4,26 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from motiondb.errors import MotiondbError
 from motiondb.formats.colours import linear, named_colour
-from motiondb.formats.model import Material, Model, composed, undone
+from motiondb.formats.model import Material, Model
 from motiondb.kernels import Floats
 from motiondb.motion import faults, posture
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
-from motiondb.motion.skeleton import SIDES
-from motiondb.stage.face import landmarks
-from motiondb.stage.mannequin.anatomy import Anatomy
+from motiondb.stage.face.head import head_surfaces
 from motiondb.stage.mannequin.building import LEVELS
 from motiondb.stage.mannequin.fitting import is_human, standing
 from motiondb.stage.mannequin.lofts import surface_of
+from motiondb.stage.person import clothes
+from motiondb.stage.person.form import Form
+from motiondb.stage.person.hands import hands
 from motiondb.stage.person.looks import Looks
 
-HEAD_LEVELS = (2, 2, 1, 0)  # at each of LEVELS
+CLOTH, LEATHER = Material(roughness=0.9), Material(roughness=0.55)
+HANDS = Material(roughness=0.5, skin=True)
+# At each of LEVELS: the head's level, and how often the cages are subdivided.
+HEAD_LEVELS, CLOTH_STEPS, HAND_STEPS = (2, 2, 1, 0), (0, 0, 1, 2), (0, 0, 1, 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,26 +37,32 @@ class Person:
 
 def person_of(motion: Motion, looks: Looks) -> Person:
     """Its soles are at height 0 where the feet of `motion` stand flat."""
-    from motiondb.stage.face.head import head_surfaces
-
     motion = motion[faults.performed(motion)].sampled(posture.SAMPLE_FRAMES)
-    size, count = body_size(motion.skeleton, motion), len(motion.skeleton)
+    size = body_size(motion.skeleton, motion)
     if not is_human(motion, size):
         cause = "the built-in person needs a skeleton with two arms and two legs that we know."
         raise MotiondbError(f"{cause} Name its roles with --rig, or show it on the mannequin.")
     pose, ankle_height = standing(motion, size)
-    fit = Anatomy(pose, size, ankle_height)
-    lofts = [*fit._trunk(), *(own for s in SIDES for own in (*fit._leg(s), *fit._arm(s)))]
-    lofts = [replace(loft, colour=tuple(linear(named_colour(looks.top)))) for loft in lofts]
-    eyes = fit.chin() + fit.size * np.array([0, -landmarks.CHIN[1], 0.068])
-    matrices = undone(pose.world_rotations[0], pose.world_positions[0])
-    own = composed(matrices[[fit.head, fit.chest]], np.column_stack([fit.size * np.eye(3), eyes]))
-    joints, matrices = np.array([*range(count), fit.head, fit.chest]), np.vstack([matrices, own])
+    form = Form(pose, size, ankle_height, looks.build)
+    skin, top, trousers, shoes = (
+        linear(named_colour(name)) for name in (looks.skin, looks.top, looks.trousers, looks.shoes)
+    )
+    neck = head_surfaces(looks, 0)[0]
+    cages = (
+        (clothes.top(form, neck).nets(2), CLOTH_STEPS, CLOTH, top),
+        (clothes.trousers(form).nets(2), CLOTH_STEPS, CLOTH, trousers),
+        (hands(form).nets(2), HAND_STEPS, HANDS, skin),
+    )
+    lofts = list(clothes.shoes(form, shoes, trousers / 2))
     model, limit = None, 0.0
-    for (spacing, pixels), level in zip(LEVELS, HEAD_LEVELS, strict=True):
-        head = [replace(s, slots=s.slots + count) for s in head_surfaces(looks, level)]
-        morphs = {name: 0.0 for surface in head for name in surface.morphs}
-        surfaces = (*head, surface_of(lofts, spacing, size, Material(roughness=0.9)))
-        model, limit = Model(surfaces, joints, matrices, morphs, model, limit), pixels
+    for at, (spacing, pixels) in enumerate(LEVELS):
+        head = head_surfaces(looks, HEAD_LEVELS[at])
+        surfaces = (
+            *(replace(own, slots=own.slots + form.head_slot) for own in head),
+            *(nets[steps[at]].surface(look, colour) for nets, steps, look, colour in cages),
+            surface_of(lofts, spacing, size, LEATHER),
+        )
+        morphs = {name: 0.0 for own in head for name in own.morphs}
+        model, limit = Model(surfaces, form.joints, form.matrices, morphs, model, limit), pixels
     assert model is not None
-    return Person(model, fit.head, own[0])
+    return Person(model, form.head, form.matrices[form.head_slot])

@@ -1,0 +1,210 @@
+"""The person's top, trousers and shoes.
+
+Lengths are metres on an adult, and a profile's rows are as in `Loft`. A ring of the trunk has 12
+points from the front towards the left, and one of a limb has 8 from the front towards the outside.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from motiondb.formats.model import Surface
+from motiondb.kernels import Floats, Ints
+from motiondb.motion.posture import AHEAD, UP
+from motiondb.motion.skeleton import ARM, LEG, SIDES
+from motiondb.stage.face import landmarks
+from motiondb.stage.mannequin.fitting import Rows
+from motiondb.stage.mannequin.lofts import Loft, capsule
+from motiondb.stage.person.cages import Cage, rounding
+from motiondb.stage.person.form import SIGNS, Form
+
+TRUNK, LIMB = 12, 8
+HALVES = {"left": np.arange(7), "right": -np.arange(7) % TRUNK}  # of a ring, from front to back
+RIB, SEAM = 0.72, 0.45  # the shades of a knitted band, and of the fold where it is sewn on
+
+# fmt: off
+_BODY = [(0.085, 0.158, 0.111, -0.004), (0.095, 0.159, 0.112, -0.004),
+         (0.16, 0.154, 0.108, -0.002), (0.172, 0.152, 0.106, -0.002), (0.2, 0.159, 0.114, 0),
+         (0.34, 0.148, 0.108, 0.004), (0.5, 0.146, 0.108, 0.008), (0.64, 0.153, 0.116, 0.01)]
+_BODY_SHADES = [RIB, RIB, RIB, SEAM, 1, 1, 1, 1]
+# The left halves of the rings from the armpits up, from between the shoulders. The third to the
+# fifth points of the first three rings go round the armhole.
+_YOKE = np.array([
+    [(0, -.11, .13), (.075, -.11, .136), (.143, -.1, .082), (.162, -.118, 0),
+     (.148, -.1, -.078), (.08, -.11, -.116), (0, -.11, -.106)],
+    [(0, -.045, .108), (.072, -.04, .11), (.15, -.028, .068), (.17, -.028, 0),
+     (.155, -.028, -.076), (.08, -.035, -.112), (0, -.035, -.102)],
+    [(0, .004, .076), (.064, .014, .072), (.142, .03, .042), (.158, .054, -.006),
+     (.148, .034, -.056), (.072, .03, -.09), (0, .032, -.09)],
+    [(0, .024, .062), (.044, .034, .054), (.088, .054, .026), (.104, .07, -.014),
+     (.09, .064, -.052), (.046, .062, -.076), (0, .062, -.08)],
+])
+_ON_COLLARBONE = [(0, .05, .2, .2, .25, .1, 0), (0, .2, .7, 0, .7, .3, 0),
+                  (0, .3, .9, 1, .9, .35, 0), (0, .1, .4, .5, .4, .1, 0)]
+_ON_ARM = [(0, 0, .14, .2, .14, 0, 0), (0, 0, .22, 0, .2, 0, 0), (0, 0, .1, .1, .1, 0, 0), (0,) * 7]
+# The height over the collar's seam, the room from the neck, the shade, and the neck's share.
+_COLLAR = [(-0.003, 0.012, 1, 0.1), (0, 0.0075, SEAM, 0.3), (0.003, 0.009, RIB, 0.4),
+           (0.019, 0.0075, RIB, 1), (0.023, 0.005, RIB, 1), (0.02, 0, SEAM, 1),
+           (0.004, -0.008, SEAM, 1)]
+_UPPER_SLEEVE = [(0.16, 0.052, 0.055, -0.002), (0.36, 0.05, 0.052, 0), (0.62, 0.046, 0.048, 0),
+                 (0.86, 0.042, 0.043, 0), (1, 0.041, 0.041, -0.001)]
+_SLEEVE_SLANTS = [0.048, 0.028, 0.008, 0, 0]  # the first rings lean towards the armhole's plane
+_LOWER_SLEEVE = [(0.15, 0.041, 0.042, 0), (0.42, 0.038, 0.04, 0), (0.74, 0.033, 0.037, 0),
+                 (0.8, 0.025, 0.03, 0), (0.82, 0.026, 0.031, 0), (0.95, 0.023, 0.03, 0),
+                 (0.965, 0.022, 0.029, 0)]
+_SLEEVE_SHADES = [1] * 8 + [SEAM, RIB, RIB, RIB]
+_SEAT = [(-0.06, 0.17, 0.116, -0.014), (0.07, 0.152, 0.104, -0.007), (0.22, 0.125, 0.082, 0)]
+_SEAT_ON_THIGH = [(.25, .55, .6, .5, .4, .35, .18), (0, .08, .12, .1, .04, .02, 0), (0,) * 7]
+_THIGH = [(0.29, 0.08, 0.089, -0.001), (0.48, 0.075, 0.082, 0.004), (0.7, 0.066, 0.071, 0.004),
+          (0.88, 0.058, 0.062, 0.003), (1, 0.056, 0.06, 0.003)]
+_THIGH_ON_HIPS = (0.04, 0.04, 0.08, 0.14, 0.16, 0.16, 0.12, 0.06)
+_SHIN = [(0.12, 0.055, 0.059, -0.002), (0.33, 0.055, 0.061, -0.007), (0.6, 0.049, 0.054, -0.005),
+         (0.85, 0.043, 0.049, -0.001), (0.97, 0.043, 0.05, 0), (0.985, 0.042, 0.049, 0)]
+# The half width, and the height as a share of the ankle's.
+_SHOE = [(0, 0, 0.7), (0.04, 0.027, 1.0), (0.2, 0.038, 1.15), (0.42, 0.041, 1.12),
+         (0.68, 0.047, 0.72), (0.88, 0.04, 0.56), (0.97, 0.024, 0.44), (1, 0, 0.36)]
+_SOLE = [(0, 0, 0.32), (0.03, 0.027, 0.33), (0.15, 0.04, 0.33), (0.42, 0.042, 0.3),
+         (0.68, 0.05, 0.27), (0.88, 0.044, 0.26), (0.97, 0.027, 0.26), (1, 0, 0.26)]
+# fmt: on
+COLLAR_SEAM, COLLAR_SLOPE = -0.166, 0.36  # its height in head space, and its fall to the front
+CROTCH = 0.1  # below the hips
+TUCK = 0.6  # the share of its width to which an opening turns in, so that cloth has a thickness
+BEND_BLEND = (0.1, 0.5, 0.9)  # the lower bone's share of the rings before, at and after a hinge
+SOLE, SOLE_LIP = (0.42, 0.3, 0.18), 0.003
+
+
+def top(form: Form, skin: Surface) -> Cage:
+    """Its collar is fitted to the neck of `skin`, which is in head space."""
+    cage, trunk = Cage(len(form.joints)), _trunk(form)
+    shares = np.array(_BODY)[:, 0]
+    rings = form.rings(trunk, _BODY, TRUNK, 1)
+    across = np.interp(shares, (0.15, 0.7), form.widths())[:, None]
+    rings[..., 0] = form.low[0] + (rings[..., 0] - form.low[0]) * across
+    weights = form.along(trunk, shares[:, None])
+    body = cage.add(rings, weights, np.c_[_BODY_SHADES])
+    yoke = cage.add(*_yoke(form, trunk))
+    hem = _tuck(cage, rings[0], weights[0], rings[2])
+    holes = {side: yoke[:3, half[2:5]] for side, half in HALVES.items()}
+    cage.join(hem, *body, yoke[0])
+    cage.join(*yoke, *cage.add(*_collar(form, skin)), without=list(holes.values()))
+    for side, hole in holes.items():
+        _sleeve(form, cage, side, hole[[1, 2, 2, 2, 1, 0, 0, 0], [0, 0, 1, 2, 2, 2, 1, 0]])
+    return cage
+
+
+def trousers(form: Form) -> Cage:
+    cage, trunk = Cage(len(form.joints)), _trunk(form)
+    rings = form.rings(trunk, _SEAT, TRUNK, 1, form.widths()[0])
+    weights = form.along(trunk, np.array(_SEAT)[:, :1].repeat(TRUNK, axis=1))
+    fork = form.on(form.skeleton.pelvis)
+    for hip, half in zip(form.hips, HALVES.values(), strict=True):
+        weights[:, half] += np.multiply.outer(_SEAT_ON_THIGH, form.on(hip) - fork)
+        weights[:, half[3:6]] = form.bulged(weights[:, half[3:6]], hip, (0.3, 0.8, 1))
+    seat = cage.add(rings, weights)
+    cage.join(*seat)
+    between = 0.4 * fork + 0.3 * sum(form.on(hip) for hip in form.hips)
+    crotch = cage.add(form.low[None] - CROTCH * form.size * UP, between)
+    for side, half in HALVES.items():
+        _leg(form, cage, side, np.roll([*seat[0, half], *crotch], -1))
+    return cage
+
+
+def shoes(form: Form, colour: Floats, socks: Floats) -> Iterator[Loft]:
+    for side in SIDES:
+        upper, sole = form.shoe(side, _SHOE), form.shoe(side, _SOLE)
+        lip = SOLE_LIP * form.size
+        yield replace(
+            upper, start=upper.start + lip * UP, end=upper.end + lip * UP, colour=(*colour,)
+        )
+        start, end = sole.start - lip * AHEAD, sole.end + lip * AHEAD
+        yield replace(sole, start=start, end=end, colour=SOLE, boxy=0.7)
+        _, knee, ankle = form.skeleton.limb(side, LEG)
+        place, radii = form.places[ankle], [0.031 * form.size] * 2
+        shin = form.line(knee, ankle)[-2]
+        yield capsule(place, place + 0.05 * form.size * UP, radii, (ankle, shin), (*socks,))
+
+
+def _trunk(form: Form) -> Loft:
+    return Loft(form.low, form.high, AHEAD, form.rows(_BODY), form.spine(), boxy=0.18)
+
+
+def _tuck(cage: Cage, edge: Floats, weights: Floats, within: Floats) -> Ints:
+    """The ring inside an opening, between its `edge` and a ring that is further `within`."""
+    ring = 0.7 * edge + 0.3 * within
+    return cage.add(ring + (1 - TUCK) * (ring.mean(axis=0) - ring), weights, SEAM)
+
+
+def _yoke(form: Form, trunk: Loft) -> tuple[Floats, Floats]:
+    places, weights = np.empty((4, TRUNK, 3)), np.empty((4, TRUNK, len(form.joints)))
+    height = (form.high - form.low)[1]
+    # Towards the collar it follows the neck, which has one size whatever the build.
+    at_neck = np.array([0, 0, 0.35, 0.85])[:, None, None] * (_YOKE[..., :1] < 0.12)
+    seam = form.eyes + form.size * np.array([0, COLLAR_SEAM, landmarks.NECK_BASE[2]])
+    stray = seam - form.high - form.size * np.array([0, 0.059, -0.02])
+    for (side, half), shoulder in zip(HALVES.items(), form.shoulders, strict=True):
+        reach = abs(form.places[shoulder] - form.high)[0] / 0.18
+        wide = [reach, form.size, form.size * form.girth]
+        own = _YOKE * (wide + at_neck * np.subtract(form.size, wide))
+        own[0, :, 0] *= (1 + form.girth) / 2
+        places[:, half] = form.high + own * [SIGNS[side], 1, 1] + at_neck * stray
+        carried = form.along(trunk, 1 + own[..., 1] / height)
+        carried = form.given(carried, form.line(form.chest, shoulder)[-2], _ON_COLLARBONE)
+        weights[:, half] = form.given(carried, shoulder, _ON_ARM)
+    return places, weights
+
+
+def _collar(form: Form, skin: Surface) -> tuple[Floats, Floats, Floats]:
+    angles = 2 * np.pi * np.arange(TRUNK) / TRUNK
+    ways = np.column_stack([np.sin(angles), -COLLAR_SLOPE * np.cos(angles), np.cos(angles)])
+    rises, rooms, shades, following = np.array(_COLLAR).T[..., None]
+    middles = np.array([0, COLLAR_SEAM, landmarks.NECK_BASE[2]]) + rises[..., None] * UP
+    # The neck is measured at its points that lie nearest to each ray from its axis.
+    apart = skin.places - middles[..., None, :]
+    radii = np.hypot(apart[..., 0], apart[..., 2])
+    misses = ((apart - radii[..., None] * ways[:, None]) ** 2).sum(axis=-1)
+    nearest = (misses + np.maximum(radii - 1.5 * landmarks.NECK_RADIUS, 0) ** 2).argmin(axis=-1)
+    radii = (np.take_along_axis(radii[:, 0], nearest, axis=1) + rooms) * rounding(TRUNK)
+    on_head = (skin.weights * (skin.slots == 0)).sum(axis=1)[nearest] * following
+    weights = form.given(form.on(form.chest), form.head, on_head)
+    return form.eyes + form.size * (middles + radii[..., None] * ways), weights, shades
+
+
+def _limb(form: Form, side: str, joints: list[int], *profiles: Rows) -> tuple[Floats, Floats]:
+    """Rings and their weights along two bones. The first one's last ring is at the hinge."""
+    rings, weights = [], []
+    for top, end, rows in zip(joints, joints[1:], profiles, strict=False):
+        bone = form.bone(top, end, rows)
+        rings.append(form.rings(bone, rows, LIMB, SIGNS[side]))
+        weights.append(form.along(bone, bone.profile[:, :1].repeat(LIMB, axis=1)))
+    at, each = len(profiles[0]) - 1, np.vstack(weights)
+    above = form.on(form.line(*joints[:2])[-2])
+    each[at - 1 : at + 2] = form.given(above, joints[1], np.c_[list(BEND_BLEND)])
+    return np.vstack(rings), each
+
+
+def _sleeve(form: Form, cage: Cage, side: str, hole: Ints) -> None:
+    shoulder, elbow, wrist = joints = form.skeleton.limb(side, ARM)
+    rings, weights = _limb(form, side, joints, _UPPER_SLEEVE, _LOWER_SLEEVE)
+    angles = 2 * np.pi * np.arange(LIMB) / LIMB
+    slants = form.size * np.outer(_SLEEVE_SLANTS, np.sin(angles))
+    rings[: len(slants)] -= slants[..., None] * form.way(shoulder, elbow)
+    weights[0] = form.given(weights[0], form.line(form.chest, shoulder)[-2], 0.2)
+    weights = form.bulged(weights, elbow, (1 - np.cos(angles)) / 2)
+    weights[-2:] = form.given(weights[-2:], wrist, 0.3)
+    sleeve = cage.add(rings, weights, np.c_[_SLEEVE_SHADES])
+    cage.join(hole, *sleeve, _tuck(cage, rings[-1], weights[-1], rings[-3]))
+
+
+def _leg(form: Form, cage: Cage, side: str, hole: Ints) -> None:
+    hip, knee, ankle = joints = form.skeleton.limb(side, LEG)
+    rings, weights = _limb(form, side, joints, _THIGH, _SHIN)
+    front = np.cos(2 * np.pi * np.arange(LIMB) / LIMB)
+    weights[0] = form.given(weights[0], form.skeleton.pelvis, _THIGH_ON_HIPS)
+    weights[0] = form.bulged(weights[0], hip, (-front).clip(0))
+    weights = form.bulged(weights, knee, (1 + front) / 2)
+    rings[-2:] += 0.008 * form.size * front[:, None] * UP  # it rests on the instep
+    weights[-2:] = form.given(weights[-2:], ankle, 0.45)
+    cage.join(hole, *cage.add(rings, weights), _tuck(cage, rings[-1], weights[-1], rings[-3]))
