@@ -21,6 +21,7 @@ from motiondb.render.gl.device import (
     headless_context,
     scissor,
 )
+from motiondb.render.gl.hair import HairBatch, Hairs
 from motiondb.render.gl.meshes import Batch, Meshes
 from motiondb.render.gl.regions import BODY, NOWHERE, RULED, SHADE, covered, quads_of, rect_of
 from motiondb.render.gl.shadows import Shadows, texels_for
@@ -50,6 +51,7 @@ class Renderer:
             )
         context = device.context
         self.meshes = Meshes(device)
+        self._hairs = Hairs(device)
         self._shadows = Shadows(device, self.meshes, size, fine=fine)
         self._uniforms = device.own(context.buffer(reserve=FRAME_BYTES, dynamic=True))
         colours = context.texture(size, 4, samples=device.samples)
@@ -115,17 +117,28 @@ class Renderer:
         seen_by, shade = view.to_clip.T.astype("f4").tobytes(), None
         ruled = view.sees_lines(tile_metres(setting.size)) & setting.grid
         quads = dict(quads_of(BODY * bodies + SHADE * shades + RULED * ruled))
+        self._hairs.begin()
+        hair = [self._hairs.batch(strands, camera.place, pixels) for strands, pixels in seen.hair]
+
+        def cast_hair(light: int, seen_by: bytes) -> None:
+            for batch in hair:
+                self._hairs.draw_shadow(batch, seen_by, lights[light].direction)
+
         if shadows:
             rows = [seen.casting, seen.stand_ins][: 1 + real]
-            self._shadows.cast([shadow.matrix(texels) for shadow in shadows], texels, rows)
+            matrices = [shadow.matrix(texels) for shadow in shadows]
+            self._shadows.cast(matrices, texels, rows, cast_hair)
         if body_rect != NOWHERE:
-            self._bodies(seen, body_rect, len(lights), seen_by)
+            self._bodies(seen, hair, body_rect, setting, seen_by)
         if shades.any():
             own = seen.balls, setting.contact_strength, seen.stand_ins, seen_by
             shade = self._shadows.shade(shades, cast, len(lights), *own)
         self._compose(setting, quads, shade, onto, weight)
 
-    def _bodies(self, seen: Sorted, rect: Rect, lights: int, seen_by: bytes) -> None:
+    def _bodies(
+        self, seen: Sorted, hair: list[HairBatch], rect: Rect, setting: Setting, seen_by: bytes
+    ) -> None:
+        lights = len(setting.lighting.lights)
         context, layer, meshes = self.device.context, self._layer, self.meshes
         defines = {"lights": lights, "taps": 12 if self.fine else 1}
         defines |= {"stand_ins": bool(seen.stand_ins)} | ({"each_pixel": True} if self.fine else {})
@@ -147,6 +160,14 @@ class Renderer:
         context.blend_func = context.ONE, context.ONE_MINUS_SRC_ALPHA
         for batch in seen.solid:
             lit(batch, blended=True)
+        for own in sorted(hair, key=lambda one: -one.distance):
+            self._hairs.draw(
+                own,
+                {"lights": lights, "stand_ins": bool(seen.stand_ins)},
+                deep=setting.lens.f_stop is not None,
+                seen_by=seen_by,
+                shadows=self._shadows.comparing,
+            )
         for _, batch in seen.ghosts:  # only its nearest surface shows
             meshes.draw_depth(batch, seen_by)
             lit(batch, blended=False, ghost=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -48,8 +48,13 @@ class Shadows:
         return self._comparing
 
     def cast(
-        self, matrices: Sequence[Floats], texels: int, rows: Sequence[Sequence[Batch]]
+        self,
+        matrices: Sequence[Floats],
+        texels: int,
+        rows: Sequence[Sequence[Batch]],
+        more: Callable[[int, bytes], None],
     ) -> None:
+        """`more` draws what else casts shadows, given a light's number and its matrix."""
         device, context = self._device, self._device.context
         size = texels * len(matrices), texels * len(rows)
 
@@ -69,6 +74,8 @@ class Shadows:
                 target.viewport = column * texels, row * texels, texels, texels
                 for batch in batches:
                     self._meshes.draw_depth(batch, seen_by, both_sides=not batch.figure.alive)
+                if row == 0:
+                    more(column, seen_by)
         context.disable_direct(DEPTH_CLAMP)
         self.maps = target.depth_attachment
 

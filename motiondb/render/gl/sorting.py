@@ -9,10 +9,12 @@ import numpy as np
 
 from motiondb.formats.model import CORNERS, Model
 from motiondb.kernels import Bools, Floats
+from motiondb.render.gl.hair import pieces_of
 from motiondb.render.gl.meshes import Batch, Meshes
 from motiondb.render.gl.views import LOWEST_LIGHT, View, on_floor, spread_of
 from motiondb.render.lighting import Light
 from motiondb.stage.figures import Figure
+from motiondb.stage.hair.state import Strands
 
 FEW_COPIES = 8
 CONTACT_REACH = 5.0  # times a part's radius: where its hiding of the sky has faded to nothing
@@ -32,6 +34,7 @@ class Sorted:
     ghosts: list[tuple[float, Batch]] = field(default_factory=list)  # each with its distance
     casting: list[Batch] = field(default_factory=list)
     stand_ins: list[Batch] = field(default_factory=list)
+    hair: list[tuple[Strands, float]] = field(default_factory=list)  # with pixels a metre
     cast: Floats = field(default_factory=lambda: np.zeros((0, 3)))
     balls: Floats = field(default_factory=lambda: np.zeros((0, 5)))
     bodies: Floats = field(default_factory=lambda: np.zeros((0, 4)))
@@ -63,6 +66,8 @@ def sort_figures(
                 batch = meshes.batch(figure, _level(figure.model, heights[copy]), [copy])
                 result.ghosts.append((nearest[copy], batch))
             continue
+        if figure.hair is not None:
+            _sort_hair(result, figure.hair, view, lights, fine=fine)
         if not (casting := seen | _shade(result, figure, hull, view, lights)).any():
             continue
         result.solid += (meshes.batch(figure, *own) for own in _levels(figure, heights, seen))
@@ -75,6 +80,17 @@ def sort_figures(
     return result
 
 
+def _sort_hair(
+    result: Sorted, hair: Strands, view: View, lights: Sequence[Light], *, fine: bool
+) -> None:
+    edges, seen, nearest = view.bounds(pieces := pieces_of(hair))
+    if _cast(result, pieces, view, lights).any() or seen.any():
+        result.bodies = np.vstack([result.bodies, edges[seen]])
+        result.cast = np.vstack([result.cast, pieces.reshape(-1, 3)])
+        density = view.pixels_at_a_metre / max(float(nearest.min()), view.near)
+        result.hair.append((hair, density * (2 if fine else 1) * bool(seen.any())))
+
+
 def _pieces(figure: Figure, hull: Floats) -> Floats:
     """(groups, points, 3): each two boxes that share triangles, or in a crowd each copy."""
     if len(hull) <= FEW_COPIES:
@@ -83,25 +99,31 @@ def _pieces(figure: Figure, hull: Floats) -> Floats:
     return low[:, None] + CORNERS * (high - low)[:, None]
 
 
-def _shade(
-    result: Sorted, figure: Figure, hull: Floats, view: View, lights: Sequence[Light]
-) -> Bools:
-    """Note where the figure darkens the floor. Gives the copies whose shadows are in view."""
-    pieces, falling = _pieces(figure, hull), np.zeros(len(hull), bool)
+def _cast(result: Sorted, pieces: Floats, view: View, lights: Sequence[Light]) -> Bools:
+    """Note where the shadows of `pieces` fall. Gives those whose shadows are in view."""
+    falling = np.zeros(len(pieces), bool)
     for light in lights:
         rise = max(light.direction[1], LOWEST_LIGHT)
         blurs = pieces[..., 1].clip(0) * (spread_of(light) / rise / max(rise, 0.25))
         cast = on_floor(pieces, light)[:, :, None] + blurs[..., None, None] * _SQUARE
         edges, seen, _ = view.bounds(cast.reshape(len(pieces), -1, 3))
         result.shades = np.vstack([result.shades, edges[seen]])
-        falling |= seen.reshape(len(hull), -1).any(axis=1)
+        falling |= seen
+    return falling
+
+
+def _shade(
+    result: Sorted, figure: Figure, hull: Floats, view: View, lights: Sequence[Light]
+) -> Bools:
+    """Note where the figure darkens the floor. Gives the copies whose shadows are in view."""
+    falling = _cast(result, _pieces(figure, hull), view, lights).reshape(len(hull), -1)
     if figure.alive:
         balls = _balls(figure)
         reach = np.sqrt(balls[:, 4] ** 2 - balls[:, 1] ** 2)[:, None, None]
         edges, seen, _ = view.bounds(balls[:, None, :3] * [1, 0, 1] + reach * _SQUARE)
         result.contacts = np.vstack([result.contacts, edges[seen]])
         result.balls = np.vstack([result.balls, balls[seen]])
-    return falling
+    return np.asarray(falling.any(axis=1))
 
 
 def _level(model: Model, pixels: float) -> Model:

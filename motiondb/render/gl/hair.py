@@ -1,0 +1,163 @@
+"""Hair on the device: an opaque core to each strip, and over those the strips, sorted and blended.
+
+The cores hide most of what lies under them before it is shaded.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from motiondb.formats.model import CORNERS
+from motiondb.kernels import Bytes, Floats
+from motiondb.render.gl.device import Device
+from motiondb.stage.hair import fibres
+from motiondb.stage.hair.grooming import Groom
+from motiondb.stage.hair.state import Strands
+from motiondb.stage.hair.strips import LEVELS, cap_of, grid_triangles, strips_of
+
+LEVEL_PIXELS = (650.0, 220.0)  # to a metre of head space, below which the next level will do
+CORE_SHARE = 0.6  # of a strip's width
+CORE_SUNK = 0.005  # metres behind its strip, so that its edge does not cut those beside it
+LAYER_METRES = 0.06  # by which the top layer is sorted as nearer than the lowest
+REACH_METRES = 0.03  # of a strip from its strand, at most
+_MOVING = "3f 3f", "place", "tangent"
+_STILL = {
+    "rest_tangent": 3,
+    "rest_normal": 3,
+    "rest_offset": 3,
+    "rest_grain": 3,
+    "shape": 4,
+    "uv": 2,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class _Mesh:
+    """`triangles` (strips, corners) are written to `indices` in the order of drawing."""
+
+    moving: Any
+    still: Any
+    indices: Any
+    triangles: Any
+
+
+@dataclass(frozen=True, eq=False)
+class HairBatch:
+    strands: Strands
+    strips: _Mesh
+    cap: _Mesh
+    eye: Floats
+    distance: float
+
+
+def pieces_of(strands: Strands) -> Floats:
+    """(groups, 8, 3): the corners in the world of boxes that hold the hair between them."""
+    points = strands.guides
+    lows, highs = points.min(axis=0) - REACH_METRES, points.max(axis=0) + REACH_METRES
+    low, high = np.minimum(lows[1:], lows[:-1]), np.maximum(highs[1:], highs[:-1])
+    corners: Floats = low[:, None] + CORNERS * (high - low)[:, None]
+    return corners @ strands.head[:, :3].T + strands.head[:, 3]
+
+
+class Hairs:
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._used: dict[tuple[Groom, int], int] = {}
+
+    def begin(self) -> None:
+        self._used.clear()
+
+    def batch(self, strands: Strands, eye: Floats, pixels_a_metre: float) -> HairBatch:
+        device, groom, head = self._device, strands.groom, strands.head
+        scale = float(np.linalg.norm(head[:, 0]))
+        level = sum(pixels_a_metre * scale < least for least in LEVEL_PIXELS)
+        copy = self._used[groom, level] = self._used.get((groom, level), 0) + 1
+        strips = device.once(("hair", groom, level, copy), lambda: self._strips(groom, level))
+        cap = device.once(("cap", groom.style, level), lambda: self._cap(groom.style, level))
+        points = strands.every_strand(count := LEVELS[level][0]).astype("f4")
+        spline = strips_of(groom, level).spline.swapaxes(0, 1).repeat(2, axis=0)
+        strips.moving.write(spline.reshape(-1, points.shape[1]).astype("f4") @ points)
+        own_eye = (eye - head[:, 3]) @ head[:, :3] / scale**2
+        middles = points.mean(axis=1)
+        away, ranges = middles - own_eye, np.linalg.norm(middles - own_eye, axis=1)
+        # Layers keep their order while hair moves, where distances alone would make them flicker.
+        behind = (groom.normals[:count].mean(axis=1) * away).sum(axis=1) / ranges
+        outer = groom.layers[:count] * np.clip(1 - 4 * behind, -1, 1)
+        order = np.argsort(LAYER_METRES * outer - ranges, kind="stable")
+        strips.indices.write(strips.triangles[order])
+        return HairBatch(strands, strips, cap, eye, float(ranges.mean()) * scale)
+
+    def draw_shadow(self, batch: HairBatch, seen_by: bytes, way: Floats) -> None:
+        program = self._device.program("hair", "depth", core=True)
+        self._draw(batch, batch.strips, program, seen_by=seen_by, looking=(*way, 0.0), sunk=0.0)
+
+    def draw(
+        self, batch: HairBatch, defines: dict[str, int], *, deep: bool, **uniforms: Any
+    ) -> None:
+        """With blending on. If `deep`, thin hair is given a depth too, for a lens to focus by."""
+        device, target = self._device, self._device.context.fbo
+        lit = device.program("hair", "hair", lit=True, **defines)
+        uniforms |= {"looking": (*batch.eye, 1.0), "colour": batch.strands.colour, "sunk": 0.0}
+        under, over = self._texture(fibres.undergrowth), self._texture(fibres.atlas)
+        target.depth_mask = False
+        self._draw(batch, batch.cap, lit, fibres=under, **uniforms)
+        target.depth_mask = True
+        core = device.program("hair", "depth", core=True)
+        self._draw(batch, batch.strips, core, **uniforms | {"sunk": CORE_SUNK})
+        target.depth_mask = False
+        self._draw(batch, batch.strips, lit, fibres=over, **uniforms)
+        target.depth_mask = True
+        if deep:
+            self._draw(batch, batch.strips, device.program("hair", "hair"), fibres=over, **uniforms)
+
+    def _draw(self, batch: HairBatch, mesh: _Mesh, program: Any, **uniforms: Any) -> None:
+        device = self._device
+
+        def make() -> Any:
+            used = {name: n for name, n in _STILL.items() if program.get(name, None) is not None}
+            layout = " ".join(f"{n}f" if name in used else f"{n}x4" for name, n in _STILL.items())
+            content = [(mesh.moving, *_MOVING), (mesh.still, layout, *used)]
+            return device.own(device.context.vertex_array(program, content, mesh.indices))
+
+        device.set(program, head=batch.strands.head.T.astype("f4").tobytes(), **uniforms)
+        device.once((mesh, program), make).render()
+
+    def _texture(self, pixels: Any) -> Any:
+        def make() -> Any:
+            own: Bytes = pixels()
+            texture = self._device.context.texture(own.shape[1::-1], 4, own)
+            texture.build_mipmaps(0, 3)
+            texture.repeat_y = False
+            return self._device.own(texture)
+
+        return self._device.once(pixels, make)
+
+    def _strips(self, groom: Groom, level: int) -> _Mesh:
+        strips, sides = strips_of(groom, level), np.array([-0.5, 0.5])
+        count, bends = strips.along.shape
+        solid = (strips.columns < fibres.COLUMNS - fibres.WISPS)[:, None]
+        cores = CORE_SHARE * solid * np.interp(strips.along, [0.02, 0.1, 0.65, 0.82], [0, 1, 1, 0])
+        across = (strips.columns[:, None, None] + 0.5 + sides) / fibres.COLUMNS
+        vectors = strips.tangents, strips.normals, strips.offsets, strips.grain
+        columns = [own[..., axis, None] for own in vectors for axis in range(3)]
+        columns += [strips.widths[..., None] * sides]
+        columns += [own[..., None] for own in (cores, strips.depths, strips.tones)]
+        still = np.stack(np.broadcast_arrays(*columns, across, strips.along[..., None]), axis=-1)
+        triangles = grid_triangles(bends, 2).ravel() + 2 * bends * np.arange(count)[:, None]
+        return self._mesh(np.zeros((count, bends, 2, 6)), still, triangles)
+
+    def _cap(self, style: str, level: int) -> _Mesh:
+        cap = cap_of(style, *((72, 12), (36, 9), (24, 7))[level])
+        shape = np.broadcast_to([0, 0, 0.45, 0.8], (*cap.uvs.shape[:2], 4))
+        still = np.dstack([cap.grain, cap.normals, 0 * cap.grain, cap.grain, shape, cap.uvs])
+        triangles = grid_triangles(*cap.uvs.shape[:2])
+        return self._mesh(np.dstack([cap.places, cap.grain]), still, triangles)
+
+    def _mesh(self, moving: Floats, still: Floats, triangles: Any) -> _Mesh:
+        device, triangles = self._device, triangles.astype("i4")
+        arrays = moving.astype("f4", "C"), still.astype("f4", "C"), triangles
+        own = [device.own(device.context.buffer(array, dynamic=True)) for array in arrays]
+        return _Mesh(own[0], own[1], own[2], triangles)

@@ -1,0 +1,132 @@
+"""What is drawn of a groom: a smooth strip along each strand, and a cap on the scalp under them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+
+from motiondb.kernels import Floats, Ints
+from motiondb.motion.rotations import cross, dot, length, normalized
+from motiondb.stage.hair import combing, fibres, scalp
+from motiondb.stage.hair.grooming import DRAWN, Groom
+
+# Strips, and their share of the usual number of bends, at each level of detail.
+LEVELS = ((DRAWN, 1.0), (300, 0.7), (110, 0.45))
+WIDTH_METRES = 0.0135
+STRAYS = 0.12  # the share of a close-up's strips that are a few loose hairs
+CURL_METRES, CURL_RADIUS = 0.062, 0.0085  # of one turn
+CAP_METRES = 0.0008  # above the skin
+
+
+@dataclass(frozen=True, eq=False)
+class Strips:
+    """At rest in head space, as (strips, bends, ...). `spline` (2, bends, points) gives a strand's
+    places and tangents from its points.
+
+    The strip lies `offsets` from there, with its hairs along `grain`. `depths` are from 0 where it
+    is on top to 1 where it is buried. `tones` are factors of its colour.
+    """
+
+    spline: Floats
+    tangents: Floats
+    normals: Floats
+    offsets: Floats
+    grain: Floats
+    widths: Floats
+    along: Floats
+    depths: Floats
+    tones: Floats
+    columns: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Cap:
+    """A grid (rings, spokes, ...) from the top of the head to the hairline."""
+
+    places: Floats
+    normals: Floats
+    grain: Floats
+    uvs: Floats
+
+
+@lru_cache(maxsize=16)
+def strips_of(groom: Groom, level: int) -> Strips:
+    from scipy.interpolate import CubicSpline
+
+    (count, share), curly = LEVELS[level], groom.style == "curly"
+    random, points = np.random.default_rng(4), groom.points[:count]
+    knots = np.arange(points.shape[1])
+    bends = max(round(len(knots) * share * (3.2 if curly else 1.45)), 5)
+    curve, at = CubicSpline(knots, np.eye(len(knots))), np.linspace(0, knots[-1], bends)
+    spline = np.stack([curve(at), curve(at, 1)])
+    places, tangents = spline[0] @ points, normalized(spline[1] @ points)
+    normals = spline[0] @ groom.normals[:count]
+    normals = normalized(normals - tangents * dot(normals, tangents)[..., None])
+    arcs = np.pad(length(np.diff(places, axis=1)).cumsum(axis=1), ((0, 0), (1, 0)))
+    # Drawn for all strands, so that each is the same at every level.
+    own = random.uniform(0, 1, (6, len(groom.points), 1))
+    of_lock, own = own[:, groom.locks[:count]], own[:, :count]
+    layers, along = groom.layers[:count, None], arcs / arcs[:, -1:]
+    stray = (own[0] < STRAYS * DRAWN / (DRAWN - LEVELS[1][0])) & (
+        np.arange(count)[:, None] >= LEVELS[1][0]
+    )
+    turns = 2 * np.pi * (arcs / (CURL_METRES if curly else 0.2) * (0.85 + 0.3 * of_lock[1]))
+    turns += 7 * of_lock[2] + 0.8 * own[2]
+    radii = (CURL_RADIUS if curly else 0.0016) * np.clip((arcs - 0.02) / 0.08, 0, 1)
+    lifts = radii * (0.7 + np.sin(turns)) + stray * 0.014 * own[3] ** 2 * np.sqrt(along)
+    sways = radii * np.cos(turns) + stray * 0.012 * np.sin(5 * along + 7 * own[4]) * along
+    offsets = normals * lifts[..., None] + cross(tangents, normals) * sways[..., None]
+    grain = normalized(
+        tangents + np.gradient(offsets, axis=1) / np.gradient(arcs, axis=1)[..., None]
+    )
+    widths = WIDTH_METRES * (DRAWN / count) ** 0.55 * np.interp(along, [0, 0.7, 1], [0.9, 1, 0.65])
+    if groom.style == "ponytail":
+        widths *= np.interp(at - combing.ON_SCALP, [-4, -1, 0, 2], [1, 0.45, 0.45, 0.75])
+    plain = (own[5] * (fibres.COLUMNS - fibres.WISPS)).astype(int)
+    columns = np.where(stray, fibres.COLUMNS - 1 - plain % fibres.WISPS, plain)[:, 0]
+    depths = _depths(groom, places, layers) * ~stray
+    tones = (0.82 + 0.22 * of_lock[3] + 0.16 * own[1]) * np.interp(arcs, [0, 0.07], [0.78, 1])
+    return Strips(spline, tangents, normals, offsets, grain, widths, along, depths, tones, columns)
+
+
+def _depths(groom: Groom, places: Floats, layers: Floats) -> Floats:
+    """By how much hair lies over each place: that in the same direction but farther out."""
+    from scipy.spatial import KDTree
+
+    offsets = (places - scalp.CENTRE).reshape(-1, 3)
+    below = np.minimum(offsets[:, 1:2], 0) * [0, 0.85, 0]
+    radii = length(offsets - below)
+    flat = normalized(offsets - below) * 0.09 + below
+    near = KDTree(flat).query(flat, 16)[1]
+    over = np.clip((radii[near] - radii[:, None]) / 0.008, 0, 1).mean(axis=1)
+    depths: Floats = np.clip(1.5 * over, 0, 1).reshape(places.shape[:2])
+    if groom.style == "ponytail":
+        return 0.6 * (1 - layers) + 0.2 * depths
+    return depths
+
+
+@cache
+def cap_of(style: str, spokes: int = 72, rings: int = 12) -> Cap:
+    fringe = 0.011  # metres over which the hair thins out
+    edge = normalized(scalp.on_hairline(np.linspace(-np.pi, np.pi, spokes + 1)) - scalp.CENTRE)
+    top = normalized(np.array([0, 1, -0.45]))
+    angles = np.arccos(edge @ top)
+    outward = normalized(edge - top * (edge @ top)[:, None])
+    inner = np.linspace(0.001, 1, rings - 1)[:, None] * (angles - fringe / 0.09)
+    turns = np.vstack([inner, angles + 0.3 * fringe / 0.09])[..., None]
+    places = scalp.skin().at(top * np.cos(turns) + outward * np.sin(turns), CAP_METRES)
+    normals = scalp.skin().normals(places)
+    grain = normalized(np.gradient(places, axis=0)) * (-1 if style == "ponytail" else 1)
+    across = np.pad(length(np.diff(places[-1], axis=0)).cumsum(), (1, 0))
+    across *= round(across[-1] / 0.045) / across[-1]
+    down = np.append(np.linspace(0.02, 0.1, rings - 1), 0.99)[:, None]
+    return Cap(places, normals, grain, np.stack(np.broadcast_arrays(across, down), axis=-1))
+
+
+def grid_triangles(rows: int, columns: int) -> Ints:
+    """(rows - 1, columns - 1, 2, 3) over vertices that are numbered row by row."""
+    corners = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1, None, None]
+    triangles: Ints = corners + np.array([[0, columns, 1], [1, columns, columns + 1]])
+    return triangles
