@@ -13,6 +13,7 @@ import numpy as np
 
 from motiondb.errors import MotiondbError, require_between
 from motiondb.files import PathLike, check_output, replacing
+from motiondb.formats.sound import MIX_RATE, Sound
 from motiondb.kernels import Bytes
 from motiondb.render.ffmpeg import NO_PROTOCOLS, import_av
 from motiondb.render.gifs import write_gif
@@ -24,14 +25,22 @@ MOVIE_SUFFIXES = (".mp4", ".gif")
 # The next slower, with B-frames, takes twice as long for under half the bytes.
 X264_OPTIONS = {"preset": "superfast", "crf": "18", "bf": "0"}
 KEY_FRAME_SECONDS = 2  # fewer make seeking quicker and the file larger
+AAC_BITS_A_SECOND = 128_000
 _BT709, _LIMITED_RANGE = 1, 1  # FFmpeg's numbers for them
 
 
-def write_movie(frames: Iterable[Bytes], path: PathLike, fps: float, size: tuple[int, int]) -> None:
+def write_movie(
+    frames: Iterable[Bytes],
+    path: PathLike,
+    fps: float,
+    size: tuple[int, int],
+    sound: Sound | None = None,
+) -> None:
     """Write sRGB `frames` (height, width, 4) of `size` (width, height) as .mp4 or .gif.
 
     A frame's array may be reused once the next is asked for. H.264 needs even sides, so an odd
     one repeats its last row or column. A GIF of over 50 frames a second skips frames evenly.
+    In an MP4, `sound` starts with the first frame and is cut or padded to end with the last.
     """
     suffix = check_output(path, MOVIE_SUFFIXES)
     require_between("fps", fps, 0.01, 1000)
@@ -39,9 +48,11 @@ def write_movie(frames: Iterable[Bytes], path: PathLike, fps: float, size: tuple
         require_between(name, side, 1, MOST_PIXELS, "pixels")
     if suffix == ".mp4":
         import_av("writing MP4", path)
-    write = _write_mp4 if suffix == ".mp4" else write_gif
     with replacing(path) as draft:
-        write(_checked(frames, size, path), draft, fps, size)
+        if suffix == ".mp4":
+            _write_mp4(_checked(frames, size, path), draft, fps, size, sound)
+        else:
+            write_gif(_checked(frames, size, path), draft, fps, size)
 
 
 def _checked(frames: Iterable[Bytes], size: tuple[int, int], path: PathLike) -> Iterator[Bytes]:
@@ -63,7 +74,9 @@ def _rate(fps: float) -> Fraction:
     return Fraction(fps).limit_denominator(1000)
 
 
-def _write_mp4(frames: Iterable[Bytes], draft: Path, fps: float, size: tuple[int, int]) -> None:
+def _write_mp4(
+    frames: Iterable[Bytes], draft: Path, fps: float, size: tuple[int, int], sound: Sound | None
+) -> None:
     import av
 
     # To put the index first, FFmpeg reads back what it wrote. It gets this file whatever it asks.
@@ -72,14 +85,39 @@ def _write_mp4(frames: Iterable[Bytes], draft: Path, fps: float, size: tuple[int
         movie = av.open(file, "w", "mp4", container_options=options, io_open=lambda *_: again)
         try:
             video = _add_video(movie, _rate(fps), size)
-            for picture in _pictures(frames, size):
+            track = None if sound is None else _SoundTrack(movie, sound)
+            for count, picture in enumerate(_pictures(frames, size), 1):
                 movie.mux(video.encode(picture))
-            movie.mux(video.encode(None))
+                if track:
+                    movie.mux(track.until(count / _rate(fps)))
+            for stream in movie.streams:
+                movie.mux(stream.encode(None))
         except BaseException:
             with suppress(Exception):
                 movie.close()
             raise
         movie.close()
+
+
+class _SoundTrack:
+    """Encoded along with the frames, so that a player finds each one's sound beside it."""
+
+    def __init__(self, movie: Any, sound: Sound) -> None:
+        self._stream = movie.add_stream("aac", MIX_RATE, layout="mono")
+        self._stream.codec_context.bit_rate = AAC_BITS_A_SECOND
+        self._samples = sound.resampled(MIX_RATE).samples
+        self._done = 0
+
+    def until(self, seconds: Fraction) -> Any:
+        import av
+
+        stop = round(seconds * MIX_RATE)
+        piece = self._samples[self._done : stop]
+        piece = np.pad(piece, (0, stop - self._done - len(piece)))
+        frame = av.AudioFrame.from_ndarray(piece[None], "fltp", "mono")
+        frame.sample_rate, frame.time_base = MIX_RATE, Fraction(1, MIX_RATE)
+        frame.pts, self._done = self._done, stop
+        return self._stream.encode(frame)
 
 
 def _add_video(movie: Any, rate: Fraction, size: tuple[int, int]) -> Any:
