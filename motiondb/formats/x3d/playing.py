@@ -1,0 +1,104 @@
+"""The interpolators that drive a humanoid's joints, as clips of the glTF document made of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from motiondb.formats.gltf.clips import Curve, frame_times
+from motiondb.formats.gltf.packing import Draft
+from motiondb.formats.gltf.tracks import Tracks
+from motiondb.formats.x3d.elements import Element, moved
+from motiondb.formats.x3d.parts import Figure
+from motiondb.formats.x3d.skinning import centres
+from motiondb.kernels import Floats
+from motiondb.motion import kinematics
+from motiondb.motion import rotations as rot
+from motiondb.motion.motion import MAX_POSES
+
+_DRIVERS = {"rotation": "OrientationInterpolator", "translation": "PositionInterpolator"}
+
+Curves = dict[tuple[Element, str], Curve]
+
+
+def add_clips(draft: Draft, scene: Element, figure: Figure, top: int) -> None:
+    """One for each TimeSensor that moves a joint. The first nodes are the joints, below `top`."""
+    parents = np.array([joint.joint for joint in figure.humanoid.joints])
+    for clock, curves in _clips(scene, figure).items():
+        _, count, fps = frame_times([*curves.values(), _whole_cycle(clock, curves)], None)
+        if count > (allowed := MAX_POSES // 4 // len(parents)):
+            cause = f"runs over {allowed:,} frames, the limit for {len(parents)} joints"
+            raise clock.error(cause, "Split the animation.")
+        turns, places = _played(figure, curves, np.arange(count) / fps)
+        rotations, translations = kinematics.local(parents, turns, places)
+        tracks = Tracks(draft, fps, count)
+        for joint in range(len(parents)):
+            tracks.key(joint, "rotation", rot.continuous(rotations[:, joint]))
+            tracks.key(joint, "translation", translations[:, joint])
+        tracks.finish(clock.text("DEF"), top)
+
+
+def _whole_cycle(clock: Element, curves: Curves) -> Curve:
+    """Keys need not reach the ends of the cycle. A single key is a pose, however long it is held."""
+    held = all(len(curve.times) == 1 for curve in curves.values())
+    times = np.zeros(1) if held else np.array([0, clock.number("cycleInterval", 1)])
+    return Curve(times, np.zeros((len(times), 3)), "LINEAR")
+
+
+def _clips(scene: Element, figure: Figure) -> dict[Element, Curves]:
+    elements = list(_all_in(scene))
+    named = {(one.file.path, one.text("DEF")): one for one in elements}
+    sources: dict[tuple[Element | None, str], list[Element]] = {}
+    for route in (one for one in elements if one.tag == "ROUTE"):
+        source, target = (
+            named.get((route.file.path, route.text(k))) for k in ("fromNode", "toNode")
+        )
+        field = route.text("toField").removeprefix("set_")
+        sources.setdefault((target, field), []).extend([source] if source else [])
+    clips: dict[Element, Curves] = {}
+    for joint, *_ in figure.humanoid.joints:
+        for field, tag in _DRIVERS.items():
+            for driver in dict.fromkeys(sources.get((joint, field), ())):
+                for clock in dict.fromkeys(sources.get((driver, "fraction"), ())):
+                    if (driver.tag, clock.tag) == (tag, "TimeSensor") and driver.text("key"):
+                        clips.setdefault(clock, {})[joint, field] = _curve(driver, clock)
+    return clips
+
+
+def _all_in(scene: Element) -> Iterator[Element]:
+    waiting, met = [scene], {scene}
+    while waiting:
+        yield (element := waiting.pop())
+        own = dict.fromkeys(child for _, child in element.children if child not in met)
+        met.update(own)
+        waiting += [child for child in own if child.tag != "ProtoDeclare"][::-1]
+
+
+def _curve(driver: Element, clock: Element) -> Curve:
+    keys, seconds = driver.rows("key", 1)[:, 0], clock.number("cycleInterval", 1)
+    if driver.tag == _DRIVERS["rotation"]:
+        values = rot.from_matrix(driver.turns(driver.rows("keyValue", 4)))
+    else:
+        values = driver.points("keyValue")
+    if len(keys) != len(values):
+        raise driver.error(f"has {len(values)} values for {len(keys)} keys")
+    if (np.diff(keys) < 0).any():
+        raise driver.error("has keys that are out of order")
+    if seconds <= 0:
+        raise clock.error(f"has a cycleInterval of {seconds:g}", "Give a positive one.")
+    return Curve(keys.clip(0, 1) * seconds, values, "LINEAR")
+
+
+def _played(figure: Figure, curves: Curves, times: Floats) -> tuple[Floats, Floats]:
+    """The joints' turns from rest, and their places, in the world."""
+    humanoid = figure.humanoid
+    frames = np.empty((len(times), len(humanoid.joints), 4, 4))
+    for joint, (element, parent, between) in enumerate(humanoid.joints):
+        turn, shift = (curves.get((element, field)) for field in _DRIVERS)
+        local = element.matrix(
+            rot.to_matrix(turn.at(times)) if turn else None, shift.at(times) if shift else None
+        )
+        frames[:, joint] = (humanoid.matrix if parent < 0 else frames[:, parent]) @ between @ local
+    turns = frames[..., :3, :3] @ np.linalg.inv(figure.frames[:-1, :3, :3])
+    return rot.normalized(rot.from_matrix(turns)), moved(frames, centres(humanoid))
