@@ -23,6 +23,7 @@ from motiondb_cli.commands import (
     info,
     layer,
     match,
+    play,
     plot,
     query,
     render,
@@ -58,7 +59,7 @@ def program() -> Any:
     for command in (
         *(demo.demo, build.build, info.info, query.query, match.match, blend.blend, layer.layer),
         *(stitch.stitch, batch.batch, convert.convert, curves.curves, plot.plot, render.render),
-        studio.studio,
+        *(play.play, studio.studio),
     ):
         app.command()(command)
     app.add_typer(datasets.datasets)

@@ -145,6 +145,10 @@ class Keys:
 
                 named = layers_file.files_named(Path(path))
                 paths += [self.folder.real(str(file)) for file in named]
+            elif key == "inputs" and self.command == "play":
+                from motiondb.stage.script.script import files_in
+
+                paths += [self.folder.real(str(file)) for file in files_in(Path(path))]
         return paths
 
     def _arguments(self, key: str, value: object) -> list[str]:
@@ -156,7 +160,7 @@ class Keys:
             known = ["inputs", "sweep", *self.flags]
             raise MotiondbError(f"{self.command} has no '{key}'. {suggestion(key, known)}")
         if key == "live":
-            raise MotiondbError("a job cannot open a window. Give it a file to play from.")
+            raise MotiondbError("a job cannot be live. Give it a file to play from.")
         if key == "weights" and isinstance(value, dict):
             value = [f"{group}={weight}" for group, weight in value.items()]
         option = self.flags[key]

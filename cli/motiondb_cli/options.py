@@ -100,3 +100,15 @@ KeypointsFps = Annotated[
     float | None,
     Option(metavar="RATE", help="The video's rate, for keypoints that count frames. [default: 30]"),
 ]
+Size = Annotated[
+    str | None, Option(metavar="WxH", help="Pixels. [default: 1280x720; 640x360 for a .gif]")
+]
+SheetFrames = Annotated[
+    int | None, Option(metavar="N", help="The pictures on a .png sheet. [default: 12]")
+]
+StillTime = Annotated[
+    float | None, Option(metavar="S", help="Write one .png picture, of this time.")
+]
+Fine = Annotated[
+    bool, Option("--fine", help="Give a movie a still's shadows and blur, more slowly.")
+]

@@ -12,6 +12,7 @@ from motiondb.files import PathLike
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
 from motiondb.plan.targets import MAX_PATH_METRES, MAX_SECONDS
+from motiondb.stage.person.looks import Looks
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class Actor:
 
     motion: Motion | Plan
     _: KW_ONLY
-    character: PathLike | None = None
+    character: PathLike | Looks | None = None
     name: str | None = None
     colour: str | None = None
     opacity: float = 1.0
@@ -42,7 +43,8 @@ class Actor:
         require_number("opacity", self.opacity, 0, 1)
         require_number("skip_seconds", self.skip_seconds, 0, 24 * MAX_SECONDS)
         _require_placing(self)
-        require_file("the character", self.character)
+        if not isinstance(self.character, Looks):
+            require_file("the character", self.character)
         require_type(self.morphs, Mapping, "Give morphs like {'Smile': 1}.")
         for weight in self.morphs.values():
             Timed(weight=weight)

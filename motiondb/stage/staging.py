@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -22,6 +22,7 @@ from motiondb.stage.actors import Actor, Prop
 from motiondb.stage.figures import Figure
 from motiondb.stage.layouts import arranged, require_layout, start_of
 from motiondb.stage.parts import Part, costume_of, part_of
+from motiondb.stage.person.looks import Looks
 from motiondb.stage.props import placement, prop_model
 from motiondb.stage.subjects import Subject
 
@@ -60,7 +61,20 @@ class Cast:
         return Subject(self.name, own, boxes)
 
 
+@dataclass(frozen=True, eq=False)
+class PlacedProp:
+    """`place` is a transform into the world, or into the frame of its holder's `joint`."""
+
+    prop: Prop
+    model: Model
+    place: Floats
+    holder: Cast | None = None
+    joint: int = 0
+
+
 class Staging:
+    """Its figures are those of the actors, in order if no two share a motion, and then the props."""
+
     def __init__(
         self,
         actors: Sequence[Actor],
@@ -70,10 +84,12 @@ class Staging:
     ) -> None:
         require_layout(layout, crowd, len(actors))
         costume, part = cache(costume_of), cache(part_of)
-        files = [
-            [os.fspath(file) if file else None for file in (a.character, a.rig)] for a in actors
+        worn = [
+            own
+            if isinstance(own, Looks | None)
+            else costume(os.fspath(own), rig and os.fspath(rig))
+            for own, rig in ((actor.character, actor.rig) for actor in actors)
         ]
-        worn = [costume(character, rig) if character else None for character, rig in files]
         cast = [(actor, part(actor.motion, own)) for actor, own in zip(actors, worn, strict=True)]
         self.cast = [_cast(*own, at) for at, own in enumerate(arranged(cast, layout, crowd))]
         groups: dict[object, list[Cast]] = {}
@@ -81,7 +97,8 @@ class Staging:
             key = one.part, one.actor.opacity, id(one.actor.morphs or None)
             groups.setdefault(key, []).append(one)
         _require_morphs(self.cast)
-        self._figures = [*map(_figure_of, groups.values()), *map(self._prop, props)]
+        self.props = list(map(self._placed, props))
+        self._figures = [*map(_figure_of, groups.values()), *map(_prop_figure, self.props)]
         # In a crowd, nobody is left standing frozen while the others go on.
         self.seconds = (min if crowd else max)(one.seconds for one in self.cast)
 
@@ -92,16 +109,15 @@ class Staging:
     def subjects(self) -> list[Subject]:
         return [one.subject(at < FRAMED_CLOSELY) for at, one in enumerate(self.cast)]
 
-    def _prop(self, prop: Prop) -> Callable[[float], Figure]:
+    def _placed(self, prop: Prop) -> PlacedProp:
         model, own = prop_model(prop), placement(prop, self.cast[0].part.source.skeleton.space)
         if prop.joint is None:
-            still = _prop_figure(prop, model, own)
-            return lambda _: still
+            return PlacedProp(prop, model, own)
         holder = self._named(prop.held_by)
-        joint, body = holder.part.motion.skeleton.joint(prop.joint), _figure_of([holder])
+        joint = holder.part.motion.skeleton.joint(prop.joint)
         square = rot.inverse(posture.t_pose(holder.part.motion).world_rotations[0, joint])
         grip = composed(transforms(square, np.zeros(3)), own)
-        return lambda time: _prop_figure(prop, model, composed(body(time).joints[0, joint], grip))
+        return PlacedProp(prop, model, grip, holder, joint)
 
     def _named(self, name: str | int) -> Cast:
         known = {own: one for n, one in enumerate(self.cast, 1) for own in (str(n), one.name)}
@@ -139,7 +155,8 @@ def _require_morphs(cast: Sequence[Cast]) -> None:
                 known = sorted({own for part in parts for own in part.model.morphs})
                 remedy = suggestion(str(name), known) if known else "It has none."
                 cause = f"the character has no morph target '{name}'."
-                raise MotiondbError(f"{cause} {remedy}", actor.character)
+                file = None if isinstance(actor.character, Looks) else actor.character
+                raise MotiondbError(f"{cause} {remedy}", file)
 
 
 def _figure_of(group: list[Cast]) -> Callable[[float], Figure]:
@@ -161,10 +178,13 @@ def _figure_of(group: list[Cast]) -> Callable[[float], Figure]:
     return figure
 
 
-def _prop_figure(prop: Prop, model: Model, transform: Floats) -> Figure:
-    return Figure(
-        model, transform[None, None], np.ones((1, 4)), alive=False, stand_in=prop.stand_in
-    )
+def _prop_figure(placed: PlacedProp) -> Callable[[float], Figure]:
+    own = placed.place[None, None]
+    still = Figure(placed.model, own, np.ones((1, 4)), alive=False, stand_in=placed.prop.stand_in)
+    if placed.holder is None:
+        return lambda _: still
+    body = _figure_of([placed.holder])
+    return lambda time: replace(still, joints=composed(body(time).joints[0, placed.joint], own))
 
 
 def _as_box(part: Part) -> tuple[Motion, Floats]:

@@ -46,6 +46,11 @@ STEPS = (
     "plot exercise.plan.json -o exercise.png",
     "render walk.bvh --overlay path,footprints -o walk.gif",
 )
+SHOW_STEPS = (
+    "build clips --mirror -o db.h5",
+    "play show.xml --check",
+    "play show.xml -o show.mp4",
+)
 MARK = ".motiondb-demo"
 
 
@@ -53,17 +58,17 @@ def demo(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to fill.")
     ] = Path("demo"),
+    show: Annotated[
+        bool, typer.Option("--show", help="Film a scripted scene of two characters instead.")
+    ] = False,
 ) -> None:
     """Run the main job on generated clips.
 
     Example: motiondb demo -o demo
     """
-    from contextlib import chdir
-
     from motiondb.errors import MotiondbError
     from motiondb.files import write_text
     from motiondb.formats.tables import write_table
-    from motiondb_cli import main
     from motiondb_datasets import write_demo_clips
 
     if (
@@ -73,21 +78,44 @@ def demo(
     ):
         raise MotiondbError("this holds other files. Give -o a new or empty folder.", output)
     write_text(output / MARK, "`motiondb demo` may overwrite its files in this folder.\n")
-    clips = write_demo_clips(output / "clips")
+    count, folder = len(write_demo_clips(output / "clips")), shlex.quote(str(output))
+    if show:
+        write_show(output)
+        print(f"Wrote {count} generated clips, some gestures and show.xml\n\n$ cd {folder}")
+        _run(SHOW_STEPS, output)
+        print(f"\nEverything is in {folder}. Open show.mp4. Edit show.xml, and play it again.")
+        return
     write_table(output / "route.csv", ("x", "z"), ROUTE)
     write_table(output / "curves.csv", [str(name) for name in CURVES[0]], CURVES[1:])
     write_text(output / "jobs.toml", JOBS)
-    folder = shlex.quote(str(output))
-    print(
-        f"Wrote {len(clips)} generated clips, route.csv, curves.csv and jobs.toml\n\n$ cd {folder}"
-    )
-    with chdir(output):
-        for step in STEPS:
-            print(f"\n$ motiondb {step}", flush=True)
-            if status := main(step.split()):
-                raise typer.Exit(status)
+    print(f"Wrote {count} generated clips, route.csv, curves.csv and jobs.toml\n\n$ cd {folder}")
+    _run(STEPS, output)
     print(
         f"\nEverything is in {folder}. Open walk.gif, and walk.png to see how it was made. Next:\n"
         "  - Edit route.csv or curves.csv there, and run its query again.\n"
         "  - Use your own capture: motiondb build YOUR_FOLDER --mirror -o mine.h5"
     )
+
+
+def write_show(folder: Path) -> None:
+    from importlib.resources import files
+
+    from motiondb.files import write_text
+    from motiondb.formats.export import save
+    from motiondb_datasets.gestures import demo_gestures
+
+    for name, motion in demo_gestures().items():
+        save(motion, folder / "gestures" / f"{name}.bvh")
+    write_text(folder / "show.xml", (files("motiondb_cli") / "show.xml").read_text("utf-8"))
+
+
+def _run(steps: tuple[str, ...], folder: Path) -> None:
+    from contextlib import chdir
+
+    from motiondb_cli import main
+
+    with chdir(folder):
+        for step in steps:
+            print(f"\n$ motiondb {step}", flush=True)
+            if status := main(step.split()):
+                raise typer.Exit(status)

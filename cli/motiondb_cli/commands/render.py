@@ -59,21 +59,13 @@ def render(
     probe_turn: Annotated[
         float | None, Option(metavar="DEGREES", help="From the camera's heading to its middle.")
     ] = None,
-    size: Annotated[
-        str | None, Option(metavar="WxH", help="Pixels. [default: 1280x720; 640x360 for a .gif]")
-    ] = None,
+    size: options.Size = None,
     fps: Annotated[
         float | None, Option(metavar="RATE", help="A movie's. [default: 30; 25 for a .gif]")
     ] = None,
-    frames: Annotated[
-        int | None, Option(metavar="N", help="The pictures on a .png sheet. [default: 12]")
-    ] = None,
-    at: Annotated[
-        float | None, Option(metavar="S", help="Write one .png picture, of this time.")
-    ] = None,
-    fine: Annotated[
-        bool, Option("--fine", help="Give a movie a still's shadows and blur, more slowly.")
-    ] = False,
+    frames: options.SheetFrames = None,
+    at: options.StillTime = None,
+    fine: options.Fine = False,
     stick_figure: Annotated[
         bool, Option("--stick-figure", help="Draw the first motion plainly, without OpenGL.")
     ] = False,

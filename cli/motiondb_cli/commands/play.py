@@ -1,0 +1,80 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from motiondb_cli import options
+
+
+def play(
+    script: Annotated[
+        Path | None, typer.Argument(metavar="SCRIPT.xml", help="Who does and says what.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="A film, a .glb, a .wav, or the motions."),
+    ] = None,
+    check: Annotated[bool, Option("--check", help="Print the timeline, and any fault.")] = False,
+    live: Annotated[
+        bool, Option("--live", help="Take more scripts and give events, as JSON lines.")
+    ] = False,
+    stepped: Annotated[
+        bool, Option("--stepped", help="With --live: time passes only on a step message.")
+    ] = False,
+    schema: Annotated[bool, Option("--schema", help="Print the XML Schema of scripts.")] = False,
+    size: options.Size = None,
+    fps: Annotated[
+        float | None,
+        Option(metavar="RATE", help="The output's. [default: 30 for an .mp4, else 60]"),
+    ] = None,
+    frames: options.SheetFrames = None,
+    at: options.StillTime = None,
+    fine: options.Fine = False,
+    skeleton: options.SkeletonFile = None,
+    root_motion: options.RootMotion = "keep",
+    report: options.Report = None,
+    as_json: options.Json = False,
+) -> None:
+    """Carry out a script of walks, gestures, speech, feelings and shots.
+
+    Example: motiondb play scene.xml -o scene.mp4
+    """
+    if schema:
+        from motiondb.stage.script.schema import script_schema
+
+        print(script_schema(), end="")
+        return
+    if script is None or not (output or check or live):
+        raise typer.BadParameter("give a script, and -o, --check or --live")
+    if (stepped and not live) or (live and (check or as_json)):
+        raise typer.BadParameter("--stepped is for --live, which takes no --check or --json")
+    from motiondb.files import files_read
+    from motiondb.stage.acting import stage
+    from motiondb.stage.script.script import read_script
+    from motiondb_cli import performing, reading, settings, writing
+
+    read = read_script(script)
+    pixels = None if size is None else settings.size_of(size)
+    export = reading.Export(skeleton, None, fps, root_motion, False)
+    target = output and performing.Target(output, export, report, pixels, frames, at, fine)
+    if target:
+        target.check([script, *read.files()])
+    rate = target.stage_fps if target else stage.USUAL_FPS
+    with files_read() as opened:
+        if live:
+            from motiondb_cli.messages import converse
+
+            own = stage.Stage(read, fps=rate, record=bool(target), appearance=False)
+            converse(own, stepped=stepped)
+            if not target:
+                return
+        performance = own.performance() if live else stage.play(read, fps=rate)
+    written = target.write(performance, opened) if target else []
+    if as_json:
+        writing.report(performing.figures_of(performance, written), as_json=True)
+    elif not live:
+        lines = performing.timeline(performance) if check else []
+        print(*lines, *(f"Wrote {path}: {performance.seconds:.2f} s" for path in written), sep="\n")

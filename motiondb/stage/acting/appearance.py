@@ -1,0 +1,42 @@
+"""Appearance: the built-in person's hair and skin, which have a past of their own."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from motiondb.formats.model import composed
+from motiondb.kernels import Floats
+from motiondb.motion.skeleton import SIDES, Skeleton
+from motiondb.stage.acting.role import Role
+from motiondb.stage.face.head import head_surfaces
+from motiondb.stage.figures import Figure
+from motiondb.stage.hair.physics import Hairdo
+from motiondb.stage.person.building import Person
+from motiondb.stage.skin.complexion import Complexion
+from motiondb.stage.skin.emotions import Feeling
+
+
+class Appearance:
+    """`joints` are (joints, 3, 4) in the world."""
+
+    def __init__(self, role: Role, person: Person, skeleton: Skeleton) -> None:
+        self._person = person
+        self._shoulders = [skeleton.joint(f"{side}_shoulder") for side in SIDES]
+        self._hairdo = role.hair and Hairdo(role.hair, role.seed)
+        self._complexion = Complexion(head_surfaces(role.looks)[0], role.seed)
+
+    def step(
+        self, dt: float, joints: Floats, feeling: Feeling, morphs: Mapping[str, float], wind: Floats
+    ) -> None:
+        head = self._head(joints)
+        self._complexion.step(dt, head, feeling, morphs)
+        if self._hairdo:
+            self._hairdo.step(dt, head, joints[self._shoulders, :, 3], wind)
+
+    def on(self, figure: Figure) -> Figure:
+        hair = self._hairdo and self._hairdo.strands(self._head(figure.joints[0]))
+        return replace(figure, skin=self._complexion.state(), hair=hair)
+
+    def _head(self, joints: Floats) -> Floats:
+        return composed(joints[self._person.head], self._person.head_matrix)

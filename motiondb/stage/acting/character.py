@@ -1,0 +1,145 @@
+"""Character: one performer's body, gaze, lips and mood, a frame at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from motiondb.control.blended_pose import BlendedPose
+from motiondb.control.layers.goals import LookAt
+from motiondb.control.layers.timed import ease
+from motiondb.formats.model import composed, transforms
+from motiondb.formats.sound import Sound
+from motiondb.kernels import Floats
+from motiondb.stage.acting.appearance import Appearance
+from motiondb.stage.acting.body import Body, Target
+from motiondb.stage.acting.role import Role
+from motiondb.stage.face.eyes import Eyes
+from motiondb.stage.face.mixing import mixed
+from motiondb.stage.figures import Figure
+from motiondb.stage.parts import lowered
+from motiondb.stage.person.building import person_of
+from motiondb.stage.skin.emotions import Feeling, Mood
+from motiondb.stage.speech.lips import Lips
+
+LEAD_SECONDS = 0.15  # for which the lips move before the first sound
+HUSH_SECONDS = 0.2  # in which the lips relax when a line is cut short
+
+
+@dataclass(eq=False)
+class Line:
+    """Speech whose sound begins at `start`, and is cut short at `stop`."""
+
+    sound: Sound
+    lips: Lips
+    start: float
+    stop: float = np.inf
+
+    def cut(self, time: float) -> None:
+        self.stop = min(self.stop, time)
+
+    def heard(self) -> Sound:
+        if self.stop >= self.start + self.sound.seconds:
+            return self.sound
+        return self.sound.cut(max(self.stop - self.start, 0.0))
+
+
+@dataclass(frozen=True, eq=False)
+class CharacterState:
+    """`pose` is on its database's skeleton, over a floor at 0, and `morphs` are its face's weights.
+
+    `sound` is what it is saying, which began `sound_seconds` ago, or is about to if that is below 0.
+    """
+
+    pose: BlendedPose
+    morphs: Mapping[str, float]
+    feeling: Feeling
+    shown: bool
+    sound: Sound | None = None
+    sound_seconds: float = 0.0
+
+
+class Character:
+    """With no `appearance`, its hair and skin are not worked out."""
+
+    def __init__(self, role: Role, body: Body, time: float, *, appearance: bool) -> None:
+        self.role, self.body, self.born, self.shown = role, body, time, True
+        self.mood, self.lines = Mood(), list[Line]()
+        self._person = person_of(lowered(body.idle, body.db.floor), role.looks)
+        self._eyes, self._looks = (
+            Eyes(role.seed),
+            dict[object, tuple[Target | None, LookAt | None]](),
+        )
+        self._appearance = None
+        if appearance and not role.model:
+            self._appearance = Appearance(role, self._person, body.db.skeleton)
+        self._joints = transforms(body.pose.world_rotations, body.pose.world_positions)
+        self._head = composed(self._joints[self._person.head], self._person.head_matrix)
+        self.morphs: Mapping[str, float] = {}
+        self.feeling = self.mood.step(0.0)
+
+    def eyes(self) -> Floats:
+        """The point between them."""
+        return self._head[:, 3]
+
+    def look(self, key: object, target: Target | None) -> None:
+        """Until `look_away`, or until another look takes over. With no target, straight ahead."""
+        self._let_go()
+        self._looks.pop(key, None)
+        self._looks[key] = target, target and self.body.look(target)
+
+    def look_away(self, key: object) -> None:
+        """Back to the look before, if this was the latest."""
+        latest = key is next(reversed(self._looks), None)
+        if latest:
+            self._let_go()
+        self._looks.pop(key, None)
+        if latest and self._looks:
+            before, (target, _) = next(reversed(self._looks.items()))
+            self.look(before, target)
+
+    def _let_go(self) -> None:
+        for _, goal in self._looks.values():
+            if goal is not None:
+                self.body.release(goal)
+
+    def step(self, now: float, wind: Floats) -> None:
+        dt = now - self.born - self.body.time
+        pose = self.body.step(dt)
+        self._joints = transforms(pose.world_rotations, pose.world_positions)
+        self._head = composed(self._joints[self._person.head], self._person.head_matrix)
+        self.feeling, lips = self.mood.step(dt), self._lips(now)
+        target = next(reversed(self._looks.values()), (None,))[0]
+        seen = target and np.linalg.solve(self._head[:, :3], target() - self.eyes())
+        eyes = self._eyes.step(dt, seen, bool(self.lines))
+        self.morphs = mixed(self.feeling.expressions, lips, eyes)
+        if self._appearance:
+            self._appearance.step(dt, self._joints, self.feeling, self.morphs, wind)
+
+    def _lips(self, now: float) -> dict[str, float]:
+        self.lines = [
+            line
+            for line in self.lines
+            if now < min(line.stop, line.start + line.sound.seconds) + 2 * HUSH_SECONDS
+        ]
+        weights: dict[str, float] = {}
+        for line in self.lines:
+            share = 1 - ease(now - line.stop, HUSH_SECONDS)
+            for name, weight in line.lips.at(min(now, line.stop) - line.start).items():
+                weights[name] = min(weights.get(name, 0.0) + share * weight, 1.0)
+        return weights
+
+    def state(self, now: float) -> CharacterState:
+        morphs = self.role.morph_map.translated(self.morphs) if self.role.morph_map else self.morphs
+        own = self.body.pose, morphs, self.feeling, self.shown
+        for line in self.lines[-1:]:
+            if now < min(line.stop, line.start + line.sound.seconds):
+                return CharacterState(*own, line.sound, now - line.start)
+        return CharacterState(*own)
+
+    def figure(self) -> Figure:
+        """As the built-in person."""
+        figure = Figure(self._person.model, self._joints[None], np.ones((1, 4)), self.morphs)
+        return self._appearance.on(figure) if self._appearance else figure

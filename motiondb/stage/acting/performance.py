@@ -1,0 +1,97 @@
+"""Performance: all that happened on a stage, frame by frame."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from motiondb.formats.sound import Sound
+from motiondb.kernels import Bools, Floats
+from motiondb.motion.motion import Motion
+from motiondb.stage.acting.role import Role
+from motiondb.stage.actors import Prop
+from motiondb.stage.face.names import MORPHS
+from motiondb.stage.lens import Lens
+from motiondb.stage.script.schedule import Event
+from motiondb.stage.shots import Shot
+from motiondb.stage.skin.emotions import Feeling
+
+
+@dataclass(frozen=True, eq=False)
+class Lamp:
+    """`direction` points at it. A `colour` of 1 is as bright as the studio's key light."""
+
+    direction: Floats
+    colour: Floats
+    radius: float
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One character's. `weights` has a column for each of the built-in face's morphs."""
+
+    role: Role
+    motion: Motion
+    weights: Floats
+    feelings: tuple[Feeling, ...]
+
+    def weights_at(self, frame: int) -> dict[str, float]:
+        return dict(zip(MORPHS, self.weights[frame].tolist(), strict=True))
+
+    @cached_property
+    def morphs(self) -> dict[str, Floats]:
+        """Over the frames, by the names that its own model has. Those that stay 0 are left out."""
+        if self.role.morph_map is None:
+            curves = dict(zip(MORPHS, self.weights.T.astype(float), strict=True))
+        else:
+            rows = [self.role.morph_map.translated(self.weights_at(at)) for at in range(len(self))]
+            names = dict.fromkeys(name for row in rows for name in row)
+            curves = {name: np.array([row.get(name, 0.0) for row in rows]) for name in names}
+        return {name: curve for name, curve in curves.items() if curve.any()}
+
+    def __len__(self) -> int:
+        return len(self.motion)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Performance:
+    """From `play` or `Stage.performance`, for `film` and `save_performance`.
+
+    `motions` and `morphs` are by character, and `shown` by character or prop.
+    """
+
+    fps: float
+    events: tuple[Event, ...]
+    sound: Sound | None
+    shots: tuple[Shot, ...]
+    shown: Mapping[str, Bools]
+    tracks: Mapping[str, Track]
+    props: Mapping[str, Prop]
+    lamps: tuple[Lamp, ...]
+    probe: tuple[Path, float | None] | None
+    lens: Lens
+    wind: Floats
+
+    def __repr__(self) -> str:
+        return f"<Performance of {', '.join(self.tracks)}, {self.seconds:.2f} s>"
+
+    @property
+    def frames(self) -> int:
+        return len(next(iter(self.tracks.values())))
+
+    @property
+    def seconds(self) -> float:
+        return self.frames / self.fps
+
+    @property
+    def motions(self) -> dict[str, Motion]:
+        """On their databases' skeletons."""
+        return {name: track.motion for name, track in self.tracks.items()}
+
+    @property
+    def morphs(self) -> dict[str, dict[str, Floats]]:
+        return {name: track.morphs for name, track in self.tracks.items()}

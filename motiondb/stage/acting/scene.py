@@ -1,0 +1,197 @@
+"""Scene: all that the scripts on a stage have defined."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from motiondb.control.layers.layer import Layer
+from motiondb.control.layers.projector import Projector
+from motiondb.database.clip_motions import sample_of
+from motiondb.database.database import Database
+from motiondb.database.store import open_database
+from motiondb.errors import MotiondbError, suggestion
+from motiondb.formats.colours import linear, named_colour
+from motiondb.joins.stitcher import stitch
+from motiondb.kernels import Floats
+from motiondb.motion import ground
+from motiondb.motion import rotations as rot
+from motiondb.motion.motion import Motion
+from motiondb.motion.resample import resample
+from motiondb.motion.retarget import retarget
+from motiondb.motion.space import Space
+from motiondb.stage.acting.body import Body, Circle
+from motiondb.stage.acting.character import Character
+from motiondb.stage.acting.performance import Lamp
+from motiondb.stage.acting.role import Role
+from motiondb.stage.acting.standing import calmest
+from motiondb.stage.actors import Prop
+from motiondb.stage.figures import Figure
+from motiondb.stage.lens import Lens
+from motiondb.stage.props import placement, prop_model
+from motiondb.stage.script.elements import Element
+from motiondb.stage.script.script import Script
+
+MOST_CHARACTERS, MOST_LAMPS = 100, 3
+SLACK_DEGREES = 60.0  # past the capture's limits, since few libraries point or look about
+APART_METRES = 1.2  # between characters that are given no place
+_Item = TypeVar("_Item")
+
+
+@dataclass(eq=False)
+class Thing:
+    """A prop. `middle` and `radius` are those of one that stands still."""
+
+    prop: Prop
+    middle: Floats
+    radius: float
+    shown: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    db: Database
+    projector: Projector
+
+
+class Scene:
+    def __init__(self, *, appearance: bool) -> None:
+        self.libraries: dict[str, Library] = {}
+        self.characters: dict[str, Character] = {}
+        self.gestures: dict[str, dict[str, Any]] = {}
+        self.things: dict[str, Thing] = {}
+        self.lamps: list[Lamp] = []
+        self.visemes: dict[str, str] = {}
+        self.probe: tuple[Path, float | None] | None = None
+        self.lens, self.wind = Lens(), np.zeros(3)
+        self._appearance, self._known = appearance, list[Element]()
+
+    def define(self, script: Script, time: float) -> None:
+        """A definition that it has already is passed over."""
+        first = ("database", "character")
+        for element in sorted(script.definitions, key=lambda one: (*first, one.tag).index(one.tag)):
+            if not any(element.same(known) for known in self._known):
+                self._require_new(element)
+                if element.tag == "character":
+                    self._character(element, script, time)
+                else:
+                    with element.blamed():
+                        getattr(self, f"_{element.tag}")(element, script.folder)
+                self._known.append(element)
+
+    @property
+    def space(self) -> Space:
+        """Scripts give places on the axes of the first database's capture."""
+        return next((one.db.skeleton.space for one in self.libraries.values()), Space())
+
+    def on_floor(self, place: tuple[float, ...]) -> complex:
+        return complex(ground.planar(np.array(place) @ self.space.ground_matrix))
+
+    def inside(self, point: tuple[float, ...]) -> Floats:
+        return rot.rotate(self.space.turn, np.array(point, float))
+
+    def named(self, name: str) -> Character | Thing:
+        both: dict[str, Character | Thing] = {**self.characters, **self.things}
+        return looked_up("character or prop", name, both)
+
+    def obstacles(self, walker: Character) -> list[Circle]:
+        others = [one for one in self.characters.values() if one.shown and one is not walker]
+        return [(one.body.destination()[0], 0.15 * one.body.size) for one in others] + [
+            (complex(ground.planar(one.middle[::2])), one.radius)
+            for one in self.things.values()
+            if one.shown and one.radius
+        ]
+
+    def _require_new(self, element: Element) -> None:
+        shared = ("character", "prop") if element.tag in ("character", "prop") else (element.tag,)
+        for known in self._known if element.tag != "viseme" and element["name"] else ():
+            if known.tag in shared and known["name"] == element["name"]:
+                cause = f"has the name '{known['name']}', as {known.file}:{known.line} has."
+                raise element.error(f"{cause} Change one.")
+
+    def _database(self, element: Element, folder: Path) -> None:
+        db = open_database(folder / element["file"])
+        self.libraries[element["name"]] = Library(db, Projector(db, slack_degrees=SLACK_DEGREES))
+
+    def _character(self, element: Element, script: Script, time: float) -> None:
+        role = Role.of(element, script.folder, zlib.crc32(element["name"].encode(), script.seed))
+        with element.blamed():
+            if len(self.characters) >= MOST_CHARACTERS:
+                raise MotiondbError(f"a stage holds {MOST_CHARACTERS} characters. Define fewer.")
+            library = looked_up("database", element["database"], self.libraries)
+            db, idle = library.db, element["idle"]
+            idle = _on(db, stitch(script.folder / idle)) if idle else calmest(db)
+            place = APART_METRES * len(self.characters) * 1j
+            place = self.on_floor(element["place"]) if element["place"] else place
+            body = Body(db, idle, library.projector, place, math.radians(element.get("facing", 0)))
+            character = Character(role, body, time, appearance=self._appearance)
+        character.shown = not element["hidden"]
+        self.characters[role.name] = character
+
+    def _gesture(self, element: Element, folder: Path) -> None:
+        own = {"mask": "upper_body", "fade_seconds": 0.4}
+        own |= element.keywords("mask", "mode", fade_seconds="fade")
+        self.gestures[element["name"]] = {"source": stitch(folder / element["clip"]), **own}
+        Layer(**self.gestures[element["name"]])
+
+    def _prop(self, element: Element, folder: Path) -> None:
+        own = element.keywords("box", "place", "height", "facing", "scale", "joint", "held-by")
+        if element["joint"]:
+            holder = looked_up("character", element["held-by"], self.characters)
+            holder.body.where(element["joint"])
+            own["held_by"] = holder.role.name
+        prop = Prop(element["file"] and folder / element["file"], **own)
+        placed = placement(prop, self.space)[None, None]
+        points = Figure(prop_model(prop), placed, np.ones((1, 4))).hull()[0]
+        low, high = points.min(axis=0), points.max(axis=0)
+        in_the_way = not prop.joint and high[1] > 0.1 and low[1] < 1.8
+        radius = float(rot.length((high - low)[::2])) / 2 * in_the_way
+        self.things[element["name"]] = Thing(prop, (low + high) / 2, radius, not element["hidden"])
+
+    def _light(self, element: Element, _: Path) -> None:
+        if len(self.lamps) >= MOST_LAMPS:
+            raise MotiondbError(f"a stage has at most {MOST_LAMPS} lights. Remove one.")
+        heading, rise = math.radians(element["angle"]), math.radians(element["pitch"])
+        way = np.array([math.sin(heading), 0, math.cos(heading)]) * math.cos(rise)
+        way[1], size = math.sin(rise), math.radians(element.get("size", 6)) / 2
+        colour = linear(named_colour(element.get("colour", "white"))) * element.get("strength", 1)
+        self.lamps.append(Lamp(way, colour, size))
+
+    def _probe(self, element: Element, folder: Path) -> None:
+        if not (file := folder / element["file"]).is_file():
+            raise MotiondbError("no such file. Check the name and the folder.", file)
+        self.probe = file, element["turn"]
+
+    def _lens(self, element: Element, _: Path) -> None:
+        names = (name for name in element.values if name != "shutter")
+        self.lens = Lens(**element.keywords(*names, shutter_degrees="shutter"))
+
+    def _wind(self, element: Element, _: Path) -> None:
+        if rot.length(wind := self.inside(element["velocity"])) > 50:
+            raise MotiondbError("it is over 50 m/s. Give less.")
+        self.wind = wind
+
+    def _viseme(self, element: Element, _: Path) -> None:
+        self.visemes |= dict.fromkeys(element["phonemes"].split(), element["name"])
+
+
+def looked_up(kind: str, name: str | None, known: Mapping[str, _Item]) -> _Item:
+    """With no name, the only one."""
+    if not known:
+        raise MotiondbError(f"no {kind} is defined. Add one to <define>.")
+    if name is None and len(known) > 1:
+        raise MotiondbError(f"it does not say which {kind}. {suggestion('', known)}")
+    if name is not None and name not in known:
+        raise MotiondbError(f"there is no {kind} '{name}'. {suggestion(name, known)}")
+    return known[name or next(iter(known))]
+
+
+def _on(db: Database, motion: Motion) -> Motion:
+    own = resample(retarget(motion, sample_of(db)), db.fps)
+    return own if len(own) > 3 else own.at(np.zeros(4, int))

@@ -1,0 +1,172 @@
+"""Stage, which plays scripts as they come, and `play`, which records one to its end."""
+
+from __future__ import annotations
+
+import math
+from itertools import count
+
+from motiondb.errors import MotiondbError, require_number, require_type
+from motiondb.files import PathLike
+from motiondb.formats.sound import mixed
+from motiondb.plan.targets import MAX_SECONDS
+from motiondb.progress import tell
+from motiondb.stage.acting.character import CharacterState
+from motiondb.stage.acting.directions import Directions
+from motiondb.stage.acting.performance import Performance
+from motiondb.stage.acting.recording import Recording
+from motiondb.stage.acting.scene import Scene, looked_up
+from motiondb.stage.figures import Figure
+from motiondb.stage.script.elements import Element
+from motiondb.stage.script.schedule import Event, Schedule
+from motiondb.stage.script.script import Script, read_script
+
+RATES, USUAL_FPS = (10, 240), 60.0
+
+
+class Stage:
+    """It begins with `script`, whose folder later messages name their files from.
+
+    With `record`, it keeps every frame for `performance`. Without `appearance`, it leaves out the
+    hair and the droplets, which only `figures` shows: `film` works those out again.
+    """
+
+    def __init__(
+        self,
+        script: Script | PathLike,
+        *,
+        fps: float = USUAL_FPS,
+        record: bool = False,
+        appearance: bool = True,
+    ) -> None:
+        self.fps = require_number("fps", fps, *RATES)
+        script = script if isinstance(script, Script) else read_script(script)
+        self._folder, self._frames, self._numbers = script.folder, 0, count(1)
+        self._scene = Scene(appearance=appearance)
+        self._directions = Directions(self._scene, keeping=record)
+        self._schedule = Schedule(self._directions.begin)
+        self._recording, self._events = Recording(self.fps) if record else None, list[Event]()
+        self._schedule.start(self._accepted(script), "main", 0.0)
+
+    @property
+    def time(self) -> float:
+        """Of the latest frame. The first is at 0."""
+        return max(self._frames - 1, 0) / self.fps
+
+    @property
+    def busy(self) -> bool:
+        """Whether any script is running or queued."""
+        return bool(self._schedule.running or self._schedule.queued)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of its characters."""
+        return tuple(self._scene.characters)
+
+    def start(self, script: Script | str, *, name: str | None = None) -> str:
+        """Play it now, beside any others. Gives the name that its events have.
+
+        Text is XML: a whole <script>, or one action. A script that is bad fails in an event.
+        """
+        return self._submit(script, name, queued=False)
+
+    def queue(self, script: Script | str, *, name: str | None = None) -> str:
+        """As `start`, but once all that are running or queued have finished."""
+        return self._submit(script, name, queued=True)
+
+    def interrupt(self, name: str | None = None) -> None:
+        """Cut short one script, or all. Walkers come to a stop, and all else fades out."""
+        self._schedule.interrupt(name, self.time)
+
+    def step(self, seconds: float | None = None) -> list[Event]:
+        """One frame on, or the whole number nearest to `seconds`. Gives what happened."""
+        frames = 1
+        if seconds is not None:
+            frames = round(require_number("seconds", seconds, 0, MAX_SECONDS) * self.fps)
+        events = [] if frames else self._schedule.until(self.time)
+        for _ in range(frames):
+            now = self._frames / self.fps
+            if self._recording and now > MAX_SECONDS:
+                raise MotiondbError(f"a recording is at most {MAX_SECONDS:,} s. Split the script.")
+            events += self._schedule.until(now)
+            self._frames += 1
+            for character in self._scene.characters.values():
+                character.step(now, self._scene.wind)
+            if self._recording:
+                self._recording.add(self._scene)
+        self._events += events if self._recording else ()
+        return events
+
+    def character(self, name: str | None = None) -> CharacterState:
+        """As it is in the latest frame. With no name, the only one."""
+        return looked_up("character", name, self._scene.characters).state(self.time)
+
+    def figures(self) -> list[Figure]:
+        """The characters that are shown, as the built-in person with its hair and skin."""
+        return [one.figure() for one in self._scene.characters.values() if one.shown]
+
+    def performance(self) -> Performance:
+        """All the frames so far."""
+        if self._recording is None:
+            raise MotiondbError("this stage keeps no frames. Make it with record=True.")
+        scene, recording = self._scene, self._recording
+        looked_up("character", next(iter(scene.characters), None), scene.characters)
+        if set(recording.shown()) != {*scene.characters, *scene.things}:
+            self.step()
+        seconds = recording.frames / self.fps
+        heard = [(line.start, line.heard()) for line in self._directions.lines]
+        return Performance(
+            fps=self.fps,
+            events=tuple(self._events),
+            sound=mixed(heard, seconds) if heard else None,
+            shots=tuple(shot for shot in self._directions.shots if shot.start < seconds),
+            shown=recording.shown(),
+            tracks={name: recording.track(one) for name, one in scene.characters.items()},
+            props={name: thing.prop for name, thing in scene.things.items()},
+            lamps=tuple(scene.lamps),
+            probe=scene.probe,
+            lens=scene.lens,
+            wind=scene.wind,
+        )
+
+    def _submit(self, script: Script | str, name: str | None, *, queued: bool) -> str:
+        schedule, name = self._schedule, f"script {next(self._numbers)}" if name is None else name
+        require_type(name, str, "Give a name like 'greeting'.")
+        if name in schedule.running or name in schedule.queued:
+            raise MotiondbError(f"a script '{name}' has not finished. Give this one another name.")
+        try:
+            if not isinstance(script, Script):
+                script = Script.parse(script, folder=self._folder, name=name)
+            (schedule.queue if queued else schedule.start)(self._accepted(script), name, self.time)
+        except MotiondbError as error:
+            schedule.events.append(
+                Event(kind="failed", time=self.time, script=name, text=str(error))
+            )
+        return name
+
+    def _accepted(self, script: Script) -> Script:
+        self._scene.define(script, self.time)
+        self._directions.check(script)
+        return script
+
+
+def play(script: Script | PathLike, *, fps: float = USUAL_FPS) -> Performance:
+    """Carry out a script, or its file, until its last action is over."""
+    script = script if isinstance(script, Script) else read_script(script)
+    if (least := _least_seconds(script.body)) > MAX_SECONDS:
+        cause = f"it lasts at least {least:,.0f} s, over the limit of {MAX_SECONDS:,}."
+        raise MotiondbError(f"{cause} Split it.", script.body.file)
+    stage, done = Stage(script, fps=fps, record=True, appearance=False), 0
+    total = sum(1 for _ in script.leaves())
+    while stage.busy:
+        for event in stage.step():
+            if event.kind == "failed":
+                raise MotiondbError(str(event.text))
+            if event.kind == "finished" and event.action not in (None, "seq", "par"):
+                tell("Playing", done := done + 1, total)
+    return stage.performance()
+
+
+def _least_seconds(action: Element) -> float:
+    within = [_least_seconds(child) for child in action.children]
+    own = math.fsum(within) if action.tag == "seq" else max(within, default=0.0)
+    return float(action.get("offset", 0.0) + action.get("seconds", own))
