@@ -1,0 +1,69 @@
+"""Hair at rest as one textured mesh, for files that cannot hold strands."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from motiondb.formats.colours import linear, named_colour
+from motiondb.formats.model import Material, Surface, Texture, rigid
+from motiondb.kernels import Bytes, Floats, Ints
+from motiondb.motion.rotations import cross, normalized
+from motiondb.stage.hair import fibres
+from motiondb.stage.hair.grooming import Groom, groom_of
+from motiondb.stage.hair.strips import cap_of, grid_triangles, strips_of
+from motiondb.stage.hair.styles import Hair
+
+LEVEL = 1
+CUTOFF = 0.35  # strips are cut out, not blended, since a viewer does not sort triangles
+BURIED_LIGHT = 0.6  # a viewer casts no shadows within the hair, so they are painted on
+
+Piece = tuple[Ints, Floats, Floats, Floats, Floats]  # triangles, places, normals, tones and uvs
+
+
+def hair_surface(hair: Hair) -> Surface:
+    """In head space, with every vertex in slot 0."""
+    cap, strips = _cap(hair.style), _strips(groom_of(hair))
+    triangles = np.vstack([cap[0], strips[0] + len(cap[1])])
+    places, normals, tones, uvs = (
+        np.vstack(pair) for pair in zip(cap[1:], strips[1:], strict=True)
+    )
+    material = Material(
+        (*linear(named_colour(hair.colour)).tolist(), 1.0),
+        roughness=0.62,
+        textures={"colour": Texture(_pixels(), repeats=(True, False))},
+        cutoff=CUTOFF,
+        two_sided=True,
+    )
+    colours = np.column_stack([tones.clip(0, 1).repeat(3, axis=1), np.ones(len(tones))])
+    return Surface(material, triangles, places, normals, *rigid(len(places)), colours, uvs)
+
+
+def _pixels() -> Bytes:
+    """The strips' atlas, and beside it as much again of the cap's hair."""
+    under = fibres.undergrowth()
+    pixels = np.hstack([fibres.atlas(), *[under] * (fibres.atlas().shape[1] // under.shape[1])])
+    pixels[..., :3] = 195 + pixels[..., :1] * (60 / 255)
+    return pixels
+
+
+def _strips(groom: Groom) -> Piece:
+    strips, sides = strips_of(groom, LEVEL), np.array([-0.5, 0.5])
+    count, bends = strips.along.shape
+    middles = strips.spline[0] @ groom.points[:count] + strips.offsets
+    across = normalized(cross(strips.normals, strips.grain)) * strips.widths[..., None]
+    places = middles[:, :, None] + sides[:, None] * across[:, :, None]
+    tones = strips.tones * (1 - (1 - BURIED_LIGHT) * strips.depths)
+    columns = (strips.columns[:, None, None] + 0.5 + sides) / fibres.COLUMNS / 2
+    uvs = np.stack(np.broadcast_arrays(columns, strips.along[..., None]), axis=-1)
+    triangles = grid_triangles(bends, 2).ravel() + 2 * bends * np.arange(count)[:, None]
+    normals, tones = strips.normals.reshape(-1, 3).repeat(2, axis=0), tones.repeat(2)[:, None]
+    return triangles.reshape(-1, 3), places.reshape(-1, 3), normals, tones, uvs.reshape(-1, 2)
+
+
+def _cap(style: str) -> Piece:
+    cap = cap_of(style, 36, 9)
+    there_and_back = 1 - abs(2 * cap.uvs[..., 0] / cap.uvs[..., 0].max() - 1)
+    uvs = np.column_stack([0.51 + 0.48 * there_and_back.ravel(), cap.uvs[..., 1].ravel()])
+    triangles = grid_triangles(*cap.uvs.shape[:2]).reshape(-1, 3)
+    tones = np.full((len(uvs), 1), BURIED_LIGHT)
+    return triangles, cap.places.reshape(-1, 3), cap.normals.reshape(-1, 3), tones, uvs
