@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -78,7 +79,7 @@ def _run(request: dict[str, Any]) -> bytes:
 
 def _timed(events: list[tuple[str, float]], sound: Sound) -> list[Phoneme]:
     phonemes = []
-    for (symbol, start), (_, stop) in zip(events, events[1:]):
+    for (symbol, start), (_, stop) in pairwise(events):
         if letters(_LANGUAGE_SWITCH.sub("", symbol)):
             phonemes.append(Phoneme(symbol, start, stop))
     return phonemes

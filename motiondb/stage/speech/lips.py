@@ -7,6 +7,7 @@ shuts the lips in fast speech, so closures are laid over the blend.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -151,7 +152,7 @@ def _closure(shapes: Sequence[_Shape], times: Floats) -> Floats:
     for _, start, stop, _ in shapes:
         middle, half = (start + stop) / 2, max(CLOSED_SECONDS, stop - start - LEAD_SECONDS) / 2
         holds.append((middle - half, middle + half))
-    gaps = [np.inf, *(b[0] - a[1] for a, b in zip(holds, holds[1:], strict=False)), np.inf]
+    gaps = [np.inf, *(b[0] - a[1] for a, b in pairwise(holds)), np.inf]
     ramps = np.clip(np.array(gaps) / 2, *CLOSING_SECONDS)
     free = np.ones(len(times))
     for (start, stop), closing, opening in zip(holds, ramps, ramps[1:], strict=False):

@@ -96,7 +96,7 @@ def _phonemes(spans: Sequence[_Span], path: PathLike) -> tuple[Phoneme, ...]:
 
 
 def _table(path: PathLike) -> tuple[list[_Span], list[_Span]]:
-    table = read_table(path, [("start", "stop", "phoneme"), ("start", "end", "phoneme")], _UNITS)
+    table = read_table(path, [("start", "stop", "phoneme"), ("start", "end", "phoneme")])
     end = "stop" if table.has("stop") else "end"
     table.only(("start", end, "phoneme", "word"))
     starts, stops = (
@@ -105,7 +105,9 @@ def _table(path: PathLike) -> tuple[list[_Span], list[_Span]]:
     )
     spans = list(map(_Span, starts, stops, table.texts("phoneme"), table.lines))
     cells = table.texts("word") if table.has("word") else [""] * len(spans)
-    rows = sorted(dict(zip((span[:3] for span in spans), zip(spans, cells), strict=True)).values())
+    rows = sorted(
+        {span[:3]: (span, cell) for span, cell in zip(spans, cells, strict=True)}.values()
+    )
     # A word stands on each of its rows, or else on its first only.
     on_each = all(cell for span, cell in rows if _voiced([span]))
     words: list[_Span] = []
@@ -118,9 +120,6 @@ def _table(path: PathLike) -> tuple[list[_Span], list[_Span]]:
         elif going := bool(cell):
             words.append(span._replace(label=cell))
     return spans, words
-
-
-_UNITS = dict.fromkeys(("start", "stop", "end"), "s")
 
 
 def _text_grid(text: str, path: PathLike) -> tuple[list[_Span], list[_Span]]:
