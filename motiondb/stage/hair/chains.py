@@ -16,6 +16,7 @@ HANDED_UP = 0.9  # the share of a point's correction that pulls on the point abo
 FASTEST = 14.0  # metres a second, past which a whipped tip is held back
 SKIN_METRES = 0.0015  # between any part of a segment and the head
 TRIES = 6  # at turning a segment out of the head, before it is pointed straight out
+CHECK_METRES = 0.018  # between the places of a segment that are tried against the head
 NECK_RADIUS, SHOULDER_RADIUS, TRUNK_RADIUS = 0.056, 0.062, 0.112
 TRUNK_DROP, TRUNK_LENGTH, TRUNK_INSET = 0.055, 0.4, 0.1  # of its core, from the shoulders
 # The columns of `traits`, and the rows of a substep's `frames`.
@@ -66,33 +67,42 @@ def _reach(shell: Floats, way: Vector) -> float:
     i, j = max(min(int(x), CELLS - 2), 0), max(min(int(z), CELLS - 2), 0)
     near = shell[i, j] + (z - j) * (shell[i, j + 1] - shell[i, j])
     far = shell[i + 1, j] + (z - j) * (shell[i + 1, j + 1] - shell[i + 1, j])
-    return float(near + (x - i) * (far - near))
+    return near + (x - i) * (far - near)  # type: ignore[no-any-return]
+
+
+@inline
+def _room(shell: Floats, place: Vector) -> float:
+    way = _plus(place, -1.0, (_CX, _CY, _CZ))
+    return math.sqrt(_dot(way, way)) - _reach(shell, way)
+
+
+@inline
+def _raised(start: Vector, end: Vector, at: Vector, by: float, metres: float) -> Vector:
+    way = _plus(at, -1.0, (_CX, _CY, _CZ))
+    return _at_length(start, _plus(end, by / math.sqrt(_dot(way, way) + 1e-30), way), metres)
 
 
 @lean
 def _off_the_head(
-    shell: Floats, start: Vector, end: Vector, metres: float, margin: float, widest: float
+    shell: Floats, start: Vector, end: Vector, metres: float, margin: float
 ) -> Vector:
     """The end of a segment, turned about its start until all of it is outside."""
-    checks = 1 + int(metres / 0.02)
+    checks, now = 1 + int(metres / CHECK_METRES), end
     for _ in range(TRIES):
-        segment, clear = _plus(end, -1.0, start), True
+        least, wanted = 1.0, margin
         for check in range(checks):
             share = 1 - check / checks
-            way = _plus(_plus(start, share, segment), -1.0, (_CX, _CY, _CZ))
-            if (square := _dot(way, way)) > widest * widest:
-                continue
-            radius = math.sqrt(square) + 1e-12
-            room = radius - _reach(shell, way)
-            lack = (margin if check == 0 else 2 * SKIN_METRES) - room
-            if lack > 0:
-                end = _at_length(start, _plus(end, lack / share / radius, way), metres)
-                segment = _plus(end, -1.0, start)
-                clear &= room > SKIN_METRES
-        if clear:
-            return end
-    way = _plus(start, -1.0, (_CX, _CY, _CZ))
-    return _at_length(start, _plus(end, 2 * metres / math.sqrt(_dot(way, way)), way), metres)
+            at = _plus(start, share, _plus(now, -1.0, start))
+            room = _room(shell, at)
+            least = min(least, room)
+            if room < wanted:
+                now = _raised(start, now, at, (wanted - room) / share, metres)
+            elif room > metres:
+                break
+            wanted = 2 * SKIN_METRES
+        if least > SKIN_METRES:
+            return now
+    return _raised(start, start, start, metres, metres)
 
 
 @inline
@@ -118,7 +128,6 @@ def advance(
     frames: Floats,
     gusts: Floats,
     shell: Floats,
-    widest: float,
     fixed: int,
     drag: float,
     seconds: float,
@@ -126,7 +135,7 @@ def advance(
     """A substep of `seconds` for each of `frames`, whose first four rows carry the last one's on.
 
     `state` (points, strands, 6) holds places, and velocities through the world. `gusts` (substeps,
-    points, 2, 3) are weighed by a strand's phase. No point within `widest` is clear of the head.
+    points, 2, 3) are weighed by a strand's phase.
     """
     kept = math.exp(-drag * seconds)
     for substep in range(len(frames)):
@@ -154,9 +163,10 @@ def advance(
                 start, metres = _row(above, strand, 0), known[strand, LENGTH]
                 taut, margin = _at_length(start, pulled, metres), known[strand, MARGIN]
                 end = _at_length(start, _off_the_body(frame, taut, margin), metres)
-                end = _off_the_head(shell, start, end, metres, margin, widest)
+                end = _off_the_head(shell, start, end, metres, margin)
                 speed = _plus((0.0, 0.0, 0.0), 1 / seconds, _plus(end, -1.0, place))
-                if (square := _dot(speed, speed)) > FASTEST * FASTEST:
+                square = _dot(speed, speed)
+                if square > FASTEST * FASTEST:
                     speed = _plus((0.0, 0.0, 0.0), FASTEST / math.sqrt(square), speed)
                 _put(own, strand, 0, end)
                 _put(own, strand, 3, speed)

@@ -40,7 +40,6 @@ class Hairdo:
         self._state = np.zeros((*self._traits.shape[:2], 6))
         self._state[..., :3] = self._traits[..., :3]
         self._shell = dense(scalp.drape().reaches)
-        self._widest = float(self._shell.max() + self._traits[..., chains.MARGIN].max())
         phases = np.random.default_rng(seed).uniform(0, 2 * np.pi, (3, 3))
         self._gust_phases = phases[0]
         self._flutter_phases = phases[1:] - _RIPPLE * np.arange(len(self._state))[:, None, None]
@@ -104,7 +103,7 @@ class Hairdo:
         frames[:, chains.WIND] *= 1 + swell[:, None]
         gusts = np.sin(times[:, None, None, None] * _FLUTTER_HERTZ + self._flutter_phases)
         gusts *= 0.42 * math.hypot(*wind) / scale
-        own = self._shell, self._widest, self.groom.fixed, SETTLING_DRAG if settling else DRAG
+        own = self._shell, self.groom.fixed, SETTLING_DRAG if settling else DRAG
         chains.advance(self._state, self._traits, frames, gusts, *own, dt / count)
         self._seconds += 0 if settling else dt
 

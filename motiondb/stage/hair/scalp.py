@@ -8,20 +8,36 @@ from functools import cache
 import numpy as np
 
 from motiondb.kernels import Floats
-from motiondb.motion.rotations import length, normalized
-from motiondb.stage.face import landmarks
+from motiondb.motion.rotations import dot, length, normalized
+from motiondb.stage.face.ears import ear
+from motiondb.stage.face.sculpt import MM, Sculpt
 
 CENTRE = np.array([0.0, -0.005, -0.07])  # from which the whole of the head's outside is in sight
 CELLS = 97  # to a side of a map of directions
-DRAPE_METRES = 0.014  # hair bridges the ears, nose and chin in curves no tighter than this
+BUILDS = (0.0, 1.0)  # hair keeps clear of the slightest head and of the broadest
+NECK_CUT = np.array([0, -1, -0.3]) / 0.128  # the head ends where this times a place is 1
+DRAPE_METRES = 0.02  # hair bridges the ears, nose and chin in curves no tighter than this
 # Degrees round the head from the front, and the height there above which hair grows.
 HAIRLINE = np.array(
     [
-        [0, 18, 36, 48, 56, 63, 70, 77, 83, 94, 106, 116, 128, 145, 180],
-        [0.066, 0.067, 0.066, 0.056, 0.034, 0.014, -0.008, -0.01, 0.018, 0.026, 0.018, -0.008]
-        + [-0.04, -0.058, -0.062],
+        (0, 0.065),
+        (18, 0.066),
+        (36, 0.064),
+        (48, 0.054),
+        (56, 0.036),
+        (63, 0.018),
+        (70, 0.0),
+        (77, -0.012),
+        (82, -0.008),
+        (86, 0.017),
+        (96, 0.023),
+        (108, 0.015),
+        (118, -0.012),
+        (128, -0.04),
+        (145, -0.058),
+        (180, -0.062),
     ]
-)
+).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,34 +66,29 @@ class Shell:
 
 @cache
 def skin() -> Shell:
-    """The built-in head's outside."""
-    ways = _ways()
-    offset, scaled = (CENTRE - landmarks.SKULL_CENTRE), ways / landmarks.SKULL_RADII
-    offset = offset / landmarks.SKULL_RADII
-    square, half = (scaled**2).sum(axis=-1), scaled @ offset
-    reaches = (np.sqrt(half**2 - square * (offset @ offset - 1)) - half) / square
-    points = _head_points() - CENTRE
-    np.maximum.at(reaches, tuple(np.rint(_cells(points)).astype(int)), length(points))
-    return Shell(reaches)
+    """The outside of the built-in head at any build, without its ears."""
+    ways, sculpts = _ways().reshape(-1, 3), [Sculpt(build) for build in BUILDS]
+    reaches = np.full(len(ways), 0.135)
+    for _ in range(9):  # inwards, by the distance that is left
+        places = (CENTRE + ways * reaches[:, None]) * MM
+        reaches -= np.min([own.distance(places) for own in sculpts], axis=0) / MM
+        reaches /= np.maximum(reaches * (ways @ NECK_CUT) / (1 - CENTRE @ NECK_CUT), 1)
+    return Shell(reaches.reshape(CELLS, CELLS))
 
 
 @cache
 def drape() -> Shell:
     """What hair may not enter: the skin, with its hollows and sharp parts bridged."""
-    ways, reaches = _ways().reshape(-1, 3).astype("f4"), skin().reaches.ravel().astype("f4")
-    result = np.empty_like(reaches)
-    # Rows are taken a few at a time, and with only those near them.
-    for first in range(0, len(ways), 2 * CELLS):
-        own = ways[first : first + 2 * CELLS]
-        near = np.flatnonzero(abs(ways[:, 0] - own[:, 0].mean()) < 1 + np.ptp(own[:, 0]) / 2)
-        apart = (1 - own @ ways[near].T) * (0.1**2 / DRAPE_METRES)
-        result[first : first + 2 * CELLS] = (reaches[near] - apart).max(axis=1)
-    return Shell(result.reshape(CELLS, CELLS).astype(float))
-
-
-def _head_points() -> Floats:
-    ways = normalized(np.random.default_rng(0).normal(size=(100_000, 3)))
-    return np.array([0, -0.045, -0.035]) + ways * [0.066, 0.08, 0.07]
+    ways, reaches = _ways().reshape(-1, 3), skin().reaches.ravel()
+    ears = np.vstack([ear(build, 0)[0] for build in BUILDS]) / MM
+    tops = np.vstack([ears - CENTRE, ears * [-1, 1, 1] - CENTRE, ways * reaches[:, None]])
+    # Only what is steep holds hair away from its neighbours.
+    steep = dot(skin().normals(tops + CENTRE), normalized(tops)) < 0.85
+    tops = tops[steep | (np.arange(len(tops)) < 2 * len(ears))].astype("f4")
+    fall = 0.1**2 / DRAPE_METRES
+    towards, heights = fall * normalized(tops).T, length(tops) - fall
+    bridged = [(own @ towards + heights).max(axis=1) for own in _ways().astype("f4")]
+    return Shell(np.maximum(bridged, skin().reaches))
 
 
 def around(places: Floats) -> Floats:
