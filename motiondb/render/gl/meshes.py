@@ -11,7 +11,7 @@ import numpy as np
 from motiondb.formats.model import Material, Model, Surface, Texture, composed
 from motiondb.kernels import Floats
 from motiondb.render.gl.device import SRGB, TABLE_WIDTH, Device
-from motiondb.render.gl.skin import skin_attributes
+from motiondb.render.gl.skin import Faces, face_of, skin_attributes
 from motiondb.stage.figures import Figure
 
 MOST_MORPHS = 64  # that show at once in one surface; the weakest are left out
@@ -32,10 +32,12 @@ class Batch:
 class Meshes:
     def __init__(self, device: Device) -> None:
         self._device, self._used = device, 0
+        self.faces = Faces(device)
 
     def begin(self) -> None:
         """The batches of the frame before are no longer needed."""
         self._used = 0
+        self.faces.begin()
 
     def batch(self, figure: Figure, model: Model, copies: Any) -> Batch:
         """Some `copies` of the figure, as its `model` or a coarser one."""
@@ -68,12 +70,14 @@ class Meshes:
         self, batch: Batch, blended: bool, defines: dict[str, int], **uniforms: Any
     ) -> None:
         """Its surfaces that are `blended`, or the others."""
+        face = face_of(batch.model)
         for surface in batch.model.surfaces:
             if (look := surface.material).blended == blended:
                 # Light at the vertices is not enough for large triangles, backs or bumps.
                 each_pixel = not batch.figure.alive or look.two_sided or "normal" in look.textures
                 own = {"each_pixel": each_pixel, **defines, **dict(_defines(look))}
-                program = self.program(surface, "flesh" if look.skin else "body", **own)
+                more, state = self.faces.shading(batch.figure) if surface is face else ({}, {})
+                program = self.program(surface, "flesh" if look.skin else "body", **own, **more)
                 self.draw(
                     batch,
                     surface,
@@ -84,7 +88,10 @@ class Meshes:
                     cutoff=look.cutoff,
                     **self._maps(look),
                     **uniforms,
+                    **state,
                 )
+        if blended and not defines.get("ghost"):
+            self.faces.draw_drops(batch.figure, defines, **uniforms)
 
     def program(self, surface: Surface, fragment: str, **defines: int) -> Any:
         return self._device.program("skin", fragment, **self.skinning(surface), **defines)

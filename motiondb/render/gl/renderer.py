@@ -147,6 +147,8 @@ class Renderer:
             uniforms = {"seen_by": seen_by, "shadows": self._shadows.comparing}
             meshes.draw_lit(batch, blended, defines | {"ghost": ghost}, **uniforms)
 
+        for batch in seen.solid:
+            meshes.faces.chart(batch.figure)
         layer.scissor = scissor(rect)
         layer.use()
         layer.clear()

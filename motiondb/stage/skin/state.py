@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from motiondb.kernels import Floats
 from motiondb.stage.skin.regions import REGIONS
 
 # `place` is on the morphed skin, and `way` is along it. `stretch` is a drop's length over its
@@ -18,18 +18,20 @@ DROP = np.dtype(
     ]
 )
 # A short piece of a trail, on the skin at rest. `wetness` falls from 1 to 0 as it dries.
-STREAK = np.dtype([("start", "f8", 3), ("end", "f8", 3), ("radius", "f8"), ("wetness", "f8")])
+STREAK = np.dtype(
+    [*((name, "f8", 3) for name in ("start", "end", "normal")), ("radius", "f8"), ("wetness", "f8")]
+)
 
 
 @dataclass(frozen=True, eq=False)
 class SkinState:
     """What a face is drawn with, in head space. `blush` and `pallor` are by REGIONS.
 
-    `damp` is the shine of a film of sweat, from 0 to 1.
+    `damp` is the shine of a film of sweat, from 0 to 1. `drops` are DROP, and `streaks` STREAK.
     """
 
     blush: tuple[float, ...] = (0.0,) * len(REGIONS)
     pallor: tuple[float, ...] = (0.0,) * len(REGIONS)
     damp: float = 0.0
-    drops: Floats = field(default_factory=lambda: np.zeros(0, DROP))
-    streaks: Floats = field(default_factory=lambda: np.zeros(0, STREAK))
+    drops: Any = field(default_factory=lambda: np.zeros(0, DROP))
+    streaks: Any = field(default_factory=lambda: np.zeros(0, STREAK))

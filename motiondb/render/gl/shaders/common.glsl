@@ -65,6 +65,12 @@ vec2 spiral(float number, float count) {
     return sqrt((number + 0.5) / count) * vec2(cos(angle), sin(angle));
 }
 
+// A place in head space, in the chart of a face's trails. Being stereographic, it keeps shapes.
+vec2 charted(vec3 place) {
+    vec3 way = place - vec3(0.0, -0.02, -0.065);
+    return 0.5 + 0.45 * way.xy / max(length(way) + way.z, 0.01);
+}
+
 #ifdef LIGHTS
 // How much of a light reaches a disc of radius `soft` around a place in its map.
 float share_lit(sampler2DShadow maps, int light, vec3 at, float soft, int taps) {

@@ -11,11 +11,22 @@ flat in vec3 finish_here;  // metallic, roughness and opacity
 uniform sampler2D colour_map;
 uniform mat3x2 colour_matrix;
 
+#ifdef FLUSHED
+in float damp_here;
+#else
+const float damp_here = 0.0;
+#endif
+#ifdef WET
+in vec2 in_chart;
+uniform sampler2D trails;  // as trails.frag draws it
+#endif
+
 out vec4 result;
 
 // Red travels farthest in flesh: round the terminator, and into the edge of a shadow.
 const vec3 WRAP = vec3(0.5, 0.27, 0.22), BLEED = vec3(0.45, 0.0, -0.1);
 const vec3 GLOW = vec3(1.2, 1.0, 0.95);  // of the ambient light, which comes back out warmer
+const vec3 SOAKED = vec3(0.26, 0.33, 0.33);  // what wet skin loses
 const float MIRROR = 0.028;  // what skin reflects head on
 
 vec3 scattered(float facing, float lit) {
@@ -38,7 +49,7 @@ void main() {
 #ifdef TWO_SIDED
     n *= gl_FrontFacing ? 1.0 : -1.0;
 #endif
-    float rough = max(finish_here.y, 0.2), edge = 1.0 - clamp(dot(n, view), 0.0, 1.0);
+    float rough = max(finish_here.y - 0.2 * damp_here, 0.2), edge = 1.0 - clamp(dot(n, view), 0.0, 1.0);
     edge *= edge;
     float wide = rough * rough * rough * rough;
     vec3 under = max(ambient_here, 0.0) * GLOW;
@@ -55,6 +66,11 @@ void main() {
         under += colour * scattered(facing, lit);
         sheen += colour * (MIRROR * shine / both * max(facing, 0.0) * lit * lit);
     }
+#ifdef WET
+    vec4 water = texture(trails, in_chart);
+    under *= 1.0 - water.r * SOAKED + 0.35 * water.a;
+    sheen += 0.4 * water.g * first_colour.rgb * (0.15 + 0.85 * lit_here[0]) + 0.3 * water.b * ambient_here;
+#endif
     float alpha = 1.0;
 #ifdef GHOST
     alpha = finish_here.z;

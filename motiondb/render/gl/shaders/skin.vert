@@ -51,6 +51,8 @@ float skin_lit(int light, float apart) {
 #ifdef FLUSHED
 in vec3 regions_a, regions_b;  // how much the vertex belongs to each region of the face
 uniform vec3 blush[2], pallor[2];
+uniform float damp;
+out float damp_here;
 
 // Blood takes green and blue away. Dark skin has little of those, so there red is added as well.
 vec3 flushed(vec3 albedo) {
@@ -122,6 +124,7 @@ void main() {
 #endif
 #ifdef FLUSHED
     base_here.rgb = flushed(base_here.rgb);
+    damp_here = damp * min(dot(regions_a, vec3(0.7, 0.0, 0.8)) + dot(regions_b, vec3(1.4, 0.5, 0.0)), 1.0);
 #endif
 #ifdef WET
     in_chart = charted(place);
