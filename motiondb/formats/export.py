@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from motiondb.errors import MotiondbError, require_between, require_type, warn
 from motiondb.files import SCENE_SUFFIXES, PathLike, check_output, replacing, sidecar_beside
@@ -19,7 +20,11 @@ from motiondb.motion.rig import Rig
 from motiondb.motion.root_motion import require_mode, with_root_motion
 from motiondb.motion.space import Space
 
-SUFFIXES = (".bvh", ".glb", ".npz", ".fbx")
+if TYPE_CHECKING:
+    from motiondb.formats.gltf.character import Character
+    from motiondb.formats.model import Model
+
+SUFFIXES = (".bvh", ".glb", ".npz", ".fbx", ".x3d")
 
 
 def save(
@@ -32,11 +37,11 @@ def save(
     root_motion: str = "keep",
     sidecar: bool = False,
 ) -> None:
-    """Write .bvh, .glb, .npz or .fbx. A failure keeps the old file.
+    """Write .bvh, .glb, .npz, .fbx or .x3d. A failure keeps the old file.
 
-    `skeleton` is a file to retarget onto, and `rig` a rig file for it. A .glb or .fbx is written
-    into that file's character if it has one, and otherwise gets a mannequin. `root_motion` is keep,
-    bake (into a root bone) or remove. `sidecar` writes the labels beside it, as JSON.
+    `skeleton` is a file to retarget onto, and `rig` a rig file for it. A .glb, .fbx or .x3d has
+    that file's character if there is one, and otherwise a mannequin. `root_motion` is keep, bake
+    (into a root bone) or remove. `sidecar` writes the labels beside it, as JSON.
     """
     require_type(motion, Motion, "A plan becomes one with stitch.")
     export = Export(skeleton, rig, fps, root_motion, sidecar)
@@ -95,7 +100,7 @@ class Export:
         space = first.skeleton.space
         if len(clips) > 1 and suffix not in SCENE_SUFFIXES:
             raise MotiondbError(
-                f"a {suffix} holds one clip. Name a folder, a .glb or an .fbx.", path
+                f"a {suffix} holds one clip. Name a folder, a .glb, an .fbx or an .x3d.", path
             )
         self._mind_sidecar(path)
         # Both are whole before either replaces a file.
@@ -107,6 +112,11 @@ class Export:
                     from motiondb.formats.npz import write_npz
 
                     write_npz(first, stream)
+                elif suffix == ".x3d":
+                    from motiondb.formats.x3d.writing import write_x3d
+
+                    write_x3d(clips, *self._humanoid(first, like), stream)
+                    space = Space()
                 else:
                     data, space = self._scene(clips, path, like)
                     stream.write(data)
@@ -133,19 +143,36 @@ class Export:
         self, clips: Mapping[str, Motion], path: Path, like: Motion | None
     ) -> tuple[bytes, Space]:
         """A GLB or FBX, and the units and axes that it is in."""
-        from motiondb.formats.gltf.mannequin import mannequin_for
         from motiondb.formats.gltf.writer import glb_bytes
 
         first = next(iter(clips.values()))
         if (character := self.body.character if self.body else None) is None:
-            like = self.body.motion if self.body else like
-            if like is not None and self.root_motion == "bake":
-                like = with_root_motion(like, "bake")
-            alike = like is not None and like.skeleton.same_joints(first.skeleton)
-            character = mannequin_for(like if like and alike else first)
+            character = self._mannequin(first, like)
         data = glb_bytes(character, clips)
         if path.suffix.lower() == ".fbx":
             from motiondb.formats.fbx import fbx_of_glb
 
             data = fbx_of_glb(data, first.fps, path)
         return data, Space() if character.source else first.skeleton.space
+
+    def _humanoid(self, first: Motion, like: Motion | None) -> tuple[Model, Motion]:
+        """What an X3D shows, and the pose that it is stored in."""
+        from motiondb.formats.gltf.meshes import character_model
+        from motiondb.formats.x3d.writing import arms_down
+
+        body, skeleton = self.body, first.skeleton
+        if body and body.character and body.character.document.all("meshes"):
+            metres = 1.0 if body.character.source else body.motion.skeleton.space.metres
+            return character_model(body.character, metres), replace(body.motion, skeleton=skeleton)
+        mannequin = self._mannequin(first, like)
+        rest = replace(mannequin.bound, skeleton=skeleton)
+        return character_model(mannequin, 1.0), arms_down(rest)
+
+    def _mannequin(self, first: Motion, like: Motion | None) -> Character:
+        from motiondb.formats.gltf.mannequin import mannequin_for
+
+        like = self.body.motion if self.body else like
+        if like is not None and self.root_motion == "bake":
+            like = with_root_motion(like, "bake")
+        alike = like is not None and like.skeleton.same_joints(first.skeleton)
+        return mannequin_for(like if like and alike else first)

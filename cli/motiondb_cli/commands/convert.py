@@ -24,7 +24,7 @@ def convert(
     ],
     mirror: Annotated[bool, typer.Option("--mirror", help="Exchange left and right.")] = False,
     kind: Annotated[
-        Literal["bvh", "glb", "npz", "fbx"] | None,
+        Literal["bvh", "glb", "npz", "fbx", "x3d"] | None,
         typer.Option("--format", help="Of the files in a folder. [default: bvh]"),
     ] = None,
     fps: options.Fps = None,
@@ -38,7 +38,7 @@ def convert(
     rig: options.RigFile = None,
     source_fps: options.SourceFps = None,
 ) -> None:
-    """Write every frame of a file or database again, as .bvh, .glb, .npz or .fbx.
+    """Write every frame of a file or database again, as .bvh, .glb, .npz, .fbx or .x3d.
 
     Example: motiondb convert walk.bvh --skeleton hero.glb --root-motion bake -o walk.glb
     """

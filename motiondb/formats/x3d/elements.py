@@ -117,13 +117,18 @@ class Element:
     def matrix(
         self, turn: Floats | None = None, shift: Floats | None = None, scale: Floats | None = None
     ) -> Floats:
-        """A Transform's 4 by 4 matrix, with any of these in place of its own fields."""
+        """A Transform's 4 by 4 matrix, with any of these in place of its own fields.
+
+        With turns (..., 3, 3) or shifts (..., 3), there is one for each.
+        """
         turn = self.turn("rotation") if turn is None else turn
         shift = self.lengths("translation") if shift is None else shift
         scale = self.vector("scale", (1, 1, 1)) if scale is None else scale
-        axes, centre, matrix = self.turn("scaleOrientation"), self.lengths("center"), np.eye(4)
-        matrix[:3, :3] = turn @ (axes * scale) @ axes.T
-        matrix[:3, 3] = shift + centre - matrix[:3, :3] @ centre
+        axes, centre = self.turn("scaleOrientation"), self.lengths("center")
+        linear = turn @ (axes * scale) @ axes.T
+        place = shift + centre - linear @ centre
+        matrix = np.tile(np.eye(4), (*place.shape[:-1], 1, 1))
+        matrix[..., :3, :3], matrix[..., :3, 3] = linear, place
         return matrix
 
 

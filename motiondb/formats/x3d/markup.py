@@ -13,7 +13,7 @@ from motiondb.errors import MotiondbError
 _NO_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
-def start(tag: str, **fields: ArrayLike) -> str:
+def start(tag: str, /, **fields: ArrayLike) -> str:
     """A start tag. A field is text, a truth value or numbers."""
     own = "".join(f" {name}={quoteattr(_text(value))}" for name, value in fields.items())
     return f"<{tag}{own}>\n"

@@ -39,7 +39,7 @@ class Part:
 
 
 class Figure:
-    """`places` (joints, 3) are where the joints rest in the world."""
+    """The joints rest at `places` in the world, in `frames`. The last frame is the humanoid's."""
 
     def __init__(self, humanoid: Humanoid, materials: Materials) -> None:
         self.humanoid, self.materials, top = humanoid, materials, humanoid.element
@@ -56,8 +56,8 @@ class Figure:
         self._weights = read_weights(humanoid, len(points))
         self._loose, self._used = self._weights.shares[:, 0] == 0, np.zeros(len(points), bool)
         frames, self._skinning = rest_frames(humanoid, points, self._weights)
-        self._frames = humanoid.matrix @ np.concatenate([frames, np.eye(4)[None]])
-        self.places = moved(self._frames[:-1], centres(humanoid))
+        self.frames = humanoid.matrix @ np.concatenate([frames, np.eye(4)[None]])
+        self.places = moved(self.frames[:-1], centres(humanoid))
         if not self._loose.all():
             self._weights = filled(self._weights, points)
         for joint in humanoid.joints:
@@ -117,7 +117,7 @@ class Figure:
         material: int,
         mapped: Element | None,
     ) -> Part:
-        count, matrices = len(surface.places), self._frames[shape.joint] @ shape.matrix
+        count, matrices = len(surface.places), self.frames[shape.joint] @ shape.matrix
         joints, shares = Weights.none(count)
         joints[:, 0], shares[:, 0] = max(shape.joint, 0), 1
         coordinate = self._coordinate(shape, geometry)

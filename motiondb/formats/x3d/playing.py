@@ -6,10 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from motiondb.errors import MotiondbError, warn
 from motiondb.formats.gltf.clips import Curve, frame_times
 from motiondb.formats.gltf.packing import Draft
 from motiondb.formats.gltf.tracks import Tracks
 from motiondb.formats.x3d.elements import Element, moved
+from motiondb.formats.x3d.keys import INTERPOLATORS
 from motiondb.formats.x3d.parts import Figure
 from motiondb.formats.x3d.skinning import centres
 from motiondb.kernels import Floats
@@ -17,36 +19,50 @@ from motiondb.motion import kinematics
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import MAX_POSES
 
-_DRIVERS = {"rotation": "OrientationInterpolator", "translation": "PositionInterpolator"}
-
-Curves = dict[tuple[Element, str], Curve]
+Field = tuple[Element, str]
+Curves = dict[Field, Curve]
 
 
 def add_clips(draft: Draft, scene: Element, figure: Figure, top: int) -> None:
-    """One for each TimeSensor that moves a joint. The first nodes are the joints, below `top`."""
+    """One for each TimeSensor that moves a joint. The first nodes are the joints, below `top`.
+
+    The character is of use without them, so a faulty one is only warned of.
+    """
     parents = np.array([joint.joint for joint in figure.humanoid.joints])
-    for clock, curves in _clips(scene, figure).items():
-        _, count, fps = frame_times([*curves.values(), _whole_cycle(clock, curves)], None)
-        if count > (allowed := MAX_POSES // 4 // len(parents)):
-            cause = f"runs over {allowed:,} frames, the limit for {len(parents)} joints"
-            raise clock.error(cause, "Split the animation.")
+    allowed = MAX_POSES // 4 // len(parents)
+    for clock, drivers in _clips(scene, figure).items():
+        try:
+            curves = {key: _curve(driver, clock) for key, driver in drivers.items()}
+            _, count, fps = frame_times([*curves.values(), _whole_cycle(clock, curves)], None)
+            if count > allowed:
+                cause = f"runs past the limit of {MAX_POSES // 4:,} frames times joints in a file"
+                raise clock.error(cause, "Split the animation.")
+        except MotiondbError as fault:
+            warn(f"{fault} That animation is left out.")
+            continue
+        allowed -= count
         turns, places = _played(figure, curves, np.arange(count) / fps)
         rotations, translations = kinematics.local(parents, turns, places)
         tracks = Tracks(draft, fps, count)
         for joint in range(len(parents)):
-            tracks.key(joint, "rotation", rot.continuous(rotations[:, joint]))
-            tracks.key(joint, "translation", translations[:, joint])
-        tracks.finish(clock.text("DEF"), top)
+            for path, values in (
+                ("rotation", rot.continuous(rotations[:, joint])),
+                ("translation", translations[:, joint]),
+            ):
+                if not tracks.glide({"node": joint, "path": path}, values):
+                    tracks.step(joint, path, values)  # held, but not as the node rests
+        tracks.finish(clock.text("description") or clock.text("DEF"), top)
 
 
 def _whole_cycle(clock: Element, curves: Curves) -> Curve:
-    """Keys need not reach the ends of the cycle. A single key is a pose, however long it is held."""
+    """Keys need not reach the ends of the cycle. A single key is a pose, however long held."""
     held = all(len(curve.times) == 1 for curve in curves.values())
     times = np.zeros(1) if held else np.array([0, clock.number("cycleInterval", 1)])
     return Curve(times, np.zeros((len(times), 3)), "LINEAR")
 
 
-def _clips(scene: Element, figure: Figure) -> dict[Element, Curves]:
+def _clips(scene: Element, figure: Figure) -> dict[Element, dict[Field, Element]]:
+    """For each TimeSensor, the interpolator of each field that it drives."""
     elements = list(_all_in(scene))
     named = {(one.file.path, one.text("DEF")): one for one in elements}
     sources: dict[tuple[Element | None, str], list[Element]] = {}
@@ -56,13 +72,13 @@ def _clips(scene: Element, figure: Figure) -> dict[Element, Curves]:
         )
         field = route.text("toField").removeprefix("set_")
         sources.setdefault((target, field), []).extend([source] if source else [])
-    clips: dict[Element, Curves] = {}
+    clips: dict[Element, dict[Field, Element]] = {}
     for joint, *_ in figure.humanoid.joints:
-        for field, tag in _DRIVERS.items():
+        for field, tag in INTERPOLATORS.items():
             for driver in dict.fromkeys(sources.get((joint, field), ())):
                 for clock in dict.fromkeys(sources.get((driver, "fraction"), ())):
                     if (driver.tag, clock.tag) == (tag, "TimeSensor") and driver.text("key"):
-                        clips.setdefault(clock, {})[joint, field] = _curve(driver, clock)
+                        clips.setdefault(clock, {})[joint, field] = driver
     return clips
 
 
@@ -77,7 +93,7 @@ def _all_in(scene: Element) -> Iterator[Element]:
 
 def _curve(driver: Element, clock: Element) -> Curve:
     keys, seconds = driver.rows("key", 1)[:, 0], clock.number("cycleInterval", 1)
-    if driver.tag == _DRIVERS["rotation"]:
+    if driver.tag == INTERPOLATORS["rotation"]:
         values = rot.from_matrix(driver.turns(driver.rows("keyValue", 4)))
     else:
         values = driver.points("keyValue")
@@ -95,10 +111,10 @@ def _played(figure: Figure, curves: Curves, times: Floats) -> tuple[Floats, Floa
     humanoid = figure.humanoid
     frames = np.empty((len(times), len(humanoid.joints), 4, 4))
     for joint, (element, parent, between) in enumerate(humanoid.joints):
-        turn, shift = (curves.get((element, field)) for field in _DRIVERS)
+        turn, shift = (curves.get((element, field)) for field in INTERPOLATORS)
         local = element.matrix(
             rot.to_matrix(turn.at(times)) if turn else None, shift.at(times) if shift else None
         )
         frames[:, joint] = (humanoid.matrix if parent < 0 else frames[:, parent]) @ between @ local
-    turns = frames[..., :3, :3] @ np.linalg.inv(figure.frames[:-1, :3, :3])
+    turns = frames[..., :3, :3] @ np.linalg.pinv(figure.frames[:-1, :3, :3])
     return rot.normalized(rot.from_matrix(turns)), moved(frames, centres(humanoid))

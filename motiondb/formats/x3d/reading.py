@@ -10,26 +10,28 @@ from motiondb.errors import MotiondbError
 from motiondb.formats.gltf.clips import distinct
 from motiondb.formats.gltf.document import Document, Json
 from motiondb.formats.gltf.packing import INDICES, VERTICES, Draft
-from motiondb.formats.x3d.elements import LARGEST
+from motiondb.formats.x3d.elements import LARGEST, Element
 from motiondb.formats.x3d.materials import Materials
 from motiondb.formats.x3d.parsing import read_scene
 from motiondb.formats.x3d.parts import Figure, Part
+from motiondb.formats.x3d.playing import add_clips
 from motiondb.formats.x3d.scene import Humanoid, find_humanoid
 from motiondb.kernels import Floats
 
 
 def document_of_x3d(data: bytes, path: Path) -> Document:
-    """The file's first humanoid. Its textures are embedded, and its animation is not read."""
+    """The file's first humanoid. Its textures are embedded, and its TimeSensors are its clips."""
     try:
         with np.errstate(over="raise", invalid="raise"):
-            return _document(find_humanoid(read_scene(data, path)), path)
+            return _document(read_scene(data, path), path)
     except (FloatingPointError, np.linalg.LinAlgError):
         raise MotiondbError(
             "its transforms are out of all range. Check its scales.", path
         ) from None
 
 
-def _document(humanoid: Humanoid, path: Path) -> Document:
+def _document(scene: Element, path: Path) -> Document:
+    humanoid = find_humanoid(scene)
     draft = Draft({"asset": {"version": "2.0", "generator": "motiondb"}, "scene": 0}, (), path)
     figure = Figure(humanoid, Materials(draft))
     alike: dict[object, list[Part]] = {}  # each group is one draw call
@@ -52,6 +54,7 @@ def _document(humanoid: Humanoid, path: Path) -> Document:
         mesh = draft.add("meshes", {"name": name, **_mesh(draft, parts)})
         nodes.append({"name": name, "mesh": mesh, "skin": skin})
     draft.content |= {"nodes": nodes, "scenes": [{"nodes": list(range(count, len(nodes)))}]}
+    add_clips(draft, scene, figure, count)
     return draft.document()
 
 

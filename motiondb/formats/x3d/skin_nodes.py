@@ -52,7 +52,7 @@ class Skin:
         return self._displacers.get(joint, [])
 
     def nodes(self, box: Floats) -> Iterator[str]:
-        """`box` (2, 3) holds the skin wherever it goes, lest a browser take it to be out of view."""
+        """`box` (2, 3) holds the skin wherever it goes, so that no browser culls it in view."""
         normals = numbers(np.vstack([surface.normals for surface in self._surfaces]), 4)
         yield node("Coordinate", DEF="Points", containerField="skinCoord", point=self.points)
         yield node("Normal", DEF="Normals", containerField="skinNormal", vector=normals)
