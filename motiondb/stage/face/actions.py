@@ -24,7 +24,7 @@ def jaw_drop(places: Floats) -> Floats:
 
 def skin_actions(shell: Shell) -> Actions:
     actions = _mouth(shell) | brow_actions(shell.places)
-    return actions | {name: shell_moves for name, shell_moves in _lids(shell).items()}
+    return actions | _lids(shell)
 
 
 def brow_actions(places: Floats) -> Actions:
@@ -67,6 +67,9 @@ def _mouth(shell: Shell) -> Actions:
     corner = ahead * bell(own, (wide + 3, lips.LINE_Y + 2), (19, 19)) * ramp(x, 0, wide)
     cheek = ahead * bell(own, (38, -32), (19, 17)) * ramp(y, -7, -22)
     sneer = ahead * bell(own, (13, -40), (13, 19)) * ramp(y, -4, -20)
+    # The cheek swells beyond the line from the nose's wing to past the mouth's corner.
+    beyond = x - 17 - (wide - 12) * np.sqrt(np.clip((-36 - y) / 30, 0, 2))
+    fold = ahead * ramp(beyond, -3, 6) * bell(own, (30, -48), (20, 16))
     chin = ahead * bell(own, (0, -92), (20, 14))
 
     def moved(
@@ -79,7 +82,7 @@ def _mouth(shell: Shell) -> Actions:
         "wide": moved(around, 5 * across, 0, -2.6 * across**2),
         "narrow": moved(around, -9.5 * across, 0, 3.5 + 3.5 * across**2),
         "pout": moved(near * red, 0, 1.2 * lip * ramp(away, 0, 5), 3.0 * np.abs(lip)),
-        "smile": moved(corner, 4.5, 8.0, -3.0),
+        "smile": moved(corner, 5.0, 6.0, -3.5) + moved(fold, 0.5, 0.8, 2.0),
         "frown": moved(corner, 0.5, -6.5, -0.5),
         "upper_up": moved(near * upper, 0, 4.0, 0.6),
         "lower_down": moved(near * lower, 0, -4.0, 0.6),
@@ -104,7 +107,7 @@ def _lids(shell: Shell) -> Actions:
         "shut": np.where(upper, (1 - MEETING) * gap - overlap, MEETING * gap),
         "squint": np.where(upper, 0, gap),
         "tilt": np.abs(np.sin(turns)) * np.cos(turns) * 3.0 + 0.4 * np.cos(turns),
-        "lift": np.where(upper, -gap, 0.4 * gap),
+        "lift": np.where(upper, -gap, 0.65 * gap),
     }
     actions = {}
     for name, rise in rises.items():

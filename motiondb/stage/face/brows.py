@@ -1,23 +1,18 @@
-"""The brows, as strips with drawn hairs, and the upper lashes."""
+"""The brows, as strips with drawn hairs."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from motiondb.formats.model import Texture
-from motiondb.kernels import Floats
-from motiondb.motion import rotations as rot
-from motiondb.stage.face import lids
 from motiondb.stage.face.actions import brow_actions
-from motiondb.stage.face.curves import MIRROR, by_build, ramp, strips, vectors
-from motiondb.stage.face.pieces import Piece, joined, shaded
-from motiondb.stage.face.sculpt import BALL
+from motiondb.stage.face.curves import MIRROR, by_build, ramp, strips
+from motiondb.stage.face.pieces import Piece, joined
 from motiondb.stage.face.shell import Shell
 
 ALONG = (15, 8, 5)
 LIFT_MM = (0.6, 1.0, 2.0)  # off the sculpt, from which coarser skin strays further
 TEXELS, HAIRS = (256, 48), 420
-LASHES = 13
 
 
 def brows(shell: Shell) -> Piece:
@@ -26,7 +21,7 @@ def brows(shell: Shell) -> Piece:
     arch = np.sin(np.pi * along**1.45) * by_build(build, 4.4, 2.6) - 1.0 * along
     high = by_build(build, 7.0, 10.5) * (1 - 0.72 * ramp(along, 0.4, 1.1))
     x = by_build(build, 11.5, 9.5) + 44 * along + 0 * down
-    places = shell.sculpt.from_ahead(x, by_build(build, 17.0, 15.0) + arch + high * (0.5 - down))
+    places = shell.sculpt.from_ahead(x, by_build(build, 18.0, 16.0) + arch + high * (0.5 - down))
     places = places.reshape(-1, 3)
     places += LIFT_MM[shell.level] * shell.sculpt.normals(places)
     uvs = np.stack(np.broadcast_arrays(along, down), axis=-1).reshape(-1, 2)
@@ -43,41 +38,13 @@ def brow_texture() -> Texture:
     image = Image.new("L", (2 * width, 2 * height))
     pen = ImageDraw.Draw(image)
     for along, down, strength in random.uniform((0.02, 0.3, 130), (0.95, 0.88, 255), (HAIRS, 3)):
-        lean = float(ramp(along, -0.05, 0.3))
+        lean = float(ramp(along, -0.2, 0.25))
         tip = along + 0.01 + 0.07 * lean, down - 0.4 + lean * (0.55 - 0.42 * down)
         ends = [(2 * width * u, 2 * height * v) for u, v in ((along, down), tip)]
         pen.line(ends, round(strength), 3)
     hairs = np.asarray(image.reduce(2)) / 255
     v, u = np.indices((height, width)) / np.array([height, width])[:, None, None]
     body = ramp(np.abs(v - 0.53), 0.44, 0.2) * ramp(u, 0, 0.2) * ramp(u, 1, 0.85)
-    opacity = 1 - (1 - 0.7 * body) * (1 - 0.85 * hairs * ramp(u, -0.1, 0.15) * ramp(u, 1, 0.9))
+    opacity = 1 - (1 - 0.7 * body) * (1 - 0.85 * hairs * ramp(u, -0.03, 0.25) * ramp(u, 1, 0.9))
     pixels = np.dstack([np.ones((height, width, 3)), opacity])
     return Texture((255 * pixels).round().astype(np.uint8), (False, False))
-
-
-def lashes(shell: Shell, actions: dict[str, Floats]) -> Piece:
-    """A band that grows from each upper lid's edge, with a fringe of points."""
-    build, count = shell.sculpt.build, lids.AROUND[shell.level] // 2 + 1
-    outer = np.cos(lids.angles(shell.level)[:count])
-    length = by_build(build, 2.6, 1.3) * ramp(outer, -1.15, 0.5) * (1 - 0.35 * outer**8)
-    fringed = min(LASHES, count - 1) if shell.level == 0 else 0
-
-    def grown(edge: Floats) -> Floats:
-        way = rot.normalized(edge - BALL) * (1, 1.3, 0.8) + vectors(0.3 * ramp(outer, 0, 1), 0.4, 0)
-        roots, tips = edge + np.array([0, -0.25, 0.1]), edge + length[:, None] * way
-        curl = (way + np.array([0.35, 0.45, -0.2])) * length[:, None] * by_build(build, 0.6, 0.25)
-        return np.vstack([roots, tips, (tips + curl)[:fringed]])
-
-    first = np.arange(fringed)
-    fringe = np.column_stack([count + first, 2 * count + first, count + first + 1])
-    triangles, pieces = np.vstack([strips(2, count), fringe]), []
-    for edge, mirror in zip(shell.lids[:, lids.EDGE, :count], (np.ones(3), MIRROR), strict=True):
-        own = shell.places[edge] * mirror
-        rest = grown(own)
-        moves = {
-            name: (grown(own + move[edge] * mirror) - rest) * mirror
-            for name, move in actions.items()
-            if move[edge].any()
-        }
-        pieces.append(Piece(rest * mirror, triangles, shaded((1, 1, 1), np.ones(len(rest))), moves))
-    return joined(pieces)

@@ -57,7 +57,7 @@ OTHERS = {
     "jawOpen": "jawOpen, mouthOpen, V_Open, Fcl_MTH_A, aa, A",
     "teethBared": "teethBared, mouthUpperUp~*.6+mouthLowerDown~*.4, V_Lip_Open",
 }
-# `{side}` is Left or Right, and `{way}` is where the eye turns. A rig may have one shape for both eyes.
+# `{side}` is Left or Right, and `{way}` is where the eye turns. One shape may serve both eyes.
 EYES = {
     "Blink": "eyeBlink{side}, blink{side}, Fcl_EYE_Close{side}, eyeClosed{side}",
     "LookUp": "eyeLookUp{side}, Eye{side}LookUp",

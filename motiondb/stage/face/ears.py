@@ -45,7 +45,7 @@ LOOPS = np.array(
 )
 KEPT = (slice(None), [0, 2, 3, 5, 7, 9, 11], [0, 7, 9, 11])
 AROUND = (24, 12, 8)
-FLARE = 0.48  # how far it stands out for each millimetre back
+FLARE = 0.4  # how far it stands out for each millimetre back
 
 
 def ear(build: float, level: int) -> tuple[Floats, Ints, Floats]:
@@ -58,7 +58,7 @@ def ear(build: float, level: int) -> tuple[Floats, Ints, Floats]:
     plain = np.maximum(ramp(up, -7, -14), ramp(back, -2, -7)) * (out > -1)
     out, light = out + plain * (2.2 - out) * (share < 0.95), light + plain * (1 - light)
     out = out + FLARE * back + 0.13 * up - 3.5 * ramp(back, -3, -9)
-    centre = landmarks.EAR * MM + (by_build(build, -3.5, -2), -3, 5)
+    centre = landmarks.EAR * MM + (by_build(build, -2.5, -1), -3, 5)
     places = centre + vectors(out, up, -back)
-    triangles = strips(len(share), count, closed=True)
+    triangles = strips(len(share), count, closed=True)[:, ::-1]
     return places.reshape(-1, 3), triangles, light.ravel()

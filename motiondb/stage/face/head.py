@@ -10,7 +10,7 @@ import numpy as np
 from motiondb.errors import MotiondbError
 from motiondb.formats.colours import linear, named_colour
 from motiondb.formats.model import Material, Surface
-from motiondb.stage.face import brows, eyeballs, mouth
+from motiondb.stage.face import brows, eyeballs, lashes, mouth
 from motiondb.stage.face.actions import skin_actions
 from motiondb.stage.face.curves import ramp
 from motiondb.stage.face.paint import skin_colours
@@ -28,7 +28,7 @@ NECK_BENDS_MM = (-95.0, -175.0)  # from all with the head to all with the chest,
 def head_surfaces(looks: Looks, level: int = 0) -> tuple[Surface, ...]:
     """Level 0 is for close-ups, and 1 and 2 for heads under about 200 and 60 pixels high.
 
-    The first is the skin. Each has the morphs that move it. Slot 0 is the head, and slot 1 the chest.
+    The first is the skin. Each has the morphs that move it. Slot 0 is the head, and 1 the chest.
     """
     if level not in range(len(COARSENESS)):
         raise MotiondbError(f"the head's level is {level!r:.40}. Give 0, 1 or 2.")
@@ -40,14 +40,18 @@ def head_surfaces(looks: Looks, level: int = 0) -> tuple[Surface, ...]:
     hair = Material(
         _colour(looks.brows), roughness=0.9, textures={"colour": brows.brow_texture()}, blended=True
     )
+    fringe = replace(
+        hair,
+        colour=_colour(looks.brows, LASH_LIGHT),
+        textures={"colour": lashes.lash_texture()},
+        two_sided=True,
+        unlit=True,
+    )
     parts = [
         (eyeballs.eyeballs(level), wet),
         (brows.brows(shell), hair),
-        (
-            brows.lashes(shell, actions),
-            Material(_colour(looks.brows, LASH_LIGHT), metallic=0.6, roughness=1, two_sided=True),
-        ),
-        (mouth.teeth_and_tongue(level), Material(roughness=0.35)),
+        (lashes.lashes(shell, actions), fringe),
+        (mouth.teeth_and_tongue(level), Material(roughness=0.6)),
         (mouth.cavity(shell, actions), Material(unlit=True, two_sided=True)),
     ]
     if level < 2:

@@ -12,7 +12,7 @@ from motiondb.stage.face.sculpt import MM, Sculpt
 
 LINE_Y = float(landmarks.MOUTH[1] * MM)
 HOLE = Hole(x=0, y=LINE_Y - 2.5, wide=33.5, high=16.5)
-# The lips meet at 0, their colour ends at 1 and the hole's rim is at 2. Under 0 is within the mouth.
+# The lips meet at 0, their colour ends at 1 and the hole's rim is at 2. Under 0 is in the mouth.
 LOOPS = (
     (-1, -0.4, 0, 0.1, 0.3, 0.6, 0.88, 1.06, 1.3, 1.62, 2),
     (-1, 0, 0.3, 0.85, 1.15, 2),

@@ -101,7 +101,7 @@ def _scaled(mix: Mix, by: float) -> Mix:
 
 
 def _index(names: list[str]) -> dict[str, str]:
-    """The names by their keys, with and without prefixes. The fewer words are dropped, the better."""
+    """The names by their keys, with and without prefixes. The shortest prefix wins a key."""
     found = []
     for name in names:
         # After a mesh's or a node's name, as in blendShape1.jawOpen, but not Blink.L or Smile.001.
@@ -112,7 +112,7 @@ def _index(names: list[str]) -> dict[str, str]:
             key, before = _key(own[start:]), _WORDS.findall(own[:start].lower())
             if not before or _is_prefix(before[-1], own[start:]):
                 found.append((rank, key, name))
-    return {key: name for _, key, name in sorted(reversed(found), key=lambda one: -one[0])}
+    return {key: name for _, key, name in sorted(found, reverse=True)}
 
 
 def _is_prefix(word: str, rest: str) -> bool:

@@ -13,7 +13,7 @@ from motiondb.stage.face.curves import bell, folded, ramp, vectors
 from motiondb.stage.face.sculpt import NECK_BASE, Sculpt
 
 MIDDLE = np.array([0.0, -12.0, -66.0])  # all of the skin can be seen from here
-EDGES_MM = {"scalp": 15.0, "jaw": 7.0, "face": 5.4, "bridge": 3.2, "nose": 1.8}
+EDGES_MM = {"scalp": 15.0, "jaw": 7.6, "face": 5.8, "bridge": 3.4, "nose": 1.8}
 LONGEST_EDGE_MM = 30.0
 _SPLIT_OVER, _SPLITS, _RELAXINGS = 1.35, 7, 2
 _NECK_FROM, _NECK_RADIUS = -85.0, 55.0
@@ -74,7 +74,7 @@ def _edge_lengths(places: Floats) -> Floats:
         "jaw": ramp(z, -95, -65) * ramp(y, 70, 30) * ramp(y, -160, -125),
         "face": ramp(z, -40, -15) * ramp(y, 70, 45),
         "bridge": np.minimum(1.5 * bell(places, (0, -15, 20), (20, 30, 30)), 1),
-        "nose": np.minimum(1.6 * bell(places, (6, -41, 28), (15, 9, 20)), 1),
+        "nose": np.minimum(1.6 * bell(places, (4, -39, 30), (15, 10, 20)), 1),
     }
     sizes = np.full(len(places), EDGES_MM["scalp"])
     for name, share in shares.items():

@@ -12,16 +12,16 @@ from motiondb.stage.face.pieces import Piece, joined, shaded
 from motiondb.stage.face.shell import Shell
 
 ENAMEL, GUM, TONGUE, DARK = (
-    (0.9, 0.87, 0.8),
+    (1.0, 0.93, 0.8),
     (0.5, 0.14, 0.15),
-    (0.55, 0.13, 0.14),
+    (0.6, 0.11, 0.1),
     (0.035, 0.006, 0.008),
 )
 TEETH_MM = np.array([7.8, 6.2, 6.2, 6.0, 6.5, 8.0])  # the upper ones' widths, from the middle
-FRONT_Z, ARCH_X, ARCH_Z = 17.6, 24.0, 31.0
-BITE_Y, TOOTH_MM = lips.LINE_Y - 1.6, 9.0
+FRONT_Z, ARCH_X, ARCH_Z = 18.4, 24.0, 31.0
+BITE_Y, TOOTH_MM = lips.LINE_Y - 2.0, 9.0
 TONGUE_CENTRE, TONGUE_RADII = np.array([0, lips.LINE_Y - 5.5, -9]), np.array([16, 5.5, 21])
-_ACROSS = ((0.02, 0.16, 0.5, 0.84, 0.98), (0, 1), (0, 1))  # of a tooth, by level
+_ACROSS = ((0, 0.14, 0.5, 0.86, 1), (0, 1), (0, 1))  # of a tooth, by level
 
 
 def teeth_and_tongue(level: int) -> Piece:
@@ -32,7 +32,7 @@ def _arch(level: int, *, upper: bool) -> list[Piece]:
     across, widths = np.array(_ACROSS[level]), TEETH_MM * (1 if upper else 0.8)
     along = ((np.cumsum(widths) - widths)[:, None] + widths[:, None] * across).ravel()
     side = np.tile(np.abs(2 * across - 1) ** 4, len(widths)) * (level == 0)
-    turn, inset = along / ARCH_X, (0 if upper else 1.8) + 0.45 * side
+    turn, inset = along / ARCH_X, (0 if upper else 1.8) + 0.25 * side
     x, z = (ARCH_X - inset) * np.sin(turn), FRONT_Z - ARCH_Z + (ARCH_Z - inset) * np.cos(turn)
     rows = np.array(
         [
@@ -45,7 +45,7 @@ def _arch(level: int, *, upper: bool) -> list[Piece]:
     )
     y = BITE_Y + 0.002 * along**2 + (rows if upper else 1.0 - rows)
     places = vectors(x, y, z - np.array([[0.5], [0], [0.5], [0.4], [2.5]])).reshape(-1, 3)
-    light = (1 - 0.3 * side) * (0.12 + 0.88 * ramp(along, 38, 6)) * (1 if upper else 0.8)
+    light = (1 - 0.16 * side) * (0.12 + 0.88 * ramp(along, 38, 6)) * (1 if upper else 0.8)
     colours = np.vstack([shaded(colour, light) for colour in (ENAMEL,) * 3 + (GUM,) * 2])
     triangles = strips(len(rows), len(along))
     left = Piece(

@@ -19,14 +19,14 @@ WIDEST_Z, BEHIND = -62.0, 30.0  # where the face's sections are widest, and how 
 # A level section a row: y, then the front's z, half the width and squareness, slight and broad.
 SECTIONS = np.array(
     [
-        (-135, 4, 9, 22, 36, 1.8, 2.1),
-        (-112, 14, 19, 35, 48, 1.8, 2.2),
-        (-100, 18, 22, 43, 55, 1.8, 2.15),
-        (-92, 18, 21, 48, 59, 1.8, 2.1),
-        (-84, 17.5, 19, 52, 61.5, 1.9, 2.1),
-        (-68, 22, 22.5, 59, 65, 1.95, 2.05),
-        (-52, 23, 23.5, 64, 67.5, 2.1, 2.1),
-        (-35, 20, 20.5, 68, 70, 2.4, 2.35),
+        (-135, 0, 6, 20, 33, 1.9, 2.0),
+        (-112, 11, 16, 32, 44, 1.85, 2.0),
+        (-100, 15.5, 19, 40, 52, 1.8, 2.0),
+        (-92, 16.5, 19, 46, 57, 1.8, 1.95),
+        (-84, 17.5, 19, 52, 60.5, 1.8, 1.95),
+        (-68, 23, 23.5, 59.5, 65, 1.85, 1.95),
+        (-52, 23.5, 24, 65, 68, 2.05, 2.05),
+        (-35, 19.5, 20, 69, 71, 2.4, 2.35),
         (-18, 18, 18.5, 70, 72, 2.55, 2.55),
         (0, 18.5, 19.5, 70.5, 72, 2.45, 2.5),
         (18, 22.5, 25, 71, 72, 2.4, 2.5),
@@ -37,6 +37,7 @@ SECTIONS = np.array(
     ]
 )
 _HEIGHTS, _SMOOTHING = np.arange(-160, 120, 0.25), 6.0
+NOSE_SLOPE, NOSE_STEEPNESS = 0.68, 2.5  # of its ridge, and of its flanks
 _NUDGE = 0.25
 _PROBES = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1.0]])
 
@@ -61,7 +62,7 @@ class Sculpt:
         skull = _ellipsoid(places, landmarks.SKULL_CENTRE * MM, landmarks.SKULL_RADII * MM - 1.5)
         head = _union(self._face(places), skull, 7)
         head = _union(head, self._neck(places), 9 + 16 * ramp(places[:, 2], -60, -110))
-        ahead = (places[:, 2] > -40) & (places[:, 1] > -75) & (places[:, 1] < 50)
+        ahead = (places[:, 2] > -40) & (places[:, 1] > -130) & (places[:, 1] < 50)
         head[ahead] = self._features(np.asfortranarray(places[ahead]), head[ahead])
         return head
 
@@ -97,8 +98,8 @@ class Sculpt:
         face = _cut((reach - 1) / steep, y - 85, 10)
         # The jaw's underside rises from the chin, and more steeply towards the ear.
         back = np.maximum(10 - z, 0)
-        jaw = of(-111, -118) + of(0.2, 0.12) * back + of(0.0032, 0.003) * back**2
-        return _cut(face, 0.9 * (jaw - y), of(15, 13))
+        jaw = of(-110, -117) + of(0.2, 0.14) * back + of(0.004, 0.0036) * back**2
+        return _cut(face, 0.9 * (jaw - y), of(17, 15))
 
     def _neck(self, places: Floats) -> Floats:
         (x, y, z), of = places.T, self._of
@@ -112,32 +113,35 @@ class Sculpt:
     def _features(self, places: Floats, head: Floats) -> Floats:
         of = self._of
         carved = 5.0 * bell(places, (33, 0.5), (19, 11.5)) + 6.0 * bell(places, (18, -1), (10, 12))
-        carved -= of(2.2, 0.8) * bell(places, (39, -32), (17, 15))  # the cheek
+        carved -= of(3.6, 2.2) * bell(places, (38, -33), (18, 17))  # the cheek
+        carved -= 3.0 * bell(places, (0, -99), (of(16, 19), 11))  # the chin
+        carved += 1.2 * bell(places, (0, -84), (17, 5))  # the groove above it
         carved += 0.55 * bell(places, (0, -55), (2.8, 6))  # the philtrum
-        fade = ramp(places[:, 2], -40, -10) * ramp(places[:, 1], -75, -60)
+        fade = ramp(places[:, 2], -40, -10) * ramp(places[:, 1], -130, -115)
         head = _union(head + carved * fade, rot.length(places - BALL) - LID_RADIUS + 0.3, 5)
         return self._nose(places, head)
 
     def _nose(self, places: Floats, head: Floats) -> Floats:
         of = self._of
-        tip = np.array([0, of(-34, -36), of(31, 34)])
-        root = np.array([0, 2, of(9.5, 13)])
-        share = np.clip((places - root) @ (tip - root) / np.sum((tip - root) ** 2), -0.5, 0.95)
-        scoop = of(2.0, 0.0) * 4 * share * (1 - share) * ramp(share, -0.2, 0.3)
-        spine = vectors(
-            0, root[1] + share * (tip - root)[1], root[2] + share * (tip - root)[2] - scoop
-        )
-        bridge = rot.length(places - spine) - of(5.6, 6.6)
-        nose = _union(bridge, _ellipsoid(places, tip, np.array([7.6, 7, 7.6]) * of(1, 1.1)), 3)
-        head = _union(head, nose, 5 + 6 * ramp(places[:, 1], -44, -26) * ramp(places[:, 1], 5, -18))
-        wing = np.array([of(9.3, 11.3), of(-37.8, -39.8), of(23.5, 24.5)])
-        head = _union(head, _ellipsoid(places, wing, np.array([6.2, 5.6, 7.2]) * of(1, 1.1)), 3)
-        return head + 2.2 * self.nostril(places)
+        (x, y, z), size = places.T, of(1, 1.1)
+        # A wedge, whose ridge is level between the brows and then slopes out to the tip.
+        below, round_by = of(-1, 2) - y, (7.5 + 3 * ramp(y, -8, -36)) * size
+        ridge = of(14.5, 17.5) + NOSE_SLOPE * (below + np.hypot(below, 7)) / 2 - 14 * ramp(y, 8, 50)
+        flank = np.hypot(x, round_by)
+        wedge = z - ridge + NOSE_STEEPNESS * (flank - round_by)
+        wedge /= np.hypot(NOSE_STEEPNESS * x / flank, 1.15)
+        wedge = _cut(wedge, 0.9 * (of(-44.5, -47) + 0.42 * (z - 23) - y), 9)
+        tip = np.array([0, of(-33.5, -35.5), of(29.5, 33)])
+        nose = _union(wedge, _ellipsoid(places, tip, np.array([7.4, 6.6, 7]) * size), 3.5)
+        wing = np.array([of(8.6, 10.6), of(-37.4, -39.6), of(22, 23)])
+        nose = _union(nose, _ellipsoid(places, wing, np.array([6.2, 5.4, 8]) * size), 4.5)
+        head = _union(head, nose, 2.5 + 5 * ramp(y, -40, -20))
+        return head + 1.5 * self.nostril(places)
 
     def nostril(self, places: Floats) -> Floats:
         """1 in its middle, for places on the left."""
         of = self._of
-        return bell(places, (of(6.6, 7.8), of(-42.6, -45.2), of(28, 29.7)), (3.1, 2.6, 3.2))
+        return bell(places, (of(6.8, 8), of(-42.2, -44.8), of(26.5, 28.2)), (3.3, 2.4, 3.0))
 
 
 def _ellipsoid(places: Floats, centre: Floats, radii: Floats) -> Floats:
