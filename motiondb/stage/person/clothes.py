@@ -13,10 +13,11 @@ import numpy as np
 
 from motiondb.formats.model import Surface
 from motiondb.kernels import Floats, Ints
+from motiondb.motion import rotations as rot
 from motiondb.motion.posture import AHEAD, UP
 from motiondb.motion.skeleton import ARM, LEG, SIDES
 from motiondb.stage.face import landmarks
-from motiondb.stage.mannequin.fitting import Rows
+from motiondb.stage.mannequin.fitting import SHOULDER_METRES, Rows
 from motiondb.stage.mannequin.lofts import Loft, capsule
 from motiondb.stage.person.cages import Cage, rounding
 from motiondb.stage.person.form import SIGNS, Form
@@ -37,10 +38,10 @@ _YOKE = np.array([
      (.148, -.1, -.078), (.08, -.11, -.116), (0, -.11, -.106)],
     [(0, -.045, .108), (.072, -.04, .11), (.15, -.028, .068), (.17, -.028, 0),
      (.155, -.028, -.076), (.08, -.035, -.112), (0, -.035, -.102)],
-    [(0, .004, .076), (.064, .014, .072), (.142, .03, .042), (.158, .054, -.006),
-     (.148, .034, -.056), (.072, .03, -.09), (0, .032, -.09)],
-    [(0, .024, .062), (.044, .034, .054), (.088, .054, .026), (.104, .07, -.014),
-     (.09, .064, -.052), (.046, .062, -.076), (0, .062, -.08)],
+    [(0, .004, .076), (.064, .014, .072), (.142, .024, .042), (.158, .048, -.006),
+     (.148, .028, -.056), (.072, .03, -.094), (0, .032, -.094)],
+    [(0, .032, .06), (.044, .04, .054), (.086, .054, .028), (.1, .072, -.014),
+     (.088, .068, -.052), (.046, .072, -.078), (0, .074, -.082)],
 ])
 _ON_COLLARBONE = [(0, .05, .2, .2, .25, .1, 0), (0, .2, .7, 0, .7, .3, 0),
                   (0, .3, .9, 1, .9, .35, 0), (0, .1, .4, .5, .4, .1, 0)]
@@ -49,9 +50,10 @@ _ON_ARM = [(0, 0, .14, .2, .14, 0, 0), (0, 0, .22, 0, .2, 0, 0), (0, 0, .1, .1, 
 _COLLAR = [(-0.003, 0.012, 1, 0.1), (0, 0.0075, SEAM, 0.3), (0.003, 0.009, RIB, 0.4),
            (0.019, 0.0075, RIB, 1), (0.023, 0.005, RIB, 1), (0.02, 0, SEAM, 1),
            (0.004, -0.008, SEAM, 1)]
-_UPPER_SLEEVE = [(0.16, 0.052, 0.055, -0.002), (0.36, 0.05, 0.052, 0), (0.62, 0.046, 0.048, 0),
+_UPPER_SLEEVE = [(0.16, 0.05, 0.055, -0.002), (0.36, 0.05, 0.052, 0), (0.62, 0.046, 0.048, 0),
                  (0.86, 0.042, 0.043, 0), (1, 0.041, 0.041, -0.001)]
 _SLEEVE_SLANTS = [0.048, 0.028, 0.008, 0, 0]  # the first rings lean towards the armhole's plane
+_SLEEVE_INSETS = [0.7, 0.6, 0.3, 0, 0]
 _LOWER_SLEEVE = [(0.15, 0.041, 0.042, 0), (0.42, 0.038, 0.04, 0), (0.74, 0.033, 0.037, 0),
                  (0.8, 0.025, 0.03, 0), (0.82, 0.026, 0.031, 0), (0.95, 0.023, 0.03, 0),
                  (0.965, 0.022, 0.029, 0)]
@@ -69,7 +71,7 @@ _SHOE = [(0, 0, 0.7), (0.04, 0.027, 1.0), (0.2, 0.038, 1.15), (0.42, 0.041, 1.12
 _SOLE = [(0, 0, 0.32), (0.03, 0.027, 0.33), (0.15, 0.04, 0.33), (0.42, 0.042, 0.3),
          (0.68, 0.05, 0.27), (0.88, 0.044, 0.26), (0.97, 0.027, 0.26), (1, 0, 0.26)]
 # fmt: on
-COLLAR_SEAM, COLLAR_SLOPE = -0.166, 0.36  # its height in head space, and its fall to the front
+COLLAR_SEAM, COLLAR_SLOPE = -0.156, 0.4  # its height in head space, and its fall to the front
 CROTCH = 0.1  # below the hips
 TUCK = 0.6  # the share of its width to which an opening turns in, so that cloth has a thickness
 BEND_BLEND = (0.1, 0.5, 0.9)  # the lower bone's share of the rings before, at and after a hinge
@@ -81,7 +83,9 @@ def top(form: Form, skin: Surface) -> Cage:
     cage, trunk = Cage(len(form.joints)), _trunk(form)
     shares = np.array(_BODY)[:, 0]
     rings = form.rings(trunk, _BODY, TRUNK, 1)
-    across = np.interp(shares, (0.15, 0.7), form.widths())[:, None]
+    hips, chest = form.widths()
+    chest -= 0.7 * form.inset / (SHOULDER_METRES * form.size)
+    across = np.interp(shares, (0.15, 0.5), (hips, chest))[:, None]
     rings[..., 0] = form.low[0] + (rings[..., 0] - form.low[0]) * across
     weights = form.along(trunk, shares[:, None])
     body = cage.add(rings, weights, np.c_[_BODY_SHADES])
@@ -143,9 +147,9 @@ def _yoke(form: Form, trunk: Loft) -> tuple[Floats, Floats]:
     # Towards the collar it follows the neck, which has one size whatever the build.
     at_neck = np.array([0, 0, 0.35, 0.85])[:, None, None] * (_YOKE[..., :1] < 0.12)
     seam = form.eyes + form.size * np.array([0, COLLAR_SEAM, landmarks.NECK_BASE[2]])
-    stray = seam - form.high - form.size * np.array([0, 0.059, -0.02])
+    stray = seam - form.high - form.size * np.array([0, 0.077, -0.02])
     for (side, half), shoulder in zip(HALVES.items(), form.shoulders, strict=True):
-        reach = abs(form.places[shoulder] - form.high)[0] / 0.18
+        reach = (abs(form.places[shoulder] - form.high)[0] - form.inset) / SHOULDER_METRES
         wide = [reach, form.size, form.size * form.girth]
         own = _YOKE * (wide + at_neck * np.subtract(form.size, wide))
         own[0, :, 0] *= (1 + form.girth) / 2
@@ -190,7 +194,10 @@ def _sleeve(form: Form, cage: Cage, side: str, hole: Ints) -> None:
     rings, weights = _limb(form, side, joints, _UPPER_SLEEVE, _LOWER_SLEEVE)
     angles = 2 * np.pi * np.arange(LIMB) / LIMB
     slants = form.size * np.outer(_SLEEVE_SLANTS, np.sin(angles))
-    rings[: len(slants)] -= slants[..., None] * form.way(shoulder, elbow)
+    way = form.way(shoulder, elbow)
+    outward = SIGNS[side] * rot.cross(AHEAD, way)
+    rings[: len(slants)] -= slants[..., None] * way
+    rings[: len(slants)] -= np.multiply.outer(_SLEEVE_INSETS, form.inset * outward)[:, None]
     weights[0] = form.given(weights[0], form.line(form.chest, shoulder)[-2], 0.2)
     weights = form.bulged(weights, elbow, (1 - np.cos(angles)) / 2)
     weights[-2:] = form.given(weights[-2:], wrist, 0.3)

@@ -22,11 +22,11 @@ from motiondb.stage.mannequin.lofts import Loft
 from motiondb.stage.person.cages import rounding
 
 SIGNS = dict(zip(SIDES, (1, -1), strict=True))  # of X
-DROOP = np.radians(
-    42
-)  # of the arms from level: shoulders bend least from the middle of their range
+DROOP = np.radians(42)  # of the arms from level: the middle of a shoulder's range
 GIRTH = (0.88, 1.18)  # of the slightest and of the broadest build
+INSET = (0.02, 0.004)  # of their shoulders from the joints, which rigs set wide
 NECK_BACK = 0.012  # from the line of the chin's mark to the neck's axis
+CHIN_RISE = 0.118  # above the shoulders at least, so that they slope
 # How far the two slots that round a bent joint are shifted along its bones.
 BULGES = {"hip": 0.075, "knee": 0.05, "elbow": 0.036}
 
@@ -44,8 +44,11 @@ class Form(Fitting):
             pose = turned_at(pose, shoulder, rot.about(AHEAD, -sign * DROOP))
         super().__init__(pose, size, ankle_height)
         self.girth = float(np.interp(build, (0, 1), GIRTH))
+        self.inset = self.size * float(np.interp(build, (0, 1), INSET))
         neck = np.array([0, landmarks.CHIN[1], landmarks.NECK_TOP[2] + NECK_BACK])
-        self.eyes = self.chin() - self.size * neck
+        chin = self.chin()
+        chin[1] = max(chin[1], self.high[1] + CHIN_RISE * self.size)
+        self.eyes = chin - self.size * neck
         self.head_slot = len(self.skeleton)  # and the chest's is the next
         placing = np.column_stack([self.size * np.eye(3), self.eyes])
         slots = [(joint, np.eye(3, 4)) for joint in range(len(self.skeleton))]

@@ -33,8 +33,8 @@ _THUMB = [
     (0.08, -0.024, 0.06),
     (0.107, -0.028, 0.067),
 ]
-_SPREADS, _CURLS = (0.09, 0.0, -0.08, -0.19), (0.7, 0.9, 1.1, 1.25)
-_BENDS, _BONES = np.array([0.14, 0.46, 0.68]), np.array([0.48, 0.3, 0.25])
+_SPREADS, _CURLS = (0.06, 0.0, -0.05, -0.13), (0.7, 0.9, 1.1, 1.25)
+_BENDS, _BONES = np.array([0.2, 0.66, 0.98]), np.array([0.48, 0.3, 0.25])
 FINGER_HALVES, THUMB_HALVES = (0.0102, 0.0078), (0.0155, 0.0092)  # at the root and at the tip
 
 
