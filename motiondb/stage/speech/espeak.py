@@ -20,12 +20,15 @@ import numpy as np
 from motiondb.errors import MotiondbError
 from motiondb.formats.sound import Sound
 from motiondb.stage.speech.engines import NoEngine, Spoken
-from motiondb.stage.speech.phonetics import STRESS, is_vowel, letters
+from motiondb.stage.speech.phonetics import STOPS, STRESS, is_vowel, letters
 from motiondb.stage.speech.utterances import Phoneme
 
 USUAL_VOICE = "en-us"
 WORDS_A_MINUTE = 165
 _PACES = (80, 440)  # any faster, the library squeezes its sound after timing it
+_SILENCE = 0.005  # of full scale
+_CLOSURE_SECONDS = 0.07  # at most: any more of a silence is a pause
+_LEAST_SECONDS = 0.01  # that a closure leaves of the phoneme before it
 _PATIENCE_SECONDS = 60
 _NAME = re.compile(r"[A-Za-z][\w-]{0,19}(\+[\w-]{1,16})?", re.ASCII)
 _LANGUAGE_SWITCH = re.compile(r"\([^)]*\)?")
@@ -78,11 +81,25 @@ def _run(request: dict[str, Any]) -> bytes:
 
 
 def _timed(events: list[tuple[str, float]], sound: Sound) -> list[Phoneme]:
-    phonemes = []
+    phonemes: list[Phoneme] = []
     for (symbol, start), (_, stop) in pairwise(events):
-        if letters(_LANGUAGE_SWITCH.sub("", symbol)):
-            phonemes.append(Phoneme(symbol, start, stop))
+        if not (bare := letters(_LANGUAGE_SWITCH.sub("", symbol))):
+            continue
+        # The event of a p, t or k marks its burst. The mouth shuts in the silence before that.
+        if bare[0] in STOPS:
+            start = _silent_since(
+                sound, start, phonemes[-1].start + _LEAST_SECONDS if phonemes else 0
+            )
+            if phonemes and phonemes[-1].stop > start:
+                phonemes[-1] = replace(phonemes[-1], stop=start)
+        phonemes.append(Phoneme(symbol, start, stop))
     return phonemes
+
+
+def _silent_since(sound: Sound, seconds: float, earliest: float) -> float:
+    first = round(max(earliest, seconds - _CLOSURE_SECONDS) * sound.rate)
+    heard = np.abs(sound.samples[first : round(seconds * sound.rate)]) > _SILENCE
+    return min(seconds, (first + int(np.flatnonzero(heard).max(initial=0))) / sound.rate)
 
 
 def _stressed(phonemes: list[Phoneme], transcript: str) -> list[Phoneme]:

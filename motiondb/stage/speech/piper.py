@@ -18,6 +18,7 @@ from motiondb.stage.speech.utterances import Phoneme
 
 USUAL_VOICE = "en_US-ljspeech-medium"
 SENTENCE_GAP_SECONDS = 0.2
+LAG_SECONDS = 0.02  # by which the model's timings follow its sound, as measured at closures
 PEAK = 0.8  # leaves room for resampling and AAC, which overshoot
 _MOST_SYMBOLS = 500  # at once: the model's memory grows with their square
 _PAUSES = frozenset(".,;:!?")
@@ -59,12 +60,9 @@ class Piper:
 
 
 def _starts(symbols: Sequence[str], edges: Floats, ids: Any) -> list[float]:
-    """When each symbol starts, and the last one stops. The model has a blank between each two."""
+    """When each symbol starts, and the last one stops. The model has a blank before each."""
     blanks = 1 + np.r_[0, np.cumsum([len(ids[symbol]) + 1 for symbol in symbols])]
-    return (edges[blanks] + BLANK_SHARE * (edges[blanks + 1] - edges[blanks])).tolist()
-
-
-BLANK_SHARE = 0.5
+    return np.maximum(edges[blanks] - LAG_SECONDS, edges[0]).tolist()
 
 
 def _timed(symbols: Sequence[str], starts: Sequence[float]) -> list[Phoneme]:

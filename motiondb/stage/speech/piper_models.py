@@ -20,10 +20,6 @@ NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w{1,60})-(x_low|low|medium|high)")
 _NOISE_VALUES = 262_147  # a prime, so that no two channels get the same noise
 
 
-class NoHub(NoEngine):
-    """The voice is not in the cache, and the model hub does not send it."""
-
-
 def require_piper() -> None:
     if not all(map(find_spec, ("piper", "onnx", "huggingface_hub"))):
         remedy = "Run `pip install '.[speech]'` in a clone of motiondb."
@@ -46,11 +42,11 @@ def fetched(name: re.Match[str]) -> tuple[Path, Path]:
         return file(".onnx"), settings
     except RemoteEntryNotFoundError:
         remedy = "Check the name, or give the path of an .onnx file."
-        raise NoHub(f"{REPOSITORY} has no voice '{name[0]}'. {remedy}") from None
+        raise MotiondbError(f"{REPOSITORY} has no voice '{name[0]}'. {remedy}") from None
     except Exception as error:  # the client passes on the errors of whichever HTTP library it has
         cause = f"the voice '{name[0]}' cannot be fetched from Hugging Face"
         remedy = "Check the connection, or give the path of an .onnx file."
-        raise NoHub(f"{cause} ({type(error).__name__}). {remedy}") from None
+        raise NoEngine(f"{cause} ({type(error).__name__}). {remedy}") from None
 
 
 @lru_cache(maxsize=4)

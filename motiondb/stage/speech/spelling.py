@@ -1,4 +1,4 @@
-"""The last resort: silence, with phonemes guessed from English spelling."""
+"""A voice that needs nothing installed: silence, with phonemes guessed from English spelling."""
 
 from __future__ import annotations
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -52,19 +53,20 @@ def require_speakable(text: str) -> None:
 def open_voice(name: str | Path | None = None, *, tempo: float = 1.0, pitch: float = 1.0) -> Voice:
     """A piper voice by name or .onnx file, "espeak", "espeak:VOICE" or "silent".
 
-    With no name, the best of those that is installed. `tempo` and `pitch` are factors.
+    espeak-ng stands in for a published voice, like the usual one, that cannot be had.
+    `tempo` and `pitch` are factors.
     """
     tempo, pitch = require_number("tempo", tempo, *TEMPOS), require_number("pitch", pitch, *PITCHES)
-    name, engine = _best() if name is None else (name, _named(str(name)))
-    return Voice(str(name), engine, tempo, pitch)
+    name = piper.USUAL_VOICE if name in (None, "piper") else str(name)
+    if published := piper_models.NAME.fullmatch(name):
+        return Voice(*_published(published), tempo, pitch)
+    return Voice(name, _local(name), tempo, pitch)
 
 
-def _named(name: str) -> Engine:
+def _local(name: str) -> Engine:
     if name.lower().endswith(".onnx"):
         model = Path(name).absolute()
         return piper.Piper(model, model.with_name(f"{model.name}.json"))
-    if published := piper_models.NAME.fullmatch(piper.USUAL_VOICE if name == "piper" else name):
-        return piper.Piper(*piper_models.fetched(published))
     engine, _, voice = name.partition(":")
     if engine in ("espeak", "espeak-ng"):
         return espeak.Espeak(voice or espeak.USUAL_VOICE)
@@ -74,16 +76,15 @@ def _named(name: str) -> Engine:
     raise MotiondbError(f"there is no voice {name[:60]!r}. {remedy}")
 
 
-def _best() -> tuple[str, Engine]:
-    lacks = []
-    for name in (piper.USUAL_VOICE, "espeak"):
+def _published(name: re.Match[str]) -> tuple[str, Engine]:
+    try:
+        return name[0], piper.Piper(*piper_models.fetched(name))
+    except NoEngine as lack:
+        language = espeak.USUAL_VOICE if name[1] == "en_US" else name[2]
         try:
-            engine = _named(name)
-        except NoEngine as lack:
-            lacks.append(str(lack))
-        else:
-            if lacks:
-                warn(f"espeak-ng speaks, in a plainer voice, as {lacks[0]}")
-            return name, engine
-    warn(f"speech is silent, and timed by its spelling, as {lacks[0]} Or: {lacks[1]}")
-    return "silent", Spelling()
+            engine = espeak.Espeak(language)
+        except MotiondbError as other:
+            remedy = 'Either will do, and voice="silent" moves the lips with no sound.'
+            raise NoEngine(f"nothing can speak: {lack} And {other} {remedy}") from None
+        warn(f"espeak-ng speaks, in a plainer voice, as {lack}")
+        return f"espeak:{language}", engine
