@@ -19,11 +19,13 @@ from motiondb.stage.person import clothes
 from motiondb.stage.person.form import Form
 from motiondb.stage.person.hands import hands
 from motiondb.stage.person.looks import Looks
+from motiondb.stage.person.shoes import laces, shoes
 
 CLOTH, LEATHER = Material(roughness=0.9), Material(roughness=0.55)
-HANDS = Material(roughness=0.5, skin=True)
+HANDS = Material(roughness=0.65, skin=True)
 # At each of LEVELS: the head's level, and how often the cages are subdivided.
 HEAD_LEVELS, CLOTH_STEPS, HAND_STEPS = (2, 2, 1, 0), (0, 0, 1, 2), (0, 0, 1, 2)
+LACED_LEVEL, SHOE_SPACING = 3, 0.75  # the spacing is a share of the mannequin's
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,7 @@ def person_of(motion: Motion, looks: Looks) -> Person:
         raise MotiondbError(f"{cause} Name its roles with --rig, or show it on the mannequin.")
     pose, ankle_height = standing(motion, size)
     form = Form(pose, size, ankle_height, looks.build)
-    skin, top, trousers, shoes = (
+    skin, top, trousers, leather = (
         linear(named_colour(name)) for name in (looks.skin, looks.top, looks.trousers, looks.shoes)
     )
     neck = head_surfaces(looks, 0)[0]
@@ -53,14 +55,17 @@ def person_of(motion: Motion, looks: Looks) -> Person:
         (clothes.trousers(form).nets(2), CLOTH_STEPS, CLOTH, trousers),
         (hands(form).nets(2), HAND_STEPS, HANDS, skin),
     )
-    lofts = list(clothes.shoes(form, shoes, trousers / 2))
+    lofts = list(shoes(form, leather, trousers / 2))
+    laced = [*lofts, *laces(form, leather)]
     model, limit = None, 0.0
     for at, (spacing, pixels) in enumerate(LEVELS):
         head = head_surfaces(looks, HEAD_LEVELS[at])
         surfaces = (
             *(replace(own, slots=own.slots + form.head_slot) for own in head),
             *(nets[steps[at]].surface(look, colour) for nets, steps, look, colour in cages),
-            surface_of(lofts, spacing, size, LEATHER),
+            surface_of(
+                laced if at >= LACED_LEVEL else lofts, SHOE_SPACING * spacing, size, LEATHER
+            ),
         )
         morphs = {name: 0.0 for own in head for name in own.morphs}
         model, limit = Model(surfaces, form.joints, form.matrices, morphs, model, limit), pixels

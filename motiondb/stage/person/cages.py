@@ -91,7 +91,7 @@ class Cage:
 
 
 def _mean_at(items: Ints, count: int) -> Any:
-    """A matrix that gives each of `count` numbers the mean over the rows of `items` that hold it."""
+    """A matrix that gives each of `count` numbers the mean of the rows of `items` that hold it."""
     from scipy.sparse import csr_array
 
     numbers, rows = items.ravel(), np.arange(len(items)).repeat(items.shape[1])

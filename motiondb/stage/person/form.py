@@ -26,7 +26,8 @@ DROOP = np.radians(42)  # of the arms from level: the middle of a shoulder's ran
 GIRTH = (0.88, 1.18)  # of the slightest and of the broadest build
 INSET = (0.02, 0.004)  # of their shoulders from the joints, which rigs set wide
 NECK_BACK = 0.012  # from the line of the chin's mark to the neck's axis
-CHIN_RISE = 0.118  # above the shoulders at least, so that they slope
+HEAD_SIZE = 1.05  # a little larger than life, so that the face reads in a wide shot
+CHIN_RISE = 0.115  # above the shoulders at least, so that they slope
 # How far the two slots that round a bent joint are shifted along its bones.
 BULGES = {"hip": 0.075, "knee": 0.05, "elbow": 0.036}
 
@@ -48,9 +49,10 @@ class Form(Fitting):
         neck = np.array([0, landmarks.CHIN[1], landmarks.NECK_TOP[2] + NECK_BACK])
         chin = self.chin()
         chin[1] = max(chin[1], self.high[1] + CHIN_RISE * self.size)
-        self.eyes = chin - self.size * neck
+        self.head_size = HEAD_SIZE * self.size
+        self.eyes = chin - self.head_size * neck
         self.head_slot = len(self.skeleton)  # and the chest's is the next
-        placing = np.column_stack([self.size * np.eye(3), self.eyes])
+        placing = np.column_stack([self.head_size * np.eye(3), self.eyes])
         slots = [(joint, np.eye(3, 4)) for joint in range(len(self.skeleton))]
         slots += [(self.head, placing), (self.chest, placing)]
         self._pairs: dict[int, tuple[int, int]] = {}
@@ -93,7 +95,7 @@ class Form(Fitting):
         return np.asarray(weights + moved[..., None] * change)
 
     def rings(self, loft: Loft, rows: Rows, around: int, sign: float, wider: float = 1) -> Floats:
-        """(rows, around, 3), from the front towards `sign` X, for a cage that is then this thick."""
+        """(rows, around, 3) from the front towards `sign` X. Subdivided, they are this thick."""
         profile = self.rows(rows, wider)
         profile[:, 1:3] *= rounding(around) * self.girth
         outward = np.sign(rot.cross(loft.end - loft.start, loft.front) @ [sign, 0.1, 0])

@@ -14,9 +14,9 @@ from motiondb.stage.person.form import SIGNS, Form
 
 # The share of the way to the knuckles, the half width, the half thickness, and the hand's weight.
 _PALM = [
-    (-0.45, 0.022, 0.016, 0.0),
-    (-0.12, 0.027, 0.019, 0.3),
-    (0.14, 0.031, 0.02, 0.9),
+    (-0.45, 0.02, 0.016, 0.15),
+    (-0.12, 0.026, 0.0195, 0.5),
+    (0.16, 0.03, 0.02, 0.92),
     (0.56, 0.043, 0.018, 1.0),
     (0.88, 0.043, 0.0145, 1.0),
     (1.08, 0.041, 0.012, 1.0),
@@ -83,7 +83,8 @@ def _hand(form: Form, cage: Cage, joints: list[int], fingers: list[Finger], sign
     across = sign * rot.normalized(rot.cross(way, back))
     shares, widths, depths, on_hand = np.array(_PALM).T[..., None, None]
     # Towards the knuckles the rings take on their arch and their spacing.
-    webs = np.vstack([1.5 * roots[0] - roots[1] / 2, (roots[1:] + roots[:-1]) / 2, 1.5 * roots[3] - roots[2] / 2])  # fmt: skip
+    spaced = np.vstack([2 * roots[0] - roots[1], roots, 2 * roots[3] - roots[2]])
+    webs = (spaced[1:] + spaced[:-1]) / 2
     arch = np.vstack([webs, webs[::-1]]) - roots.mean(axis=0)
     plain = thick * widths * _ACROSS[:, None] * across
     rings = place + shares * way + plain + shares.clip(0, 1) ** 2 * (1.05 * arch - plain)
