@@ -18,6 +18,7 @@ SACCADE_SECONDS, SACCADE_SECONDS_A_DEGREE = 0.021, 0.0022  # the main sequence
 PURSUIT_DEGREES_A_SECOND = 150.0  # a target that is slower, as when the head turns, is held
 FIXATION_SECONDS, FIXATION_DEGREES = (0.35, 1.5), 0.7
 GLANCE_EVERY, GLANCE_SECONDS, GLANCE_DEGREES = (2.0, 5.0), (0.5, 1.1), (7.0, 13.0)
+PITCH_DEGREES = 22.0  # any further up or down, and the lids would hide the pupils
 NEAREST_METRES = 0.12  # the eyes converge on nothing nearer
 CLOSING_SECONDS, OPENING_SECONDS = 0.07, 0.16
 CLOSED_SECONDS = 0.045  # over a frame at 24 fps, so that a film shows every blink closed
@@ -115,8 +116,8 @@ class Eyes:
 def _aims(x: float, y: float, z: float) -> tuple[complex, complex]:
     """Of the left eye and the right, within their reach, as seen from above and from the side."""
     ahead = max(z - _BEHIND, NEAREST_METRES)
-    reach = ahead * _SINE / _COSINE
-    x, y = min(max(x, -reach - _APART), reach + _APART), min(max(y, -reach), reach)
+    wide, high = ahead * _SINE / _COSINE + _APART, ahead * math.tan(math.radians(PITCH_DEGREES))
+    x, y = min(max(x, -wide), wide), min(max(y, -high), high)
     left, right = (
         complex(math.degrees(math.atan2(x - own, ahead)), math.degrees(math.atan2(y, ahead)))
         for own in (_APART, -_APART)

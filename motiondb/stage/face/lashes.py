@@ -20,13 +20,14 @@ DROOP = 0.07  # how far they turn down for each millimetre that the lid falls
 def lashes(shell: Shell, actions: dict[str, Floats]) -> Piece:
     build, count = shell.sculpt.build, lids.AROUND[shell.level] // 2 + 1
     outer = np.cos(lids.angles(shell.level)[:count])
-    length = by_build(build, 2.5, 1.3) * ramp(outer, -1.15, 0.5) * (1 - 0.45 * outer**8)
+    length = by_build(build, 2.5, 1.05) * ramp(outer, -1.15, 0.5) * (1 - 0.45 * outer**8)
     uvs = np.stack(np.broadcast_arrays((1 + outer) / 2, [[0], [0.5], [1]]), axis=-1).reshape(-1, 2)
 
     def grown(edge: Floats, fall: Floats | float) -> Floats:
         lean = vectors(0.2 * ramp(outer, 0, 1), 0.3 - DROOP * fall, 0)
         way = rot.normalized(edge - BALL) * (0.8, 1.2, 0.9) + lean
-        roots, bends = edge + np.array([0, -0.25, 0.1]), edge + length[:, None] * way
+        roots = edge + vectors(0, 0.08 * fall - 0.25, 0.1 + 0.04 * fall)
+        bends = edge + length[:, None] * way
         return np.vstack([roots, bends, bends + 0.7 * length[:, None] * (way + lean * (1, 1.5, 0))])
 
     pieces = []
@@ -49,7 +50,7 @@ def lash_texture() -> Texture:
     v, u = (np.indices((height, width)) + 0.5) / np.array([height, width])[:, None, None]
     phase = HAIRS * (u - 0.05 * v**2 * (u - 0.2)) + 0.3 * np.sin(53 * u)
     lengths = 0.88 + 0.12 * np.sin(2.4 * np.floor(phase))
-    thickness = 1.35 * (1 - v / lengths)
+    thickness = 1.55 * (1 - v / lengths)
     opacity = ramp(np.abs(2 * (phase % 1) - 1) - thickness, 0.15, -0.3)
     pixels = np.dstack([np.ones((height, width, 3)), opacity])
     return Texture((255 * pixels).round().astype(np.uint8), (False, False))

@@ -48,8 +48,8 @@ def loops(sculpt: Sculpt, level: int) -> Floats:
     x = half_width(build) * across
     meeting = np.array([x, line(x, build)])
     bow = 1 - 0.15 * np.exp(-((across / 0.14) ** 2))
-    upper = by_build(build, 7.2, 5.2) * bow * np.abs(rise) ** 1.7
-    lower = by_build(build, 9.0, 7.4) * np.abs(rise) ** 1.35
+    upper = by_build(build, 7.2, 6.0) * bow * np.abs(rise) ** 1.7
+    lower = by_build(build, 9.0, 8.2) * np.abs(rise) ** 1.35
     border = meeting + np.array([0.7 * across, np.where(rise > 0, upper, -lower) + 0.4 * rise])
     rim = np.array([HOLE.wide * across, HOLE.outline(turns)[1]])
     flat = meeting[:, None] + shares.clip(0, 1) * (border - meeting)[:, None]

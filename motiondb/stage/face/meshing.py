@@ -13,7 +13,7 @@ from motiondb.stage.face.curves import bell, folded, ramp, vectors
 from motiondb.stage.face.sculpt import NECK_BASE, Sculpt
 
 MIDDLE = np.array([0.0, -12.0, -66.0])  # all of the skin can be seen from here
-EDGES_MM = {"scalp": 15.0, "jaw": 7.6, "face": 5.8, "bridge": 3.4, "nose": 1.8}
+EDGES_MM = {"scalp": 15.0, "jaw": 7.6, "face": 6.0, "bridge": 3.4, "nose": 1.8}
 LONGEST_EDGE_MM = 30.0
 _SPLIT_OVER, _SPLITS, _RELAXINGS = 1.35, 7, 2
 _NECK_FROM, _NECK_RADIUS = -85.0, 55.0

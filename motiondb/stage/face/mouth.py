@@ -17,9 +17,11 @@ ENAMEL, GUM, TONGUE, DARK = (
     (0.6, 0.11, 0.1),
     (0.035, 0.006, 0.008),
 )
-TEETH_MM = np.array([7.8, 6.2, 6.2, 6.0, 6.5, 8.0])  # the upper ones' widths, from the middle
-FRONT_Z, ARCH_X, ARCH_Z = 18.4, 24.0, 31.0
+TEETH_MM = np.array([8.0, 6.5, 6.5, 6.5, 7.5, 9.5])  # the upper ones' widths, from the middle
+FRONT_Z, ARCH_X, ARCH_Z = 18.4, 25.5, 31.0
 BITE_Y, TOOTH_MM = lips.LINE_Y - 2.0, 9.0
+HIDDEN_MM = (0, 2.2, -1)  # rounded lips shade the upper teeth, and this stands in for that
+TUCKED_MM = (0, 0, -3)  # the lower teeth make way for a lip that is bitten
 TONGUE_CENTRE, TONGUE_RADII = np.array([0, lips.LINE_Y - 5.5, -9]), np.array([16, 5.5, 21])
 _ACROSS = ((0, 0.14, 0.5, 0.86, 1), (0, 1), (0, 1))  # of a tooth, by level
 
@@ -45,14 +47,17 @@ def _arch(level: int, *, upper: bool) -> list[Piece]:
     )
     y = BITE_Y + 0.002 * along**2 + (rows if upper else 1.0 - rows)
     places = vectors(x, y, z - np.array([[0.5], [0], [0.5], [0.4], [2.5]])).reshape(-1, 3)
-    light = (1 - 0.16 * side) * (0.12 + 0.88 * ramp(along, 38, 6)) * (1 if upper else 0.8)
+    light = (1 - 0.16 * side) * (0.12 + 0.88 * ramp(along, 42, 8)) * (1 if upper else 0.8)
     colours = np.vstack([shaded(colour, light) for colour in (ENAMEL,) * 3 + (GUM,) * 2])
     triangles = strips(len(rows), len(along))
+    actions = {"jaw": jaw_drop(places), "lower_in": 0 * places + TUCKED_MM}
+    if upper:
+        actions = {"hide_teeth": 0 * places + HIDDEN_MM}
     left = Piece(
         places,
         triangles[:, ::-1] if upper else triangles,
         colours,
-        {} if upper else {"jaw": jaw_drop(places)},
+        actions,
     )
     return [left, left.mirrored({name: own * MIRROR for name, own in left.actions.items()})]
 
@@ -68,8 +73,8 @@ def _tongue(level: int) -> Piece:
     places, tip = TONGUE_CENTRE + TONGUE_RADII * ways, ramp(ways[:, 2:], -0.2, 1)
     actions = {
         "jaw": 0.9 * jaw_drop(places),
-        "tongue_out": tip * vectors(-0.2 * places[:, 0], 6.0 - 2 * ways[:, 1], 12.5),
-        "tongue_up": tip * (0, 7.5, 2),
+        "tongue_out": tip * vectors(-0.2 * places[:, 0], 6.0 - 1.2 * ways[:, 1], 15),
+        "tongue_up": tip * (0, 8.5, 4),
         "tongue_back": tip * (0, -1, -6) + (1 - tip) * (0, 4, 0),
     }
     colours = shaded(TONGUE, 0.1 + 0.9 * ramp(ways[:, 2], -0.4, 1))

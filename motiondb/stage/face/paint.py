@@ -14,6 +14,7 @@ LIPS = {"slight": np.array([0.84, 0.36, 0.42]), "broad": np.array([0.84, 0.53, 0
 WET = (0.6, 0.2, 0.24)
 SHADE = (0.42, 0.27, 0.25)  # light that has bounced off skin is red
 LID, LASH_LINE, NOSTRIL = (0.8, 0.68, 0.7), (0.2, 0.14, 0.14), (0.16, 0.07, 0.06)
+NOSTRIL_SHARES = (1.25, 1.0, 0.3)  # by level, as large triangles would smear it
 STUBBLE = (0.8, 0.84, 0.9)
 OCCLUSION_MM = np.array([3.0, 8.0, 18.0])
 
@@ -33,7 +34,7 @@ def skin_colours(shell: Shell) -> Floats:
     beard *= ramp(places[:, 2], -70, -45) * ramp(places[:, 1], -140, -112)
     tint(STUBBLE, 0.6 * ramp(build, 0.55, 1) * beard)
     tint(SHADE, np.where(ears, 1.3 * (1 - shell.ear_light), _occlusion(shell)))
-    tint(NOSTRIL, 1.25 * shell.sculpt.nostril(places))
+    tint(NOSTRIL, NOSTRIL_SHARES[shell.level] * shell.sculpt.nostril(places))
 
     turns, shares = lids.angles(shell.level), np.array(lids.LOOPS[shell.level])[:, None]
     upper = ramp(np.sin(turns), -0.35, 0.25)

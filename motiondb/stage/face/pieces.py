@@ -68,4 +68,4 @@ def joined(pieces: Sequence[Piece]) -> Piece:
 
 def shaded(colour: Floats | tuple[float, ...], light: Floats) -> Floats:
     """(places, 4), opaque."""
-    return np.column_stack([light.reshape(-1, 1) * colour, np.ones(light.size)])
+    return np.column_stack([light.reshape(-1, 1) * np.asarray(colour), np.ones(light.size)])

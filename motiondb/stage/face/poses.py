@@ -8,11 +8,11 @@ VISEMES: dict[str, Pose] = {
     "PP": {"press": 1, "wide": 0.1},
     "FF": {"jaw": 0.1, "upper_up": 0.7, "lower_in": 1, "wide": 0.15},
     "TH": {"jaw": 0.3, "upper_up": 0.45, "lower_down": 0.15, "tongue_out": 1},
-    "DD": {"jaw": 0.22, "upper_up": 0.4, "lower_down": 0.3, "wide": 0.15, "tongue_up": 1},
+    "DD": {"jaw": 0.17, "upper_up": 0.5, "lower_down": 0.5, "wide": 0.15, "tongue_up": 1},
     "kk": {"jaw": 0.36, "upper_up": 0.35, "lower_down": 0.25, "wide": 0.2, "tongue_back": 1},
     "CH": {"jaw": 0.07, "upper_up": 0.8, "lower_down": 0.9, "narrow": 0.45, "pout": 1},
     "SS": {"jaw": 0.03, "upper_up": 0.6, "lower_down": 0.8, "wide": 0.55},
-    "nn": {"jaw": 0.24, "upper_up": 0.25, "lower_down": 0.1, "tongue_up": 1},
+    "nn": {"jaw": 0.26, "upper_up": 0.1, "hide_teeth": 0.3, "lower_down": 0.1, "tongue_up": 1},
     "RR": {
         "jaw": 0.17,
         "upper_up": 0.45,
@@ -24,13 +24,21 @@ VISEMES: dict[str, Pose] = {
     "aa": {"jaw": 0.85, "upper_up": 0.55, "lower_down": 0.35},
     "E": {"jaw": 0.42, "upper_up": 0.6, "lower_down": 0.45, "wide": 0.6},
     "I": {"jaw": 0.18, "upper_up": 0.6, "lower_down": 0.55, "wide": 0.9, "smile": 0.1},
-    "O": {"jaw": 0.62, "upper_up": 0.35, "narrow": 0.95, "pout": 0.6, "tongue_back": 0.6},
+    "O": {
+        "jaw": 0.62,
+        "upper_up": 0.35,
+        "narrow": 0.95,
+        "pout": 0.6,
+        "tongue_back": 1,
+        "hide_teeth": 0.7,
+    },
     "U": {
+        "hide_teeth": 1,
         "jaw": 0.27,
         "upper_up": 0.1,
         "narrow": 1.2,
         "pout": 1,
-        "tongue_back": 0.6,
+        "tongue_back": 1,
     },
 }
 # None of these parts the lips, so that speech can close them. `mixed` adds an open mouth.
@@ -41,8 +49,8 @@ EXPRESSIONS: dict[str, Pose] = {
         "cheeks": 1,
         "squint": 0.17,
         "shut": 0.04,
-        "brow_outer": 0.25,
-        "brow_inner": 0.2,
+        "brow_outer": 0.15,
+        "brow_inner": 0.35,
     },
     "sad": {
         "frown": 0.75,

@@ -91,7 +91,7 @@ class Sculpt:
         (x, y, z), of = places.T, self._of
         front, wide, square = (np.interp(y, _HEIGHTS, own) for own in self._sections)
         deep = np.where(z > WIDEST_Z, front - WIDEST_Z, BEHIND)
-        across, along = x / wide + 1e-9, np.abs(z - WIDEST_Z) / deep + 1e-9
+        across, along = np.hypot(x, 3) / wide, np.abs(z - WIDEST_Z) / deep + 1e-9
         sideways, forwards = across**square, along**square
         reach = (sideways + forwards) ** (1 / square)
         steep = np.hypot(sideways / across / wide, forwards / along / deep) * reach ** (1 - square)
@@ -125,7 +125,7 @@ class Sculpt:
         of = self._of
         (x, y, z), size = places.T, of(1, 1.1)
         # A wedge, whose ridge is level between the brows and then slopes out to the tip.
-        below, round_by = of(-1, 2) - y, (7.5 + 3 * ramp(y, -8, -36)) * size
+        below, round_by = of(-1, 2) - y, (9 + 1.5 * ramp(y, -8, -36)) * size
         ridge = of(14.5, 17.5) + NOSE_SLOPE * (below + np.hypot(below, 7)) / 2 - 14 * ramp(y, 8, 50)
         flank = np.hypot(x, round_by)
         wedge = z - ridge + NOSE_STEEPNESS * (flank - round_by)
@@ -133,7 +133,7 @@ class Sculpt:
         wedge = _cut(wedge, 0.9 * (of(-44.5, -47) + 0.42 * (z - 23) - y), 9)
         tip = np.array([0, of(-33.5, -35.5), of(29.5, 33)])
         nose = _union(wedge, _ellipsoid(places, tip, np.array([7.4, 6.6, 7]) * size), 3.5)
-        wing = np.array([of(8.6, 10.6), of(-37.4, -39.6), of(22, 23)])
+        wing = np.array([of(8.2, 10.2), of(-37.4, -39.6), of(22, 23)])
         nose = _union(nose, _ellipsoid(places, wing, np.array([6.2, 5.4, 8]) * size), 4.5)
         head = _union(head, nose, 2.5 + 5 * ramp(y, -40, -20))
         return head + 1.5 * self.nostril(places)

@@ -63,9 +63,10 @@ def shell_of(build: float, level: int) -> Shell:
     places = np.vstack([places, places[paired] * MIRROR])
     triangles = np.vstack([triangles, twins[triangles[:, ::-1]]])
     normals = smooth_normals(places, triangles)
-    # The field's own normals show no trace of the triangles.
-    exact = sculpt.normals(places[:sculpted])
-    normals[twins[:sculpted]], normals[:sculpted] = exact * MIRROR, exact
+    # The field's own normals show no trace of fine triangles, but stray too far from coarse ones.
+    if level == 0:
+        exact = sculpt.normals(places[:sculpted])
+        normals[twins[:sculpted]], normals[:sculpted] = exact * MIRROR, exact
     eye, mouth = (np.array([grid, twins[grid]]) for grid in grids)
     light = np.append(light, light[paired])
     return Shell(sculpt, level, places, rot.normalized(normals), triangles, eye, mouth, light)
