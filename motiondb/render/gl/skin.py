@@ -41,7 +41,7 @@ class Faces:
         self._charts.clear()
 
     def chart(self, figure: Figure) -> None:
-        """Draw its trails, as the first light and the eye see them. This changes the framebuffer."""
+        """Draw its trails, as the first light shows them. This changes the framebuffer."""
         skin, face = figure.skin, face_of(figure.model)
         if skin is None or face is None or not len(skin.streaks) or figure in self._charts:
             return

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from motiondb.joins.live.springs import cross, dot, minus, size_of
 from motiondb.kernels import Floats, Ints, inline, lean, lean_kernel
-
-Vector = tuple[float, float, float]
+from motiondb.motion.rotations import Vector
 
 # `inflow` is the volume a second that it gains for `feeding` seconds, and it cannot run for `held`.
 # `place` and `normal` are on the morphed skin, and `rest` is the place with no morph.
@@ -34,7 +34,7 @@ DOME = 2 * math.pi / 3  # a droplet's volume over its radius cubed
 RUNS_FROM = 0.0015  # the radius at which one starts down an upright, dry skin
 DRIPS_FROM, DRIP_SECONDS = 0.0022, 0.45  # the radius at which one leaves an overhang, and how soon
 OVERHANG = 0.85  # the cosine from the normal to straight down, past which a droplet hangs
-CREEP, FASTEST = 0.021, 0.07  # metres a second, for a pull of twice the hold, and at most
+CREEP, FASTEST = 0.017, 0.07  # metres a second, for a pull of twice the hold, and at most
 QUICKENING_SECONDS = 0.1
 WET_HOLD = 0.55  # of dry skin's
 ROUGHNESS, WANDER = 0.45, 0.2  # how the hold varies over the skin, and the way, in radians
@@ -42,7 +42,7 @@ FILM_METRES = 1.3e-5  # the depth of what is left behind on dry skin
 DRYING_SECONDS = 9.0  # of a trail
 SHRINKING, SMALLEST = 6e-5, 2e-4  # metres of radius a second, and the radius at which one is gone
 TOUCHING = 0.85  # of the sum of two radii
-STREAK_METRES, STREAK_WIDTH = 0.004, 0.72  # a piece's length, and its share of the droplet's width
+STREAK_METRES, STREAK_WIDTH = 0.004, 0.82  # a piece's length, and its share of the droplet's width
 MOST_CROSSINGS = 8  # of edges, in one substep
 
 
@@ -62,18 +62,8 @@ def _plus(a: Vector, times: float, b: Vector) -> Vector:
 
 
 @inline
-def _dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@inline
-def _cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@inline
 def _unit(a: Vector) -> Vector:
-    return _plus((0.0, 0.0, 0.0), 1 / math.sqrt(_dot(a, a) + 1e-30), a)
+    return _plus((0.0, 0.0, 0.0), 1 / (size_of(a) + 1e-15), a)
 
 
 @lean
@@ -111,12 +101,12 @@ def _walk(
     for _ in range(MOST_CROSSINGS):
         at, count, zero = bead.triangle, len(mixture), np.int64(0)
         first = _mixed(shapes, mixture, count, triangles[at, 0], zero)
-        a = _plus(_mixed(shapes, mixture, count, triangles[at, 1], zero), -1.0, first)
-        b = _plus(_mixed(shapes, mixture, count, triangles[at, 2], zero), -1.0, first)
-        area = _dot(_cross(a, b), normal)
+        a = minus(_mixed(shapes, mixture, count, triangles[at, 1], zero), first)
+        b = minus(_mixed(shapes, mixture, count, triangles[at, 2], zero), first)
+        area = dot(cross(a, b), normal)
         if not area > 1e-14:  # a fold, as between the lips, draws it in
             return False
-        second, third = _dot(_cross(move, b), normal) / area, _dot(_cross(a, move), normal) / area
+        second, third = dot(cross(move, b), normal) / area, dot(cross(a, move), normal) / area
         shares = 1 - bead.second - bead.third, bead.second, bead.third
         changes, gone, out = (-second - third, second, third), left, -1
         for corner in range(3):
@@ -141,15 +131,15 @@ def _walk(
 def _pull(bead: Any, down: Vector, dryness: float, dt: float) -> None:
     """Set its way, its speed and how far it hangs."""
     normal, (x, y, z) = _vector(bead.normal), _vector(bead.rest)
-    under = _dot(down, normal)
+    under = dot(down, normal)
     slope = _plus(down, -under, normal)
     # The skin's grain belongs to the place, so it is the same at any frame rate.
     grain = math.sin(410 * y + 230 * x + 1) * math.cos(170 * y - 310 * z)
     aside = WANDER * (math.sin(290 * y + 170 * x) + 0.6 * math.sin(610 * y - 260 * x + 190 * z))
-    _put(bead.way, _unit(_plus(slope, aside, _cross(normal, slope))))
+    _put(bead.way, _unit(_plus(slope, aside, cross(normal, slope))))
     hold = (1 + ROUGHNESS * grain) * (WET_HOLD + (1 - WET_HOLD) * dryness)
     hold *= 1 - 0.9 * max(under, 0.0) ** 2  # a hanging droplet has little rim
-    pull = math.sqrt(_dot(slope, slope)) * (bead.radius / RUNS_FROM) ** 2
+    pull = size_of(slope) * (bead.radius / RUNS_FROM) ** 2
     wanted = min(max(CREEP * (pull - hold), 0.0), FASTEST) * (bead.held <= 0)
     bead.speed += (wanted - bead.speed) * (1 - math.exp(-dt / QUICKENING_SECONDS))
     heavy = under > OVERHANG and bead.radius > DRIPS_FROM and bead.speed < 0.5 * CREEP
@@ -165,8 +155,8 @@ def _trail(bead: Any, before: Vector, traces: Any, drawn: int, now: float) -> in
     _put(trace.end, _vector(bead.rest))
     _put(trace.normal, _vector(bead.normal))
     trace.radius, trace.time = STREAK_WIDTH * bead.radius, now
-    span = _plus(_vector(trace.end), -1.0, _vector(trace.start))
-    if _dot(span, span) > STREAK_METRES**2:
+    span = minus(_vector(trace.end), _vector(trace.start))
+    if dot(span, span) > STREAK_METRES**2:
         bead.streak = -1
     return drawn
 
@@ -177,8 +167,8 @@ def _merge(beads: Any) -> None:
         one = beads[at]
         for later in range(at + 1, len(beads)):
             other = beads[later]
-            gap = _plus(_vector(one.place), -1.0, _vector(other.place))
-            touching = _dot(gap, gap) < (TOUCHING * (one.radius + other.radius)) ** 2
+            gap = minus(_vector(one.place), _vector(other.place))
+            touching = dot(gap, gap) < (TOUCHING * (one.radius + other.radius)) ** 2
             if touching and one.volume > 0 and other.volume > 0:
                 large, small = (one, other) if one.volume >= other.volume else (other, one)
                 large.volume += small.volume + small.inflow * max(small.feeding, 0.0)

@@ -13,17 +13,17 @@ from motiondb.stage.skin.terrain import Spot, Terrain
 
 # Seconds of full crying: before each eye's first tear, and the least and most between two.
 FIRST_TEARS, TEAR_GAPS = (0.2, 0.45), (1.1, 2.1)
-TEAR_RADII, WELLING_SECONDS = (0.0023, 0.0028), 0.5
+TEAR_RADII, WELLING_SECONDS = (0.0025, 0.003), 0.5
 ALONG_LID = np.linspace(-0.9, 0.9, 9)  # in radii of the eye, outwards
 SPILLS, SPILL_CHANCES = (5, 7, 3), (0.55, 0.3, 0.15)  # which of those a tear leaves from
 BRIM_RADIUS = 0.0011  # of the water that stands on a lower lid
 
 BEADS_A_SECOND, SWELLING_SECONDS = 36.0, 1.6
-BEAD_RADII, HEAVY_RADIUS, HEAVY_SHARE = (0.0005, 0.0012), 0.002, 0.025
+BEAD_RADII, HEAVY_RADIUS, HEAVY_SHARE = (0.0006, 0.0014), 0.002, 0.012
 ROOM_FOR_TEARS = 24
 # The brow, a temple and the upper lip: the middle on the left, the radii, and how much it sweats.
 SWEATING = (
-    (EYE + np.array([-0.02, 0.045, 0.018]), (0.042, 0.017, 0.04), 1.0),
+    (EYE + np.array([-0.02, 0.045, 0.018]), (0.044, 0.02, 0.04), 1.0),
     (EYE + np.array([0.034, 0.022, -0.018]), (0.014, 0.022, 0.016), 1.0),
     ((NOSE_TIP + MOUTH) / 2 + [0.008, -0.001, -0.01], (0.014, 0.003, 0.008), 1.3),
 )
@@ -95,7 +95,7 @@ def _lower_lid(terrain: Terrain, side: int) -> list[tuple[Spot, Spot]]:
             and (away := terrain.place(spot) - ball)[2] > 0
             and np.linalg.norm(away) > EYEBALL_RADIUS + 0.001
         ]
-        if len(seen) < 8:
+        if len(seen) < 5:
             return []
-        lid.append((seen[2], seen[7]))
+        lid.append((seen[2], seen[4]))
     return lid

@@ -9,7 +9,7 @@ from motiondb.stage.face.landmarks import CHEEK, EAR, EYE, NECK_BASE, NECK_TOP, 
 
 # Each one's middle on the left side, and the radii at which it has fallen to a third.
 _PATCHES = {
-    "cheeks": (CHEEK + np.array([-0.002, 0.002, 0]), (0.027, 0.023, 0.045)),
+    "cheeks": (CHEEK + np.array([-0.004, 0.003, 0]), (0.033, 0.023, 0.05)),
     "ears": (EAR + np.array([0.012, 0, 0]), (0.018, 0.045, 0.03)),
     "nose": (NOSE_TIP + np.array([0, 0.004, -0.004]), (0.018, 0.02, 0.03)),
     "forehead": (np.array([0, 0.048, 0.01]), (0.06, 0.036, 0.06)),

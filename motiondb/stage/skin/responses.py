@@ -71,7 +71,7 @@ RESPONSES: dict[str, list[Response]] = {
         _sweat(0.2, 0.85, 6),
     ],
     "exerted": [
-        *_shows(1.0, 2.5, angry=0.25, sad=0.3, surprised=0.2),
+        *_shows(1.0, 2.5, afraid=0.55, angry=0.3, sad=0.15),
         *_blush(0.15, 5, 25, cheeks=0.7, forehead=0.4, neck=0.45, ears=0.55, nose=0.35),
         _sweat(1, 0.25, 3),
     ],
@@ -81,7 +81,7 @@ RESPONSES: dict[str, list[Response]] = {
         _tears(0.7, 0.45, 1.5),
     ],
     "hurt": [
-        *_shows(0.2, 1.4, sad=0.55, disgusted=0.5, angry=0.2),
+        *_shows(0.2, 1.4, disgusted=0.6, sad=0.4, afraid=0.2),
         *_pallor(0.4, 2, 10, cheeks=0.6, forehead=0.6),
         _tears(0.5, 0.7, 1.5),
         _sweat(0.5, 0.5, 4),

@@ -24,7 +24,7 @@ class Spot(NamedTuple):
 class Terrain:
     """`across` (triangles, 3) has the neighbour that is opposite each corner, or -1.
 
-    `shapes` (vertices, 1 + morphs, 6) has the places and normals at rest, then what each morph adds.
+    `shapes` (vertices, 1 + morphs, 6) has places and normals at rest, then what each morph adds.
     """
 
     def __init__(self, skin: Surface) -> None:

@@ -26,15 +26,15 @@ void main() {
     vec3 shine = ambient_at(mirrored) * (0.02 + 0.35 * rim * smoothstep(0.0, 0.6, mirrored.y) + 0.3 * height.w);
     for (int light = 0; light < LIGHTS; light++) {
         vec3 way = light_way[light].xyz, colour = light_colour[light].rgb * (0.15 + 0.85 * lit[light]);
-        float towards = dot(outwards, way), sharp = 1.0 / (0.02 + 0.25 * pixel * pixel);
+        float towards = dot(outwards, way), sharp = 1.0 / (0.012 + 0.25 * pixel * pixel);
         gathered += colour * smoothstep(0.05, 0.6, -towards) * (1.0 - 0.6 * rim);
         dark += (light == 0 ? 0.2 : 0.0) * smoothstep(0.0, 0.7, towards);
         // A glint is never smaller than a pixel, so it does not flicker.
         float off = 1.0 - dot(n, normalize(way + view + 1e-6));
-        shine += colour * (exp(-off * sharp) * min(0.06 * sharp, 1.6));
+        shine += colour * (exp(-off * sharp) * min(0.045 * sharp, 3.0));
     }
     // The layer holds the square root of the light, so this is what adds these to lit skin.
     vec3 under = albedo * (around + 0.4 * light_colour[0].rgb * lit[0]) * (1.0 - dark) * (1.0 - dark);
-    vec3 added = sqrt(under + 0.75 * albedo * gathered + shine) - sqrt(under);
+    vec3 added = sqrt(under + 0.75 * albedo * gathered + (0.5 + albedo.g) * shine) - sqrt(under);
     result = vec4(added, dark) * cover;
 }

@@ -24,9 +24,9 @@ uniform sampler2D trails;  // as trails.frag draws it
 out vec4 result;
 
 // Red travels farthest in flesh: round the terminator, and into the edge of a shadow.
-const vec3 WRAP = vec3(0.5, 0.27, 0.22), BLEED = vec3(0.45, 0.0, -0.1);
-const vec3 GLOW = vec3(1.2, 1.0, 0.95);  // of the ambient light, which comes back out warmer
-const vec3 SOAKED = vec3(0.26, 0.33, 0.33);  // what wet skin loses
+const vec3 WRAP = vec3(0.62, 0.3, 0.24), BLEED = vec3(0.6, 0.0, -0.1);
+const vec3 GLOW = vec3(1.36, 1.08, 1.02);  // of the ambient light, which comes back out warmer
+const vec3 SOAKED = vec3(0.33, 0.4, 0.38);  // what wet skin loses
 const float MIRROR = 0.028;  // what skin reflects head on
 
 vec3 scattered(float facing, float lit) {
@@ -49,11 +49,11 @@ void main() {
 #ifdef TWO_SIDED
     n *= gl_FrontFacing ? 1.0 : -1.0;
 #endif
-    float rough = max(finish_here.y - 0.2 * damp_here, 0.2), edge = 1.0 - clamp(dot(n, view), 0.0, 1.0);
+    float rough = max(finish_here.y - 0.1 * damp_here, 0.2), edge = 1.0 - clamp(dot(n, view), 0.0, 1.0);
     edge *= edge;
     float wide = rough * rough * rough * rough;
     vec3 under = max(ambient_here, 0.0) * GLOW;
-    vec3 sheen = max(mirrored_here, 0.0) * (MIRROR + 0.3 * edge * edge);
+    vec3 sheen = max(mirrored_here, 0.0) * (MIRROR + 0.22 * edge * edge);
     for (int light = 0; light < LIGHTS; light++) {
         vec4 way = light == 0 ? first_way : light_way[light];
         vec3 colour = light == 0 ? first_colour.rgb : light_colour[light].rgb;
@@ -66,10 +66,11 @@ void main() {
         under += colour * scattered(facing, lit);
         sheen += colour * (MIRROR * shine / both * max(facing, 0.0) * lit * lit);
     }
+    sheen *= 1.0 + 0.8 * damp_here;
 #ifdef WET
     vec4 water = texture(trails, in_chart);
     under *= 1.0 - water.r * SOAKED + 0.35 * water.a;
-    sheen += 0.4 * water.g * first_colour.rgb * (0.15 + 0.85 * lit_here[0]) + 0.3 * water.b * ambient_here;
+    sheen += (0.5 + base.g) * (0.75 * water.g * first_colour.rgb * (0.15 + 0.85 * lit_here[0]) + 0.4 * water.b * ambient_here);
 #endif
     float alpha = 1.0;
 #ifdef GHOST

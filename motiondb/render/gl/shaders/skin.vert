@@ -58,9 +58,10 @@ out float damp_here;
 vec3 flushed(vec3 albedo) {
     float red = min(dot(regions_a, blush[0]) + dot(regions_b, blush[1]), 1.0);
     float pale = min(dot(regions_a, pallor[0]) + dot(regions_b, pallor[1]), 1.0);
+    pale = mix(pale, pallor[0].x, 0.45);  // blood leaves the whole face with the cheeks
     float grey = dot(albedo, vec3(0.3, 0.55, 0.15)), dark = 1.0 - smoothstep(0.03, 0.4, grey);
-    albedo = mix(albedo, grey * vec3(1.14, 1.16, 1.1) * (1.0 + 0.2 * dark), 0.55 * pale);
-    return albedo * mix(vec3(1.0), mix(vec3(1.02, 0.47, 0.56), vec3(1.4, 0.62, 0.78), dark), red);
+    albedo = mix(albedo, grey * vec3(1.14, 1.16, 1.1) * (1.0 + 0.45 * dark), (0.5 - 0.2 * dark) * pale);
+    return albedo * mix(vec3(1.0), mix(vec3(1.03, 0.55, 0.68), vec3(1.65, 0.72, 0.95), dark), red);
 }
 #endif
 

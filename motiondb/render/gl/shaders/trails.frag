@@ -12,12 +12,12 @@ const float STEEPEST = 0.75;  // the sine of its slope at the edge
 
 // Skin is bumpy, so a glint is narrow across the trail and long along it.
 float glint(vec3 wanted, float slope, float ripple) {
-    vec2 off = vec2(wanted.x - slope, wanted.y - ripple) / vec2(0.2, 0.75);
+    vec2 off = vec2(wanted.x - slope, wanted.y - ripple) / vec2(0.17, 0.62);
     return exp(-dot(off, off)) * smoothstep(-0.1, 0.3, wanted.z);
 }
 
 void main() {
-    vec3 waves = sin(at_rest * mat3(510, 930, 200, -700, 1710, 390, 830, 370, -610));
+    vec3 waves = sin(at_rest * mat3(310, 530, 200, -400, 1130, 390, 430, 290, -410));
     float ripple = dot(waves, vec3(0.4, 0.3, 0.3)), wetness = piece.y;
     // It dries from its edges, and unevenly.
     float width = (0.45 + 0.55 * wetness) * (1.0 + 0.14 * waves.z);
@@ -28,8 +28,8 @@ void main() {
     float towards = side * clamp(2.5 * to_light.x, -1.0, 1.0);
     result = vec4(
         cover * (0.45 + 0.55 * side * side * (1.0 - smoothstep(0.0, 0.3, beyond))),
-        shine * glint(halfway, slope, 0.4 * ripple),
-        shine * glint(sky, slope, 0.4 * ripple),
+        shine * glint(halfway, slope, 0.55 * ripple),
+        shine * glint(sky, slope, -0.55 * ripple),
         shine * smoothstep(0.0, 0.6, -towards)
     );
 }
