@@ -67,9 +67,16 @@ if TYPE_CHECKING:
     from motiondb.render.filming import film
     from motiondb.render.live.steering import steer
     from motiondb.render.stick_figure import draw
+    from motiondb.stage.acting.character import CharacterState
+    from motiondb.stage.acting.performance import Performance
+    from motiondb.stage.acting.saving import save_performance
+    from motiondb.stage.acting.stage import Stage, play
     from motiondb.stage.actors import Actor, Prop
     from motiondb.stage.lens import Lens
+    from motiondb.stage.person.looks import Looks
     from motiondb.stage.plates import Plate
+    from motiondb.stage.script.schedule import Event
+    from motiondb.stage.script.script import Script, read_script
     from motiondb.stage.shots import Shot
 
 __all__ = [
@@ -78,11 +85,13 @@ __all__ = [
     "Ban",
     "BlendSpace",
     "BlendedPose",
+    "CharacterState",
     "Constraint",
     "Controls",
     "Crowd",
     "Database",
     "Decision",
+    "Event",
     "Example",
     "Excerpt",
     "Features",
@@ -101,11 +110,13 @@ __all__ = [
     "Lens",
     "Like",
     "LookAt",
+    "Looks",
     "Match",
     "Matcher",
     "Motion",
     "MotiondbError",
     "MotiondbWarning",
+    "Performance",
     "Piece",
     "Plan",
     "Plate",
@@ -116,9 +127,11 @@ __all__ = [
     "Prop",
     "Reach",
     "Reconstruction",
+    "Script",
     "Selection",
     "Shot",
     "Skeleton",
+    "Stage",
     "Stick",
     "Tags",
     "Tempo",
@@ -136,11 +149,13 @@ __all__ = [
     "match",
     "mirror",
     "open_database",
+    "play",
     "plot",
     "query",
     "read_keypoints",
     "read_keys",
     "read_layers",
+    "read_script",
     "reconstruct",
     "redo",
     "report",
@@ -149,6 +164,7 @@ __all__ = [
     "save",
     "save_database",
     "save_keypoints",
+    "save_performance",
     "save_plan",
     "steer",
     "stitch",
@@ -218,6 +234,13 @@ _HOMES = {
     "render.filming": ("film",),
     "render.live.steering": ("steer",),
     "render.stick_figure": ("draw",),
+    "stage.acting.character": ("CharacterState",),
+    "stage.acting.performance": ("Performance",),
+    "stage.acting.saving": ("save_performance",),
+    "stage.acting.stage": ("Stage", "play"),
+    "stage.person.looks": ("Looks",),
+    "stage.script.schedule": ("Event",),
+    "stage.script.script": ("Script", "read_script"),
     "stage.actors": ("Actor", "Prop"),
     "stage.lens": ("Lens",),
     "stage.plates": ("Plate",),

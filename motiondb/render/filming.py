@@ -20,6 +20,7 @@ from motiondb.render.outputs import Output
 from motiondb.render.pictures import Pictures
 from motiondb.render.setting import Setting, studio_lighting
 from motiondb.render.surroundings import Probe, in_plate, in_studio, in_video
+from motiondb.stage.acting.performance import Performance
 from motiondb.stage.actors import Actor, Prop
 from motiondb.stage.lens import Lens
 from motiondb.stage.overlays import Overlays, overlays_named
@@ -34,7 +35,7 @@ _Item = TypeVar("_Item")
 
 
 def film(
-    actors: Performer | Sequence[Performer],
+    actors: Performer | Sequence[Performer] | Performance,
     path: PathLike,
     *,
     shots: Shot | Sequence[Shot] = (),
@@ -61,10 +62,26 @@ def film(
     draw it on. `probe` is an HDR panorama that lights them, turned by `probe_turn` degrees. `fine`
     gives a movie the shadows and blur of a still, and takes longer.
 
+    A Performance brings its own props, sound, shots, lens and light. The last three may be given
+    in place of its own.
+
     Without OpenGL, it warns of what to install and draws the first actor as a stick figure.
     """
-    cast = [one if isinstance(one, Actor) else Actor(one) for one in _listed(actors)]
+    played = actors if isinstance(actors, Performance) else None
+    cast = (
+        [] if played else [own if isinstance(own, Actor) else Actor(own) for own in _listed(actors)]
+    )
     shots, props = _all_of(shots, Shot), _all_of(props, Prop)
+    if played:
+        if props or crowd or over or layout != "side":
+            cause = "a performance has its own props and places."
+            raise MotiondbError(f"{cause} Leave out props, layout, crowd and over.")
+        shots, lens = shots or ([] if background else list(played.shots)), lens or played.lens
+        if probe is None and played.probe:
+            probe, probe_turn = (
+                played.probe[0],
+                played.probe[1] if probe_turn is None else probe_turn,
+            )
     plate = background if isinstance(background, Plate | None) else Plate(background)
     require_type(lens := lens or Lens(), Lens, "Give one like motiondb.Lens(f_stop=2).")
     if probe_turn is not None:
@@ -87,7 +104,7 @@ def film(
     with ExitStack() as stack:
         footage = None if plate is None else stack.enter_context(Footage(plate.file))
         with files_read() as read:
-            staging = Staging(cast, props, layout, crowd)
+            staging = _replay(played) if played else Staging(cast, props, layout, crowd)
         output = replace(output, inputs=[*files, *read])
         motion = staging.cast[0].part.source
         size = output.picture_size(footage, alone=len(staging.cast) == 1)
@@ -107,9 +124,15 @@ def film(
         elif plate is not None and footage is not None:
             around = in_plate(staging, plate, footage, size, base, light)
         else:
-            around = in_studio(staging, shots, size, base, light)
+            around = in_studio(staging, shots, size, base, light, played and played.lamps)
         pictures = Pictures(renderer, staging, around, Overlays(staging.cast, named), rate)
-        output.write(pictures.at, times, size, rate)
+        output.write(pictures.at, times, size, rate, played and played.sound)
+
+
+def _replay(performance: Performance) -> Staging:
+    from motiondb.stage.acting.replaying import Replay
+
+    return Replay(performance)
 
 
 def _listed(items: Any) -> list[Any]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from motiondb.errors import MotiondbError, require_number
 from motiondb.files import PathLike, check_output
+from motiondb.formats.sound import Sound
 from motiondb.kernels import Bytes
 from motiondb.motion.motion import Motion
 from motiondb.plan.targets import MAX_SECONDS
@@ -106,7 +107,12 @@ class Output:
         return (np.arange(max(1, round(seconds * rate))) / rate).tolist()
 
     def write(
-        self, picture: Callable[[float], Bytes], times: Sequence[float], size: Size, rate: float
+        self,
+        picture: Callable[[float], Bytes],
+        times: Sequence[float],
+        size: Size,
+        rate: float,
+        sound: Sound | None = None,
     ) -> None:
         def pictures() -> Iterator[Bytes]:
             for done, time in enumerate(times, 1):
@@ -114,7 +120,7 @@ class Output:
                 tell("Rendering", done, len(times))
 
         if self.is_movie:
-            write_movie(pictures(), self.path, rate, size)
+            write_movie(pictures(), self.path, rate, size, sound)
         elif self._tiles:
             write_sheet(pictures(), [f"{time:.2f} s" for time in times], self.path, self.size)
         else:

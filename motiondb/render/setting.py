@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,7 @@ from motiondb.formats.colours import srgb
 from motiondb.kernels import Bytes, Floats
 from motiondb.motion.posture import UP
 from motiondb.render.lighting import Light, Lighting, harmonics
+from motiondb.stage.lamps import Lamp
 from motiondb.stage.lens import Lens
 
 FLOOR_ALBEDO = np.array([0.235, 0.255, 0.29])
@@ -74,3 +76,9 @@ def studio_lighting(yaw: float) -> Lighting:
         ambient += harmonics(direction)[:, None] * colour
     ambient[0] += 0.17 * math.sqrt(4 * math.pi)
     return Lighting((Light(way(*KEY_DEGREES), KEY_COLOUR, KEY_RADIUS),), ambient)
+
+
+def with_lamps(lighting: Lighting, lamps: Sequence[Lamp]) -> Lighting:
+    """They take the place of its lights, and its ambient light stays."""
+    lights = [Light(one.direction, one.colour * KEY_COLOUR.mean(), one.radius) for one in lamps]
+    return Lighting(tuple(sorted(lights, key=lambda one: -one.colour.sum())), lighting.ambient)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,9 +15,11 @@ from motiondb.kernels import Floats
 from motiondb.render import probes
 from motiondb.render.footage import Footage
 from motiondb.render.gl.device import Size
-from motiondb.render.setting import Setting, studio_lighting
+from motiondb.render.lighting import Lighting
+from motiondb.render.setting import Setting, studio_lighting, with_lamps
 from motiondb.stage.camera import SENSOR_MM, Camera
 from motiondb.stage.filming import solve_shots
+from motiondb.stage.lamps import Lamp
 from motiondb.stage.plates import DIAGONAL_MM, USUAL_FOCAL_MM, Plate, plate_camera
 from motiondb.stage.shots import Shot
 from motiondb.stage.staging import Staging
@@ -52,24 +56,38 @@ class Probe:
 
 
 def in_studio(
-    staging: Staging, shots: Sequence[Shot], size: Size, base: Setting, probe: Probe | None
+    staging: Staging,
+    shots: Sequence[Shot],
+    size: Size,
+    base: Setting,
+    probe: Probe | None,
+    lamps: Sequence[Lamp] | None = None,
 ) -> Surroundings:
+    """A performance has `lamps`. If it has none, each of its shots is lit for its own camera."""
     track = solve_shots(shots, staging.subjects, staging.seconds, size[0] / size[1])
+    cuts = track.cuts if lamps is not None and not lamps and probe is None else ()
     if probe is None:
-        # The key light stays where it is, so it is set for the way that the camera mostly looks.
-        yaws = [_yaw(track.at(time)) for time in np.linspace(0, staging.seconds, 50)]
-        lighting = studio_lighting(float(np.angle(np.exp(1j * np.array(yaws)).sum() + 1e-6)))
-        setting = replace(base, lighting=lighting)
+        spans = pairwise((0, *cuts, staging.seconds))
+        settings = [replace(base, lighting=_lit_for(track.at, *span)) for span in spans]
     else:
-        turn = probe.flattering_turn(track.at(0))
-        lighting, step = (
-            probes.lighting_of(probe.radiance, turn),
-            -(-probe.radiance.shape[1] // SKY_PIXELS),
-        )
-        sky = probe.radiance[::step, ::step] * probes.exposure(lighting, None)
-        sky = np.roll(sky, -round(turn / (2 * math.pi) * sky.shape[1]), axis=1)
-        setting = replace(base, lighting=probes.exposed(lighting, None), sky=sky)
-    return Surroundings(track.at, lambda _: setting, track.cuts)
+        settings = [_under(probe, probe.flattering_turn(track.at(0)), base)]
+    if lamps:
+        settings = [replace(settings[0], lighting=with_lamps(settings[0].lighting, lamps))]
+    return Surroundings(track.at, lambda time: settings[bisect(cuts, time)], track.cuts)
+
+
+def _lit_for(camera: Callable[[float], Camera], start: float, stop: float) -> Lighting:
+    """The key light stays where it is, so it is set for the way that the camera mostly looks."""
+    yaws = [_yaw(camera(time)) for time in np.linspace(start, stop, 50, endpoint=False)]
+    return studio_lighting(float(np.angle(np.exp(1j * np.array(yaws)).sum() + 1e-6)))
+
+
+def _under(probe: Probe, turn: float, base: Setting) -> Setting:
+    lighting = probes.lighting_of(probe.radiance, turn)
+    step = -(-probe.radiance.shape[1] // SKY_PIXELS)
+    sky = probe.radiance[::step, ::step] * probes.exposure(lighting, None)
+    sky = np.roll(sky, -round(turn / (2 * math.pi) * sky.shape[1]), axis=1)
+    return replace(base, lighting=probes.exposed(lighting, None), sky=sky)
 
 
 def in_plate(

@@ -73,7 +73,7 @@ class PlacedProp:
 
 
 class Staging:
-    """Its figures are those of the actors, in order if no two share a motion, and then the props."""
+    """Its figures are the actors, in order if no two share a motion, and then the props."""
 
     def __init__(
         self,
@@ -87,7 +87,7 @@ class Staging:
         worn = [
             own
             if isinstance(own, Looks | None)
-            else costume(os.fspath(own), rig and os.fspath(rig))
+            else costume(os.fspath(own), os.fspath(rig) if rig else None)
             for own, rig in ((actor.character, actor.rig) for actor in actors)
         ]
         cast = [(actor, part(actor.motion, own)) for actor, own in zip(actors, worn, strict=True)]

@@ -23,7 +23,7 @@ class Appearance:
     def __init__(self, role: Role, person: Person, skeleton: Skeleton) -> None:
         self._person = person
         self._shoulders = [skeleton.joint(f"{side}_shoulder") for side in SIDES]
-        self._hairdo = role.hair and Hairdo(role.hair, role.seed)
+        self._hairdo = Hairdo(role.hair, role.seed) if role.hair else None
         self._complexion = Complexion(head_surfaces(role.looks)[0], role.seed)
 
     def step(
@@ -35,7 +35,7 @@ class Appearance:
             self._hairdo.step(dt, head, joints[self._shoulders, :, 3], wind)
 
     def on(self, figure: Figure) -> Figure:
-        hair = self._hairdo and self._hairdo.strands(self._head(figure.joints[0]))
+        hair = self._hairdo.strands(self._head(figure.joints[0])) if self._hairdo else None
         return replace(figure, skin=self._complexion.state(), hair=hair)
 
     def _head(self, joints: Floats) -> Floats:

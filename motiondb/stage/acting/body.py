@@ -103,8 +103,14 @@ class Body:
         ]
         time = None if speed is None else abs(place - here) / speed + PACING_SECONDS
         degrees = math.degrees(ground.wrapped(heading - self._strayed()[1]))
-        mark = Key(time, clip=self._rest(), place=self._for_query(place), facing=degrees)
-        self._go(replace(mark, name="the mark"), *asked, *([Tags(tags)] if tags else []))
+        mark = Key(
+            time=time,
+            clip=self._rest(),
+            place=self._for_query(place),
+            facing=degrees,
+            name="the mark",
+        )
+        self._go(mark, *asked, *([Tags(tags)] if tags else []))
         return self._course.arrival
 
     def halt(self) -> None:

@@ -50,7 +50,7 @@ class Line:
 class CharacterState:
     """`pose` is on its database's skeleton, over a floor at 0, and `morphs` are its face's weights.
 
-    `sound` is what it is saying, which began `sound_seconds` ago, or is about to if that is below 0.
+    `sound` is what it is saying, which began `sound_seconds` ago, or will if that is below 0.
     """
 
     pose: BlendedPose

@@ -6,28 +6,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from motiondb.formats.sound import Sound
 from motiondb.kernels import Bools, Floats
 from motiondb.motion.motion import Motion
-from motiondb.stage.acting.role import Role
 from motiondb.stage.actors import Prop
 from motiondb.stage.face.names import MORPHS
+from motiondb.stage.lamps import Lamp
 from motiondb.stage.lens import Lens
-from motiondb.stage.script.schedule import Event
 from motiondb.stage.shots import Shot
-from motiondb.stage.skin.emotions import Feeling
 
-
-@dataclass(frozen=True, eq=False)
-class Lamp:
-    """`direction` points at it. A `colour` of 1 is as bright as the studio's key light."""
-
-    direction: Floats
-    colour: Floats
-    radius: float
+if TYPE_CHECKING:  # or every film would wait for the speech and the hair to load
+    from motiondb.stage.acting.role import Role
+    from motiondb.stage.script.schedule import Event
+    from motiondb.stage.skin.emotions import Feeling
 
 
 @dataclass(frozen=True, eq=False)

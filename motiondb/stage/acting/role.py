@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from motiondb.errors import MotiondbError, first_few, suggestion
 from motiondb.stage.face.mapping import MorphMap
@@ -44,7 +45,7 @@ class Role:
         if not model and (morphs or rig):
             raise element.error("has a rig or a morph, which are for a model. Give one.")
         hair = None if model else _hair(hairs[0]) if hairs else Hair()
-        brows = {"brows": hair.colour} if hair else {}
+        brows: dict[str, Any] = {"brows": hair.colour} if hair else {}
         voice = element["voice"]
         return cls(
             element["name"],

@@ -53,7 +53,7 @@ def _played(performance: Performance, replay: Replay) -> Iterator[Played]:
         model, motion = _with_hair(one.part, track), one.part.motion
         yield Played(name, model, motion, None, track.morphs, shown[name], None)
     for name, held in zip(performance.props, replay.props, strict=True):
-        parent = held.holder and (replay.cast.index(held.holder), held.joint)
+        parent = (replay.cast.index(held.holder), held.joint) if held.holder else None
         yield Played(name, held.model, None, held.place, {}, shown[name], parent)
 
 

@@ -17,7 +17,6 @@ from motiondb.database.clip_motions import sample_of
 from motiondb.database.database import Database
 from motiondb.database.store import open_database
 from motiondb.errors import MotiondbError, suggestion
-from motiondb.formats.colours import linear, named_colour
 from motiondb.joins.stitcher import stitch
 from motiondb.kernels import Floats
 from motiondb.motion import ground
@@ -28,11 +27,11 @@ from motiondb.motion.retarget import retarget
 from motiondb.motion.space import Space
 from motiondb.stage.acting.body import Body, Circle
 from motiondb.stage.acting.character import Character
-from motiondb.stage.acting.performance import Lamp
 from motiondb.stage.acting.role import Role
 from motiondb.stage.acting.standing import calmest
 from motiondb.stage.actors import Prop
 from motiondb.stage.figures import Figure
+from motiondb.stage.lamps import Lamp
 from motiondb.stage.lens import Lens
 from motiondb.stage.props import placement, prop_model
 from motiondb.stage.script.elements import Element
@@ -69,7 +68,8 @@ class Scene:
         self.lamps: list[Lamp] = []
         self.visemes: dict[str, str] = {}
         self.probe: tuple[Path, float | None] | None = None
-        self.lens, self.wind = Lens(), np.zeros(3)
+        self.lens = Lens()
+        self.wind: Floats = np.zeros(3)
         self._appearance, self._known = appearance, list[Element]()
 
     def define(self, script: Script, time: float) -> None:
@@ -157,11 +157,7 @@ class Scene:
     def _light(self, element: Element, _: Path) -> None:
         if len(self.lamps) >= MOST_LAMPS:
             raise MotiondbError(f"a stage has at most {MOST_LAMPS} lights. Remove one.")
-        heading, rise = math.radians(element["angle"]), math.radians(element["pitch"])
-        way = np.array([math.sin(heading), 0, math.cos(heading)]) * math.cos(rise)
-        way[1], size = math.sin(rise), math.radians(element.get("size", 6)) / 2
-        colour = linear(named_colour(element.get("colour", "white"))) * element.get("strength", 1)
-        self.lamps.append(Lamp(way, colour, size))
+        self.lamps.append(Lamp.of(**element.values))
 
     def _probe(self, element: Element, folder: Path) -> None:
         if not (file := folder / element["file"]).is_file():
