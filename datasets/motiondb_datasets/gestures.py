@@ -17,6 +17,7 @@ from motiondb_datasets.performance import PITCH, ROLL, YAW, Posture
 
 LEFT, RIGHT = range(2)
 DETAIL = 0.0  # no noise, as the idle that a gesture is laid over has its own
+TWIST_SHARES = (0.3, 0.7)  # at the elbow and the wrist: more at a bent elbow pinches a sleeve
 
 
 class Gesture(Posture):
@@ -33,9 +34,9 @@ class Gesture(Posture):
         """Add degrees by which the palm turns up, and the hand bends back and to its thumb."""
         palm_up, back, thumbward = np.outer(np.radians(degrees), amount)
         # With no twist bone, the two ends of the forearm share the turn.
-        half = rot.about([1, 0, 0], -palm_up / 2)
-        bent = rot.multiply(half, rot.about([0, 0, 1], back), rot.yaw(-thumbward))
-        self._turns += [(side, "ForeArm", half), (side, "Hand", bent)]
+        near, far = (rot.about([1, 0, 0], -share * palm_up) for share in TWIST_SHARES)
+        bent = rot.multiply(far, rot.about([0, 0, 1], back), rot.yaw(-thumbward))
+        self._turns += [(side, "ForeArm", near), (side, "Hand", bent)]
 
     def shoulder(self, side: int, amount: Floats, degrees: float) -> None:
         self._turns.append((side, "Shoulder", rot.about([0, 0, 1], np.radians(degrees) * amount)))
@@ -62,8 +63,8 @@ def wave() -> Gesture:
     own = Gesture(2.2)
     raised, bent = own.held(0.05, 0.65, 1.5, 2.15), own.held(0.0, 0.52, 1.6, 2.18)
     swings = np.sin(2 * np.pi * 2.3 * (own.times - 0.55)) * own.held(0.4, 0.7, 1.45, 1.75)
-    move_arms(own, raised, (42, 27, -44, 0), RIGHT)
-    move_arms(own, bent, (0, 0, 0, 102), RIGHT)
+    move_arms(own, raised, (48, 28, -44, 0), RIGHT)
+    move_arms(own, bent, (0, 0, 0, 95), RIGHT)
     move_arms(own, swings, (0, 2, 12, 3), RIGHT)
     own.hand(RIGHT, raised, (-55, 20, 0))
     own.hand(RIGHT, blurred(swings, 0.01, delay=0.05), (0, 0, 14))

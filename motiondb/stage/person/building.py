@@ -25,7 +25,7 @@ CLOTH, LEATHER = Material(roughness=0.9), Material(roughness=0.55)
 HANDS = Material(roughness=0.65, skin=True)
 # At each of LEVELS: the head's level, and how often the cages are subdivided.
 HEAD_LEVELS, CLOTH_STEPS, HAND_STEPS = (2, 2, 1, 0), (0, 0, 1, 2), (0, 0, 1, 2)
-LACED_LEVEL, SHOE_SPACING = 3, 0.75  # the spacing is a share of the mannequin's
+LACED_LEVEL, SHOE_SPACING = 2, 0.75  # the spacing is a share of the mannequin's
 
 
 @dataclass(frozen=True, eq=False)
