@@ -16,7 +16,6 @@ from motiondb.control.blended_pose import BlendedPose
 from motiondb.control.layers.goals import LookAt, Reach
 from motiondb.control.layers.layer import Layer
 from motiondb.control.layers.projector import Projector
-from motiondb.control.layers.stack import Layers
 from motiondb.database.database import Database
 from motiondb.decode.constraint import Constraint
 from motiondb.decode.keep_out import KeepOut
@@ -32,6 +31,7 @@ from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
 from motiondb.motion.skeleton import ARM
 from motiondb.stage.acting.course import Course, moved_by
+from motiondb.stage.acting.sharing import SharedLayers
 
 Target = Callable[[], Floats]
 Circle = tuple[complex, float]
@@ -54,9 +54,8 @@ class Body:
         here, faced = ground.stance(idle[:1])
         self.idle = moved_by(idle, here[0], place, heading - faced[0], db.carried)
         self._course = Course(self.idle)
-        self._layers = Layers(self._course.as_layer(), method="joints", projector=projector)
+        self._layers = SharedLayers(self._course.as_layer(), projector)
         self._floor, self._back = np.array([0, db.floor, 0]), rot.inverse(db.skeleton.space.turn)
-        self._sharing: dict[Layer, Floats] = {}
         self.step(0.0)
 
     @property
@@ -64,7 +63,6 @@ class Body:
         return self._layers.time
 
     def step(self, dt: float) -> BlendedPose:
-        self._share(self.time + dt)
         pose = self._layers.step(None, dt)
         roots = pose.skeleton.parents[:, None] < 0
         self.pose: BlendedPose = replace(
@@ -144,20 +142,7 @@ class Body:
 
     def play(self, layer: Layer) -> float:
         """Gives how long it lasts."""
-        self._layers.add(layer)
-        playing = self._layers._layers[-1]
-        if layer.mode == "override":
-            self._sharing[layer] = playing.mask.copy()
-        return playing.stop() - layer.start
-
-    def _share(self, now: float) -> None:
-        """Gestures that want the same joint each get their share of it."""
-        taken, sharing = np.zeros(len(self.db.skeleton)), {}
-        for one in self._layers._layers:
-            if (mask := self._sharing.get(one.layer)) is not None:
-                taken += one.weight(now) * mask
-                one.mask[:], sharing[one.layer] = mask / np.maximum(taken, 1), mask
-        self._sharing = sharing
+        return self._layers.play(layer)
 
     def look(self, target: Target) -> LookAt:
         goal = LookAt(lambda _: self._for_goal(target()), fade_seconds=LOOK_SECONDS)
