@@ -66,7 +66,7 @@ def wave() -> Gesture:
     move_arms(own, raised, (48, 28, -44, 0), RIGHT)
     move_arms(own, bent, (0, 0, 0, 95), RIGHT)
     move_arms(own, swings, (0, 2, 12, 3), RIGHT)
-    own.hand(RIGHT, raised, (-55, 20, 0))
+    own.hand(RIGHT, raised, (-40, 16, 0))
     own.hand(RIGHT, blurred(swings, 0.01, delay=0.05), (0, 0, 14))
     bend(own, ROLL, raised, hips=0, chest=-2, head=3)
     return own
