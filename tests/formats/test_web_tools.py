@@ -1,8 +1,5 @@
 """The Khronos validator and three.js judge what we write, and how we read what others wrote."""
 
-import json
-import shutil
-import subprocess
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -14,6 +11,7 @@ import pytest
 import motiondb
 from formats.foreign_gltf import hero, oddities
 from formats.odd_motions import KINDS
+from formats.web_tools import judged, require_web_tools
 from motiondb.formats.export import Export
 from motiondb.formats.gltf.writer import glb_bytes
 from motiondb.formats.motion_files import open_character
@@ -22,7 +20,6 @@ from motiondb.motion.rig import Rig
 
 pytestmark = pytest.mark.filterwarnings("ignore::motiondb.MotiondbWarning")
 
-MODULES = Path(__file__).parents[2] / ".tools/node/node_modules"
 METRES = 1e-4
 MODES = ("keep", "bake", "remove")
 # Each kind of skeleton as it is, and the kinds that root motion treats differently.
@@ -128,18 +125,14 @@ def character_cases(name, source, walk, folder):
 
 @pytest.fixture(scope="module")
 def judge(needs):
-    needs(shutil.which("node"), "node is not installed")
-    installed = all((MODULES / name).is_dir() for name in ("three", "gltf-validator"))
-    needs(installed, "three and gltf-validator are missing: `make test` installs them with npm")
+    require_web_tools(needs)
 
     def run(cases):
         jobs = [
             {"file": str(case.file), "times": case.times, "replacing": case.replacing}
             for case in cases.values()
         ]
-        command = ["node", Path(__file__).with_name("web_tools.mjs"), MODULES]
-        said = subprocess.check_output(command, input=json.dumps(jobs).encode())
-        for case, seen in zip(cases.values(), json.loads(said), strict=True):
+        for case, seen in zip(cases.values(), judged(jobs), strict=True):
             case.seen = seen
         return cases
 

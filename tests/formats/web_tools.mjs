@@ -1,5 +1,6 @@
 // Validates and plays files as a web page would. Usage: node web_tools.mjs NODE_MODULES < JOBS
 // A job is {file, times, replacing}. `times` holds a list of seconds for each clip to be played.
+// With `staged`, the morphs and cameras of the one clip are told too.
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -14,23 +15,39 @@ const VERTICES_PER_MESH = 100;
 let complaints;
 console.warn = console.error = (...words) => complaints.push(words.join(" "));
 
-function pose(root, nodes) {
+// Each mesh's morph weights and each camera's view, by name.
+function staging(root) {
+  const [weights, cameras] = [{}, {}];
+  root.traverse((one) => {
+    for (const [name, at] of Object.entries(one.morphTargetDictionary ?? {})) {
+      (weights[one.name] ??= {})[name] = one.morphTargetInfluences[at];
+    }
+    if (one.isCamera) {
+      const { fov, aspect, matrixWorld, userData } = one;
+      cameras[userData.name] = { ...userData, fov, aspect, matrix: matrixWorld.toArray() };
+    }
+  });
+  return { weights, cameras };
+}
+
+function pose(root, nodes, staged) {
   root.updateMatrixWorld(true);
   const point = new THREE.Vector3();
   const [vertices, stored] = [[], []];
   root.traverse((mesh) => {
     if (!mesh.isMesh) return;
-    mesh.morphTargetInfluences?.fill(0);
+    if (!staged) mesh.morphTargetInfluences?.fill(0);
     const places = mesh.geometry.attributes.position;
     for (let at = 0; at < places.count; at += Math.ceil(places.count / VERTICES_PER_MESH)) {
       vertices.push(mesh.localToWorld(mesh.getVertexPosition(at, point)).toArray());
       stored.push(point.fromBufferAttribute(places, at).toArray());
     }
   });
-  return { nodes: nodes.map((node) => node.getWorldPosition(point).toArray()), vertices, stored };
+  const places = nodes.map((node) => node.getWorldPosition(point).toArray());
+  return { nodes: places, vertices, stored, ...(staged && staging(root)) };
 }
 
-function play(root, nodes, clip, times) {
+function play(root, nodes, clip, times, staged) {
   const mixer = new THREE.AnimationMixer(root);
   // A clip that loops shows its first frame at the time of its last.
   const action = mixer.clipAction(clip).setLoop(THREE.LoopOnce);
@@ -38,11 +55,13 @@ function play(root, nodes, clip, times) {
   const poses = times.map((time) => {
     action.reset().play();
     mixer.setTime(time);
-    return pose(root, nodes);
+    return pose(root, nodes, staged);
   });
   mixer.stopAllAction();
   const all = (key) => poses.map((one) => one[key]);
-  return { name: clip.name, seconds: clip.duration, nodes: all("nodes"), vertices: all("vertices") };
+  const keys = ["nodes", "vertices", ...(staged ? ["weights", "cameras"] : [])];
+  const seen = Object.fromEntries(keys.map((key) => [key, all(key)]));
+  return { name: clip.name, seconds: clip.duration, ...seen };
 }
 
 // BVHLoader adds a position channel to the joint's offset. For the joints in `replacing`, undo that.
@@ -56,7 +75,7 @@ function bvh({ file, times, replacing }) {
   return { clips: [play(skeleton.bones[0], joints, clip, times[0])] };
 }
 
-async function gltf({ file, times }) {
+async function gltf({ file, times, staged }) {
   const data = new Uint8Array(readFileSync(file));
   const { issues } = await validator.validateBytes(data, {
     maxIssues: 0,
@@ -69,13 +88,13 @@ async function gltf({ file, times }) {
   const blank = () => ({ name: "blank", loadTexture: async () => new THREE.Texture() });
   const loaded = await new GLTFLoader().register(blank).parseAsync(data.buffer, "");
   const nodes = await loaded.parser.getDependencies("node");
-  const rest = pose(loaded.scene, nodes);
+  const rest = pose(loaded.scene, nodes, staged);
   let all = loaded.animations;
   if (times.length === 1 && all.length > 1) {
     // An older converter's animation for each joint, to be played at once.
     all = [new THREE.AnimationClip("all", -1, all.flatMap((clip) => clip.tracks))];
   }
-  const clips = times.map((own, clip) => play(loaded.scene, nodes, all[clip], own));
+  const clips = times.map((own, clip) => play(loaded.scene, nodes, all[clip], own, staged));
   return { faults, rest, clips };
 }
 

@@ -107,7 +107,7 @@ class _Scene:
     def film(self, camera: Filmed) -> None:
         tracks, fov = self._tracks, self._each_frame(camera.fov)
         cuts = sorted({int(cut) for cut in camera.cuts if 0 < cut < tracks.frames})
-        lens = self._lens("Camera", fov[0], camera.aspect)
+        lens = self._lens("Camera", fov[:1], camera.aspect)
         self.hang(node := self._node("Camera", camera=lens), self.top)
         turns = rot.from_matrix(self._each_frame(camera.axes).swapaxes(1, 2))
         tracks.move(node, "rotation", _unit(turns), cuts)
@@ -118,7 +118,7 @@ class _Scene:
         self._draft.extend(target, "KHR_animation_pointer", pointer)
         # For a viewer without that extension, each shot has a camera with a lens of its own.
         for number, (start, stop) in enumerate(pairwise([0, *cuts, tracks.frames]), 1):
-            lens = self._lens(name := f"Shot {number}", np.median(fov[start:stop]), camera.aspect)
+            lens = self._lens(name := f"Shot {number}", fov[start:stop], camera.aspect)
             seconds = {"start": start / tracks.fps, "stop": stop / tracks.fps}
             self.hang(self._node(name, camera=lens, extras=seconds), node)
 
@@ -134,8 +134,8 @@ class _Scene:
         plain = {key: v.tolist() if isinstance(v, np.ndarray) else v for key, v in fields.items()}
         return self._draft.add("nodes", {"name": name, **plain})
 
-    def _lens(self, name: str, fov: float, aspect: float) -> int:
-        lens = {"yfov": float(fov), "aspectRatio": float(aspect)}
+    def _lens(self, name: str, fov: Floats, aspect: float) -> int:
+        lens = {"yfov": float(np.median(fov)), "aspectRatio": float(aspect)}
         lens |= {"znear": NEAR_METRES, "zfar": FAR_METRES}
         return self._draft.add(
             "cameras", {"name": name, "type": "perspective", "perspective": lens}

@@ -8,8 +8,8 @@ import numpy as np
 
 from motiondb.errors import MotiondbError, warn
 from motiondb.formats.gltf.clips import Curve, frame_times
+from motiondb.formats.gltf.document import Json
 from motiondb.formats.gltf.packing import Draft
-from motiondb.formats.gltf.tracks import Tracks
 from motiondb.formats.x3d.elements import Element, moved
 from motiondb.formats.x3d.keys import INTERPOLATORS
 from motiondb.formats.x3d.parts import Figure
@@ -23,8 +23,8 @@ Field = tuple[Element, str]
 Curves = dict[Field, Curve]
 
 
-def add_clips(draft: Draft, scene: Element, figure: Figure, top: int) -> None:
-    """One for each TimeSensor that moves a joint. The first nodes are the joints, below `top`.
+def add_clips(draft: Draft, scene: Element, figure: Figure) -> None:
+    """One for each TimeSensor that moves a joint. The draft's first nodes are the humanoid's joints.
 
     The character is of use without them, so a faulty one is only warned of.
     """
@@ -41,17 +41,21 @@ def add_clips(draft: Draft, scene: Element, figure: Figure, top: int) -> None:
             warn(f"{fault} That animation is left out.")
             continue
         allowed -= count
-        turns, places = _played(figure, curves, np.arange(count) / fps)
-        rotations, translations = kinematics.local(parents, turns, places)
-        tracks = Tracks(draft, fps, count)
-        for joint in range(len(parents)):
-            for path, values in (
-                ("rotation", rot.continuous(rotations[:, joint])),
-                ("translation", translations[:, joint]),
-            ):
-                if not tracks.glide({"node": joint, "path": path}, values):
-                    tracks.step(joint, path, values)  # held, but not as the node rests
-        tracks.finish(clock.text("description") or clock.text("DEF"), top)
+        times = np.arange(count) / fps
+        rotations, translations = kinematics.local(parents, *_played(figure, curves, times))
+        keyed = _animation(draft, times, {"rotation": rotations, "translation": translations})
+        name = clock.text("description") or clock.text("DEF")
+        draft.add("animations", {"name": name, "extras": {"motiondb_fps": fps}, **keyed})
+
+
+def _animation(draft: Draft, times: Floats, paths: dict[str, Floats]) -> Json:
+    """Each path has values (frames, joints, width)."""
+    keys, channels, samplers = draft.add_array(times[:, None], bounded=True), [], list[Json]()
+    for path, values in paths.items():
+        for joint in range(values.shape[1]):
+            channels.append({"sampler": len(samplers), "target": {"node": joint, "path": path}})
+            samplers.append({"input": keys, "output": draft.add_array(values[:, joint])})
+    return {"channels": channels, "samplers": samplers}
 
 
 def _whole_cycle(clock: Element, curves: Curves) -> Curve:
@@ -115,6 +119,7 @@ def _played(figure: Figure, curves: Curves, times: Floats) -> tuple[Floats, Floa
         local = element.matrix(
             rot.to_matrix(turn.at(times)) if turn else None, shift.at(times) if shift else None
         )
-        frames[:, joint] = (humanoid.matrix if parent < 0 else frames[:, parent]) @ between @ local
+        above: Floats = humanoid.matrix if parent < 0 else frames[:, parent]
+        frames[:, joint] = np.matmul(above @ between, local)
     turns = frames[..., :3, :3] @ np.linalg.pinv(figure.frames[:-1, :3, :3])
     return rot.normalized(rot.from_matrix(turns)), moved(frames, centres(humanoid))

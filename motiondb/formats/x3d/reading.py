@@ -54,7 +54,7 @@ def _document(scene: Element, path: Path) -> Document:
         mesh = draft.add("meshes", {"name": name, **_mesh(draft, parts)})
         nodes.append({"name": name, "mesh": mesh, "skin": skin})
     draft.content |= {"nodes": nodes, "scenes": [{"nodes": list(range(count, len(nodes)))}]}
-    add_clips(draft, scene, figure, count)
+    add_clips(draft, scene, figure)
     return draft.document()
 
 

@@ -48,7 +48,8 @@ def _grid(ground: Floats) -> str:
     xs, zs = (
         side * np.arange(low // side - 1, high // side + 3) for low, high in ground.T.tolist()
     )
-    ends = [(x, 0, z) for x in xs for z in zs[[0, -1]]]
-    ends += [(x, 0, z) for z in zs for x in xs[[0, -1]]]
-    lines = node("LineSet", node("Coordinate", point=ends), vertexCount=[2] * (len(ends) // 2))
+    # A point at every crossing, as a line that runs far behind the viewer may be dropped whole.
+    points = [(x, 0, z) for x in xs for z in zs] + [(x, 0, z) for z in zs for x in xs]
+    counts = [len(zs)] * len(xs) + [len(xs)] * len(zs)
+    lines = node("LineSet", node("Coordinate", point=points), vertexCount=counts)
     return node("Shape", node("Appearance", node("UnlitMaterial", emissiveColor=GRID)), lines)

@@ -71,9 +71,9 @@ class Skin:
             joint = np.bincount(
                 self._joints[points].ravel(), self._weights[points].ravel()
             ).argmax()
-            own = {"coordIndex": points, "displacements": moves[points], "weight": weight}
+            own = {"coordIndex": numbers(points), "displacements": numbers(moves[points])}
             self._displacers.setdefault(int(joint), []).append(
-                node("HAnimDisplacer", containerField="displacers", name=name, **own)
+                node("HAnimDisplacer", containerField="displacers", name=name, weight=weight, **own)
             )
 
     def _appearance(self, material: Material, *, plain: bool) -> str:
