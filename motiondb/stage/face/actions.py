@@ -82,7 +82,9 @@ def _mouth(shell: Shell) -> Actions:
         "wide": moved(around, 5 * across, 0, -2.6 * across**2),
         "narrow": moved(around, -9.5 * across, 0, 3.5 + 3.5 * across**2),
         "pout": moved(near * red, 0, 1.2 * lip * ramp(away, 0, 5), 3.0 * np.abs(lip)),
-        "smile": moved(corner, 4.5, 7.0, -3.5) + moved(fold, 0.5, 0.8, 2.0),
+        "smile": moved(corner, 4.5, 5.8 * np.minimum(across, 1), -3.5)
+        + moved(around, 0, 1.3, 0)
+        + moved(fold, 0.5, 0.8, 2.0),
         "frown": moved(corner, 0.5, -6.5, -0.5),
         "upper_up": moved(near * upper, 0, 4.0, 0.6),
         "lower_down": moved(near * lower, 0, -4.0, 0.6),

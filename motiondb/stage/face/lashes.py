@@ -21,7 +21,7 @@ def lashes(shell: Shell, actions: dict[str, Floats]) -> Piece:
     build, count = shell.sculpt.build, lids.AROUND[shell.level] // 2 + 1
     outer = np.cos(lids.angles(shell.level)[:count])
     length = by_build(build, 2.5, 1.05) * ramp(outer, -1.15, 0.5) * (1 - 0.45 * outer**8)
-    uvs = np.stack(np.broadcast_arrays((1 + outer) / 2, [[0], [0.5], [1]]), axis=-1).reshape(-1, 2)
+    uvs = np.column_stack([np.tile((1 + outer) / 2, 3), np.repeat([0, 0.5, 1], count)])
 
     def grown(edge: Floats, fall: Floats | float) -> Floats:
         lean = vectors(0.2 * ramp(outer, 0, 1), 0.3 - DROOP * fall, 0)
@@ -51,6 +51,6 @@ def lash_texture() -> Texture:
     phase = HAIRS * (u - 0.05 * v**2 * (u - 0.2)) + 0.3 * np.sin(53 * u)
     lengths = 0.88 + 0.12 * np.sin(2.4 * np.floor(phase))
     thickness = 1.55 * (1 - v / lengths)
-    opacity = ramp(np.abs(2 * (phase % 1) - 1) - thickness, 0.15, -0.3)
+    opacity = ramp(np.abs(2 * (phase % 1) - 1) - thickness, 0.15, -0.3) * ramp(v, 0.97, 0.8)
     pixels = np.dstack([np.ones((height, width, 3)), opacity])
     return Texture((255 * pixels).round().astype(np.uint8), (False, False))

@@ -47,7 +47,7 @@ def loops(sculpt: Sculpt, level: int) -> Floats:
     edge, rim = np.array(opening(turns, sculpt.build)), np.array(HOLE.outline(turns))
     x, y = edge[:, None] + shares * (rim - edge)[:, None]
     places = sculpt.from_ahead(x, y)
-    lid = on_ball(*edge, LID_RADIUS - 0.4 * ramp(np.sin(turns), 0.2, -0.4))
+    lid = on_ball(edge[0], edge[1], LID_RADIUS - 0.4 * ramp(np.sin(turns), 0.2, -0.4))
     places[..., 2] += (
         (lid[:, 2] - places[EDGE, :, 2]) * ramp(shares, 0.9, -0.1) / ramp(0, 0.9, -0.1)
     )

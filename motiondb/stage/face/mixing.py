@@ -9,7 +9,7 @@ from motiondb.stage.face.poses import EXPRESSIONS
 
 # An expression's own morph keeps the lips together. These part them, as far as speech lets them.
 OPENINGS: dict[str, dict[str, float]] = {
-    "happy": {"teethBared": 0.5, "jawOpen": 0.2},
+    "happy": {"teethBared": 0.7, "jawOpen": 0.12},
     "angry": {"teethBared": 0.7},
     "afraid": {"teethBared": 0.5, "jawOpen": 0.36},
     "surprised": {"viseme_O": 0.5, "jawOpen": 0.35},

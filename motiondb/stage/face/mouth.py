@@ -75,6 +75,7 @@ def _tongue(level: int) -> Piece:
         "jaw": 0.9 * jaw_drop(places),
         "tongue_out": tip * vectors(-0.2 * places[:, 0], 6.0 - 1.2 * ways[:, 1], 15),
         "tongue_up": tip * (0, 8.5, 4),
+        "tongue_low": tip * (0, 0, -6) + (0, -5, 0),
         "tongue_back": tip * (0, -1, -6) + (1 - tip) * (0, 4, 0),
     }
     colours = shaded(TONGUE, 0.1 + 0.9 * ramp(ways[:, 2], -0.4, 1))

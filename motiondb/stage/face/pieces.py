@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -21,7 +21,7 @@ class Piece:
     places: Floats
     triangles: Ints
     colours: Floats
-    actions: dict[str, Floats] = field(default_factory=dict)
+    actions: Mapping[str, Floats] = field(default_factory=dict)
     normals: Floats | None = None
     uvs: Floats | None = None
 
@@ -41,14 +41,16 @@ class Piece:
             if parts and (moves := np.sum(parts, axis=0)).any():
                 morphs[name] = np.hstack([moves / MM, self._turns(moves, plain)])
         normals = plain if self.normals is None else self.normals
-        triangles, slots = np.ascontiguousarray(self.triangles), rigid(len(plain))
-        own = self.colours, self.uvs, morphs
-        return Surface(material, triangles, self.places / MM, normals, *slots, *own)
+        triangles, (slots, weights) = np.ascontiguousarray(self.triangles), rigid(len(plain))
+        places, colours = self.places / MM, self.colours
+        return Surface(
+            material, triangles, places, normals, slots, weights, colours, self.uvs, morphs
+        )
 
     def _turns(self, moves: Floats, plain: Floats) -> Floats:
         """What `moves` add to the normals. Only the triangles around them are looked at."""
         touched = np.zeros(len(moves), bool)
-        touched[self.triangles[moves.any(axis=1)[self.triangles].any(axis=1)]] = True
+        touched[self.triangles[np.asarray(moves.any(axis=1))[self.triangles].any(axis=1)]] = True
         near = self.triangles[touched[self.triangles].any(axis=1)]
         return (smooth_normals(self.places + moves, near) - plain) * touched[:, None]
 

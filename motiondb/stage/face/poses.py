@@ -29,7 +29,7 @@ VISEMES: dict[str, Pose] = {
         "upper_up": 0.35,
         "narrow": 0.95,
         "pout": 0.6,
-        "tongue_back": 1,
+        "tongue_low": 1,
         "hide_teeth": 0.7,
     },
     "U": {
@@ -38,7 +38,7 @@ VISEMES: dict[str, Pose] = {
         "upper_up": 0.1,
         "narrow": 1.2,
         "pout": 1,
-        "tongue_back": 1,
+        "tongue_low": 1,
     },
 }
 # None of these parts the lips, so that speech can close them. `mixed` adds an open mouth.
@@ -49,8 +49,8 @@ EXPRESSIONS: dict[str, Pose] = {
         "cheeks": 1,
         "squint": 0.17,
         "shut": 0.04,
-        "brow_outer": 0.15,
-        "brow_inner": 0.35,
+        "brow_outer": 0.3,
+        "brow_inner": 0.12,
     },
     "sad": {
         "frown": 0.75,
@@ -81,7 +81,7 @@ EXPRESSIONS: dict[str, Pose] = {
         "shut": -0.22,
         "tilt": -0.4,
     },
-    "surprised": {"brow_inner": 1.1, "brow_outer": 1.25, "shut": -0.26},
+    "surprised": {"brow_inner": 1.35, "brow_outer": 1.45, "shut": -0.26},
     "disgusted": {
         "sneer": 1.2,
         "raise": 0.8,
