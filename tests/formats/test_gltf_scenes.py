@@ -51,6 +51,7 @@ CAST = [
 ]
 VIEWS = anywhere(FRAMES)
 LENS = np.where(np.arange(FRAMES) < CUT, 0.7, 0.3)
+LENS[-1] = 0.4
 CAMERA = Filmed(VIEWS[..., 3], VIEWS[..., :3].swapaxes(1, 2), LENS, 16 / 9, [CUT])
 BEFORE_CUT = CUT - np.array([0.9, 0.5, 0.1])
 
@@ -131,10 +132,10 @@ def test_the_camera_does_not_travel_across_a_cut(clip):
     np.testing.assert_allclose(views(clip)[FRAMES:], VIEWS[[CUT - 1] * 3], rtol=0, atol=METRES)
 
 
-def test_each_shot_has_a_camera_with_its_lens_and_times(clip):
+def test_each_shot_has_a_camera_with_its_widest_lens_and_times(clip):
     cameras = clip["cameras"][0]
     shots = [[cameras[f"Shot {n}"][key] for key in ("fov", "start", "stop")] for n in (1, 2)]
-    wanted = [[np.degrees(0.7), 0, CUT / FPS], [np.degrees(0.3), CUT / FPS, FRAMES / FPS]]
+    wanted = [[np.degrees(0.7), 0, CUT / FPS], [np.degrees(0.4), CUT / FPS, FRAMES / FPS]]
     np.testing.assert_allclose(shots, wanted)
     assert cameras["Shot 2"]["matrix"] == cameras["Camera"]["matrix"]
 
@@ -148,6 +149,16 @@ def test_the_lens_is_animated_for_a_viewer_that_can_follow_it(file):
         for end in ("input", "output")
     )
     np.testing.assert_allclose(np.interp(np.arange(FRAMES) / FPS, *keys), LENS, atol=1e-6)
+
+
+def test_a_morph_is_not_stored_where_it_has_faded_out(tmp_path):
+    fading = np.outer([1, 0.01, 1e-4, 1e-6], [0.02, 0, 0, 0, 0, 0])
+    body = replace(BODY, surfaces=(replace(FACE, morphs={"smile": fading}),))
+    write_scene(file := tmp_path / "show.glb", [Played("Ann", body, ANN)], None, FPS, 1)
+    document = read_document(file.read_bytes(), file)
+    (target,) = document.item("meshes", 0)["primitives"][0]["targets"]
+    assert document.item("accessors", target["POSITION"])["sparse"]["count"] == 2
+    assert document.array(target["POSITION"], "VEC3")[:, 0] == pytest.approx([0.02, 2e-4, 0, 0])
 
 
 def test_a_scene_with_no_frames_is_refused_and_leaves_no_file(tmp_path):

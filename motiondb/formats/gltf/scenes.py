@@ -25,6 +25,8 @@ from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 
 NEAR_METRES, FAR_METRES = 0.05, 1000.0
+# A morph that fades out moves most vertices by next to nothing, and storing those doubles its size.
+LEAST_MOVE, LEAST_TILT = 2e-3, 4e-3  # of the morph's largest move, and radians
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +137,8 @@ class _Scene:
         return self._draft.add("nodes", {"name": name, **plain})
 
     def _lens(self, name: str, fov: Floats, aspect: float) -> int:
-        lens = {"yfov": float(np.median(fov)), "aspectRatio": float(aspect)}
+        """The widest of `fov`, so that a zoom crops nobody."""
+        lens = {"yfov": float(fov.max()), "aspectRatio": float(aspect)}
         lens |= {"znear": NEAR_METRES, "zfar": FAR_METRES}
         return self._draft.add(
             "cameras", {"name": name, "type": "perspective", "perspective": lens}
@@ -183,7 +186,7 @@ class _Scene:
         """A mesh's node for each set of morphs, as all of a mesh must have the same."""
         groups: dict[tuple[str, ...], list[Surface]] = {}
         for surface in (surface for surface in surfaces if len(surface.triangles)):
-            groups.setdefault(tuple(surface.morphs), []).append(surface)
+            groups.setdefault(tuple(surface.morphs), []).append(_thinned(surface))
         nodes = []
         for names, own in groups.items():
             usual = {name: float(one.model.morphs.get(name, 0)) for name in names}
@@ -195,6 +198,16 @@ class _Scene:
                 weights = np.column_stack([self._each_frame(row) for row in rows])
                 self._tracks.move(nodes[-1], "weights", weights)
         return nodes
+
+
+def _thinned(surface: Surface) -> Surface:
+    morphs = {}
+    for name, morph in surface.morphs.items():
+        parts = morph.reshape(-1, 2, 3)
+        sizes = rot.length(parts)
+        kept = sizes > [LEAST_MOVE * sizes[:, 0].max(), LEAST_TILT]
+        morphs[name] = (parts * kept[..., None]).reshape(-1, 6)
+    return replace(surface, morphs=morphs)
 
 
 def _unit(turns: Floats) -> Floats:

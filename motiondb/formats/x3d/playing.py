@@ -24,7 +24,7 @@ Curves = dict[Field, Curve]
 
 
 def add_clips(draft: Draft, scene: Element, figure: Figure) -> None:
-    """One for each TimeSensor that moves a joint. The draft's first nodes are the humanoid's joints.
+    """One for each TimeSensor that moves a joint. The draft's first nodes are the joints.
 
     The character is of use without them, so a faulty one is only warned of.
     """
