@@ -15,7 +15,7 @@ from motiondb.stage.skin import flow
 from motiondb.stage.skin.state import DROP, STREAK
 from motiondb.stage.skin.terrain import Spot, Terrain
 
-RATE = 120  # substeps a second, at least
+RATE = 60  # substeps a second, at least
 MOST_DROPLETS, MOST_STREAKS = 192, 1024
 GRAVITY = np.array([0, -9.81, 0])
 FALL_SECONDS = 0.3  # for which a drop is followed through the air
@@ -77,15 +77,17 @@ class Droplets:
         times = self._now - dt, dt / substeps, substeps
         self._drawn = flow.advance(beads, self._traces, self._drawn, self._wet, *skin, *times)
         self._dry_at = self._now + flow.DRYING_SECONDS
+        if beads["volume"].min() > 0 and beads["hanging"].max() < 1:
+            return
         left, fallen = beads["volume"] > 0, beads["hanging"] >= 1
-        for bead in beads[left & fallen]:
+        for bead in map(beads.__getitem__, np.flatnonzero(left & fallen)):
             place = np.append(bead["place"] + bead["radius"] * bead["normal"], 1)
             velocity = (head - before) @ place / max(dt, 1e-9)
             velocity *= math.hypot(*velocity) < FASTEST_HEAD
             self._falls.append(_Fall(head @ place, velocity, bead["radius"], self._now))
-        if not (kept := left & ~fallen).all():
-            self.count = int(kept.sum())
-            self._beads[: self.count] = beads[kept]
+        kept = beads.compress(left & ~fallen)
+        self.count = len(kept)
+        self._beads[: self.count] = kept
 
     def drops(self) -> Any:
         """As DROP: those on the skin, then those in the air."""
@@ -105,7 +107,7 @@ class Droplets:
         """As STREAK."""
         traces = self._traces[: self._drawn]
         wetness = 1 - (self._now - traces["time"]) / flow.DRYING_SECONDS
-        traces = traces[damp := wetness > 0]
+        traces = traces.compress(damp := wetness > 0)
         streaks = np.empty(len(traces), STREAK)
         for name in ("start", "end", "normal", "radius"):
             streaks[name] = traces[name]

@@ -2,31 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-
-import numpy as np
 
 from motiondb.errors import MotiondbError, require_number, suggestion
 from motiondb.stage.face.names import EXPRESSIONS
 from motiondb.stage.skin.regions import REGIONS
-from motiondb.stage.skin.responses import RESPONSES
+from motiondb.stage.skin.responses import RESPONSES, Response
 
 EMOTIONS = tuple(RESPONSES)
 MOST_EXPRESSION = 1.25  # the sum of the weights; more would tear the face out of shape
 _NINE_TENTHS = 3.89  # time constants, for two equal lags in a row
 _UNSEEN = 1e-4
 
-_CHANNELS = (
-    *EXPRESSIONS,
-    *(f"{change} {region}" for change in ("blush", "pallor") for region in REGIONS),
-    "tears",
-    "sweat",
-)
-_ROWS = [(at, own) for at, responses in enumerate(RESPONSES.values()) for own in responses]
-_EMOTION = np.array([at for at, _ in _ROWS])
-_CHANNEL = np.array([_CHANNELS.index(own.channel) for _, own in _ROWS])
-_AMOUNT, _THRESHOLD, _ONSET, _FADING = np.array([own[1:] for _, own in _ROWS]).T
+_BLUSH, _PALLOR = ([f"{change} {region}" for region in REGIONS] for change in ("blush", "pallor"))
+_CHANNELS = (*EXPRESSIONS, *_BLUSH, *_PALLOR, "tears", "sweat")
 
 
 @dataclass(frozen=True)
@@ -43,13 +34,30 @@ class Feeling:
 CALM = Feeling(dict.fromkeys(EXPRESSIONS, 0.0))
 
 
+@dataclass
+class _Change:
+    """A response under way. `level` lags behind `leading`, which lags behind what is `wanted`."""
+
+    response: Response
+    wanted: float = 0.0
+    leading: float = 0.0
+    level: float = 0.0
+
+    def step(self, dt: float) -> None:
+        # Two lags in a row start and turn with no kink. This is their exact solution.
+        lead = self.leading - self.wanted
+        times = _NINE_TENTHS * dt / (self.response.onset if lead < 0 else self.response.fading)
+        left = math.exp(-times)
+        self.level = self.wanted + (self.level - self.wanted + lead * times) * left
+        self.leading = self.wanted + lead * left
+
+
 class Mood:
     """Emotions overlap. Feeling `neutral` damps those that began before it."""
 
     def __init__(self) -> None:
         self._felt: dict[Hashable, tuple[str, float]] = {}
-        self._wanted, self._leading, self._levels = np.zeros((3, len(_ROWS)))
-        self._calm = True
+        self._changes: dict[tuple[str, str], _Change] = {}  # by emotion and channel
 
     def feel(self, emotion: str, strength: float = 1.0, *, key: Hashable = None) -> None:
         """Start an emotion, in place of the one that has this `key`."""
@@ -68,30 +76,30 @@ class Mood:
         self._aim()
 
     def step(self, dt: float) -> Feeling:
-        if self._calm:
+        if not self._changes:
             return CALM
-        # Two lags in a row start and turn with no kink. This is their exact solution.
-        times = _NINE_TENTHS * dt / np.where(self._wanted > self._leading, _ONSET, _FADING)
-        left, lead = np.exp(-times), self._leading - self._wanted
-        self._levels = self._wanted + (self._levels - self._wanted + lead * times) * left
-        self._leading = self._wanted + lead * left
-        self._calm = not self._wanted.any() and max(self._levels.max(), lead.max()) < _UNSEEN
-        lacking = np.ones(len(_CHANNELS))
-        np.multiply.at(lacking, _CHANNEL, 1 - self._levels)
-        levels = (1 - lacking).clip(0, 1)
-        levels[levels < _UNSEEN] = 0  # so that a faded morph costs nothing to draw
-        faces, regions = len(EXPRESSIONS), len(REGIONS)
-        levels[:faces] *= MOST_EXPRESSION / max(levels[:faces].sum(), MOST_EXPRESSION)
-        *own, tears, sweat = levels.tolist()
-        blush, pallor = tuple(own[faces:-regions]), tuple(own[-regions:])
-        return Feeling(dict(zip(EXPRESSIONS, own, strict=False)), blush, pallor, tears, sweat)
+        levels = dict.fromkeys(_CHANNELS, 0.0)
+        for (emotion, channel), change in list(self._changes.items()):
+            change.step(dt)
+            if change.wanted or max(change.level, change.leading) > _UNSEEN:
+                levels[channel] += (1 - levels[channel]) * min(max(change.level, 0.0), 1.0)
+            else:  # so that a faded morph costs nothing to draw
+                del self._changes[emotion, channel]
+        share = MOST_EXPRESSION / max(sum(levels[name] for name in EXPRESSIONS), MOST_EXPRESSION)
+        expressions = {name: share * levels[name] for name in EXPRESSIONS}
+        blush, pallor = (tuple(levels[name] for name in own) for own in (_BLUSH, _PALLOR))
+        return Feeling(expressions, blush, pallor, levels["tears"], levels["sweat"])
 
     def _aim(self) -> None:
-        strengths = np.zeros(len(EMOTIONS))
+        strengths: dict[str, float] = {}
         for emotion, strength in self._felt.values():
             if emotion == "neutral":
-                strengths *= 1 - strength
-            at = EMOTIONS.index(emotion)
-            strengths[at] = max(strengths[at], strength)
-        self._wanted = _AMOUNT * (strengths[_EMOTION] - _THRESHOLD).clip(0) / (1 - _THRESHOLD)
-        self._calm = self._calm and not self._wanted.any()
+                strengths = {name: own * (1 - strength) for name, own in strengths.items()}
+            strengths[emotion] = max(strengths.get(emotion, 0.0), strength)
+        for change in self._changes.values():
+            change.wanted = 0.0
+        for emotion, strength in strengths.items():
+            for own in RESPONSES[emotion]:
+                if strength > own.threshold:
+                    change = self._changes.setdefault((emotion, own.channel), _Change(own))
+                    change.wanted = own.amount * (strength - own.threshold) / (1 - own.threshold)

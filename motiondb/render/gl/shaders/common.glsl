@@ -65,6 +65,13 @@ vec2 spiral(float number, float count) {
     return sqrt((number + 0.5) / count) * vec2(cos(angle), sin(angle));
 }
 
+// GGX twice, as measured skin has a broad lobe and a tighter one. `wide` is roughness to the fourth.
+float skin_lobes(vec3 n, vec3 halfway, float wide) {
+    float along = dot(n, halfway), aligned = along * along / (dot(n, n) * dot(halfway, halfway) + 1e-9);
+    vec2 widths = wide * vec2(1.0, 0.27), below = min(aligned, 1.0) * (widths - 1.0) + 1.0;
+    return dot(vec2(0.85, 0.3), widths / (below * below));
+}
+
 // A place in head space, in the chart of a face's trails. Being stereographic, it keeps shapes.
 vec2 charted(vec3 place) {
     vec3 way = place - vec3(0.0, -0.02, -0.065);

@@ -16,11 +16,11 @@ out vec3 world_place;
 out vec3 world_normal;
 out vec2 texture_place;
 
-#ifdef LIT
-// What changes slowly over a surface is worked out here, since there are fewer vertices than pixels.
 uniform vec4 base_colour;
 uniform vec2 finish;
 
+#if defined(LIT) && !defined(SKIN)
+// What changes slowly over a surface is worked out here, since there are fewer vertices than pixels.
 out vec4 base_here;
 out vec3 to_eye;
 out vec3 ambient_here, mirrored_here;
@@ -30,10 +30,24 @@ flat out vec3 finish_here;
 #endif
 
 #ifdef SKIN
+// Light under skin is smooth, so it is worked out at the vertices, for flesh.frag.
 in float spacing;  // to the vertex's neighbours
 uniform sampler2DShadow shadows;
-out vec3 lit_here;  // the share of each light that no shadow takes
 
+out vec3 halfway, under, sheen;
+out vec2 gloss;
+flat out vec3 first_colour;
+#ifdef GHOST
+out float opacity;
+#endif
+#ifdef WET
+out vec4 in_chart;
+#endif
+
+// Red travels farthest in flesh: round the terminator, and into the edge of a shadow.
+const vec3 WRAP = vec3(0.62, 0.3, 0.24), BLEED = vec3(0.6, 0.0, -0.1);
+const vec3 GLOW = vec3(1.3, 1.08, 1.04);  // of the ambient light, which comes back out warmer
+const float MIRROR = 0.028;               // what skin reflects head on
 const float SPREAD = 0.0055;  // metres that light travels under skin, however small the lamp is
 
 // A vertex can afford many taps. A blur as wide as the triangles leaves no trace of their shape.
@@ -46,13 +60,16 @@ float skin_lit(int light, float apart) {
     vec4 at = to_shadow[light] * vec4(world_place + world_normal * lift + way * (0.5 * soft), 1.0);
     return share_lit(shadows, light, at.xyz, soft / light_map[light].x, max(2 * TAPS, 12));
 }
-#endif
+
+vec3 scattered(float facing, float lit) {
+    vec3 bent = clamp(facing + WRAP, vec3(0.0), 2.0 * WRAP);
+    return max(bent * bent * (0.25 / WRAP), facing) * (lit + lit * (1.0 - lit) * BLEED);
+}
 
 #ifdef FLUSHED
 in vec3 regions_a, regions_b;  // how much the vertex belongs to each region of the face
 uniform vec3 blush[2], pallor[2];
 uniform float damp;
-out float damp_here;
 
 // Blood takes green and blue away. Dark skin has little of those, so there red is added as well.
 vec3 flushed(vec3 albedo) {
@@ -65,8 +82,36 @@ vec3 flushed(vec3 albedo) {
 }
 #endif
 
+void light_skin(vec3 albedo, float rough, float scale, float solid) {
+    vec3 n = world_normal, view = normalize(eye.xyz - world_place), around = ambient_at(n);
+    float film = 0.0, edge = pow(1.0 - clamp(dot(n, view), 0.0, 1.0), 2.0);
+#ifdef FLUSHED
+    albedo = flushed(albedo);
+    film = damp * min(dot(regions_a, vec3(0.7, 0.0, 0.8)) + dot(regions_b, vec3(1.4, 0.5, 0.0)), 1.0);
+#endif
+    float oil = 1.0 + 0.8 * film, wide = pow(max(rough - 0.1 * film, 0.2), 4.0), first_lit = 0.0;
+    under = around * GLOW;
+    sheen = ambient_at(reflect(-view, n)) * (oil * (MIRROR + 0.22 * edge * edge));
+    halfway = n, gloss = vec2(0.0, 1.0), first_colour = light_colour[0].rgb;
+    for (int light = 0; light < LIGHTS; light++) {
+        vec4 way = light_way[light];
+        vec3 between = way.xyz + view;
+        float lit = skin_lit(light, spacing * scale), facing = dot(n, way.xyz);
+        float strength = oil * MIRROR * max(facing, 0.0) * lit * lit / max(dot(between, between), 0.2);
+        vec2 own = vec2(strength, wide + 0.5 * way.w * way.w);  // a large lamp widens its highlight
+        under += light_colour[light].rgb * scattered(facing, lit);
+        if (light == 0) halfway = between, gloss = own, first_lit = lit;
+        else sheen += light_colour[light].rgb * (own.x * skin_lobes(n, between, own.y));
+    }
+    under *= albedo;
+#ifdef GHOST
+    opacity = solid + (1.0 - solid) * solid * edge;
+#endif
 #ifdef WET
-out vec2 in_chart;
+    // A glint has to be brighter to show on light skin.
+    in_chart = vec4(charted(place), (0.5 + albedo.g) * vec2(0.11 + 0.64 * first_lit, 0.4 * around.g));
+#endif
+}
 #endif
 
 vec4 entry(sampler2D table, int number) {
@@ -105,7 +150,9 @@ void main() {
     float largest = max(max(abs(turned.x), abs(turned.y)), max(abs(turned.z), 1e-36));
     world_normal = normalize(turned / largest + 1e-9) * (dot(x, cross(y, z)) < 0.0 ? -1.0 : 1.0);
 #endif
-#ifdef LIT
+#ifdef SKIN
+    light_skin(base_colour.rgb * colour.rgb, finish.y, length(x), entry(palette, first).a);
+#elif defined(LIT)
     vec4 tint = entry(palette, first);
     base_here = base_colour * colour;
 #ifdef TINTED
@@ -118,16 +165,5 @@ void main() {
     in_shadow_map = shadow_place(0, world_place, world_normal);
     first_way = light_way[0];
     first_colour = light_colour[0];
-#endif
-#ifdef SKIN
-    lit_here = vec3(1.0);
-    for (int light = 0; light < LIGHTS; light++) lit_here[light] = skin_lit(light, spacing * length(x));
-#endif
-#ifdef FLUSHED
-    base_here.rgb = flushed(base_here.rgb);
-    damp_here = damp * min(dot(regions_a, vec3(0.7, 0.0, 0.8)) + dot(regions_b, vec3(1.4, 0.5, 0.0)), 1.0);
-#endif
-#ifdef WET
-    in_chart = charted(place);
 #endif
 }
