@@ -14,7 +14,7 @@ help:  ## List the tasks
 demo: $(VENV)/.render  ## Run the main job on generated clips, into demo/
 	$(BIN)/motiondb demo -o demo
 
-test: lint $(VENV)/.render .tools/node/.ready  ## Lint, then run the tests (on real capture too if MOTIONDB_MOCAP names it)
+test: lint $(VENV)/.render $(VENV)/.speech .tools/node/.ready  ## Lint, then run the tests (on real capture too if MOTIONDB_MOCAP names it)
 	[ ! -f .tools/blender/.ready ] || export MOTIONDB_BLENDER="$${MOTIONDB_BLENDER:-$(BLENDER)}"; \
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
@@ -52,10 +52,10 @@ $(VENV)/.core: setup.cfg
 	$(BIN)/python -m pip install --quiet -e .
 	@touch $@
 
-# Without it, `render` draws a stick figure, and its tests skip and say why.
-$(VENV)/.render: $(VENV)/.core
-	@if $(BIN)/python -m pip install --quiet -e '.[render]'; then touch $@; \
-	else echo "The extra 'render' could not be installed."; fi
+# Without these, `render` draws a stick figure and espeak-ng speaks. Their tests skip and say why.
+$(VENV)/.render $(VENV)/.speech: $(VENV)/.%: $(VENV)/.core
+	@if $(BIN)/python -m pip install --quiet -e '.[$*]'; then touch $@; \
+	else echo "The extra '$*' could not be installed."; fi
 
 $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: $(VENV)/.core
 	$(BIN)/python -m pip install --quiet -e '.[$*]'

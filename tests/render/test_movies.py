@@ -4,8 +4,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
+from scipy.signal import correlate
 
 from motiondb import MotiondbError
+from motiondb.formats.sound import MIX_RATE, Sound
 from motiondb.render.footage import Footage
 from motiondb.render.movies import write_movie
 
@@ -51,6 +53,28 @@ def test_an_mp4_has_every_frame_and_the_exact_length(av, tmp_path, fps, rate, co
         assert video.duration * video.time_base == Fraction(count) / rate
         greys = [frame.to_ndarray(format="rgb24").mean() for frame in movie.decode(video)]
     assert greys == pytest.approx(4 * np.arange(count), abs=2.5)
+
+
+@pytest.mark.parametrize(("fps", "seconds"), [(24, 1.0), (29.97, 5.0), (60, 0.8)])
+def test_an_mp4s_sound_is_in_step_and_as_long_as_its_frames(av, tmp_path, fps, seconds):
+    def chirp(rate):
+        times = np.arange(round(0.1 * rate)) / rate
+        return 0.5 * np.hanning(len(times)) * np.sin(2 * np.pi * times * (300 + 15000 * times))
+
+    samples = np.zeros(round(seconds * 22050))
+    samples[:2205] = samples[11025:13230] = chirp(22050)
+    write_movie(counting(50), tmp_path / "a.mp4", fps, (32, 16), Sound(samples, 22050))
+    with av.open(tmp_path / "a.mp4") as movie:
+        audio = movie.streams.audio[0]
+        assert (audio.start_time, movie.streams.video[0].start_time) == (0, 0)
+        assert float(audio.duration * audio.time_base) == pytest.approx(50 / fps, abs=1e-3)
+        frames = list(movie.decode(audio))
+    assert frames[0].time == 0
+    heard = np.concatenate([frame.to_ndarray()[0] for frame in frames])
+    expected = np.zeros(len(heard))
+    expected[:4800] = expected[24000:28800] = chirp(MIX_RATE)
+    assert correlate(heard, expected).argmax() == len(heard) - 1
+    assert np.abs(heard - expected).max() < 0.1
 
 
 def test_an_mp4_is_bt709_with_its_index_first(av, tmp_path):

@@ -67,7 +67,7 @@ class Lips:
         shapes = list(_shapes(phonemes, loudness, full_table(table)))
         weights = _blended([*shapes, *_rests(phonemes, self.stop)], times)
         for viseme, size in _CLOSURES.items():
-            closure = size * _closure([one for one in shapes if one.viseme == viseme], times)
+            closure = size * _closure(_joined(shapes, viseme), times)
             weights *= 1 - closure[:, None]
             weights[:, _COLUMNS[viseme]] += closure
         weights[:, -1] = _brows(utterance, loudness, times)  # in place of the rest's
@@ -144,6 +144,19 @@ def _blended(shapes: Sequence[_Shape], times: Floats) -> Floats:
         weights[near, _COLUMNS[viseme]] += size * dominance
         total[near] += dominance
     return weights / total[:, None]
+
+
+def _joined(shapes: Sequence[_Shape], viseme: str) -> list[_Shape]:
+    """Those of one viseme. Lips that shut twice with nothing said between stay shut."""
+    joined: list[_Shape] = []
+    for before, shape in pairwise([_Shape(REST, 0, 0), *shapes]):
+        if shape.viseme != viseme:
+            continue
+        if before.viseme == viseme and shape.start - before.stop < 2 * PAUSE_SECONDS:
+            joined[-1] = joined[-1]._replace(stop=shape.stop)
+        else:
+            joined.append(shape)
+    return joined
 
 
 def _closure(shapes: Sequence[_Shape], times: Floats) -> Floats:

@@ -18,7 +18,7 @@ from motiondb.stage.speech.utterances import Phoneme
 
 USUAL_VOICE = "en_US-ljspeech-medium"
 SENTENCE_GAP_SECONDS = 0.2
-LAG_SECONDS = 0.02  # by which the model's timings follow its sound, as measured at closures
+LAG_SECONDS = 0.01  # by which the model's timings follow its sound, as measured at closures
 PEAK = 0.8  # leaves room for resampling and AAC, which overshoot
 _MOST_SYMBOLS = 500  # at once: the model's memory grows with their square
 _PAUSES = frozenset(".,;:!?")

@@ -29,13 +29,17 @@ def require_piper() -> None:
 def fetched(name: re.Match[str]) -> tuple[Path, Path]:
     """The model and settings of a published voice. Once they are cached, no request is made."""
     require_piper()
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    import huggingface_hub as hub
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     def file(suffix: str) -> Path:
         inside = f"{name[2]}/{name[1]}/{name[3]}/{name[4]}/{name[0]}{suffix}"
-        cached = try_to_load_from_cache(REPOSITORY, inside)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(REPOSITORY, inside))
+        if isinstance(cached := hub.try_to_load_from_cache(REPOSITORY, inside), str):
+            return Path(cached)
+        # With no network this fails at once, where a download would try again for half a minute.
+        url = hub.hf_hub_url(REPOSITORY, inside)
+        hub.get_hf_file_metadata(url, timeout=hub.constants.HF_HUB_ETAG_TIMEOUT)
+        return Path(hub.hf_hub_download(REPOSITORY, inside))
 
     try:
         settings = file(".onnx.json")

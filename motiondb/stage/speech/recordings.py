@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,7 +22,10 @@ OVERRUN_SECONDS = 0.1  # past the sound's end
 _SILENCES = frozenset({"", "sil", "sp", "spn", "pau", "h#", "_", "-", "<eps>", "<sil>", "<p:>"})
 # A phoneme for each of Rhubarb's mouth shapes.
 _RHUBARB = dict(zip("ABCDEFGHX", ("M", "T", "EH", "AA", "AO", "UW", "F", "L", ""), strict=True))
-_CUE = re.compile(r"\s*(\d{1,9}\.\d+)\t(\w)\s*")
+_CUE = re.compile(r'^ *"?(\d{1,9}(?:[.,]\d+)?(?:[eE]-?\d\d?)?)"? *[\t;,] *"?([A-Z])"?[ \t]*$', re.M)
+_UNIT = re.compile(r"^.{0,200}\b(?:start|stop|end) ?[(\[]", re.IGNORECASE | re.MULTILINE)
+# Capitals, digits and the like, and the scripts that IPA takes no letter from.
+_NOT_IPA = re.compile(r"[A-Z\d\s?\u0400-\u1aaf\u2e80-\ua6ff\uac00-\U0010ffff]")
 # Praat's long and short forms differ only in the labels between these strings and numbers.
 _PRAAT = re.compile(r'"((?:[^"]|"")*+)"|(?<!\S)(-?\d++\.?\d*+(?:[eE][-+]?\d+)?)(?!\S)')
 
@@ -40,10 +44,10 @@ def read_recording(sound_path: PathLike, timing_path: PathLike) -> Utterance:
         raise MotiondbError("the file is over the limit of 16 MiB. Split it.", timing_path)
     if "ooTextFile" in text[:100]:
         spans, labels = _text_grid(text, timing_path)
-    elif text.lstrip().startswith("{") or _CUE.fullmatch(text.lstrip().partition("\n")[0]):
+    elif "mouthCues" in text or (_CUE.search(text) and "phoneme" not in text.lower()):
         spans, labels = _rhubarb(text, timing_path), []
     else:
-        spans, labels = _table(timing_path)
+        spans, labels = _table(text, timing_path)
     sound = read_sound(sound_path)
     spans, labels = (_ordered(_voiced(one), sound.seconds, timing_path) for one in (spans, labels))
     if not spans:
@@ -88,17 +92,21 @@ def _phonemes(spans: Sequence[_Span], path: PathLike) -> tuple[Phoneme, ...]:
     phonemes = []
     for start, stop, label, line in spans:
         symbol, stressed = from_arpabet(label.upper() if small else label) or from_ipa(label)
-        if not 0 < len(letters(symbol)) <= 3 or re.search(r"[A-Z\d\s?]", symbol):
+        if not 0 < len(letters(symbol)) <= 3 or _NOT_IPA.search(symbol):
             remedy = f"Write one a row, in IPA or ARPAbet. {suggestion(label[:40], ARPABET)}"
             raise MotiondbError(f"{label[:40]!r} is no phoneme. {remedy}", path, line)
         phonemes.append(Phoneme(symbol, start, stop, stressed))
     return tuple(phonemes)
 
 
-def _table(path: PathLike) -> tuple[list[_Span], list[_Span]]:
+def _table(text: str, path: PathLike) -> tuple[list[_Span], list[_Span]]:
+    if unit := _UNIT.search(text):  # other tables count a start in frames
+        cause = "the header gives a unit. Give times in seconds, and leave it out."
+        raise MotiondbError(cause, path, text.count("\n", 0, unit.start()) + 1)
     table = read_table(path, [("start", "stop", "phoneme"), ("start", "end", "phoneme")])
     end = "stop" if table.has("stop") else "end"
-    table.only(("start", end, "phoneme", "word"))
+    if not table.has("word"):  # else no other column can be a misspelling
+        table.only(("start", end, "phoneme", "word"))
     starts, stops = (
         table.numbers(column, required=True, limits=(0, MOST_SECONDS)).tolist()
         for column in ("start", end)
@@ -115,11 +123,15 @@ def _table(path: PathLike) -> tuple[list[_Span], list[_Span]]:
     for span, cell in rows:
         if not _voiced([span]):
             going = False
-        elif going and (cell == words[-1].label if on_each else not cell):
+        elif going and (_key(cell) == _key(words[-1].label) if on_each else not cell):
             words[-1] = words[-1]._replace(stop=span.stop)
         elif going := bool(cell):
             words.append(span._replace(label=cell))
     return spans, words
+
+
+def _key(word: str) -> list[str]:
+    return written_words(unicodedata.normalize("NFKC", word).casefold())
 
 
 def _text_grid(text: str, path: PathLike) -> tuple[list[_Span], list[_Span]]:
@@ -160,7 +172,7 @@ def _text_grid(text: str, path: PathLike) -> tuple[list[_Span], list[_Span]]:
 
 def _rhubarb(text: str, path: PathLike) -> list[_Span]:
     cues = []
-    if text.lstrip().startswith("{"):
+    if "mouthCues" in text:
         try:
             for cue in json.loads(text)["mouthCues"]:
                 cues.append(_Span(float(cue["start"]), float(cue["end"]), str(cue["value"]), None))
@@ -171,8 +183,9 @@ def _rhubarb(text: str, path: PathLike) -> list[_Span]:
     else:
         for line, row in enumerate(text.split("\n"), 1):
             if found := _CUE.fullmatch(row):
-                cues[-1:] = [cue._replace(stop=float(found[1])) for cue in cues[-1:]]
-                cues.append(_Span(float(found[1]), float(found[1]), found[2], line))
+                time = float(found[1].replace(",", "."))
+                cues[-1:] = [cue._replace(stop=time) for cue in cues[-1:]]
+                cues.append(_Span(time, time, found[2], line))
             elif row.strip():
                 cause = f"{row[:40]!r} is no cue of Rhubarb's."
                 raise MotiondbError(f"{cause} Write a time, a tab and a shape.", path, line)
