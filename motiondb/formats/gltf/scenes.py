@@ -25,7 +25,7 @@ from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 
 NEAR_METRES, FAR_METRES = 0.05, 1000.0
-# A morph that fades out moves most vertices by next to nothing, and storing those doubles its size.
+# A morph that fades out moves most vertices by next to nothing, which is not worth storing.
 LEAST_MOVE, LEAST_TILT = 2e-3, 4e-3  # of the morph's largest move, and radians
 
 
