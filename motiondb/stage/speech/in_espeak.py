@@ -27,7 +27,7 @@ class _Event(ctypes.Structure):
 
 def _transcribed(library: Any, text: str) -> str:
     library.espeak_TextToPhonemes.restype = c_char_p
-    rest, clauses = c_char_p(data := text.encode()), []
+    rest, clauses = c_char_p(data := text.encode()), list[bytes]()
     while rest.value and len(clauses) <= len(data):
         clauses.append(library.espeak_TextToPhonemes(byref(rest), _UTF8, _IPA) or b"")
     return b" ".join(clauses).decode(errors="ignore")

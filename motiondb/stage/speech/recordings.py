@@ -22,7 +22,9 @@ OVERRUN_SECONDS = 0.1  # past the sound's end
 _SILENCES = frozenset({"", "sil", "sp", "spn", "pau", "h#", "_", "-", "<eps>", "<sil>", "<p:>"})
 # A phoneme for each of Rhubarb's mouth shapes.
 _RHUBARB = dict(zip("ABCDEFGHX", ("M", "T", "EH", "AA", "AO", "UW", "F", "L", ""), strict=True))
-_CUE = re.compile(r'^ *"?(\d{1,9}(?:[.,]\d+)?(?:[eE]-?\d\d?)?)"? *[\t;,] *"?([A-Z])"?[ \t]*$', re.M)
+_CUE = re.compile(
+    r'^ *"?(\d{1,9}(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?)"? *[\t;,] *"?([A-Z])"?[ \t]*$', re.M
+)
 _UNIT = re.compile(r"^.{0,200}\b(?:start|stop|end) ?[(\[]", re.IGNORECASE | re.MULTILINE)
 # Capitals, digits and the like, and the scripts that IPA takes no letter from.
 _NOT_IPA = re.compile(r"[A-Z\d\s?\u0400-\u1aaf\u2e80-\ua6ff\uac00-\U0010ffff]")

@@ -51,7 +51,7 @@ _CODES = list(_RULES.values())
 
 class Spelling:
     def say(self, text: str, tokens: Sequence[str], tempo: float) -> Spoken:
-        phonemes, alone, now, place = [], [], 0.0, 0
+        phonemes, alone, now, place = list[Phoneme](), [], 0.0, 0
         for token in tokens:
             if (found := text.find(core := token.strip("."), place)) >= 0:
                 if phonemes and re.search("[,.;:!?]", text[place:found]):

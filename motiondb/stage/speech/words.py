@@ -77,7 +77,7 @@ def timed_words(
 def _adopted(phonemes: Sequence[Phoneme], owners: dict[Phoneme, int]) -> list[tuple[Phoneme, int]]:
     """A phoneme that no word has alone, like a linking r, joins the last word, or after a pause
     the next."""
-    owned, waiting = list[tuple[Phoneme, int]](), []
+    owned, waiting = list[tuple[Phoneme, int]](), list[Phoneme]()
     for phoneme in phonemes:
         if phoneme in owners:
             owned += [(one, owners[phoneme]) for one in (*waiting, phoneme)]
