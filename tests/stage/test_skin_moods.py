@@ -1,6 +1,7 @@
 """Emotions, with their onsets and fadings."""
 
 from dataclasses import astuple
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from motiondb.errors import MotiondbError
 from motiondb.stage.face.landmarks import CHEEK, CHIN, EAR, NOSE_TIP
 from motiondb.stage.skin.emotions import CALM, EMOTIONS, MOST_EXPRESSION, Mood
 from motiondb.stage.skin.regions import REGIONS, region_weights
+from motiondb.stage.skin.responses import RESPONSES
 
 CHEEKS = REGIONS.index("cheeks")
 
@@ -93,3 +95,11 @@ def test_each_landmark_is_in_its_region_on_both_sides():
         *named, chin = region_weights(np.array([CHEEK, EAR, NOSE_TIP, CHIN]) * [side, 1, 1])
         assert [REGIONS[own.argmax()] for own in named] == ["cheeks", "ears", "nose"]
         assert chin[CHEEKS] < 0.01
+
+
+def test_the_manual_has_every_emotion_with_its_onsets_and_fadings():
+    page = (Path(__file__).parents[2] / "docs/skin.md").read_text(encoding="utf-8")
+    for emotion in EMOTIONS[1:]:
+        rows = page.split(f"| `{emotion}` |")[1].split("| `")[0]
+        for own in RESPONSES[emotion]:
+            assert f"{own.threshold:g} | {own.onset:g} | {own.fading:g} |" in rows

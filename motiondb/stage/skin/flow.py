@@ -67,15 +67,12 @@ def _unit(a: Vector) -> Vector:
 
 
 @lean
-def _mixed(shapes: Floats, mixture: Floats, count: int, vertex: int, first: int) -> Vector:
-    """A vertex's place (`first` is 0) or normal (3), from the first `count` of the mixture."""
-    x = y = z = 0.0
-    for at in range(count):
-        shape, weight = int(mixture[at, 0]), mixture[at, 1]
-        x += weight * shapes[vertex, shape, first]
-        y += weight * shapes[vertex, shape, first + 1]
-        z += weight * shapes[vertex, shape, first + 2]
-    return x, y, z
+def _mixed(shapes: Floats, mixture: Floats) -> Vector:
+    """One vertex's place or normal, from its `shapes` (1 + morphs, 3)."""
+    total = 0.0, 0.0, 0.0
+    for at in range(len(mixture)):
+        total = _plus(total, mixture[at, 1], _vector(shapes[int(mixture[at, 0])]))
+    return total
 
 
 @lean
@@ -84,9 +81,9 @@ def _locate(bead: Any, triangles: Ints, shapes: Floats, mixture: Floats) -> None
     shares = 1 - bead.second - bead.third, bead.second, bead.third
     for corner in range(3):
         vertex, share = triangles[bead.triangle, corner], shares[corner]
-        place = _plus(place, share, _mixed(shapes, mixture, len(mixture), vertex, np.int64(0)))
-        normal = _plus(normal, share, _mixed(shapes, mixture, len(mixture), vertex, np.int64(3)))
-        rest = _plus(rest, share, _mixed(shapes, mixture, np.int64(1), vertex, np.int64(0)))
+        place = _plus(place, share, _mixed(shapes[vertex, :, :3], mixture))
+        normal = _plus(normal, share, _mixed(shapes[vertex, :, 3:], mixture))
+        rest = _plus(rest, share, _vector(shapes[vertex, 0]))
     _put(bead.place, place)
     _put(bead.normal, _unit(normal))
     _put(bead.rest, rest)
@@ -99,10 +96,10 @@ def _walk(
     """Whether it is still on the skin. Seen along one normal, all triangles agree on the way."""
     (triangles, across, shapes), normal, left = skin, _vector(bead.normal), 1.0
     for _ in range(MOST_CROSSINGS):
-        at, count, zero = bead.triangle, len(mixture), np.int64(0)
-        first = _mixed(shapes, mixture, count, triangles[at, 0], zero)
-        a = minus(_mixed(shapes, mixture, count, triangles[at, 1], zero), first)
-        b = minus(_mixed(shapes, mixture, count, triangles[at, 2], zero), first)
+        at = bead.triangle
+        first = _mixed(shapes[triangles[at, 0], :, :3], mixture)
+        a = minus(_mixed(shapes[triangles[at, 1], :, :3], mixture), first)
+        b = minus(_mixed(shapes[triangles[at, 2], :, :3], mixture), first)
         area = dot(cross(a, b), normal)
         if not area > 1e-14:  # a fold, as between the lips, draws it in
             return False

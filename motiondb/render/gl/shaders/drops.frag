@@ -24,6 +24,8 @@ void main() {
     float rim = smoothstep(0.45, 1.0, reach), dark = 0.03 + 0.2 * rim;
     vec3 around = ambient_at(skin_normal), gathered = around * 0.25 * smoothstep(0.1, 0.8, -outwards.y);
     vec3 shine = ambient_at(mirrored) * (0.02 + 0.35 * rim * smoothstep(0.0, 0.6, mirrored.y) + 0.3 * height.w);
+    // The sky's own glint keeps a drop in sight where no lamp reaches.
+    shine += around * (0.9 * smoothstep(0.9 - 0.1 * pixel, 1.0, dot(n, normalize(view + vec3(0.0, 0.7, 0.0)))));
     for (int light = 0; light < LIGHTS; light++) {
         vec3 way = light_way[light].xyz, colour = light_colour[light].rgb * (0.15 + 0.85 * lit[light]);
         float towards = dot(outwards, way), sharp = 1.0 / (0.012 + 0.25 * pixel * pixel);

@@ -109,7 +109,7 @@ void light_skin(vec3 albedo, float rough, float scale, float solid) {
 #endif
 #ifdef WET
     // A glint has to be brighter to show on light skin.
-    in_chart = vec4(charted(place), (0.5 + albedo.g) * vec2(0.11 + 0.64 * first_lit, 0.4 * around.g));
+    in_chart = vec4(charted(place), (0.5 + albedo.g) * vec2(0.11 + 0.64 * first_lit, 0.55 * around.g));
 #endif
 }
 #endif
