@@ -57,7 +57,9 @@ def opened(needs, studio):
             # Chromium does not start as root with its sandbox.
             chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
         )
-        page, troubles = browser.new_page(viewport={"width": 1000, "height": 560}), []
+        # Software WebGL costs by the pixel, and the layout is the same with fewer.
+        page = browser.new_page(viewport={"width": 1000, "height": 560}, device_scale_factor=0.25)
+        troubles = []
         own = (studio.address, studio.address.replace("http", "ws")[:-1], "data:", "blob:")
         for event in ("request", "websocket"):
             page.on(event, lambda asked: asked.url.startswith(own) or troubles.append(asked.url))
@@ -176,7 +178,7 @@ def test_a_path_is_edited_solved_downloaded_and_reopened(user, tmp_path):
     assert "--speed 1.1 --keys keys.toml --tags walk --takes 2" in command
     user.answered(lambda: user.presses("Clear"))
     assert "Solved" in user.uploads(".toml", "request.zip", request.read_bytes())
-    user.sees(command.splitlines()[0], "#command")
+    assert page.inner_text("#command") == command  # with its take and its method
 
 
 def test_a_mark_is_hit_and_an_impossible_one_keeps_the_work(user, tmp_path):
@@ -185,6 +187,7 @@ def test_a_mark_is_hit_and_an_impossible_one_keeps_the_work(user, tmp_path):
     user.answered(lambda: user.hit('button:text-is("mark")'))
     assert "Solved" in user.answered(lambda: page.mouse.click(*user.on_floor(0.5, 3)))
     user.fills("At second", "0.1")
+    user.fills("Facing (degrees)", "90")
     assert "Not solved" in user.answered(lambda: user.presses("Apply to the mark"))
     said = user.uploads(".toml", f"{HOSTILE}.toml", f'[[ban]]\n"{HOSTILE}" = 1'.encode())
     assert HOSTILE.replace(" ", "_") in said

@@ -3,10 +3,13 @@
 import ast
 import http.client
 import io
+import json
 import socket
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import motiondb
@@ -16,6 +19,7 @@ from motiondb_cli import main
 from motiondb_cli.app import program
 from motiondb_cli.studio import reopening
 from motiondb_cli.studio.request import Request
+from motiondb_cli.studio.result import notes_of
 
 
 def test_it_imports_only_public_names():
@@ -74,7 +78,58 @@ def test_a_saved_request_reopens_as_it_was(db, tmp_path):
     request = Request(rows, 1.1, "end", "walk and not run", keys, ("run.bvh@3:40",), takes=3)
     (saved := tmp_path / "saved").mkdir()
     content = reopening.packed(request, request.command("my db.h5", ".bvh"), saved, db)
-    assert reopening.unpacked(reopening.stored("../a b.zip", content, tmp_path), db) == request
+    assert (
+        reopening.unpacked(reopening.stored("../a b.zip", content, tmp_path), db).request == request
+    )
+
+
+def test_a_request_zipped_again_in_a_folder_keeps_its_take_method_and_format(db, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "request.zip", "w") as archive:
+        archive.writestr("mine/path.csv", "x,z\n0,0\n1,1\n")
+        archive.writestr(
+            "mine/command.txt",
+            "motiondb query db.h5 --path path.csv --takes 3 -o result.glb\n"
+            "motiondb stitch result_2.plan.json --method cut -o result_2.glb\n",
+        )
+    saved = reopening.unpacked(path, db)
+    assert (saved.request.takes, saved.take, saved.method, saved.suffix) == (3, 1, "cut", ".glb")
+
+
+def test_a_take_is_not_told_the_misses_of_another():
+    first, second = (
+        SimpleNamespace(plan=SimpleNamespace(fits=[SimpleNamespace(misses=[miss])]))
+        for miss in ("1 m off.", "2 m off.")
+    )
+    warned = ["1 m off.", "2 m off.", "sides were swapped.", "take 2: 2 m off."]
+    assert notes_of(first, [first, second], warned) == ["1 m off.", "sides were swapped."]
+
+
+def test_an_estimators_file_is_timed_by_itself_or_its_video_and_warns_on_the_page(
+    viser, db, tmp_path
+):
+    from motiondb_cli.studio import gate
+    from motiondb_cli.studio.desk import Desk
+    from motiondb_cli.studio.video_tab import VideoTab
+
+    server = gate.open_server("127.0.0.1", 0)
+    tab = VideoTab(desk := Desk(server, db, "db.h5", tmp_path))
+    frames = np.random.default_rng(0).uniform(0.1, 1, (3, 33, 2)).tolist()
+
+    def opened(content):
+        with desk.warning():
+            tab._open_keys("pose.json", json.dumps(content).encode())
+        return tab.request.keypoints.times.tolist()
+
+    try:
+        with pytest.raises(MotiondbError, match="Open its video first"):
+            opened(frames)
+        tab._footage = SimpleNamespace(fps=10, seconds=0.5)
+        assert opened(frames) == [0, 0.1, 0.2]
+        assert "<p>pose.json: its points are shares" in desk._saying.text
+        assert opened({"fps": 2, "frames": frames}) == [0, 0.5, 1]
+        assert "the video ends at 0.5 s" in desk._saying.text
+    finally:
+        gate.close_server(server)
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,10 @@ def studio(
 
     from motiondb import open_database
     from motiondb_cli.studio.studio import Studio
+    from motiondb_cli.workers import terminating_as_ctrl_c
 
-    with Studio(open_database(database), str(database), host, port) as opened:
+    db = open_database(database)
+    # Unwinding removes the uploads.
+    with terminating_as_ctrl_c(), Studio(db, str(database), host, port) as opened:
         print(f"The studio is at {opened.address} until you press Ctrl-C.", flush=True)
         opened.run()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +13,8 @@ from typing import Any, Literal
 
 import viser
 
-from motiondb import Database, MotiondbError
+from motiondb import Database
+from motiondb.editing import held_warnings
 from motiondb_cli.studio.markup import Html, Slot, tag
 from motiondb_cli.studio.scene import Scene
 from motiondb_cli.studio.timeline import Timeline
@@ -27,6 +29,9 @@ class Desk:
         self.scene, self.timeline = Scene(server, db), Timeline(server.gui)
         self.client: viser.ClientHandle | None = None  # whose action is being done
         self._message, self._saying, self._said = Slot(server.gui), Html(""), 0
+        self._lines: tuple[str, ...] = ()
+        # The user knows a file by its name, and not by the folder that it was put in.
+        self._folders = re.compile(re.escape(str(scratch)) + r"[\\/](\w+[\\/])?")
 
     def queued(self, work: Callable[[Any], object]) -> Callable[[Any], Any]:
         """A callback for viser, which calls coroutines in order, but functions in any."""
@@ -42,7 +47,7 @@ class Desk:
         return callback
 
     def on_upload(self, label: str, kinds: str, opened: Callable[[str, bytes], None]) -> None:
-        handle = self.gui.add_upload_button(label, mime_type=kinds, color="gray")
+        handle = self.gui.add_upload_button(label, mime_type=kinds)
 
         async def uploaded(_: object) -> None:
             self.queue.put(partial(opened, handle.value.name, handle.value.content))
@@ -51,8 +56,8 @@ class Desk:
 
     def say(self, *lines: str, kind: Literal["note", "busy", "warning", "error"] = "note") -> None:
         """It shows once the work in hand is done and drawn, unless it says that there is some."""
-        self._said += 1
-        text = (tag("p", line.replace(f"{self.scratch}/", "")) for line in lines)
+        self._said, self._lines = self._said + 1, lines
+        text = (tag("p", self._folders.sub("", line)) for line in lines)
         self._saying = tag(
             "div",
             *text,
@@ -65,6 +70,16 @@ class Desk:
             self.show_message()
             self.server.flush()
 
+    @contextmanager
+    def warning(self) -> Iterator[None]:
+        """The block's warnings show on the page, after what it said."""
+        before = self._said
+        with held_warnings() as notes:
+            yield
+        if notes:
+            said = self._lines if self._said > before else ()
+            self.say(*said, *dict.fromkeys(notes), kind="warning")
+
     def show_message(self) -> None:
         self._message.fill(self._saying)
 
@@ -74,13 +89,9 @@ class Desk:
 
     @contextmanager
     def folder(self) -> Iterator[Path]:
-        """An empty one. Errors name its files without it."""
+        """An empty one."""
         with tempfile.TemporaryDirectory(dir=self.scratch) as made:
-            try:
-                yield Path(made)
-            except MotiondbError as error:
-                text = str(error).replace(str(Path(made, "_"))[:-1], "")
-                raise MotiondbError(text) from None
+            yield Path(made)
 
 
 def put(control: Any, value: object) -> None:

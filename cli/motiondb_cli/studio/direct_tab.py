@@ -37,17 +37,19 @@ class DirectTab(SolvingTab):
         self._chosen: Handle | None = None
         with self.folder:
             self._tools = Slot(gui)
-            with gui.add_folder("The chosen mark (empty: any)", visible=False) as self._mark:
+            with gui.add_folder(
+                "The chosen mark: leave empty what is free", visible=False
+            ) as self._mark:
                 self._fields = {key: gui.add_text(text, "") for key, text in MARK_FIELDS.items()}
                 gui.add_button("Apply to the mark").on_click(desk.queued(self._edit_mark))
             self._usual = round(self.db.usual_speed or 0.0, 1)
             self._speed = gui.add_number("Speed (m/s)", self._usual, min=0, max=SPEEDS[1], step=0.1)
             self._standing = gui.add_dropdown("Stand still", list(STANDING))
             self._tags = Slot(gui)
-            self.add_result_panel()
             desk.on_upload(
                 "Open a request, path, keys or plan", ".zip,.csv,.toml,.json", self._open
             )
+            self.add_result_panel()
         for control in (self._speed, self._standing):
             control.on_update(desk.queued(self._set_pace))
         self._floor = Floor(desk, self._dropped)
@@ -150,15 +152,15 @@ class DirectTab(SolvingTab):
             if (suffix := file.suffix.lower()) == ".json":
                 return self.open_plan(file)
             if suffix == ".zip":
-                request = reopening.unpacked(file, self.db)
+                if (saved := reopening.unpacked(file, self.db)).request.keypoints:
+                    remedy = "Open it in the Video tab."
+                    raise MotiondbError(f"it has key frames of a video. {remedy}", name)
+                self.reopen(saved)
             elif suffix in (".csv", ".toml"):
                 read = reopening.with_path if suffix == ".csv" else reopening.with_keys
-                request = read(self.request, file, self.db)
+                self.change(read(self.request, file, self.db))
             else:
                 raise MotiondbError("this is no request. Give a .zip, .csv, .toml or .json.", name)
-        if request.keypoints:
-            raise MotiondbError("it has key frames of a video. Open it in the Video tab.", name)
-        self.change(request)
         return self.do_frame()
 
     def do_tool(self, tool: str) -> None:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from motiondb_cli.studio import shapes
 from motiondb_cli.studio.desk import Desk
-from motiondb_cli.studio.request import Request
+from motiondb_cli.studio.request import Request, Table
 
 Floats = NDArray[np.float64]
 Place = tuple[float, float]
@@ -22,6 +22,7 @@ Handle = tuple[Literal["point", "mark"], int]  # into the request's path, or its
 COLOURS = {"start": (40, 160, 80), "point": (28, 111, 209), "mark": (190, 60, 190)}
 CHOSEN = (255, 200, 0)
 RADIUS, LINE_RADIUS = 0.14, 0.02  # metres
+POINTER_METRES = 0.5  # from a mark, the way that it faces
 MOST_HANDLES = 100  # a denser path has one for every few points
 FARTHEST = 200.0  # metres from the camera: near the horizon, a pixel is a long way
 
@@ -72,6 +73,12 @@ class Floor:
         points = self.in_view([point.place for point in request.path])
         line = shapes.rods(np.stack([points[:-1], points[1:]], axis=1), LINE_RADIUS)
         self._desk.scene.add("/request/line", line, COLOURS["point"])
+        faced = [key for key in request.keys if _is_placed(key) and "facing" in key]
+        starts = self.in_view([key["place"] for key in faced])
+        turns = np.radians([key["facing"] for key in faced])
+        stops = starts + POINTER_METRES * np.c_[np.sin(turns), 0 * turns, np.cos(turns)]
+        pointers = shapes.rods(np.stack([starts, stops], axis=1), 2 * LINE_RADIUS)
+        self._desk.scene.add("/request/facings", pointers, COLOURS["mark"])
 
     def _ball(self, handle: Handle) -> viser.IcosphereHandle:
         ball = self._scene.add_icosphere(
@@ -97,12 +104,16 @@ class Floor:
             self._draw_line(request)
 
 
+def _is_placed(key: Table) -> bool:
+    return isinstance(key.get("place"), list)
+
+
 def places_of(request: Request) -> dict[Handle, Sequence[float]]:
     count = len(request.path)
     shown = sorted({*range(0, count, count // MOST_HANDLES + 1), count - 1} - {-1})
     places: dict[Handle, Sequence[float]] = {("point", at): request.path[at].place for at in shown}
     for at, key in enumerate(request.keys):
-        if isinstance(key.get("place"), list):
+        if _is_placed(key):
             places["mark", at] = key["place"]
     return places
 

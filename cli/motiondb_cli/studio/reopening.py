@@ -7,17 +7,28 @@ import re
 import shlex
 import zipfile
 import zlib
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 import motiondb
 from motiondb import Database, MotiondbError, editing
-from motiondb_cli.studio.request import COMMAND, KEYPOINTS, KEYS, PATH, Request
+from motiondb_cli.studio.request import COMMAND, KEYPOINTS, KEYS, PATH, RESULT, Request
 
 MOST_REQUEST_BYTES = 16 * 2**20  # of each file, also once it is unpacked
 MOST_TAKES = 4
+FORMATS = (".bvh", ".glb", ".npz")
 SPEEDS = (0.05, 50.0)
 STANDING = {"nowhere": None, "at the start": "start", "at the end": "end", "at both ends": "both"}
+
+
+@dataclass(frozen=True)
+class Saved:
+    """A request, and how its commands write the result: `method` joins the take of this index."""
+
+    request: Request
+    suffix: str = FORMATS[0]
+    method: str | None = None
+    take: int = 0
 
 
 def packed(request: Request, commands: str, folder: Path, db: Database) -> bytes:
@@ -42,14 +53,15 @@ def require_small(name: str, content: bytes) -> None:
         raise MotiondbError(f"it is over the limit of {limit}. Use the command line.", name)
 
 
-def unpacked(path: Path, db: Database) -> Request:
-    """Only the files that `packed` writes are taken out."""
+def unpacked(path: Path, db: Database) -> Saved:
+    """Only the files that `packed` writes are taken out, also from a folder within it."""
     try:
         with zipfile.ZipFile(path) as archive:
+            members = {PurePosixPath(member).name: member for member in archive.namelist()}
             contents = {
-                name: archive.open(name).read(MOST_REQUEST_BYTES + 1)
+                name: archive.open(members[name]).read(MOST_REQUEST_BYTES + 1)
                 for name in (PATH, KEYS, KEYPOINTS, COMMAND)
-                if name in archive.namelist()
+                if name in members
             }
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError):
         raise MotiondbError("this is no zip, or it is damaged. Save it again.", path) from None
@@ -65,9 +77,7 @@ def unpacked(path: Path, db: Database) -> Request:
             request = with_keys(request, file, db)
         elif name == KEYPOINTS:
             request = replace(request, keypoints=motiondb.read_keypoints(file))
-        else:
-            request = _with_flags(request, content)
-    return request
+    return _with_flags(request, contents[COMMAND]) if COMMAND in contents else Saved(request)
 
 
 def with_path(request: Request, file: Path, db: Database) -> Request:
@@ -85,10 +95,11 @@ def with_keys(request: Request, file: Path, db: Database) -> Request:
     )
 
 
-def _with_flags(request: Request, content: bytes) -> Request:
-    """The command is never run: it only tells the settings that no file holds."""
+def _with_flags(request: Request, content: bytes) -> Saved:
+    """The commands are never run: they only tell the settings that no file holds."""
     try:
-        words = shlex.split(content.decode().partition("\n")[0][:10_000])
+        query, _, stitch = content.decode()[:10_000].partition("\n")
+        words = shlex.split(query)
         fit = words[3:4] == ["--fit"]
         flags = dict(zip(words[3 + fit :: 2], words[4 + fit :: 2], strict=True))
         speed = float(flags["--speed"]) if "--speed" in flags else None
@@ -99,4 +110,10 @@ def _with_flags(request: Request, content: bytes) -> Request:
             raise ValueError
     except ValueError:
         raise MotiondbError("this is not as the studio wrote it. Remove it.", COMMAND) from None
-    return replace(request, speed=speed, standing=standing, tags=tags, fit=fit, takes=takes)
+    request = replace(request, speed=speed, standing=standing, tags=tags, fit=fit, takes=takes)
+    suffix = PurePosixPath(flags.get("-o", "")).suffix
+    saved = Saved(request, suffix if suffix in FORMATS else FORMATS[0])
+    methods = "|".join(editing.Review.METHODS)
+    if again := re.search(rf"{RESULT}(?:_([1-9]))?\.plan\.json --method ({methods})\b", stitch):
+        return replace(saved, method=again[2], take=int(again[1] or 1) - 1)
+    return saved

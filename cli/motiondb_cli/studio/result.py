@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from motiondb.editing import Review, Seam
 from motiondb_cli.console import counted
 from motiondb_cli.studio.markup import tag
 from motiondb_cli.studio.timeline import Lanes, Span
 
+MOST_NOTES = 4
 LEGEND = tag(
     "span",
     " Seams:",
@@ -14,7 +17,14 @@ LEGEND = tag(
 )
 
 
-def misses_of(take: Review) -> list[str]:
+def notes_of(take: Review, takes: Sequence[Review], warned: Sequence[str] = ()) -> list[str]:
+    """What it misses, and what else solving `warned` of, less the misses of the other `takes`."""
+    misses = tuple(miss for own in takes for miss in _misses_of(own))
+    others = (note for note in warned if not note.endswith(misses))
+    return list(dict.fromkeys([*_misses_of(take), *others]))[:MOST_NOTES]
+
+
+def _misses_of(take: Review) -> list[str]:
     return [miss for fit in take.plan.fits for miss in fit.misses]
 
 

@@ -14,13 +14,12 @@ from motiondb_cli.console import counted
 from motiondb_cli.studio import reopening
 from motiondb_cli.studio.desk import Desk, Tab
 from motiondb_cli.studio.markup import Slot, button, heading, hint, row, tag
+from motiondb_cli.studio.reopening import FORMATS, Saved
 from motiondb_cli.studio.request import RESULT, Request
-from motiondb_cli.studio.result import LEGEND, lanes_of, misses_of, summary_of, verdict_of
+from motiondb_cli.studio.result import LEGEND, lanes_of, notes_of, summary_of, verdict_of
 from motiondb_cli.studio.timeline import Lanes
 
 MOST_UNDONE = 200
-MOST_NOTES = 4
-FORMATS = (".bvh", ".glb", ".npz")
 
 
 class SolvingTab(Tab):
@@ -38,6 +37,7 @@ class SolvingTab(Tab):
         self._history: deque[Request] = deque(maxlen=MOST_UNDONE)
         self._take, self._suffix, self._together = 0, FORMATS[0], True
         self._method: str | None = None
+        self._next_take = 0  # the one to choose among the next results
 
     def add_result_panel(self) -> None:
         self._choices, self._moment, self._files = (Slot(self.desk.gui) for _ in range(3))
@@ -88,8 +88,7 @@ class SolvingTab(Tab):
             self.desk.say(f"Not solved: {error}", *kept, kind="error")
             return
         assert self.result is not None
-        notes = list(dict.fromkeys([*misses_of(self.result), *notes]))
-        notes = [note for note in notes if not note.startswith("take ")][:MOST_NOTES]
+        notes = notes_of(self.result, self.results, notes)
         self.desk.say(
             f"Solved: {summary_of(self.result)}.", *notes, kind="warning" if notes else "note"
         )
@@ -98,12 +97,18 @@ class SolvingTab(Tab):
         with held_warnings():  # solving has given them
             results = [Review(plan, method=self._method) for plan in plans]
         self.results, self.answered, self._plans = results, request, plans
-        self._take = self._take if self._take < len(plans) else 0
+        self._take = self._next_take = self._next_take * (self._next_take < len(plans))
         self.show_result()
+
+    def reopen(self, saved: Saved) -> None:
+        self._suffix, self._method, self._next_take = saved.suffix, saved.method, saved.take
+        self.change(saved.request, solve=self.solves_at_once)
 
     def open_plan(self, file: Path) -> None:
         """Whichever database it names, only the studio's own is opened."""
-        self.adopt([motiondb.load_plan(file, database=self.db)], None)
+        plan = motiondb.load_plan(file, database=self.db)
+        self._method = None  # it is joined as it says
+        self.adopt([plan], None)
         self.desk.say(f"Showing {file.name}. The next change solves your own request again.")
 
     def show_result(self) -> None:
@@ -192,8 +197,8 @@ class SolvingTab(Tab):
         self.change(replace(self.request, takes=min(max(int(count), 1), reopening.MOST_TAKES)))
 
     def do_take(self, number: int) -> None:
-        misses = misses_of(self.results[number])[:MOST_NOTES]
-        self._take = number
+        misses = notes_of(self.results[number], self.results)
+        self._take = self._next_take = number
         self.show_result()
         said = f"Take {number + 1}: {summary_of(self.results[number])}."
         self.desk.say(said, *misses, kind="warning" if misses else "note")

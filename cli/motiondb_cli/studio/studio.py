@@ -93,7 +93,8 @@ class Studio:
 
     def _attempt(self, work: Callable[[], object]) -> None:
         try:
-            work()
+            with self.desk.warning():
+                work()
         except MotiondbError as error:
             self.desk.say(str(error), kind="error")
         except Exception as error:  # a fault of ours must not cost the user their work

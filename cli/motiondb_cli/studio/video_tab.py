@@ -10,28 +10,23 @@ from pathlib import Path
 import numpy as np
 
 import motiondb
-from motiondb import MotiondbError, editing
-from motiondb.editing import Footage
+from motiondb import Keypoints, MotiondbError, editing
+from motiondb.editing import Footage, held_warnings
 from motiondb_cli.console import counted
-from motiondb_cli.studio import reopening
+from motiondb_cli.studio import marking_panel, reopening
 from motiondb_cli.studio.desk import Desk
 from motiondb_cli.studio.lifted import Lifted
-from motiondb_cli.studio.markup import Child, Slot, button, heading, hint, row, tag
-from motiondb_cli.studio.picture import JOINTS, LIMBS, Crop, Pixels, pane, picture
+from motiondb_cli.studio.marking_panel import Marks
+from motiondb_cli.studio.markup import Child, Slot
+from motiondb_cli.studio.picture import JOINTS, Crop, Pixels, pane, picture
 from motiondb_cli.studio.request import Request
 from motiondb_cli.studio.result import LEGEND
 from motiondb_cli.studio.solving_tab import SolvingTab
 from motiondb_cli.studio.timeline import Lanes, Span
 
-Marks = dict[str, tuple[float, float, float, float]]
-
 # Shares of the camera's right, up and back: aside from it, so that depth shows.
 ASIDE = (0.6, 0.2, 0.77)
-STEPS = (
-    "Open a video of one person, from a camera that stands still.",
-    "Step to a key frame, and click each joint as it is asked for.",
-    "Do the same wherever the movement turns round, and solve.",
-)
+RATE_FLAG = "--keypoints-fps"  # the reader asks for it where a file has no times
 
 
 class VideoTab(SolvingTab):
@@ -105,10 +100,7 @@ class VideoTab(SolvingTab):
     def _open_video(self, name: str, content: bytes) -> None:
         with ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=self.desk.scratch)))
-            try:
-                footage = stack.enter_context(Footage(reopening.stored(name, content, folder)))
-            except MotiondbError as error:
-                raise MotiondbError(str(error).replace(f"{folder}/", "")) from None
+            footage = stack.enter_context(Footage(reopening.stored(name, content, folder)))
             self._held.close()
             self._held, self._footage, self._crop = stack.pop_all(), footage, Crop()
         self.desk.timeline.seek(0)
@@ -124,15 +116,33 @@ class VideoTab(SolvingTab):
         with self.desk.folder() as folder:
             file = reopening.stored(name, content, folder)
             if file.suffix.lower() == ".zip":
-                request = reopening.unpacked(file, self.db)
+                if (
+                    keypoints := (saved := reopening.unpacked(file, self.db)).request.keypoints
+                ) is None:
+                    raise MotiondbError("it has no key frames. Open it under Path and marks.", name)
+                self.reopen(saved)
             else:
-                fps = self._footage.fps if self._footage else None
-                request = replace(self.request, keypoints=motiondb.read_keypoints(file, fps=fps))
-        if request.keypoints is None:
-            raise MotiondbError("it has no key frames. Open it under Path and marks.", name)
-        self.change(request, solve=False)
-        self.desk.timeline.seek(float(request.keypoints.times[0]))
-        self.desk.say(f"Opened {counted(len(request.keypoints), 'key frame')}.")
+                keypoints = self._timed(file)
+                self.change(replace(self.request, keypoints=keypoints), solve=False)
+        self.desk.timeline.seek(float(keypoints.times[0]))
+        opened, last = f"Opened {counted(len(keypoints), 'key frame')}", keypoints.times[-1]
+        if self._footage and last > (seconds := self._footage.seconds or 0):
+            late = f"{opened}, until {last:g} s, but the video ends at {seconds:g} s."
+            self.desk.say(f"{late} Check that they are this video's.", kind="warning")
+        else:
+            self.desk.say(f"{opened}.")
+
+    def _timed(self, file: Path) -> Keypoints:
+        """At the file's own times, or if it only counts frames, at the video's rate."""
+        with held_warnings() as notes:
+            motiondb.read_keypoints(file)
+        fps = None
+        if any(RATE_FLAG in note for note in notes) and not (
+            fps := self._footage and self._footage.fps
+        ):
+            remedy = "Open its video first, which gives their rate."
+            raise MotiondbError(f"it counts frames, and not seconds. {remedy}", file)
+        return motiondb.read_keypoints(file, fps=fps)
 
     def _here(self) -> tuple[int | None, Marks]:
         """This moment's key frame and its marks, or else none, and the last one's as a guess."""
@@ -176,7 +186,23 @@ class VideoTab(SolvingTab):
                 )
             )
         self._tools.show(*self._controls(key, marks))
-        self._depths.show(*([] if key is None or timeline.playing else self._flips(key, marks)))
+        if key is None or timeline.playing:
+            self._depths.show()
+        else:
+            self._depths.show(*marking_panel.flips(self._lifted, key, marks))
+
+    def _controls(self, key: int | None, marks: Marks) -> list[Child]:
+        playing, asked = self.desk.timeline.playing, self._next_joint(marks)
+        told = marking_panel.told(
+            asked, playing=playing, keyed=key is not None, solved=self.shows_result
+        )
+        actions = marking_panel.actions(
+            self.request,
+            keyed=key is not None,
+            undoable=bool(self._history),
+            skipped=bool(self._skipped),
+        )
+        return [told if self._footage else marking_panel.STEPS, *actions]
 
     def _solved(self) -> Pixels:
         if not (self.shows_result and self.result and (view := self.result.plan.view)):
@@ -187,67 +213,6 @@ class VideoTab(SolvingTab):
         roles = motion.skeleton.roles
         pixels = view.project(motion.world_positions[frame, list(roles.values())], seconds)
         return dict(zip(roles, pixels.tolist(), strict=True))
-
-    def _told(self, key: int | None, marks: Marks) -> Child:
-        if self._footage is None:
-            return tag("ol", *(tag("li", step) for step in STEPS))
-        if self.desk.timeline.playing:
-            told = hint("Green is the result." if self.shows_result else "Pause to mark a frame.")
-        elif joint := self._next_joint(marks):
-            ask = tag("b", f"Click the person's {joint.replace('_', ' ')}. ", id="asked")
-            told = tag(
-                "div",
-                tag("p", ask, button("It is hidden", "skip", joint)),
-                hint("Their own left is blue, and right is red. The wheel zooms."),
-            )
-        elif key is None:
-            told = hint("The faint joints are the last key frame's. Drag them to make this a key.")
-        else:
-            told = hint("Drag a joint, or the background to move all. Shift-click removes one.")
-        result = "Green is the result." * (self.shows_result and not self.desk.timeline.playing)
-        return tag("div", told, hint(result), style="min-height:4.6em")
-
-    def _flips(self, key: int, marks: Marks) -> list[Child]:
-        flips = [
-            row(
-                own.replace("_", " "),
-                "nearer" if sign > 0 else "farther",
-                *("flip", own),
-                pressed=bool(marks[own][3]),
-            )
-            for pair in (LIMBS[:2], LIMBS[2:])
-            for part in (1, 2)
-            for own in (pair[0][part], pair[1][part])
-            if own in marks and (sign := marks[own][3] or self._lifted.nearer(key, own))
-        ]
-        if not (flips and (poses := self._lifted.poses)):
-            return []
-        return [
-            heading("Depth"),
-            hint("Nearer to the camera than the joint it hangs from, or farther? Click to flip."),
-            tag("div", *flips, id="flips"),
-            hint("Left and right seem swapped here, and are put back." * bool(poses.swapped[key])),
-        ]
-
-    def _controls(self, key: int | None, marks: Marks) -> list[Child]:
-        undo = button("Undo", "undo") if self._history else None
-        if self.request.keypoints is None:
-            return [self._told(key, marks), undo]
-        actions = tag(
-            "p",
-            button("◂ Key", "key", -1),
-            button("Key ▸", "key", 1),
-            undo,
-            button("Clear", "clear"),
-            None if key is None else button("Remove key", "unkey"),
-            button("Ask for hidden joints", "unskip") if self._skipped else None,
-        )
-        solve = tag(
-            "p",
-            button("Solve", "solve", kind="main"),
-            button("Bend the capture onto the joints", "fit", pressed=self.request.fit),
-        )
-        return [self._told(key, marks), actions, solve]
 
     def do_place(self, u: float, v: float) -> None:
         if joint := self._next_joint(marks := self._here()[1]):
@@ -291,6 +256,7 @@ class VideoTab(SolvingTab):
             self._crop = self._crop.zoomed(factor, u, v, self._footage.size)
 
     def do_clear(self) -> None:
+        self._skipped.clear()
         self.change(Request(), solve=False)
         self.desk.say(self.first_step)
 
