@@ -16,12 +16,26 @@ from motiondb.render.gl.device import Device
 from motiondb.stage.hair import fibres
 from motiondb.stage.hair.grooming import Groom
 from motiondb.stage.hair.state import Strands
-from motiondb.stage.hair.strips import LEVELS, cap_of, grid_triangles, strips_of
+from motiondb.stage.hair.strips import (
+    TIE_TONE,
+    Cap,
+    cap_of,
+    count_of,
+    grid_triangles,
+    strips_of,
+    tie,
+)
 
-LEVEL_PIXELS = (650.0, 220.0)  # to a metre of head space, below which the next level will do
-CORE_SHARE = 0.6  # of a strip's width
-CORE_SUNK = 0.005  # metres behind its strip, so that its edge does not cut those beside it
+# To a metre of head space, below which the next level will do. The first is for fine pictures.
+LEVEL_PIXELS = (1300.0, 600.0, 220.0)
+CAP_GRIDS = ((72, 12), (48, 9), (36, 9), (24, 7))
+SHADOW_LEVEL = 2  # a shadow is blurred, so this level will do
+MULTISAMPLE = 0x809D
+CORE_SHARE = 0.62  # of a strip's width
+CORE_SUNK = 0.003  # metres behind its strip, so that its edge does not cut those beside it
+CORED = 0.6  # the share of the strips, nearest first, whose cores are drawn
 LAYER_METRES = 0.06  # by which the top layer is sorted as nearer than the lowest
+CAP_TONE = 0.7
 REACH_METRES = 0.03  # of a strip from its strand, at most
 _MOVING = "3f 3f", "place", "tangent"
 _STILL = {
@@ -48,6 +62,7 @@ class _Mesh:
 class HairBatch:
     strands: Strands
     strips: _Mesh
+    shadow: _Mesh
     cap: _Mesh
     eye: Floats
     distance: float
@@ -63,8 +78,8 @@ def pieces_of(strands: Strands) -> Floats:
 
 
 class Hairs:
-    def __init__(self, device: Device) -> None:
-        self._device = device
+    def __init__(self, device: Device, *, fine: bool) -> None:
+        self._device, self._fine = device, fine
         self._used: dict[tuple[Groom, int], int] = {}
 
     def begin(self) -> None:
@@ -73,13 +88,13 @@ class Hairs:
     def batch(self, strands: Strands, eye: Floats, pixels_a_metre: float) -> HairBatch:
         device, groom, head = self._device, strands.groom, strands.head
         scale = float(np.linalg.norm(head[:, 0]))
-        level = sum(pixels_a_metre * scale < least for least in LEVEL_PIXELS)
-        copy = self._used[groom, level] = self._used.get((groom, level), 0) + 1
-        strips = device.once(("hair", groom, level, copy), lambda: self._strips(groom, level))
-        cap = device.once(("cap", groom.style, level), lambda: self._cap(groom.style, level))
-        points = strands.every_strand(count := LEVELS[level][0]).astype("f4")
-        spline = strips_of(groom, level).spline.swapaxes(0, 1).repeat(2, axis=0)
-        strips.moving.write(spline.reshape(-1, points.shape[1]).astype("f4") @ points)
+        level = max(sum(pixels_a_metre * scale < least for least in LEVEL_PIXELS), not self._fine)
+        points = strands.every_strand(count := count_of(groom, level)).astype("f4")
+        strips = shadow = self._moved(groom, level, points)
+        if level < SHADOW_LEVEL and not self._fine:
+            shadow = self._moved(groom, SHADOW_LEVEL, points)
+        own = groom.style, *CAP_GRIDS[level]
+        cap = device.once(("cap", own), lambda: self._cap(cap_of(*own), CAP_TONE))
         own_eye = (eye - head[:, 3]) @ head[:, :3] / scale**2
         middles = points.mean(axis=1)
         away, ranges = middles - own_eye, np.linalg.norm(middles - own_eye, axis=1)
@@ -88,11 +103,19 @@ class Hairs:
         outer = groom.layers[:count] * np.clip(1 - 4 * behind, -1, 1)
         order = np.argsort(LAYER_METRES * outer - ranges, kind="stable")
         strips.indices.write(strips.triangles[order])
-        return HairBatch(strands, strips, cap, eye, float(ranges.mean()) * scale)
+        return HairBatch(strands, strips, shadow, cap, eye, float(ranges.mean()) * scale)
+
+    def _moved(self, groom: Groom, level: int, points: Floats) -> _Mesh:
+        copy = self._used[groom, level] = self._used.get((groom, level), 0) + 1
+        mesh: _Mesh = self._device.once((groom, level, copy), lambda: self._strips(groom, level))
+        spline = strips_of(groom, level).spline.swapaxes(0, 1).repeat(2, axis=0)
+        own = points[: count_of(groom, level)]
+        mesh.moving.write(spline.reshape(-1, points.shape[1]).astype("f4") @ own)
+        return mesh
 
     def draw_shadow(self, batch: HairBatch, seen_by: bytes, way: Floats) -> None:
-        program = self._device.program("hair", "depth", core=True)
-        self._draw(batch, batch.strips, program, seen_by=seen_by, looking=(*way, 0.0), sunk=0.0)
+        program = self._device.program("hair", "depth", casting=True)
+        self._draw(batch, batch.shadow, program, seen_by=seen_by, looking=(*way, 0.0), sunk=0.0)
 
     def draw(
         self, batch: HairBatch, defines: dict[str, int], *, deep: bool, **uniforms: Any
@@ -102,18 +125,28 @@ class Hairs:
         lit = device.program("hair", "hair", lit=True, **defines)
         uniforms |= {"looking": (*batch.eye, 1.0), "colour": batch.strands.colour, "sunk": 0.0}
         under, over = self._texture(fibres.undergrowth), self._texture(fibres.atlas)
+        if batch.strands.groom.style == "ponytail":
+            band = device.once(tie, lambda: self._cap(tie(), TIE_TONE))
+            self._draw(batch, band, lit, fibres=under, **uniforms)
+        # The texture makes a strip's edges, and a processor pays fivefold to sample the triangle's.
+        device.context.disable_direct(MULTISAMPLE)
         target.depth_mask = False
-        self._draw(batch, batch.cap, lit, fibres=under, **uniforms)
+        self._draw(batch, batch.cap, lit, fibres=under, **uniforms | {"sunk": -CORE_SUNK})
         target.depth_mask = True
         core = device.program("hair", "depth", core=True)
-        self._draw(batch, batch.strips, core, **uniforms | {"sunk": CORE_SUNK})
+        target.color_mask = (False,) * 4
+        self._draw(batch, batch.strips, core, CORED, **uniforms | {"sunk": CORE_SUNK})
+        target.color_mask = (True,) * 4
         target.depth_mask = False
         self._draw(batch, batch.strips, lit, fibres=over, **uniforms)
         target.depth_mask = True
         if deep:
             self._draw(batch, batch.strips, device.program("hair", "hair"), fibres=over, **uniforms)
+        device.context.enable_direct(MULTISAMPLE)
 
-    def _draw(self, batch: HairBatch, mesh: _Mesh, program: Any, **uniforms: Any) -> None:
+    def _draw(
+        self, batch: HairBatch, mesh: _Mesh, program: Any, share: float = 1.0, **uniforms: Any
+    ) -> None:
         device = self._device
 
         def make() -> Any:
@@ -123,7 +156,8 @@ class Hairs:
             return device.own(device.context.vertex_array(program, content, mesh.indices))
 
         device.set(program, head=batch.strands.head.T.astype("f4").tobytes(), **uniforms)
-        device.once((mesh, program), make).render()
+        drawn = mesh.triangles[int((1 - share) * len(mesh.triangles)) :].size
+        device.once((mesh, program), make).render(vertices=drawn, first=mesh.triangles.size - drawn)
 
     def _texture(self, pixels: Any) -> Any:
         def make() -> Any:
@@ -139,7 +173,7 @@ class Hairs:
         strips, sides = strips_of(groom, level), np.array([-0.5, 0.5])
         count, bends = strips.along.shape
         solid = (strips.columns < fibres.COLUMNS - fibres.WISPS)[:, None]
-        cores = CORE_SHARE * solid * np.interp(strips.along, [0.02, 0.1, 0.65, 0.82], [0, 1, 1, 0])
+        cores = CORE_SHARE * solid * np.interp(strips.along, [0.1, 0.18, 0.68, 0.84], [0, 1, 1, 0])
         across = (strips.columns[:, None, None] + 0.5 + sides) / fibres.COLUMNS
         vectors = strips.tangents, strips.normals, strips.offsets, strips.grain
         columns = [own[..., axis, None] for own in vectors for axis in range(3)]
@@ -149,9 +183,8 @@ class Hairs:
         triangles = grid_triangles(bends, 2).ravel() + 2 * bends * np.arange(count)[:, None]
         return self._mesh(np.zeros((count, bends, 2, 6)), still, triangles)
 
-    def _cap(self, style: str, level: int) -> _Mesh:
-        cap = cap_of(style, *((72, 12), (36, 9), (24, 7))[level])
-        shape = np.broadcast_to([0, 0, 0.45, 0.8], (*cap.uvs.shape[:2], 4))
+    def _cap(self, cap: Cap, tone: float) -> _Mesh:
+        shape = np.broadcast_to([0, 0, 0.45, tone], (*cap.uvs.shape[:2], 4))
         still = np.dstack([cap.grain, cap.normals, 0 * cap.grain, cap.grain, shape, cap.uvs])
         triangles = grid_triangles(*cap.uvs.shape[:2])
         return self._mesh(np.dstack([cap.places, cap.grain]), still, triangles)

@@ -51,7 +51,7 @@ class Renderer:
             )
         context = device.context
         self.meshes = Meshes(device)
-        self._hairs = Hairs(device)
+        self._hairs = Hairs(device, fine=fine)
         self._shadows = Shadows(device, self.meshes, size, fine=fine)
         self._uniforms = device.own(context.buffer(reserve=FRAME_BYTES, dynamic=True))
         colours = context.texture(size, 4, samples=device.samples)

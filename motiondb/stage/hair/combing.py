@@ -40,7 +40,11 @@ def roots_of(style: str, count: int, random: np.random.Generator) -> Floats:
     places = scalp.skin().at(ways)
     places = places[places[:, 1] > scalp.hairline(scalp.around(places))]
     inside = scalp.above_hairline(places)
-    places, inside = places[inside > 0.002], inside[inside > 0.002]
+    kept = inside > 0.003
+    if style in ("short", "ponytail"):  # the ears are bare, and the cap alone makes the sideburns
+        kept &= _over_ear(places) < 0.002
+        kept &= (places[:, 1] > 0.014) | (places[:, 2] < CENTRE[2])
+    places, inside = places[kept], inside[kept]
     ahead = np.interp(places[:, 2], [-0.11, -0.05], [0.25, 1])
     if style == "ponytail":
         crowding = 1 + 2.5 * np.exp(-inside / 0.012)
@@ -54,6 +58,15 @@ def roots_of(style: str, count: int, random: np.random.Generator) -> Floats:
         gaps = np.minimum(gaps, ((own - own[:, chosen[-1], None]) ** 2).sum(axis=0))
         chosen.append(int((gaps * crowding**2).argmax()))
     return places[chosen]
+
+
+def _over_ear(places: Floats) -> Floats:
+    """By how much hair would be held off the skin there."""
+    return scalp.skin().height(places) - scalp.drape().height(places)
+
+
+def tie_place() -> Floats:
+    return scalp.drape().at(TIE_WAY[None], 0.017)[0]
 
 
 def _on_parting(places: Floats, style: str) -> Floats:
@@ -71,10 +84,10 @@ def loose(
     count, shell, short = len(roots), scalp.drape(), style == "short"
     parted = roots - _on_parting(roots, style)
     layers = np.exp(-length(parted) / 0.07) * random.uniform(0.7, 1, count)
-    body = {"short": 0.013, "curly": 0.019}.get(style, 0.013) * min(1, metres / 0.07)
+    body = {"short": 0.012, "curly": 0.021}.get(style, 0.014) * min(1, metres / 0.07)
     heights = CLEAR_METRES + body * layers**0.8
     away = normalized(parted * [1, 0, 1] * np.where(roots[:, 2:] > CROWN_Z, [1, 0, 0], 1))
-    stray = random.normal(size=(count, 3)) * (0.13 if short else 0.03)
+    stray = random.normal(size=(count, 3)) * (0.08 if short else 0.03)
     sides, path, place = np.sign(away[:, 0]), [roots], roots
     for step in range(1, int(1.2 * metres / _STEP) + 3):
         gone, (x, y, z), normals = step * _STEP, place.T, shell.normals(place)
@@ -125,8 +138,9 @@ def _cut(
 ) -> Floats:
     count, arcs = len(paths), _arcs(paths)
     if short:
-        ends = scalp.hairline(scalp.around(paths)) - 0.003 - max(metres - 0.08, 0)
-        most = metres * np.interp(paths[:, 0, 1], [0, 0.09], [0.45, 1])
+        ends = scalp.hairline(scalp.around(paths)) + 0.002 - max(metres - 0.08, 0)
+        ends += (_over_ear(paths) > 0.004) * (metres < 0.1)
+        most = metres * np.interp(paths[:, 0, 1], [-0.05, 0, 0.09], [0.3, 0.5, 1])
         most = most * random.uniform(0.8, 1.1, count)
     else:
         ragged = metres**2 * 0.25 * random.uniform(0, 1, count) ** 2 * (0.4 + layers)
@@ -150,17 +164,20 @@ def tied(metres: float, roots: Floats, points: int, random: np.random.Generator)
     between = ways[:, None] * np.sin((1 - shares) * angles) + last[:, None] * np.sin(
         shares * angles
     )
+    # Hair from the temples is drawn up over the ears.
+    temples = np.interp(roots[:, 1], [0.02, 0.06], [0.13, 0]) * (roots[:, 2] > CENTRE[2])
+    between = normalized(between) - temples[:, None, None] * np.sin(np.pi * shares) * _DOWN
     sag = 0.1 * (angles[..., 0] / (ON_SCALP - 2)) ** 2 / 8
     lying = shell.at(between, CLEAR_METRES + sag + 0.005 * layers[:, None])
     lying[:, 0] = roots
     gone = np.linspace(0, 1, 200) * metres
     pitch = -np.pi / 2 + (np.pi / 2 + 0.45) * np.exp(-gone / 0.032)
     along = np.column_stack([0 * pitch, np.sin(pitch), -np.cos(pitch)])
-    spine = shell.at(TIE_WAY[None], 0.02)[0] + np.cumsum(along, axis=0) * gone[1]
+    spine = tie_place() + np.cumsum(along, axis=0) * gone[1]
     ends = random.uniform(0.72, 1, (count, 1)) * np.linspace(0, 1, points - ON_SCALP + 1) ** 1.45
     at = np.rint(ends * 199).astype(int)
     radii = np.interp(
-        gone[at], np.array([0, 0.2, 0.5, 1]) * metres, [TIE_RADIUS, 0.026, 0.03, 0.014]
+        gone[at], np.array([0, 0.2, 0.5, 1]) * metres, [TIE_RADIUS, 0.029, 0.034, 0.018]
     )
     outward = across[:, :1, None] * side + across[:, 1:, None] * np.cross(side, along[at])
     tail = spine[at] + outward * (radii * np.sqrt(0.15 + 0.85 * layers)[:, None])[..., None]

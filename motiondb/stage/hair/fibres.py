@@ -25,12 +25,12 @@ def atlas() -> Bytes:
 @cache
 def undergrowth() -> Bytes:
     """Dense hair that thins out to nothing in its last rows. It repeats from side to side."""
-    random, count = np.random.default_rng(3), 420
+    random, count = np.random.default_rng(3), 230
     places = random.uniform(0, 4 * WIDTH, count) + random.normal(0, 2, count) * _ALONG
     ends = 1 - 0.75 * random.uniform(0, 1, count) ** 0.6
     opacities = 0.8 * np.clip((ends - _ALONG) / 0.2, 0, 1)
     texels = _painted(places, opacities, 4 * WIDTH, random)
-    texels[..., 3] = 1 - (1 - texels[..., 3]) * np.interp(_ALONG, [0.05, 0.95], [0, 1]) ** 0.8
+    texels[..., 3] = 1 - (1 - texels[..., 3]) * np.interp(_ALONG, [0.05, 0.75], [0, 1]) ** 0.8
     return _bytes(texels)
 
 
@@ -41,8 +41,8 @@ def _strip(random: np.random.Generator, wisp: bool) -> Floats:
     places = WIDTH / 2 + 0.38 * WIDTH * (across + (0.25 if wisp else 0.1) * waves)
     # Hairs at a strip's edges start later and end sooner, which thins it to a point.
     ends = 1 - random.uniform(0, 1, count) * (0.12 + 0.2 * abs(across))
-    starts = random.uniform(0, 0.035, count) * (0.3 + abs(across))
-    opacities = np.clip((ends - _ALONG) / 0.12, 0, 1) * np.clip((_ALONG - starts) / 0.02, 0, 1)
+    starts = random.uniform(0, 0.07, count) * (0.3 + abs(across))
+    opacities = np.clip((ends - _ALONG) / 0.12, 0, 1) * np.clip((_ALONG - starts) / 0.06, 0, 1)
     return _painted(places, opacities * (0.55 if wisp else 0.85), WIDTH, random)
 
 

@@ -13,8 +13,8 @@ from motiondb.stage.hair import combing, scalp
 from motiondb.stage.hair.styles import Hair
 
 DRAWN = 640  # strands in a close-up, however many guides there are
-LOCKS = 90
-GATHERING = {"short": 0.45, "bob": 0.25, "long": 0.4, "ponytail": 0.3, "curly": 0.7}  # at the tips
+LOCKS = 70
+GATHERING = {"short": 0.3, "bob": 0.25, "long": 0.4, "ponytail": 0.3, "curly": 0.75}  # at the tips
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,8 @@ def _groom(style: str, metres: float, guides: int) -> Groom:
         combed = combing.loose(style, metres, roots, int(np.clip(5 + 24 * metres, 6, 13)), random)
     points, fixed = combed.points.copy(), combed.fixed
     locks = _nearest(points, LOCKS)
-    pull = GATHERING[style] * np.linspace(0, 1, points.shape[1] - fixed + 1)[1:, None] ** 1.2
+    ease = 0.5 if style == "curly" else 1.2
+    pull = GATHERING[style] * np.linspace(0, 1, points.shape[1] - fixed + 1)[1:, None] ** ease
     gaps = (points[locks] - points)[:, fixed:]
     ways = normalized(np.diff(points, axis=1))[:, fixed - 1 :]
     points[:, fixed:] += pull * (gaps - ways * (gaps * ways).sum(axis=-1, keepdims=True))

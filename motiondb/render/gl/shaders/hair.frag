@@ -15,7 +15,7 @@ out vec4 result;
 
 const vec4 SHIFTS = vec4(0.05, -0.17, 0.05, -0.17);     // R and TRT of the key, then of the sky
 const vec4 NARROWNESS = vec4(22.0, 7.0, 11.0, 4.0);
-const float SURFACE = 0.085;
+const float SURFACE = 0.1;
 
 void main() {
     vec4 own = texture(fibres, texture_place);
@@ -24,7 +24,7 @@ void main() {
     vec4 lobes = max(1.0 - off * off * NARROWNESS, 0.0);
     lobes *= lobes;
     lobes *= lobes * (0.25 + 1.8 * own.b);
-    vec3 sum = scattered * (0.5 + 0.85 * own.r)
+    vec3 sum = scattered * (0.42 + 1.0 * own.r)
         + SURFACE * (key_light * lobes.x + sky_light * lobes.z)
         + tint * (key_light * lobes.y + sky_light * lobes.w) * 0.5;
     result = vec4(sqrt(max(toned(sum), 0.0)) * own.a, own.a);

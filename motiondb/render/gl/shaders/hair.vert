@@ -50,16 +50,20 @@ void main() {
     float scale = length(head[0]);
     mat3 axes = mat3(head) / scale;
     vec3 t = normalize(tangent);
-    vec3 n = normalize(axes * turned(rest_normal, rest_tangent, t));
+    // The farther hair has swung from its style, the more its outside is simply away from the head.
+    vec3 outward = normalize(place - vec3(0.0, -0.005, -0.07)) * 3.0 * (1.0 - dot(t, rest_tangent));
+    vec3 n = normalize(axes * (turned(rest_normal, rest_tangent, t) + outward));
     vec3 grain = normalize(axes * turned(rest_grain, rest_tangent, t));
     vec3 world = head * vec4(place + turned(rest_offset, rest_tangent, t), 1.0);
     vec3 view = normalize(looking.xyz - looking.w * world);
     // A strip lies flat on the hair under it, but turns to the eye rather than be seen edge on.
     float facing = dot(n, view);
-    vec3 side = cross(grain, view + 3.0 * facing * n);
+    vec3 side = cross(grain, view + 5.0 * facing * n);
     side *= scale * shape.x * inversesqrt(dot(side, side) + 0.02);
 #ifdef CORE
     side *= shape.y;
+#elif defined(CASTING)
+    side *= 1.7 * shape.y;
 #endif
     world += side;
     gl_Position = seen_by * vec4(world - view * (sunk * scale), 1.0);
@@ -91,6 +95,6 @@ void main() {
         }
     }
     scattered = sum * colour * shape.w;
-    tint = 0.7 * colour + 0.07 * hue * sqrt(colour);
+    tint = 0.8 * colour + 0.09 * hue * sqrt(colour);
 #endif
 }
