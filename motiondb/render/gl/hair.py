@@ -30,13 +30,12 @@ from motiondb.stage.hair.strips import (
 LEVEL_PIXELS = (1300.0, 600.0, 220.0)
 CAP_GRIDS = ((72, 12), (48, 9), (36, 9), (24, 7))
 SHADOW_LEVEL = 2  # a shadow is blurred, so this level will do
-MULTISAMPLE = 0x809D
 CORE_SHARE = 0.62  # of a strip's width
 CORE_SUNK = 0.003  # metres behind its strip, so that its edge does not cut those beside it
 CORED = 0.6  # the share of the strips, nearest first, whose cores are drawn
 LAYER_METRES = 0.06  # by which the top layer is sorted as nearer than the lowest
 CAP_TONE = 0.7
-REACH_METRES = 0.03  # of a strip from its strand, at most
+REACH_METRES = 0.028  # of a strip from its strand, at most
 _MOVING = "3f 3f", "place", "tangent"
 _STILL = {
     "rest_tangent": 3,
@@ -128,21 +127,19 @@ class Hairs:
         if batch.strands.groom.style == "ponytail":
             band = device.once(tie, lambda: self._cap(tie(), TIE_TONE))
             self._draw(batch, band, lit, fibres=under, **uniforms)
-        # The texture makes a strip's edges, and a processor pays fivefold to sample the triangle's.
-        device.context.disable_direct(MULTISAMPLE)
         target.depth_mask = False
         self._draw(batch, batch.cap, lit, fibres=under, **uniforms | {"sunk": -CORE_SUNK})
         target.depth_mask = True
         core = device.program("hair", "depth", core=True)
         target.color_mask = (False,) * 4
         self._draw(batch, batch.strips, core, CORED, **uniforms | {"sunk": CORE_SUNK})
+        self._draw(batch, batch.cap, core, **uniforms | {"sunk": CORE_SUNK / 2})
         target.color_mask = (True,) * 4
         target.depth_mask = False
         self._draw(batch, batch.strips, lit, fibres=over, **uniforms)
         target.depth_mask = True
         if deep:
             self._draw(batch, batch.strips, device.program("hair", "hair"), fibres=over, **uniforms)
-        device.context.enable_direct(MULTISAMPLE)
 
     def _draw(
         self, batch: HairBatch, mesh: _Mesh, program: Any, share: float = 1.0, **uniforms: Any
@@ -164,6 +161,7 @@ class Hairs:
             own: Bytes = pixels()
             texture = self._device.context.texture(own.shape[1::-1], 4, own)
             texture.build_mipmaps(0, 3)
+            texture.filter = self._device.context.LINEAR_MIPMAP_NEAREST, self._device.context.LINEAR
             texture.repeat_y = False
             return self._device.own(texture)
 

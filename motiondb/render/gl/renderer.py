@@ -22,6 +22,7 @@ from motiondb.render.gl.device import (
     scissor,
 )
 from motiondb.render.gl.hair import HairBatch, Hairs
+from motiondb.render.gl.hair_layer import hair_layer
 from motiondb.render.gl.meshes import Batch, Meshes
 from motiondb.render.gl.regions import BODY, NOWHERE, RULED, SHADE, covered, quads_of, rect_of
 from motiondb.render.gl.shadows import Shadows, texels_for
@@ -129,16 +130,16 @@ class Renderer:
             matrices = [shadow.matrix(texels) for shadow in shadows]
             self._shadows.cast(matrices, texels, rows, cast_hair)
         if body_rect != NOWHERE:
-            self._bodies(seen, hair, body_rect, setting, seen_by)
+            self._bodies(seen, hair, body_rect, setting, view)
         if shades.any():
             own = seen.balls, setting.contact_strength, seen.stand_ins, seen_by
             shade = self._shadows.shade(shades, cast, len(lights), *own)
         self._compose(setting, quads, shade, onto, weight)
 
     def _bodies(
-        self, seen: Sorted, hair: list[HairBatch], rect: Rect, setting: Setting, seen_by: bytes
+        self, seen: Sorted, hair: list[HairBatch], rect: Rect, setting: Setting, view: View
     ) -> None:
-        lights = len(setting.lighting.lights)
+        lights, seen_by = len(setting.lighting.lights), view.to_clip.T.astype("f4").tobytes()
         context, layer, meshes = self.device.context, self._layer, self.meshes
         defines = {"lights": lights, "taps": 12 if self.fine else 1}
         defines |= {"stand_ins": bool(seen.stand_ins)} | ({"each_pixel": True} if self.fine else {})
@@ -162,14 +163,16 @@ class Renderer:
         context.blend_func = context.ONE, context.ONE_MINUS_SRC_ALPHA
         for batch in seen.solid:
             lit(batch, blended=True)
-        for own in sorted(hair, key=lambda one: -one.distance):
-            self._hairs.draw(
-                own,
-                {"lights": lights, "stand_ins": bool(seen.stand_ins)},
-                deep=setting.lens.f_stop is not None,
-                seen_by=seen_by,
-                shadows=self._shadows.comparing,
-            )
+        if hair and (cells := covered(seen.hairy, self.size, 1)).any():
+            with hair_layer(self.device, layer, cells, view.pixels_at_a_metre):
+                for own in sorted(hair, key=lambda one: -one.distance):
+                    self._hairs.draw(
+                        own,
+                        {"lights": lights, "stand_ins": bool(seen.stand_ins)},
+                        deep=setting.lens.f_stop is not None,
+                        seen_by=seen_by,
+                        shadows=self._shadows.comparing,
+                    )
         for _, batch in seen.ghosts:  # only its nearest surface shows
             meshes.draw_depth(batch, seen_by)
             lit(batch, blended=False, ghost=True)

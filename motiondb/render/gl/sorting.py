@@ -26,8 +26,8 @@ _SQUARE = np.array([[1.0, 0, 1], [1, 0, -1], [-1, 0, 1], [-1, 0, -1]])
 class Sorted:
     """`cast` (points, 3) surround what casts shadows. `balls` are as `contact.vert` takes them.
 
-    `bodies`, `shades` and `contacts` are the edges (count, 4) of what is drawn, of its shadows,
-    and of what the balls darken.
+    `bodies`, `hairy`, `shades` and `contacts` are the edges (count, 4) of what is drawn, of its
+    hair, of its shadows, and of what the balls darken.
     """
 
     solid: list[Batch] = field(default_factory=list)
@@ -38,6 +38,7 @@ class Sorted:
     cast: Floats = field(default_factory=lambda: np.zeros((0, 3)))
     balls: Floats = field(default_factory=lambda: np.zeros((0, 5)))
     bodies: Floats = field(default_factory=lambda: np.zeros((0, 4)))
+    hairy: Floats = field(default_factory=lambda: np.zeros((0, 4)))
     shades: Floats = field(default_factory=lambda: np.zeros((0, 4)))
     contacts: Floats = field(default_factory=lambda: np.zeros((0, 4)))
     pixels_a_metre: float = 0.0
@@ -86,6 +87,7 @@ def _sort_hair(
     edges, seen, nearest = view.bounds(pieces := pieces_of(hair))
     if _cast(result, pieces, view, lights).any() or seen.any():
         result.bodies = np.vstack([result.bodies, edges[seen]])
+        result.hairy = np.vstack([result.hairy, edges[seen]])
         result.cast = np.vstack([result.cast, pieces.reshape(-1, 3)])
         density = view.pixels_at_a_metre / max(float(nearest.min()), view.near)
         result.hair.append((hair, density * (2 if fine else 1) * bool(seen.any())))

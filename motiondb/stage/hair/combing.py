@@ -42,7 +42,7 @@ def roots_of(style: str, count: int, random: np.random.Generator) -> Floats:
     inside = scalp.above_hairline(places)
     kept = inside > 0.003
     if style in ("short", "ponytail"):  # the ears are bare, and the cap alone makes the sideburns
-        kept &= _over_ear(places) < 0.002
+        kept &= _over_ear(places) < 0.004
         kept &= (places[:, 1] > 0.014) | (places[:, 2] < CENTRE[2])
     places, inside = places[kept], inside[kept]
     ahead = np.interp(places[:, 2], [-0.11, -0.05], [0.25, 1])
@@ -94,16 +94,20 @@ def loose(
         way = away * np.interp(y, [0.02, 0.1], [0, 1])[:, None] + stray * (y > 0)[:, None]
         way = way + _DOWN * np.interp(z, [-0.06, -0.015], [1, 0.7])[:, None]
         # The nearer to the face a strand comes, the more it is swept aside.
-        facing = np.interp(z, [-0.05, -0.012], [0, 1]) * np.interp(y, [-0.02, 0.03], [0, 1])
+        facing = np.interp(z, [-0.058, -0.026], [0, 1]) * np.interp(y, [-0.02, 0.03], [0, 1])
         way[:, 0] += sides * facing * 1.3 * (abs(x) < 0.07)
-        way += _BACK * (facing * np.interp(y, [0.045, 0.085], [0.75, 0.1]))[:, None]
+        way += _BACK * (facing * np.interp(y, [0.045, 0.085], [0.95, 0.1]))[:, None]
         way += _BACK * (0.55 * short)
         lying = np.full(count, True) if short else y > 0.015
         way = np.where(lying[:, None], way - normals * dot(way, normals)[:, None], way)
         if not short:
             way += _fall(place, metres, style) * ~lying[:, None]
         place = place + _STEP * normalized(way)
-        wanted = CLEAR_METRES + (heights - CLEAR_METRES) * (1 - np.exp(-gone / 0.014))
+        # It fills out above the ears, or they would show as bumps.
+        full = np.interp(y, [-0.02, 0.03, 0.08], [0, 0.008, 0])
+        full *= np.interp(z, [-0.15, -0.1, -0.06, -0.02], [0, 1, 1, 0])
+        rise = heights - CLEAR_METRES + full * (not short)
+        wanted = CLEAR_METRES + rise * (1 - np.exp(-gone / 0.024))
         low = lying | (shell.height(place) < wanted)
         path.append(place := np.where(low[:, None], shell.at(place - CENTRE, wanted), place))
     paths = np.stack(path, axis=1)
@@ -123,7 +127,7 @@ def _fall(places: Floats, metres: float, style: str) -> Floats:
     if (hem := _hem(metres)) > -0.16:
         return inward * np.interp(y - hem, [0, 0.035, 0.09], [0.75, 0.2, 0])[:, None]
     before = z > -0.062
-    lean = np.interp(y, [-0.3, -0.2, -0.12, -0.04], [0.1, 0.6, 0.5, 0])
+    lean = np.interp(y, [-0.3, -0.2, -0.13, -0.08], [0.15, 0.75, 0.6, 0])
     ahead = np.where(before, np.interp(z, [0, 0.05], [1, 0]), np.interp(z, [-0.2, -0.13], [0, -1]))
     return np.column_stack([-0.1 * np.sign(x) * lean * ~before, 0 * y, ahead * lean])
 
@@ -139,7 +143,7 @@ def _cut(
     count, arcs = len(paths), _arcs(paths)
     if short:
         ends = scalp.hairline(scalp.around(paths)) + 0.002 - max(metres - 0.08, 0)
-        ends += (_over_ear(paths) > 0.004) * (metres < 0.1)
+        ends += (_over_ear(paths) > 0.007) * (metres < 0.1)
         most = metres * np.interp(paths[:, 0, 1], [-0.05, 0, 0.09], [0.3, 0.5, 1])
         most = most * random.uniform(0.8, 1.1, count)
     else:

@@ -43,7 +43,12 @@ def _strip(random: np.random.Generator, wisp: bool) -> Floats:
     ends = 1 - random.uniform(0, 1, count) * (0.12 + 0.2 * abs(across))
     starts = random.uniform(0, 0.07, count) * (0.3 + abs(across))
     opacities = np.clip((ends - _ALONG) / 0.12, 0, 1) * np.clip((_ALONG - starts) / 0.06, 0, 1)
-    return _painted(places, opacities * (0.55 if wisp else 0.85), WIDTH, random)
+    texels = _painted(places, opacities * (0.55 if wisp else 0.85), WIDTH, random)
+    if not wisp:  # nothing is drawn behind a strip's core, so nothing may show through it
+        middle = np.interp(abs(np.arange(WIDTH) + 0.5 - WIDTH / 2) / WIDTH, [0.3, 0.4], [1, 0])
+        solid = middle * np.interp(_ALONG, [0.06, 0.14, 0.74, 0.88], [0, 1, 1, 0])
+        texels[..., 3] += solid * (1 - texels[..., 3])
+    return texels
 
 
 def _painted(places: Floats, opacities: Floats, width: int, random: np.random.Generator) -> Floats:

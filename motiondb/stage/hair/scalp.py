@@ -16,7 +16,7 @@ CENTRE = np.array([0.0, -0.005, -0.07])  # from which the whole of the head's ou
 CELLS = 97  # to a side of a map of directions
 BUILDS = (0.0, 1.0)  # hair keeps clear of the slightest head and of the broadest
 NECK_CUT = np.array([0, -1, -0.3]) / 0.128  # the head ends where this times a place is 1
-DRAPE_METRES = 0.02  # hair bridges the ears, nose and chin in curves no tighter than this
+DRAPE_METRES = 0.035  # hair bridges the ears, nose and chin in curves no tighter than this
 # Degrees round the head from the front, and the height there above which hair grows.
 HAIRLINE = np.array(
     [

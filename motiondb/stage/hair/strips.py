@@ -13,11 +13,11 @@ from motiondb.stage.hair import combing, fibres, scalp
 from motiondb.stage.hair.grooming import DRAWN, Groom
 
 # Strips, and their share of the usual number of bends, at each level of detail.
-LEVELS = ((DRAWN, 1.0), (300, 0.8), (150, 0.6), (80, 0.45))
-WIDTH_METRES = 0.0098  # at the first level. Fewer strips are wider.
+LEVELS = ((DRAWN, 1.0), (220, 0.8), (120, 0.6), (80, 0.45))
+WIDTH_METRES = 0.0092  # at the first level. Fewer strips are wider.
 STRAYS = 0.08  # the share of a close-up's strips that are a few loose hairs
 CURL_METRES, CURL_RADIUS = 0.082, 0.0115  # of one turn
-ROOT_METRES, TIP_METRES = 0.012, 0.045  # over which a strip thickens, and thins out
+ROOT_METRES, TIP_METRES = 0.017, 0.045  # over which a strip thickens, and thins out
 TIE_METRES, TIE_TONE = 0.011, 0.07
 CAP_METRES = (0.0028, 0.0008)  # above the skin: enough for its flat facets, and at the hairline
 
@@ -56,7 +56,7 @@ class Cap:
 
 def count_of(groom: Groom, level: int) -> int:
     """Short strips cover little and cost little, so there are more of them."""
-    return min(LEVELS[level][0] * (2 if groom.style == "short" else 1), DRAWN)
+    return min(LEVELS[level][0] * (3 if groom.style == "short" else 1), DRAWN)
 
 
 @lru_cache(maxsize=32)
@@ -94,7 +94,7 @@ def strips_of(groom: Groom, level: int) -> Strips:
     tips = np.minimum(TIP_METRES, 0.55 * arcs[:, -1:])
     widths = WIDTH_METRES * (DRAWN / count) ** 0.5 * np.interp(left / tips, [0, 1], [0.45, 1])
     widths *= np.interp(arcs[:, -1:], [0.01, 0.06], [0.6, 1])
-    widths *= np.interp(arcs, [0, 2 * ROOT_METRES], [0.7, 1])
+    widths *= np.interp(arcs, [0, 2 * ROOT_METRES], [0.8, 1])
     along = (
         0.12 * np.minimum(arcs / ROOT_METRES, 1) + 0.56 * along + 0.32 * (1 - left / tips).clip(0)
     )

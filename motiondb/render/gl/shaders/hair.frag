@@ -4,9 +4,8 @@
 in vec2 texture_place;
 #ifdef LIT
 in vec3 scattered;
-in vec3 key_light, sky_light;
-in vec2 slants;
-flat in vec3 tint;
+in vec2 shines, slants;
+flat in vec3 tint, white;
 #endif
 
 uniform sampler2D fibres;
@@ -23,10 +22,9 @@ void main() {
     vec4 off = slants.xxyy + SHIFTS + 0.3 * (own.g - 0.5);
     vec4 lobes = max(1.0 - off * off * NARROWNESS, 0.0);
     lobes *= lobes;
-    lobes *= lobes * (0.25 + 1.8 * own.b);
-    vec3 sum = scattered * (0.42 + 1.0 * own.r)
-        + SURFACE * (key_light * lobes.x + sky_light * lobes.z)
-        + tint * (key_light * lobes.y + sky_light * lobes.w) * 0.5;
+    lobes *= lobes;
+    vec2 both = (shines.x * lobes.xy + shines.y * lobes.zw) * (0.25 + 1.8 * own.b);
+    vec3 sum = scattered * (0.42 + own.r) + SURFACE * both.x * white + 0.5 * both.y * tint;
     result = vec4(sqrt(max(toned(sum), 0.0)) * own.a, own.a);
 #else
     if (own.a < 0.2) discard;

@@ -17,9 +17,9 @@ uniform vec3 colour;
 uniform sampler2DShadow shadows;
 
 out vec3 scattered;
-out vec3 key_light, sky_light;
+out vec2 shines;  // how strongly the key and the sky make highlights
 out vec2 slants;  // the hair's cosines with the half-way vectors of those two
-flat out vec3 tint;
+flat out vec3 tint, white;
 
 // Light gets some way into hair, so the map is asked at several depths.
 float unshaded(int light, vec3 world, vec3 n, float scale) {
@@ -76,9 +76,8 @@ void main() {
     vec3 deep = mix(hue, vec3(1.0), 0.35 + 0.65 * open) * open;
     vec3 sum = ambient_at(normalize(n + 0.3 * view)) * deep;
     vec3 sky_way = normalize(view + vec3(0.0, 0.75, 0.0));
-    sky_light = ambient_at(reflect(-view, n)) * open * open * smoothstep(-0.1, 0.5, facing);
+    vec3 key_light = vec3(0.0), sky_light = ambient_at(reflect(-view, n)) * open * open * smoothstep(-0.1, 0.5, facing);
     slants = vec2(0.0, dot(grain, normalize(sky_way + view)));
-    key_light = vec3(0.0);
     for (int light = 0; light < LIGHTS; light++) {
         vec3 way = light_way[light].xyz, between = normalize(way + view + 1e-5);
         float lit = unshaded(light, world, n, scale), towards = dot(n, way), along = dot(grain, way);
@@ -95,6 +94,10 @@ void main() {
         }
     }
     scattered = sum * colour * shape.w;
-    tint = 0.8 * colour + 0.09 * hue * sqrt(colour);
+    // Roots rise steeply, and would each catch a speck of light.
+    shines = vec2(dot(key_light, vec3(0.33)), dot(sky_light, vec3(0.33))) * min(0.3 + 5.0 * uv.y, 1.0);
+    white = light_colour[0].rgb * min(LIGHTS, 1) + ambient[0].rgb + 1e-4;
+    white /= dot(white, vec3(0.33));
+    tint = white * (0.8 * colour + 0.09 * hue * sqrt(colour));
 #endif
 }
