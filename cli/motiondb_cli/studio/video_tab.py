@@ -136,10 +136,9 @@ class VideoTab(SolvingTab):
         """At the file's own times, or if it only counts frames, at the video's rate."""
         with held_warnings() as notes:
             motiondb.read_keypoints(file)
-        fps = None
-        if any(RATE_FLAG in note for note in notes) and not (
-            fps := self._footage and self._footage.fps
-        ):
+        if not any(RATE_FLAG in note for note in notes):
+            return motiondb.read_keypoints(file)
+        if not (fps := self._footage.fps if self._footage else None):
             remedy = "Open its video first, which gives their rate."
             raise MotiondbError(f"it counts frames, and not seconds. {remedy}", file)
         return motiondb.read_keypoints(file, fps=fps)

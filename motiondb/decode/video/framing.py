@@ -65,6 +65,7 @@ def fit_of(result: Stitched, found: Reconstruction, view: View) -> Fit:
     if (last := times[marks.confidence.any(axis=1)][-1]) > result.motion.seconds + 0.1:
         cause = f"the keypoints go on until {last:g} s"
         misses.append(f"{cause}, but the result ends at {result.motion.seconds:.3g} s.")
+    remedy = "" if result.plan and result.plan.fit else " --fit bends the capture onto them."
     spans = np.gradient(times) if len(times) > 1 else np.full(1, np.inf)
     for limb in range(len(figure.groups)):
         own = figure.limbs == limb
@@ -77,7 +78,7 @@ def fit_of(result: Stitched, found: Reconstruction, view: View) -> Fit:
             misses.append(
                 f"at {when(far)} {worst} and the joints beside it are up to "
                 f"{100 * errors[far].max():.0f} cm from their keypoints: the capture has no such "
-                "movement, or cannot reach it in time."
+                f"movement, or cannot reach it in time.{remedy}"
             )
     notes = [f"left and right were swapped at {when(found.swapped)}, and have been put back."]
     error = float((apart * weights).sum() / max(weights.sum(), 1e-12))

@@ -141,7 +141,9 @@ def test_slow_motion_is_only_for_a_slow_person():
 def test_a_real_video_gives_its_three_squats_with_calm_pauses_and_feet(mocap, scene):
     video = FollowKeypoints.read(scene / "squats_keypoints.json", fps=5)
     db = build(mocap / "exercise", mirror=True)
-    with pytest.warns(MotiondbWarning, match="wrist"):  # the capture holds its arms otherwise
+    with pytest.warns(
+        MotiondbWarning, match="wrist.*--fit"
+    ):  # the capture holds its arms otherwise
         result = stitch(query(db, video))
     marks, places = video.keypoints, result.world_positions
     hips = marks.points[:, [marks.joints.index(f"{s}_hip") for s in ("left", "right")], 1].mean(1)
