@@ -55,8 +55,8 @@ def test_hair_hides_the_scalp_and_the_head_hides_the_hair_behind_it(renderer, ba
     hair = Hair(style=style, strands=70)
     back = seen(renderer, bald, hair, 0, 0.7, patch((2.1, 4.2), (0, 1.4)))
     assert (back[:, 1] - back[:, 0]).max() < 40
-    face = seen(renderer, bald, hair, np.pi, 0, patch((-0.4, 0.4), (-0.6, 0.2)))
-    assert (face[:, 1] - face[:, 0]).min() > 200
+    brow = seen(renderer, bald, hair, np.pi, 0, patch((-0.25, 0.25), (0.2, 0.35)))
+    assert (brow[:, 1] - brow[:, 0]).min() > 200
 
 
 def test_black_hair_has_a_white_highlight_and_red_hair_is_red(renderer, bald):

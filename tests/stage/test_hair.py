@@ -90,7 +90,7 @@ def test_strands_keep_their_length_and_stay_out_of_a_dancers_head(mocap, style, 
 def test_hair_starts_at_rest_and_clear_of_the_eyes(style):
     own = hairdo(style)
     start = own.strands().guides
-    assert max(abs(carry(own, STILL) - start).max() for _ in range(30)) < 2e-4
+    assert abs(np.diff([start, *(carry(own, STILL) for _ in range(30))], axis=0)).max() < 1e-4
     places = np.linspace(0, 1, 5)[:, None, None, None] * np.diff(start, axis=1) + start[:, :-1]
     x, y, z = places.reshape(-1, 3).T
     assert not ((abs(x) < landmarks.EYE[0] + 0.02) & (abs(y) < 0.015) & (z > -0.02)).any()

@@ -13,8 +13,9 @@ import numpy as np
 from motiondb.formats.model import CORNERS
 from motiondb.kernels import Bytes, Floats
 from motiondb.render.gl.device import Device
+from motiondb.render.gl.views import View
 from motiondb.stage.hair import fibres
-from motiondb.stage.hair.grooming import Groom
+from motiondb.stage.hair.grooming import DRAWN, Groom
 from motiondb.stage.hair.state import Strands
 from motiondb.stage.hair.strips import (
     TIE_TONE,
@@ -35,7 +36,7 @@ CORE_SUNK = 0.003  # metres behind its strip, so that its edge does not cut thos
 CORED = 0.6  # the share of the strips, nearest first, whose cores are drawn
 LAYER_METRES = 0.06  # by which the top layer is sorted as nearer than the lowest
 CAP_TONE = 0.7
-REACH_METRES = 0.028  # of a strip from its strand, at most
+REACH_METRES, STRAIGHT_REACH_METRES = 0.028, 0.02  # of a strip from its strand, at most
 _MOVING = "3f 3f", "place", "tangent"
 _STILL = {
     "rest_tangent": 3,
@@ -74,6 +75,18 @@ def pieces_of(strands: Strands) -> Floats:
     low, high = np.minimum(lows[1:], lows[:-1]), np.maximum(highs[1:], highs[:-1])
     corners: Floats = low[:, None] + CORNERS * (high - low)[:, None]
     return corners @ strands.head[:, :3].T + strands.head[:, 3]
+
+
+def edges_of(strands: Strands, view: View) -> Floats:
+    """(count, 4) round each segment in the picture, for hair that is all ahead of the camera."""
+    head, (width, height) = strands.head, view.size
+    places = strands.every_strand(DRAWN) @ head[:, :3].T + head[:, 3]
+    shown = view.camera.project(places, width / height)
+    pixels = shown[..., :2] * view.size
+    metres = REACH_METRES if strands.groom.style == "curly" else STRAIGHT_REACH_METRES
+    reach = metres * np.linalg.norm(head[:, 0]) * view.pixels_at_a_metre / shown[..., 2].min()
+    ends = pixels[:, 1:], pixels[:, :-1]
+    return np.dstack([np.minimum(*ends) - reach, np.maximum(*ends) + reach]).reshape(-1, 4)
 
 
 class Hairs:

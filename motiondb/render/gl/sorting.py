@@ -9,7 +9,7 @@ import numpy as np
 
 from motiondb.formats.model import CORNERS, Model
 from motiondb.kernels import Bools, Floats
-from motiondb.render.gl.hair import pieces_of
+from motiondb.render.gl.hair import edges_of, pieces_of
 from motiondb.render.gl.meshes import Batch, Meshes
 from motiondb.render.gl.views import LOWEST_LIGHT, View, on_floor, spread_of
 from motiondb.render.lighting import Light
@@ -17,6 +17,7 @@ from motiondb.stage.figures import Figure
 from motiondb.stage.hair.state import Strands
 
 FEW_COPIES = 8
+CLOSE_HAIR = 600.0  # pixels a metre, from which it pays to find the outline of hair closely
 CONTACT_REACH = 5.0  # times a part's radius: where its hiding of the sky has faded to nothing
 CONTACT_PARTS = 0.25  # of the largest part's radius: a thinner one hides too little to draw
 _SQUARE = np.array([[1.0, 0, 1], [1, 0, -1], [-1, 0, 1], [-1, 0, -1]])
@@ -86,10 +87,12 @@ def _sort_hair(
 ) -> None:
     edges, seen, nearest = view.bounds(pieces := pieces_of(hair))
     if _cast(result, pieces, view, lights).any() or seen.any():
-        result.bodies = np.vstack([result.bodies, edges[seen]])
-        result.hairy = np.vstack([result.hairy, edges[seen]])
+        density, edges = view.pixels_at_a_metre / max(float(nearest.min()), view.near), edges[seen]
+        if density > CLOSE_HAIR and nearest.min() > view.near:
+            edges = edges_of(hair, view)
+        result.bodies = np.vstack([result.bodies, edges])
+        result.hairy = np.vstack([result.hairy, edges])
         result.cast = np.vstack([result.cast, pieces.reshape(-1, 3)])
-        density = view.pixels_at_a_metre / max(float(nearest.min()), view.near)
         result.hair.append((hair, density * (2 if fine else 1) * bool(seen.any())))
 
 

@@ -9,12 +9,13 @@ from motiondb.formats.model import Material, Surface, Texture, rigid
 from motiondb.kernels import Bytes, Floats, Ints
 from motiondb.motion.rotations import cross, normalized
 from motiondb.stage.hair import fibres
-from motiondb.stage.hair.grooming import Groom, groom_of
-from motiondb.stage.hair.strips import cap_of, grid_triangles, strips_of
+from motiondb.stage.hair.physics import USUAL_SHOULDERS, Hairdo
+from motiondb.stage.hair.strips import TIE_TONE, Cap, cap_of, grid_triangles, strips_of, tie
 from motiondb.stage.hair.styles import Hair
 
 LEVEL = 1
 CUTOFF = 0.35  # strips are cut out, not blended, since a viewer does not sort triangles
+TILT = 0.8  # of strips out of the hair's surface, at most, or it would vanish seen edge on
 BURIED_LIGHT = 0.6  # a viewer casts no shadows within the hair, so they are painted on
 
 Piece = tuple[Ints, Floats, Floats, Floats, Floats]  # triangles, places, normals, tones and uvs
@@ -22,14 +23,16 @@ Piece = tuple[Ints, Floats, Floats, Floats, Floats]  # triangles, places, normal
 
 def hair_surface(hair: Hair) -> Surface:
     """In head space, with every vertex in slot 0."""
-    cap, strips = _cap(hair.style), _strips(groom_of(hair))
-    triangles = np.vstack([cap[0], strips[0] + len(cap[1])])
-    places, normals, tones, uvs = (
-        np.vstack(pair) for pair in zip(cap[1:], strips[1:], strict=True)
-    )
+    pieces = [_cap(cap_of(hair.style, 48, 9), BURIED_LIGHT), _strips(hair)]
+    if hair.style == "ponytail":
+        pieces.append(_cap(tie(), TIE_TONE))
+    corners, *vertices = zip(*pieces, strict=True)
+    firsts = np.cumsum([0, *map(len, vertices[0][:-1])])
+    triangles = np.vstack([own + first for own, first in zip(corners, firsts, strict=True)])
+    places, normals, tones, uvs = map(np.vstack, vertices)
     material = Material(
         (*linear(named_colour(hair.colour)).tolist(), 1.0),
-        roughness=0.62,
+        roughness=0.68,
         textures={"colour": Texture(_pixels(), repeats=(True, False))},
         cutoff=CUTOFF,
         two_sided=True,
@@ -46,11 +49,15 @@ def _pixels() -> Bytes:
     return pixels
 
 
-def _strips(groom: Groom) -> Piece:
-    strips, sides = strips_of(groom, LEVEL), np.array([-0.5, 0.5])
+def _strips(hair: Hair) -> Piece:
+    hairdo = Hairdo(hair)
+    hairdo.step(0, np.eye(3, 4), USUAL_SHOULDERS)
+    strips, sides = strips_of(hairdo.groom, LEVEL), np.array([-0.5, 0.5])
     count, bends = strips.along.shape
-    middles = strips.spline[0] @ groom.points[:count] + strips.offsets
-    across = normalized(cross(strips.normals, strips.grain)) * strips.widths[..., None]
+    middles = strips.spline[0] @ hairdo.strands().every_strand(count) + strips.offsets
+    tilts = TILT * np.sin(2.4 * np.arange(count))[:, None] * np.minimum(2 * strips.along, 1)
+    flat = normalized(cross(strips.normals, np.gradient(middles, axis=1)))
+    across = (flat + tilts[..., None] * strips.normals) * strips.widths[..., None]
     places = middles[:, :, None] + sides[:, None] * across[:, :, None]
     tones = strips.tones * (1 - (1 - BURIED_LIGHT) * strips.depths)
     columns = (strips.columns[:, None, None] + 0.5 + sides) / fibres.COLUMNS / 2
@@ -60,10 +67,9 @@ def _strips(groom: Groom) -> Piece:
     return triangles.reshape(-1, 3), places.reshape(-1, 3), normals, tones, uvs.reshape(-1, 2)
 
 
-def _cap(style: str) -> Piece:
-    cap = cap_of(style, 36, 9)
+def _cap(cap: Cap, tone: float) -> Piece:
     there_and_back = 1 - abs(2 * cap.uvs[..., 0] / cap.uvs[..., 0].max() - 1)
     uvs = np.column_stack([0.51 + 0.48 * there_and_back.ravel(), cap.uvs[..., 1].ravel()])
     triangles = grid_triangles(*cap.uvs.shape[:2]).reshape(-1, 3)
-    tones = np.full((len(uvs), 1), BURIED_LIGHT)
+    tones = np.full((len(uvs), 1), tone)
     return triangles, cap.places.reshape(-1, 3), cap.normals.reshape(-1, 3), tones, uvs
