@@ -91,7 +91,9 @@ void light_skin(vec3 albedo, float rough, float scale, float solid) {
 #endif
     float oil = 1.0 + 0.8 * film, wide = pow(max(rough - 0.1 * film, 0.2), 4.0), first_lit = 0.0;
     under = around * GLOW;
-    sheen = ambient_at(reflect(-view, n)) * (oil * (MIRROR + 0.22 * edge * edge));
+    // What faces down mirrors the body, not the sky, or the jaw would have a pale line.
+    float grazing = 0.22 * edge * edge * smoothstep(-0.6, -0.1, n.y);
+    sheen = ambient_at(reflect(-view, n)) * (oil * (MIRROR + grazing));
     halfway = n, gloss = vec2(0.0, 1.0), first_colour = light_colour[0].rgb;
     for (int light = 0; light < LIGHTS; light++) {
         vec4 way = light_way[light];
