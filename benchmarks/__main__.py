@@ -25,7 +25,7 @@ from motiondb.threads import cores
 
 LIBRARIES = ("motiondb", "pybvh", "numpy", "numba", "scipy", "faiss-cpu")
 QUICK_GROUPS = ("files", "build", "query", "stitch", "batch", "start", "search", "blend")
-GROUPS = (*QUICK_GROUPS, "crowd", "render", "studio", "video", "quality")
+GROUPS = (*QUICK_GROUPS, "crowd", "render", "play", "studio", "video", "quality")
 QUICK_NOTE = (
     "This is a quick run, with a twentieth of the capture, shorter requests and fewer rounds. "
     "Starting a process counts for more in it, so only a full run tells whether a target is met."
@@ -95,6 +95,7 @@ def _groups(hours: Hours, scratch: Path, rounds: int) -> dict[str, Group]:
         building,
         crowds,
         keypoints,
+        performing,
         quality,
         querying,
         rendering,
@@ -116,6 +117,7 @@ def _groups(hours: Hours, scratch: Path, rounds: int) -> dict[str, Group]:
         "blend": (partial(blending.figures, capture, rounds), blending.NOTES),
         "crowd": (partial(crowds.figures, capture, rounds), crowds.NOTES),
         "render": (partial(rendering.figures, capture, rounds), rendering.NOTES),
+        "play": (partial(performing.figures, capture, rounds), performing.NOTES),
         "studio": (partial(studio.figures, capture, rounds), studio.NOTES),
         "video": (partial(keypoints.figures, 0), keypoints.NOTES),
         "quality": (partial(quality.figures, capture, 0), ()),

@@ -49,7 +49,7 @@ def figures(_: Capture, rounds: int = 5) -> Iterator[Figure]:
         return
     with renderer:
         driver = renderer.device.context.info["GL_RENDERER"]
-        alone, crowd = (_pictures(renderer, walk, count) for count in (None, CROWD))
+        alone, crowd = (default_scene(renderer, walk, count) for count in (None, CROWD))
         plain = stick_figure.pictures(walk, np.linspace(0, 1, FRAMES * (rounds + 2)), SIZE)
         ours, many, theirs = best_ms(
             lambda: [alone.at(frame / FPS) for frame in range(FRAMES)],
@@ -67,7 +67,7 @@ def figures(_: Capture, rounds: int = 5) -> Iterator[Figure]:
     yield Figure("memory for 1,000 frames", "MB", long, short, "100 frames", 1.1, at_most=True)
 
 
-def _pictures(renderer: Renderer, walk: motiondb.Motion, crowd: int | None) -> Pictures:
+def default_scene(renderer: Renderer, walk: motiondb.Motion, crowd: int | None) -> Pictures:
     staging = Staging([motiondb.Actor(walk)], crowd=crowd)
     around = in_studio(staging, (), SIZE, Setting(studio_lighting(0)), None)
     return Pictures(renderer, staging, around, Overlays(staging.cast, frozenset()), FPS)

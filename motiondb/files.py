@@ -26,10 +26,10 @@ PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 2**31
 _RANGE = re.compile(r"\s*([-+]?\d{1,15})?\s*:\s*([-+]?\d{1,15})?\s*")
-MOTION_SUFFIXES = (".bvh", ".npz", ".glb", ".gltf", ".fbx")  # of the files that can be read
+MOTION_SUFFIXES = (".bvh", ".npz", ".glb", ".gltf", ".fbx", ".x3d")  # of the files that can be read
 X3D_SUFFIXES = (".x3d", ".x3dv", ".x3dz", ".x3db", ".wrl")  # all but .x3d only to be refused
 SCENE_SUFFIXES = (".glb", ".gltf", ".fbx", *X3D_SUFFIXES)  # a character and any number of clips
-_CLIP = re.compile(r"(.+?\.(?:glb|gltf|fbx))#(.+)", re.IGNORECASE | re.DOTALL)
+_CLIP = re.compile(r"(.+?\.(?:glb|gltf|fbx|x3d))#(.+)", re.IGNORECASE | re.DOTALL)
 _DRAFT_LETTERS = 50  # of its file's name
 _DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}\.part", re.DOTALL)
 _LOCK = struct.Struct("hhqqi0q")  # struct flock: type, whence, start, length, process

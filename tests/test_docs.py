@@ -10,12 +10,13 @@ import pytest
 import motiondb
 import motiondb_datasets
 import motiondb_preprocessing
+from motiondb.stage.speech import piper
 from motiondb_cli import main
 from motiondb_cli.app import program
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(sh|python|toml|csv)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+BLOCK = re.compile(r"^```(sh|python|toml|csv|xml)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
 def text(page):
@@ -25,7 +26,7 @@ def text(page):
 def commands(kind, block):
     if kind == "sh":
         return [line for line in block.splitlines() if line.startswith(("motiondb", "printf"))]
-    if named := re.match(r"# (\w+\.toml)\n", block):
+    if named := re.match(r"(?:#|<!--) (\w+\.(?:toml|xml))\b", block):
         Path(named[1]).write_text(block)
         return []
     Path(f"example.{kind}").write_text(block)
@@ -43,6 +44,7 @@ def commands(kind, block):
 def test_the_examples_run(page, library, tmp_path, monkeypatch, request):
     for tool in ("opengl", "av") if page.name == "rendering.md" else ():
         request.getfixturevalue(tool)
+    monkeypatch.setattr(piper, "USUAL_VOICE", "silent")  # the voices have tests of their own
     monkeypatch.chdir(tmp_path)
     Path("mocap").symlink_to(library)
     for kind, block in BLOCK.findall(text(page)):

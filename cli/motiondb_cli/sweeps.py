@@ -22,7 +22,9 @@ from motiondb_cli.patterns import INDEX, Pattern, Picks, Value, safe_word
 MOST_JOBS = 500_000  # each takes about 1.5 kB while the batch runs
 _NUMBER = r"\s*([-+]?(?:\d{1,12}(?:\.\d{0,9})?|\.\d{1,9}))\s*"
 _RANGE = re.compile(rf"(?:{_NUMBER}|\s*):{_NUMBER}(?::(?:{_NUMBER})?)?", re.ASCII)
-_PART = re.compile(r"(?:(?<=\.glb|\.fbx)#.+|(?<=\.gltf)#.+|@[-+\d ]*:[-+\d ]*)$", re.IGNORECASE)
+_PART = re.compile(
+    r"(?:(?<=\.glb|\.fbx|\.x3d)#.+|(?<=\.gltf)#.+|@[-+\d ]*:[-+\d ]*)$", re.IGNORECASE
+)
 _FILE_SUFFIXES = (*MOTION_SUFFIXES, ".csv", ".json", ".toml", ".h5", ".hdf5")
 
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import replace
 
 from motiondb.database.database import Database
 from motiondb.decode.assessing import ROUGH_METRES
 from motiondb.decode.keys import Key
 from motiondb.decode.querying import query_explained
-from motiondb.errors import MotiondbWarning, first_few, warn
+from motiondb.errors import first_few, held_warnings, warn
 from motiondb.joins.excerpts import Excerpt
 from motiondb.joins.stitcher import Stitchable, excerpts_of, stitch_explained
 from motiondb.motion.rig import body_size
@@ -28,8 +27,7 @@ def bridge(
     excerpts = excerpts_of(pieces)
     bridged = excerpts[:1]
     for number, second in enumerate([*excerpts[1:], *excerpts[:loop]], 1):
-        with warnings.catch_warnings():  # the pieces' own faults are told when they are stitched
-            warnings.simplefilter("ignore", MotiondbWarning)
+        with held_warnings():  # the pieces' own faults are told when they are stitched
             plain = stitch_explained([bridged[-1], second], trim_seconds=trim_seconds, method="cut")
             size = body_size(plain.motion.skeleton, plain.motion)
             if plain.seam_distances[0] <= NEAR_METRES * size:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from motiondb.database.database import Database
 from motiondb.decode.constraint import Constraint
 from motiondb.decode.querying import Request
 from motiondb.decode.search import Manner
-from motiondb.errors import MotiondbWarning, require_between, warn
+from motiondb.errors import held_warnings, require_between, warn
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools, Ints
 from motiondb.motion import signals
@@ -55,8 +54,7 @@ def takes_explained(request: Request, count: int, manner: Manner) -> list[tuple[
                 (own & other).sum() <= MOST_SHARED * min(own.sum(), other.sum()) for other in used
             ):
                 break
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", MotiondbWarning)
+        with held_warnings():
             plan, result = request.assessed(plan)
         used.append(own)
         found.append((sum(len(fit.misses) for fit in plan.fits), cost, plan, result))

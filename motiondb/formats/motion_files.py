@@ -38,7 +38,7 @@ def load(
     rig: PathLike | None = None,
     source_fps: float | None = None,
 ) -> Motion:
-    """Read a .bvh, .glb, .gltf, .npz or .fbx into metres with Y up. "hero.glb#Walk" names a clip.
+    """Read a .bvh, .glb, .gltf, .npz, .fbx or .x3d into metres with Y up. "a.glb#Walk" is a clip.
 
     `units` is m, cm, mm, in, cmu or metres per unit. `up` is x, y or z, or one with a minus sign.
     `rig` is a rig file, and `source_fps` overrules the file's rate. The rest is detected.
@@ -68,9 +68,6 @@ def clips_in(data: bytes, path: Path) -> dict[str, Read]:
         from motiondb.formats.npz import read_npz
 
         reads = {"": partial(read_npz, data, path)}
-    elif suffix in X3D_SUFFIXES:
-        cause = "X3D is read as a character, and its animation is not."
-        raise MotiondbError(f"{cause} Give it to --skeleton or --character.", path)
     elif suffix in SCENE_SUFFIXES:
         character = open_character(data, path)
         reads = {name: partial(character.read, name) for name in character.clips}

@@ -100,7 +100,7 @@ def film(
         tracing = Tracing.of(cast[0], over)
         cast, plate = [tracing.actor], Plate(over)
     files = [file for file in (plate and plate.file, probe) if file]
-    output = Output(path, size, fps, frames, at, files)
+    output = Output(path, size, fps, frames, at, files, composed=bool(played))
     with ExitStack() as stack:
         footage = None if plate is None else stack.enter_context(Footage(plate.file))
         with files_read() as read:
@@ -124,9 +124,9 @@ def film(
         elif plate is not None and footage is not None:
             around = in_plate(staging, plate, footage, size, base, light)
         else:
-            around = in_studio(staging, shots, size, base, light, played and played.lamps)
+            around = in_studio(staging, shots, size, base, light, played.lamps if played else None)
         pictures = Pictures(renderer, staging, around, Overlays(staging.cast, named), rate)
-        output.write(pictures.at, times, size, rate, played and played.sound)
+        output.write(pictures.at, times, size, rate, played.sound if played else None)
 
 
 def _replay(performance: Performance) -> Staging:

@@ -20,7 +20,7 @@ from motiondb.render.ffmpeg import import_av
 from motiondb.render.footage import Footage
 from motiondb.render.gl.device import Size
 from motiondb.render.movies import write_movie
-from motiondb.render.sheets import sheet_tile, write_sheet, write_still
+from motiondb.render.sheets import TILE_SHAPE, sheet_tile, write_sheet, write_still
 
 FILM_SUFFIXES = (".mp4", ".gif", ".png")
 SIDES = (16, 4096)  # pixels, at least and at most
@@ -31,7 +31,10 @@ WIDE_TILE_PIXELS = 480
 
 @dataclass(frozen=True)
 class Output:
-    """What is None is chosen to suit the file. It refuses what cannot be written when made."""
+    """What is None is chosen to suit the file. It refuses what cannot be written when made.
+
+    A sheet that is `composed` has pictures of a movie's shape, which its shots were meant for.
+    """
 
     path: PathLike
     size: Size | None = None
@@ -39,6 +42,7 @@ class Output:
     frames: int | None = None
     at: float | None = None
     inputs: Sequence[PathLike] = ()
+    composed: bool = False
 
     def __post_init__(self) -> None:
         if (suffix := self.suffix) == ".mp4":
@@ -69,11 +73,17 @@ class Output:
     def _tiles(self) -> int:
         return 0 if self.is_movie or self.at is not None else self.frames or 12
 
+    @property
+    def _shape(self) -> float:
+        width, height = USUAL_SIZES[".mp4"]
+        return width / height if self.composed else TILE_SHAPE
+
     def picture_size(self, footage: Footage | None, *, alone: bool) -> Size:
         """Of each picture. A background keeps its own shape, and in a still or .mp4 its size."""
-        if self._tiles and (self.size or (alone and not footage)):
-            width, height = sheet_tile(self._tiles, self.size)
-            shape = footage.size[0] / footage.size[1] if footage else width / height
+        if self._tiles and (self.size or (alone and not footage and not self.composed)):
+            width, height = sheet_tile(self._tiles, self.size, self._shape)
+            shape = self._shape if self.composed else width / height
+            shape = footage.size[0] / footage.size[1] if footage else shape
             return min(width, round(height * shape) or 1), min(height, round(width / shape) or 1)
         if self.size:
             return int(self.size[0]), int(self.size[1])
@@ -122,7 +132,8 @@ class Output:
         if self.is_movie:
             write_movie(pictures(), self.path, rate, size, sound)
         elif self._tiles:
-            write_sheet(pictures(), [f"{time:.2f} s" for time in times], self.path, self.size)
+            captions = [f"{time:.2f} s" for time in times]
+            write_sheet(pictures(), captions, self.path, self.size, self._shape)
         else:
             write_still(picture(times[0]), self.path)
 

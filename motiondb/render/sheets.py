@@ -32,12 +32,14 @@ def write_still(frame: Bytes, path: PathLike) -> None:
     _save(_picture(frame), path)
 
 
-def sheet_tile(count: int, size: tuple[int, int] | None = None) -> tuple[int, int]:
+def sheet_tile(
+    count: int, size: tuple[int, int] | None = None, shape: float = TILE_SHAPE
+) -> tuple[int, int]:
     """Width and height of each of `count` tiles on a sheet of `size`, or else on a usual one.
 
     The sheet falls short of `size` by what does not divide: under a pixel a column or row.
     """
-    columns, rows = _grid(count, size)
+    columns, rows = _grid(count, size, shape)
     width = ((size[0] if size else SHEET_WIDTH) - GAP) // columns - GAP
     if size is None:
         width = min(max(width, TILE_WIDTHS[0]), TILE_WIDTHS[1])
@@ -55,15 +57,16 @@ def write_sheet(
     captions: Sequence[str],
     path: PathLike,
     size: tuple[int, int] | None = None,
+    shape: float = TILE_SHAPE,
 ) -> None:
     """A PNG of equal `frames` in rows, each over its caption. Their array may be reused.
 
-    `size` is the one that `sheet_tile` was given.
+    `size` and `shape` are the ones that `sheet_tile` was given.
     """
     from PIL import Image
 
     check_output(path, (".png",))
-    grid = _grid(len(captions), size)
+    grid = _grid(len(captions), size, shape)
     tiles = [_picture(frame) for frame in islice(frames, len(captions) + 1)]
     if len(tiles) != len(captions) or len({tile.size for tile in tiles}) > 1:
         raise MotiondbError("the pictures do not match. Give one for each caption, of one size.")
@@ -79,18 +82,18 @@ def write_sheet(
     _save(sheet, path)
 
 
-def _grid(count: int, size: tuple[int, int] | None) -> tuple[int, int]:
-    """Columns and rows, with tiles near TILE_SHAPE and few cells empty."""
+def _grid(count: int, size: tuple[int, int] | None, shape: float) -> tuple[int, int]:
+    """Columns and rows, with tiles near `shape` (width over height) and few cells empty."""
     require_between("the number of pictures", count, 1, MOST_TILES)
-    if count <= 6 and size is None:
+    if count * shape <= 6 * TILE_SHAPE and size is None:
         return count, 1
-    ideal = math.sqrt(count * (TILE_SHAPE * size[1] / size[0] if size else 1 / 2.6))
+    ideal = math.sqrt(count * shape * (size[1] / size[0] if size else 1 / (2.6 * TILE_SHAPE)))
 
     def untidiness(rows: int) -> float:
         return abs(math.log(rows / ideal)) + 2 * (-count % rows) / count
 
     choices = (rows for rows in range(1, count + 1) if -(-count // rows) * (rows - 1) < count)
-    rows = min((rows for rows in choices if size or 2 <= rows <= 10), key=untidiness)
+    rows = min((rows for rows in choices if size or min(2, count) <= rows <= 10), key=untidiness)
     return -(-count // rows), rows
 
 

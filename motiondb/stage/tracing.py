@@ -27,8 +27,10 @@ class Tracing:
     @classmethod
     def of(cls, actor: Actor, video: PathLike) -> Tracing:
         if not isinstance(plan := actor.motion, Plan) or plan.view is None:
-            remedy = "Give the plan of a query with keypoints, or its result with that beside it."
-            raise MotiondbError(f"the motion was not made from this video. {remedy}", video)
+            remedy = (
+                "Give the plan of a query with keypoints, or its whole result with that beside it."
+            )
+            raise MotiondbError(f"the motion has no camera for this video. {remedy}", video)
         opacity = OPACITY if actor.opacity == 1 else actor.opacity
         own = replace(actor, opacity=opacity, colour=actor.colour or COLOUR, skip_seconds=0.0)
         return cls(replace(own, place=None, facing=None), plan.view)

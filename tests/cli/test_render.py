@@ -47,7 +47,7 @@ def test_flags_give_the_same_settings_as_python():
         ("--morph Sad=2:1,1:0", 1, "like Smile=1 or Smile=0:0,2:1"),
         ("--prop box=1:1:1,stand-in", 1, "something in a background"),
         ("--prop box=1:1:1,held-by=2", 1, "needs a joint"),
-        ("--over run.bvh", 1, "was not made from this video"),
+        ("--over run.bvh", 1, "has no camera for this video"),
         ("--camera height=2", 2, "--camera is for --background"),
     ],
 )

@@ -55,6 +55,11 @@ def skin(character, motion):
     return np.vstack([one.places for one in posed(character_model(character, 1.0), joints)])
 
 
+def test_what_we_write_loads_as_motion(walk, tmp_path):
+    motiondb.save(walk, tmp_path / "out.x3d")
+    assert_same_joints(motiondb.load(tmp_path / "out.x3d"), walk)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_any_skeleton_reads_back_with_its_joints_in_place(walk, kind, tmp_path):
     motiondb.save(motion := KINDS[kind](walk), file := tmp_path / "out.x3d")

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-from typer import Option
+from typer import BadParameter, Option
 
 from motiondb_cli import options
 
@@ -96,6 +96,8 @@ def render(
     target = Output(output, pixels, fps, frames, at, inputs)
     overlays = overlays_named(overlay or "")
     if stick_figure:
+        if over or background:
+            raise BadParameter("--stick-figure cannot be drawn on footage. Leave out one")
         target.write_stick_figure(reader.motion(sources[0]))
     else:
         explained = bool(overlays & {"path", "seams", "clip"})

@@ -16,7 +16,7 @@ from motiondb_cli.studio.request import COMMAND, KEYPOINTS, KEYS, PATH, RESULT, 
 
 MOST_REQUEST_BYTES = 16 * 2**20  # of each file, also once it is unpacked
 MOST_TAKES = 4
-FORMATS = (".bvh", ".glb", ".npz")
+FORMATS = (".bvh", ".glb", ".npz", ".x3d")
 SPEEDS = (0.05, 50.0)
 STANDING = {"nowhere": None, "at the start": "start", "at the end": "end", "at both ends": "both"}
 

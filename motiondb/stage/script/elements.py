@@ -69,7 +69,7 @@ def parse(whole: str, file: str) -> Element:
     """The root, which is a script or a lone action."""
     if len(whole) > MOST_CHARACTERS:
         raise MotiondbError("the script is over the limit of 4 MiB. Split it.", file)
-    text = whole.lstrip().lstrip("\ufeff")
+    text = whole.lstrip("\ufeff").lstrip()
     if not text.startswith("<"):
         raise MotiondbError(f"this is no script. Begin it with <{ROOT}>.", file)
     text = _TAG.sub(lambda tag: _CURLED.sub(r'="\1"', tag[0]).replace("\xa0", " "), text)

@@ -10,7 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from motiondb.errors import MotiondbError, require_type, suggestion
-from motiondb.files import PathLike, clip_file, decoded, piece_file, read_bytes
+from motiondb.files import PathLike, clip_file, decoded, narrowed, piece_file, read_bytes
 from motiondb.stage.script.elements import MOST_CHARACTERS, Element, parse
 from motiondb.stage.script.vocabulary import BLOCKS, ELEMENTS, FILE_ATTRIBUTES, ROOT
 
@@ -49,7 +49,7 @@ class Script:
 
 def read_script(path: PathLike) -> Script:
     """A script's XML file. The files that it names are not opened yet."""
-    text = decoded(read_bytes(path)[: 4 * MOST_CHARACTERS + 4])
+    text = decoded(narrowed(read_bytes(path)[: 4 * MOST_CHARACTERS + 8]))
     return Script.parse(text, folder=Path(path).parent, name=os.fspath(path))
 
 

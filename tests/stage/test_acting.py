@@ -1,0 +1,164 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import motiondb
+from motiondb import MotiondbError, Stage, play
+from motiondb.motion import ground, posture
+from motiondb.motion import rotations as rot
+from motiondb.stage.acting.replaying import Replay
+from motiondb.stage.acting.standing import calmest, to_and_fro
+from motiondb_datasets.gestures import demo_gestures
+from stage.acted import ANN, peak_acceleration, script_of
+
+BO = "<character name='Bo' place='3 0' facing='-90' voice='silent'/>"
+WAVE = "<gesture name='wave' clip='wave.npz' mask='right_arm'/>"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gestures")
+    motiondb.save(demo_gestures()["wave"], folder / "wave.npz")
+    return folder
+
+
+def at(motion, role):
+    return motion.world_positions[:, motion.skeleton.joint(role)]
+
+
+def degrees_between(a, b):
+    return np.degrees(np.arccos(np.clip(rot.normalized(a) @ rot.normalized(b), -1, 1)))
+
+
+def test_a_walk_goes_round_a_prop_and_ends_facing_the_other_at_talking_distance(db):
+    crate = "<prop name='crate' box='0.5 1 0.5' place='1 0'/>"
+    far = BO.replace("3 0", "4 0")
+    ann = ANN.replace("name='Ann'", "name='Ann' place='-1 0' facing='90'")
+    shown = play(script_of(db, "<walk who='Ann' to='Bo' distance='1'/>", ann + far + crate))
+    motion = shown.motions["Ann"]
+    assert at(motion, "pelvis")[-1, ::2] == pytest.approx([3, 0], abs=0.02)
+    assert np.degrees(ground.stance(motion[-1:])[1][0]) == pytest.approx(90, abs=3)
+    assert rot.length(at(motion, "pelvis")[:, ::2] - [1, 0]).min() > 0.5
+    assert np.ptp(at(shown.motions["Bo"], "left_toe"), axis=0).max() < 0.01
+
+
+@pytest.mark.parametrize("when", [0.9, 1.7])
+def test_an_interrupt_causes_no_pop(db, folder, when):
+    actions = """<par><walk to='1 7'/><play gesture='wave' offset='0.3'/>
+        <point at='3 1.5 6' hand='left' seconds='9'/><look at='-2 2 7' seconds='9'/>
+        <say>Bob may pop by, or maybe my pal will, by and by.</say>
+        <feel emotion='afraid' seconds='9'/></par>"""
+    script = script_of(db, actions, ANN + WAVE, folder)
+    whole, cut = (Stage(script, record=True, appearance=False) for _ in range(2))
+    whole.step(4)
+    cut.step(when)
+    cut.interrupt()
+    events = cut.step(4 - when)
+    assert {one.action for one in events if one.interrupted} == {
+        *(None, "walk", "play", "point", "look", "say", "feel")
+    }
+    whole, cut = whole.performance(), cut.performance()
+    motion, frame = cut.motions["Ann"], round(when * 60)
+    assert peak_acceleration(motion[frame - 3 :]) < 1.3 * peak_acceleration(whole.motions["Ann"])
+    assert rot.length(np.diff(motion.world_positions[-10:], axis=0)).max() * 60 < 0.15
+    for name, curve in cut.morphs["Ann"].items():
+        if not name.startswith("eye"):
+            assert np.abs(np.diff(curve[frame - 1 :])).max() < 0.2, name
+    assert not any(curve[-1] for name, curve in cut.morphs["Ann"].items() if "viseme" in name)
+
+
+def test_gestures_that_overlap_are_averaged_in_either_order(db, tmp_path):
+    idle = calmest(db)[:1]
+    elbow = idle.skeleton.joint("right_elbow")
+    for name, degrees in (("a", 30), ("b", 90)):
+        rotations = idle.rotations.copy()
+        rotations[:, elbow] = rot.yaw(np.radians(degrees))
+        motiondb.save(replace(idle, rotations=rotations), tmp_path / f"{name}.npz")
+    own = "".join(f"<gesture name='{name}' clip='{name}.npz' mask='right_arm'/>" for name in "ab")
+
+    def bend(names):
+        actions = "".join(f"<play gesture='{name}'/>" for name in names)
+        stage = Stage(script_of(db, f"<par>{actions}</par>", ANN + own, tmp_path))
+        stage.step(0.75)
+        _, y, _, w = stage.character().pose.rotations[elbow]
+        return np.degrees(2 * np.arctan(y / w))
+
+    assert [bend(names) for names in ("a", "b", "ab", "ba")] == pytest.approx(
+        [30, 90, 60, 60], abs=3
+    )
+
+
+def test_the_arm_points_and_the_face_looks_at_their_targets(db):
+    stage = Stage(script_of(db, "<par><point at='-2 1.6 3'/><look at='2 1.2 3'/></par>"))
+    stage.step(1.4)
+    pose = stage.character().pose
+    shoulder, wrist, head = map(pose.skeleton.joint, ("right_shoulder", "right_wrist", "head"))
+    places = pose.world_positions
+    assert degrees_between(places[wrist] - places[shoulder], [-2, 1.6, 3] - places[shoulder]) < 6
+    square = rot.inverse(posture.t_pose(calmest(db)).world_rotations[0, head])
+    ahead = rot.rotate(rot.multiply(pose.world_rotations[head], square), posture.AHEAD)
+    assert degrees_between(ahead, [2, 1.2, 3] - places[head]) < 6
+
+
+def test_what_is_hidden_is_not_drawn_and_a_held_prop_goes_with_the_hand(db, folder):
+    cup = "<prop name='cup' box='0.1 0.1 0.1' joint='right_wrist' hidden='true'/>"
+    actions = "<par><play gesture='wave'/><show what='cup' offset='0.5'/>"
+    shown = play(
+        script_of(db, actions + "<hide what='Ann' offset='2'/></par>", ANN + WAVE + cup, folder)
+    )
+    replay = Replay(shown)
+    alive = [[one.alive for one in replay.figures(time)] for time in (0.45, 1, 2.05)]
+    assert alive == [[True], [True, False], [False]]
+    wrist = at(shown.motions["Ann"], "right_wrist")[60]
+    assert replay.figures(1)[1].joints[0, 0, :, 3] == pytest.approx(wrist, abs=0.03)
+
+
+def test_a_bad_message_fails_alone_and_a_later_one_may_define_more(db):
+    stage = Stage(script_of(db, "<wait seconds='1'/>"), record=True)
+    stage.start("<look at='Bo'/>", name="early")
+    failed = [one for one in stage.step(0.5) if one.kind == "failed"]
+    assert [one.script for one in failed] == ["early"] and "early:1: " in failed[0].text
+    stage.queue(f"<script><define>{BO}</define><say who='Bo'>Hello there</say></script>")
+    events = stage.step(3)
+    assert [(one.who, one.text) for one in events if one.kind == "word"] == [
+        ("Bo", "Hello"),
+        ("Bo", "there"),
+    ]
+    assert next(one.time for one in events if one.action == "say") == 1
+    assert not stage.busy and len(stage.figures()) == 2
+    assert stage.performance().shown["Bo"].tolist() == [False] * 30 + [True] * 180
+
+
+@pytest.mark.parametrize(
+    ("action", "message"),
+    [
+        ("<say>Hi</say>", "does not say which character"),
+        ("<say who='An'>Hi</say>", "Did you mean 'Ann'"),
+        ("<say who='Bo'>...</say>", "has no words"),
+        ("<say who='Bo' sound='a.wav'/>", "both sound and timing"),
+        ("<play who='Bo' gesture='wave'/>", "no gesture is defined"),
+        ("<walk who='Bo' to='Bo'/>", "its own character"),
+        ("<walk who='Bo' to='1 1' tags='flying'/>", "flying"),
+        ("<shot size='closup'/>", "close-up"),
+    ],
+)
+def test_an_action_that_cannot_be_done_is_told_with_its_line(db, action, message):
+    with pytest.raises(MotiondbError, match=f"script:2: .*{message}"):
+        play(script_of(db, action, ANN + BO))
+
+
+def test_playing_to_and_fro_covers_the_clip_and_never_jerks():
+    own = to_and_fro(np.arange(0, 20, 0.001), 2.0)
+    assert (own.min(), own.max()) == pytest.approx((0, 2), abs=1e-5)
+    assert np.abs(np.diff(own, 2)).max() / 0.001**2 < 3.4
+
+
+def test_on_real_capture_a_walk_ends_on_its_mark_and_then_stands_still(mocap, tmp_path):
+    from motiondb_preprocessing import build
+
+    files = [mocap / "locomotion" / f"16_{take}.bvh" for take in (15, 17, 19, 21, 33, 34)]
+    real = motiondb.save_database(build(*files, mirror=True), tmp_path / "db.h5")
+    motion = play(script_of(real, "<walk to='1 4'/><wait seconds='1'/>")).motions["Ann"]
+    assert at(motion, "pelvis")[-60, ::2] == pytest.approx([1, 4], abs=0.03)
+    assert np.ptp(at(motion, "left_toe")[-50:], axis=0).max() < 0.03
