@@ -36,6 +36,7 @@ from motiondb.stage.figures import Figure, Marks
 Moment = tuple[Sequence[Figure], Camera]
 
 RUG_METRES = 0.025  # marks on the floor show through a prop that is thinner
+PARTLY_CLEARED = 0.3  # the largest share of the picture that is cleared by itself
 TEXELS_A_PIXEL = {False: 0.55, True: 1.3}  # of a shadow map, by whether the picture is fine
 
 
@@ -150,7 +151,9 @@ class Renderer:
 
         for batch in seen.solid:
             meshes.faces.chart(batch.figure)
-        layer.scissor = scissor(rect)
+        # Mesa clears a part by drawing over it, which for a large one is slower than clearing all.
+        share = (rect[2] - rect[0]) * (rect[3] - rect[1]) / (self.size[0] * self.size[1])
+        layer.scissor = scissor(rect) if share < PARTLY_CLEARED else None
         layer.use()
         layer.clear()
         context.enable_only(context.DEPTH_TEST)

@@ -17,6 +17,7 @@ from motiondb.stage.figures import Figure
 from motiondb.stage.hair.state import Strands
 
 FEW_COPIES = 8
+SHADOW_PIXELS = 750.0  # of height: however near a body is, a model for this casts its shadow
 CLOSE_HAIR = 600.0  # pixels a metre, from which it pays to find the outline of hair closely
 CONTACT_REACH = 5.0  # times a part's radius: where its hiding of the sky has faded to nothing
 CONTACT_PARTS = 0.25  # of the largest part's radius: a thinner one hides too little to draw
@@ -49,10 +50,11 @@ def sort_figures(
     figures: Sequence[Figure], view: View, lights: Sequence[Light], meshes: Meshes, *, fine: bool
 ) -> Sorted:
     meshes.begin()
-    result = Sorted()
+    result, shown = Sorted(), list[Floats]()
     for figure in figures:
         hull = figure.hull()
-        edges, seen, nearest = view.bounds(_pieces(figure, hull))
+        edges, seen, nearest = view.bounds(pieces := _pieces(figure, hull))
+        shown.append(pieces[seen].reshape(-1, 3))
         result.bodies = np.vstack([result.bodies, edges[seen]])
         if figure.stand_in:
             result.stand_ins.append(meshes.batch(figure, figure.model, slice(None)))
@@ -69,22 +71,26 @@ def sort_figures(
                 result.ghosts.append((nearest[copy], batch))
             continue
         if figure.hair is not None:
-            _sort_hair(result, figure.hair, view, lights, fine=fine)
+            shown.append(_sort_hair(result, figure.hair, view, lights, fine=fine))
         if not (casting := seen | _shade(result, figure, hull, view, lights)).any():
             continue
         result.solid += (meshes.batch(figure, *own) for own in _levels(figure, heights, seen))
         # A shadow is blurred, so a coarser model will do.
-        coarser = _levels(figure, heights * (1 if fine else 0.4), casting)
+        coarser = _levels(figure, heights if fine else np.minimum(0.4 * heights, SHADOW_PIXELS), casting)
         result.casting += (meshes.batch(figure, *own) for own in coarser)
         result.cast = np.vstack([result.cast, hull[casting].reshape(-1, 3)])
         result.pixels_a_metre = max(result.pixels_a_metre, float(density[casting].max()))
+    if len(result.cast) and not len(result.shades):
+        # No shadow shows on the floor, so the maps need only cover the bodies that are in view.
+        result.cast = np.vstack(shown)
     result.ghosts.sort(key=lambda pair: -pair[0])
     return result
 
 
 def _sort_hair(
     result: Sorted, hair: Strands, view: View, lights: Sequence[Light], *, fine: bool
-) -> None:
+) -> Floats:
+    """Gives points round as much of it as is in view."""
     edges, seen, nearest = view.bounds(pieces := pieces_of(hair))
     if _cast(result, pieces, view, lights).any() or seen.any():
         density, edges = view.pixels_at_a_metre / max(float(nearest.min()), view.near), edges[seen]
@@ -94,6 +100,7 @@ def _sort_hair(
         result.hairy = np.vstack([result.hairy, edges])
         result.cast = np.vstack([result.cast, pieces.reshape(-1, 3)])
         result.hair.append((hair, density * (2 if fine else 1) * bool(seen.any())))
+    return pieces[seen].reshape(-1, 3)
 
 
 def _pieces(figure: Figure, hull: Floats) -> Floats:
