@@ -37,6 +37,7 @@ Moment = tuple[Sequence[Figure], Camera]
 
 RUG_METRES = 0.025  # marks on the floor show through a prop that is thinner
 PARTLY_CLEARED = 0.3  # the largest share of the picture that is cleared by itself
+SOFT_FROM = 700.0  # pixels a metre, from which a movie's shadows on a body would look jagged
 TEXELS_A_PIXEL = {False: 0.55, True: 1.3}  # of a shadow map, by whether the picture is fine
 
 
@@ -142,7 +143,8 @@ class Renderer:
     ) -> None:
         lights, seen_by = len(setting.lighting.lights), view.to_clip.T.astype("f4").tobytes()
         context, layer, meshes = self.device.context, self._layer, self.meshes
-        defines = {"lights": lights, "taps": 12 if self.fine else 1}
+        taps = 12 if self.fine else 4 if seen.pixels_a_metre > SOFT_FROM else 1
+        defines = {"lights": lights, "taps": taps}
         defines |= {"stand_ins": bool(seen.stand_ins)} | ({"each_pixel": True} if self.fine else {})
 
         def lit(batch: Batch, blended: bool, ghost: bool = False) -> None:
