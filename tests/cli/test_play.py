@@ -99,9 +99,8 @@ def test_a_film_has_the_line_when_it_is_said_and_the_scripts_light(run, opengl, 
 
 
 def test_the_demos_show_walks_waves_speaks_blushes_and_cries(run):
-    demo.write_show(Path())
-    text = Path("show.xml").read_text().replace("<character ", '<character voice="silent" ')
-    show = motiondb.play(motiondb.Script.parse(text))
+    demo.write_show(Path(), silent=True)
+    show = motiondb.play("show.xml")
     ann, bo = show.tracks.values()
     pelvises = [track.motion.world_positions[:, 0] for track in (ann, bo)]
     assert np.linalg.norm(np.subtract(*pelvises), axis=1)[[0, -1]] == pytest.approx(

@@ -69,8 +69,11 @@ def demo(
     from motiondb.errors import MotiondbError
     from motiondb.files import write_text
     from motiondb.formats.tables import write_table
+    from motiondb.render.ffmpeg import import_av
     from motiondb_datasets import write_demo_clips
 
+    if show:
+        import_av("the show's film", output / "show.mp4")
     if (
         output.exists()
         and not (output / MARK).exists()
@@ -80,7 +83,7 @@ def demo(
     write_text(output / MARK, "`motiondb demo` may overwrite its files in this folder.\n")
     count, folder = len(write_demo_clips(output / "clips")), shlex.quote(str(output))
     if show:
-        write_show(output)
+        write_show(output, silent=not _can_speak())
         print(f"Wrote {count} generated clips, some gestures and show.xml\n\n$ cd {folder}")
         _run(SHOW_STEPS, output)
         print(f"\nEverything is in {folder}. Open show.mp4. Edit show.xml, and play it again.")
@@ -97,7 +100,21 @@ def demo(
     )
 
 
-def write_show(folder: Path) -> None:
+def _can_speak() -> bool:
+    from motiondb.errors import held_warnings, warn
+    from motiondb.stage.speech.engines import NoEngine
+    from motiondb.stage.speech.voices import open_voice
+
+    try:
+        with held_warnings():  # playing gives them
+            open_voice()
+    except NoEngine as lack:
+        warn(f"the show will be silent, as {lack}")
+        return False
+    return True
+
+
+def write_show(folder: Path, *, silent: bool = False) -> None:
     from importlib.resources import files
 
     from motiondb.files import write_text
@@ -106,7 +123,9 @@ def write_show(folder: Path) -> None:
 
     for name, motion in demo_gestures().items():
         save(motion, folder / "gestures" / f"{name}.bvh")
-    write_text(folder / "show.xml", (files("motiondb_cli") / "show.xml").read_text("utf-8"))
+    text = (files("motiondb_cli") / "show.xml").read_text("utf-8")
+    voice = 'voice="silent" ' * silent
+    write_text(folder / "show.xml", text.replace("<character ", f"<character {voice}"))
 
 
 def _run(steps: tuple[str, ...], folder: Path) -> None:
