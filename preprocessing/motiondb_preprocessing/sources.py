@@ -34,6 +34,10 @@ def tagged_path(name: str, path: Path) -> PurePath:
     return PurePath(*path.resolve().parts[-len(PurePath(name).parts) - 1 : -1], path.name)
 
 
+# In a folder. An X3D there is more likely a character or a preview than a take.
+FOUND_SUFFIXES = tuple(suffix for suffix in MOTION_SUFFIXES if suffix != ".x3d")
+
+
 def find_files(sources: Iterable[PathLike]) -> dict[str, Path]:
     """Each file under its name: its path below the folder that was given, or else its own name."""
     found: dict[Path, str] = {}
@@ -44,7 +48,7 @@ def find_files(sources: Iterable[PathLike]) -> dict[str, Path]:
         source = Path(given)
         if source.is_dir():
             if not (names := _capture_in(source)):
-                kinds = ", ".join(MOTION_SUFFIXES)
+                kinds = ", ".join(FOUND_SUFFIXES)
                 raise MotiondbError(
                     f"there is no motion file ({kinds}) here. Name another folder.", source
                 )
@@ -66,9 +70,9 @@ def find_files(sources: Iterable[PathLike]) -> dict[str, Path]:
 def _capture_in(folder: Path) -> list[Path]:
     """Where a take is there in several formats, only the one that is read most directly."""
     ranked = sorted(
-        (MOTION_SUFFIXES.index(name.suffix.lower()), name)
+        (FOUND_SUFFIXES.index(name.suffix.lower()), name)
         for name in (path.relative_to(folder) for path in folder.rglob("*"))
-        if name.suffix.lower() in MOTION_SUFFIXES
+        if name.suffix.lower() in FOUND_SUFFIXES
         and not any(part.startswith((".", "__MACOSX")) for part in name.parts)
         and not (folder / name).is_dir()
     )

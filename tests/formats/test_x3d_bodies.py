@@ -108,9 +108,9 @@ def test_numbered_finger_joints_are_driven_by_named_ones():
     assert [drivers.get(at) for at in (3, 4, 5)] == [None, 3, 4]
 
 
-def test_x3d_is_no_motion_and_a_build_passes_it_by(walk, tmp_path):
+def test_a_still_x3d_is_no_motion_and_a_build_passes_it_by(walk, tmp_path):
     (tmp_path / "doll.x3d").write_text(doll())
-    with pytest.raises(MotiondbError, match="read as a character"):
+    with pytest.raises(MotiondbError, match="no animation of its joints"):
         motiondb.load(tmp_path / "doll.x3d")
     motiondb.save(walk, tmp_path / "walk.bvh")
     with held_warnings() as said:
