@@ -38,6 +38,8 @@ def converse(stage: Stage, *, stepped: bool) -> None:
     """Until a quit, or until the input has ended and all its scripts are over."""
     lines: Queue[bytes | None] = Queue(64)
     Thread(target=_listen, args=(lines,), daemon=True).start()
+    if not stepped:
+        stage.rehearse()
     _send({"event": "ready", "fps": stage.fps, "characters": stage.names})
     _tell(stage.step())
     due, number = time.monotonic(), 0
@@ -100,10 +102,12 @@ def _message(line: bytes) -> dict[str, Any]:
 def _obey(stage: Stage, message: dict[str, Any]) -> bool:
     """Whether to go on."""
     verb, name = message["do"], message.get("name")
-    if verb == "interrupt":
-        stage.interrupt(None if "script" in message else name)
-    if "script" in message:
-        (stage.queue if verb == "queue" else stage.start)(message["script"], name=name)
+    if verb == "queue":
+        stage.queue(message["script"], name=name)
+    elif "script" in message:
+        stage.start(message["script"], name=name, alone=verb == "interrupt")
+    elif verb == "interrupt":
+        stage.interrupt(name)
     _tell(stage.step(message.get("seconds") if verb == "step" else 0))
     if verb == "step":
         _send({"event": "stepped", "time": round(stage.time, 4), "busy": stage.busy})

@@ -14,6 +14,7 @@ from motiondb.formats import export
 from motiondb.render.outputs import FILM_SUFFIXES, Output
 from motiondb.stage.acting import saving
 from motiondb.stage.acting.performance import Performance
+from motiondb.stage.acting.replaying import Replay
 from motiondb.stage.acting.stage import USUAL_FPS
 from motiondb.stage.script.schedule import Event
 from motiondb_cli.writing import Writer
@@ -81,6 +82,16 @@ def _of_each(path: Path, names: Sequence[str]) -> list[Path]:
     if len({name.casefold() for name in plain}) < len(names):
         plain = [str(number) for number in range(1, len(names) + 1)]
     return [path.with_stem(f"{path.stem}_{name}") for name in plain] if names[1:] else [path]
+
+
+def require_filmable(performance: Performance) -> None:
+    """Meet the errors and warnings that its shots and its probe would give in a film."""
+    from motiondb.render.probes import read_probe
+
+    if performance.probe:
+        read_probe(performance.probe[0])
+    if performance.shots:
+        saving.camera_of(performance, Replay(performance, appearance=False))
 
 
 def fields_of(event: Event) -> dict[str, Any]:

@@ -33,6 +33,12 @@ def test_check_prints_the_timeline_and_writes_nothing(run):
     assert set(Path().iterdir()) == before
 
 
+def test_check_finds_what_only_a_film_would_open(run):
+    write("<wait seconds='0.1'/>", "<probe file='path.csv'/>")
+    result = run("play scene.xml --check")
+    assert result.status == 1 and "path.csv" in result.err and not result.out
+
+
 @pytest.mark.parametrize(
     ("flags", "status", "message"),
     [

@@ -9,6 +9,7 @@ from motiondb.motion import ground, posture
 from motiondb.motion import rotations as rot
 from motiondb.stage.acting.replaying import Replay
 from motiondb.stage.acting.standing import calmest, to_and_fro
+from motiondb.stage.silhouettes import Silhouette
 from motiondb_datasets.gestures import demo_gestures
 from stage.acted import ANN, peak_acceleration, script_of
 
@@ -39,7 +40,7 @@ def test_a_walk_goes_round_a_prop_and_ends_facing_the_other_at_talking_distance(
     motion = shown.motions["Ann"]
     assert at(motion, "pelvis")[-1, ::2] == pytest.approx([3, 0], abs=0.02)
     assert np.degrees(ground.stance(motion[-1:])[1][0]) == pytest.approx(90, abs=3)
-    assert rot.length(at(motion, "pelvis")[:, ::2] - [1, 0]).min() > 0.5
+    assert rot.length(at(motion, "pelvis")[:, ::2] - [1, 0]).min() > 0.45
     assert np.ptp(at(shown.motions["Bo"], "left_toe"), axis=0).max() < 0.01
 
 
@@ -54,7 +55,12 @@ def test_an_interrupt_causes_no_pop(db, folder, when):
     whole.step(4)
     cut.step(when)
     cut.interrupt()
-    events = cut.step(4 - when)
+    events = cut.step(0)
+    (stopping,) = (one.seconds for one in events if one.action == "walk")
+    cut.step(stopping - 0.1)
+    assert cut.busy
+    cut.step(4.1 - when - stopping)
+    assert not cut.busy
     assert {one.action for one in events if one.interrupted} == {
         *(None, "walk", "play", "point", "look", "say", "feel")
     }
@@ -101,6 +107,78 @@ def test_the_arm_points_and_the_face_looks_at_their_targets(db):
     assert degrees_between(ahead, [2, 1.2, 3] - places[head]) < 6
 
 
+def test_a_walk_keeps_off_a_table_that_is_close_and_stops_before_a_long_wall(db):
+    props = "<prop name='table' box='2 0.75 1' place='0 1.5'/>"
+    props += "<prop name='wall' box='9 2.5 0.2' place='3 5'/>"
+    motion = play(script_of(db, "<walk to='0 3'/><walk to='wall'/>", ANN + props)).motions["Ann"]
+    places = at(motion, "pelvis")[:, ::2]
+    assert rot.length((np.abs(places - [0, 1.5]) - [1, 0.5]).clip(0)).min() > 0.15
+    assert places[-1] == pytest.approx([0, 4.9 - 0.45], abs=0.04)
+    with pytest.raises(MotiondbError, match="the mark is inside table"):
+        play(script_of(db, "<walk to='0 1.5'/>", ANN + props))
+    with pytest.warns(motiondb.MotiondbWarning, match="it ends where Bo stands"):
+        Stage(script_of(db, "<walk who='Ann' to='3 0.1'/>", ANN + BO)).step()
+
+
+def head_turns(motion):
+    """Degrees to the left since the first frame."""
+    turns = motion.world_rotations[:, motion.skeleton.joint("head")]
+    ahead = rot.rotate(rot.multiply(turns, rot.inverse(turns[0])), posture.AHEAD)
+    return np.degrees(np.unwrap(np.arctan2(ahead[:, 0], ahead[:, 2])))
+
+
+def test_what_is_behind_is_looked_at_over_a_shoulder_and_let_go_gently_on_a_walk(db):
+    actions = "<look at='0.1 1.6 -3'/><wait seconds='1'/><walk to='0 4' offset='0.1'/>"
+    turns = head_turns(play(script_of(db, actions)).motions["Ann"])
+    assert 80 < turns[60] < 115 and abs(turns[180]) < 20
+    assert np.abs(np.diff(turns)).max() * 60 < 330
+
+
+def test_an_arm_swings_from_one_point_to_the_next_as_calmly_as_it_rises(db):
+    points = [f"<point at='{x} 1.5 2' hand='left' seconds='1'/>" for x in (3, -1)]
+    motion = play(script_of(db, "".join(points))).motions["Ann"]
+    assert peak_acceleration(motion[55:]) < 1.2 * peak_acceleration(motion[:55])
+    assert at(motion, "left_wrist")[55:, 1].min() > 1.2
+
+
+def test_a_look_finds_the_eyes_of_a_users_model(db, scene):
+    robot = f"<character name='R' place='0 1' facing='180' model='{scene}/RobotExpressive.glb'/>"
+    stage = Stage(script_of(db, "<look who='Ann' at='R'/>", ANN + robot), record=True)
+    stage.step(0.1)
+    seen = Silhouette(Replay(stage.performance()).subjects[1]).eyes(np.array([0.1]))[0]
+    assert stage._scene.characters["R"].eyes() == pytest.approx(seen, abs=0.03)
+
+
+@pytest.mark.parametrize("rate", [144, 50, 40])
+def test_steps_at_a_hosts_own_rate_add_up_to_its_time(db, rate):
+    stage = Stage(script_of(db), appearance=False)
+    stage.step()
+    for _ in range(rate):
+        stage.step(1 / rate)
+    assert stage.time == 1
+
+
+def test_rehearsing_moves_nobody(db):
+    stage = Stage(script_of(db), appearance=False)
+    before = stage.character().pose.world_positions
+    stage.rehearse()
+    stage.step(1)
+    assert stage.character().pose.world_positions == pytest.approx(before, abs=0.03)
+
+
+def test_a_message_that_fails_changes_nothing_and_a_setting_can_be_given_again(db):
+    stage = Stage(script_of(db, "<wait seconds='9'/>"), record=True, appearance=False)
+    stage.start(f"<script><define>{BO}</define><play who='Bo' gesture='no'/></script>", alone=True)
+    stage.interrupt("mian")
+    assert [one.kind for one in stage.step()] == ["failed", "failed", "started", "started"]
+    assert stage.names == ("Ann",)
+    for speed in (1, 5, 1):
+        stage.start(f"<script><define><wind velocity='{speed} 0 0'/></define></script>")
+    stage.start("<wait/>", alone=True)
+    assert "main" in [one.script for one in stage.step() if one.interrupted]
+    assert stage.performance().wind.tolist() == [1, 0, 0]
+
+
 def test_what_is_hidden_is_not_drawn_and_a_held_prop_goes_with_the_hand(db, folder):
     cup = "<prop name='cup' box='0.1 0.1 0.1' joint='right_wrist' hidden='true'/>"
     actions = "<par><play gesture='wave'/><show what='cup' offset='0.5'/>"
@@ -140,6 +218,7 @@ def test_a_bad_message_fails_alone_and_a_later_one_may_define_more(db):
         ("<play who='Bo' gesture='wave'/>", "no gesture is defined"),
         ("<walk who='Bo' to='Bo'/>", "its own character"),
         ("<walk who='Bo' to='1 1' tags='flying'/>", "flying"),
+        ("<shot kind='two-shot' subject='Bo' other='Bo'/>", "two characters"),
         ("<shot size='closup'/>", "close-up"),
     ],
 )

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from motiondb import MotiondbError, Script
+from motiondb import MotiondbError, MotiondbWarning, Script
 from motiondb.stage.script.schedule import Doing, Schedule
 
 WORD_SECONDS = 0.25
@@ -58,6 +58,7 @@ def random_action(rng, earliest, depth, times, moments):
     return f"<{tag} id='{name}' offset='{offset}' {wait}>{within}</{tag}>", end
 
 
+@pytest.mark.filterwarnings("ignore:.*too late for its word")
 @given(st.integers(0, 10**6), st.sampled_from([0.1, 7, math.inf]))
 def test_random_nested_scripts_keep_to_the_times_worked_out_by_hand(seed, step):
     expected = {}
@@ -81,6 +82,11 @@ def test_waiting_for_a_word_that_is_never_said_fails_at_its_line():
     last = started(text).until(99)[-1]
     assert last.kind == "failed"
     assert ":2: " in last.text and "Did you mean 'there'" in last.text
+
+
+def test_waiting_for_a_word_of_a_line_that_is_over_is_warned_of():
+    with pytest.warns(MotiondbWarning, match=":2: <wait> is reached only when 's' is over"):
+        started("<seq><say id='s'>Hi there</say>\n<wait after='s' word='hi'/></seq>").until(9)
 
 
 def test_a_second_line_cuts_the_first_short_and_frees_what_waits_on_its_words():

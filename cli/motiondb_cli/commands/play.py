@@ -72,6 +72,8 @@ def play(
             if not target:
                 return
         performance = own.performance() if live else stage.play(read, fps=rate)
+    if not target:
+        performing.require_filmable(performance)
     written = target.write(performance, opened) if target else []
     if as_json:
         writing.report(performing.figures_of(performance, written), as_json=True)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import cmath
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -29,19 +30,15 @@ from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
-from motiondb.motion.skeleton import ARM
+from motiondb.stage.acting.attending import POINT_SECONDS, Gaze, Pointer, Target
 from motiondb.stage.acting.course import Course, moved_by
+from motiondb.stage.acting.footprints import Footprint
 from motiondb.stage.acting.sharing import SharedLayers
-
-Target = Callable[[], Floats]
-Circle = tuple[complex, float]
 
 KEPT_SECONDS = 0.2  # of what it was doing, with which each new way begins and ends
 PACING_SECONDS = 1.2  # that starting and stopping add to a walk
-ROOM_METRES = 0.45  # that a query's way keeps from an obstacle, and a little more
 NEAR_METRES, NEAR_RADIANS = 0.05, 0.15  # from a mark, within which it is there already
-POINTING = 0.95  # of the arm's length
-LOOK_SECONDS, POINT_SECONDS = 0.6, 0.55  # in which the head turns, and the arm rises
+LOOK_SECONDS = 0.6  # in which the head turns
 
 
 class Body:
@@ -56,13 +53,24 @@ class Body:
         self._course = Course(self.idle)
         self._layers = SharedLayers(self._course.as_layer(), projector)
         self._floor, self._back = np.array([0, db.floor, 0]), rot.inverse(db.skeleton.space.turn)
+        self._gazes: dict[LookAt, Gaze] = {}
+        self._arms: dict[str, tuple[Reach, Pointer]] = {}
         self.step(0.0)
 
     @property
     def time(self) -> float:
         return self._layers.time
 
+    @property
+    def arrival(self) -> float:
+        """When its latest walk ends."""
+        return self._course.arrival
+
     def step(self, dt: float) -> BlendedPose:
+        playing = self._layers.playing if self._gazes else ()
+        self._gazes = {goal: own for goal, own in self._gazes.items() if goal in playing}
+        for gaze in self._gazes.values():
+            gaze.step(self.pose, dt, walking=self.time < self.arrival)
         pose = self._layers.step(None, dt)
         roots = pose.skeleton.parents[:, None] < 0
         self.pose: BlendedPose = replace(
@@ -84,50 +92,53 @@ class Body:
         self,
         place: complex,
         heading: float,
-        obstacles: Sequence[Circle],
+        obstacles: Sequence[Footprint],
         speed: float | None,
         tags: str | None,
-    ) -> float:
-        """Gives the time of its arrival."""
+    ) -> None:
+        """It may walk out of an obstacle that it stands in."""
         there, facing = self.destination()
         turn = abs(ground.wrapped(facing - heading))
         if abs(there - place) < NEAR_METRES and turn < NEAR_RADIANS:
-            return max(self._course.arrival, self.time)
+            return
         here = complex(ground.planar(self.where("pelvis")[::2]))
         asked: list[Constraint] = [
-            KeepOut([self._for_query(middle)], radius=radius)
-            for middle, radius in obstacles
-            if min(abs(middle - here), abs(middle - place)) > radius + ROOM_METRES
+            KeepOut(list(map(self._for_query, one.corners)), radius=one.radius, name=one.name)
+            for one in obstacles
+            if not one.holds(here, 2 * NEAR_METRES)
         ]
         time = None if speed is None else abs(place - here) / speed + PACING_SECONDS
-        degrees = math.degrees(ground.wrapped(heading - self._strayed()[1]))
-        mark = Key(
-            time=time,
-            clip=self._rest(),
-            place=self._for_query(place),
-            facing=degrees,
-            name="the mark",
-        )
-        self._go(mark, *asked, *([Tags(tags)] if tags else []))
-        return self._course.arrival
+        self._go(self._mark(place, heading, time), *asked, *([Tags(tags)] if tags else []))
+
+    def rehearse(self) -> None:
+        """Work out a walk and drop it, so that the first real one waits for no loading."""
+        place, heading = self.destination()
+        with held_warnings(), suppress(MotiondbError):
+            self._way(self._mark(place + cmath.rect(2 * self.size, heading), heading, None))
 
     def halt(self) -> None:
         """It comes to rest wherever that suits its stride, unless it is about to anyway."""
         if self._course.arrival > self.time + PACING_SECONDS:
-            try:
-                with held_warnings():
-                    self._go(Key(clip=self._rest(), name="the stop"))
-            except MotiondbError:  # the capture has no way to stop here, so the walk goes on
-                return
+            # If the capture has no way to stop here, the walk goes on.
+            with held_warnings(), suppress(MotiondbError):
+                self._go(Key(clip=self._rest(), name="the stop"))
+
+    def _mark(self, place: complex, heading: float, time: float | None) -> Key:
+        own, degrees = (
+            self._for_query(place),
+            math.degrees(ground.wrapped(heading - self._strayed()[1])),
+        )
+        return Key(time=time, clip=self._rest(), place=own, facing=degrees, name="the mark")
 
     def _rest(self) -> Motion:
         return self._course.standing(max(round(KEPT_SECONDS * self.db.fps), 2))
 
+    def _way(self, *asked: Constraint) -> Motion:
+        kept = self._course.sampled(self.time + np.arange(len(self._rest())) / self.db.fps)
+        return stitch(query(self.db, Key(clip=kept, place="own", name="the start"), *asked))
+
     def _go(self, *asked: Constraint) -> None:
-        frames = len(self._rest())
-        kept = self._course.sampled(self.time + np.arange(frames) / self.db.fps)
-        plan = query(self.db, Key(clip=kept, place="own", name="the start"), *asked)
-        self._course.go(stitch(plan), self.time, frames)
+        self._course.go(self._way(*asked), self.time, len(self._rest()))
 
     def _strayed(self) -> tuple[complex, float]:
         """From its course's world to the stage's. They part when a gesture moves the legs."""
@@ -144,29 +155,31 @@ class Body:
         """Gives how long it lasts."""
         return self._layers.play(layer)
 
-    def look(self, target: Target) -> LookAt:
-        goal = LookAt(lambda _: self._for_goal(target()), fade_seconds=LOOK_SECONDS)
+    def look(self, target: Target) -> tuple[LookAt, Gaze]:
+        gaze = Gaze(target, self.pose)
+        goal = LookAt(lambda _: self._for_goal(gaze.point), fade_seconds=LOOK_SECONDS)
         self._layers.add(goal)
-        return goal
+        self._gazes[goal] = gaze
+        return goal, gaze
 
-    def point(self, target: Target, side: str | None) -> Reach:
-        """With no `side`, the hand that is nearer to it."""
+    def point(self, target: Target, side: str | None) -> tuple[str, Callable[[], None]]:
+        """With no `side`, the nearer hand. Gives the side, and what lowers the arm."""
         across = self.where("left_shoulder") - self.where("right_shoulder")
         side = side or ("left" if across @ (target() - self.where("pelvis")) > 0.05 else "right")
-        shoulder, elbow, wrist = (f"{side}_{part}" for part in ARM)
-        bones = np.diff([self.where(role) for role in (shoulder, elbow, wrist)], axis=0)
-        length, pelvis = POINTING * rot.length(bones).sum(), self.where("pelvis")
-        # From the pelvis, or the arm would chase a shoulder that its own reach has moved.
-        rise = rot.rotate(rot.yaw(-self.pose.root[2]), self.where(shoulder) - pelvis)
+        if side not in self._arms or self._arms[side][0] not in self._layers.playing:
+            self._arms[side] = self._arm(side)
+        goal, arm = self._arms[side]
+        number = arm.aim(target, self.time)
+        self._layers.keep(goal)
+        return side, lambda: self.release(goal) if arm.aims == number else None
+
+    def _arm(self, side: str) -> tuple[Reach, Pointer]:
+        arm = Pointer(side, self.pose)
 
         def hand(_: float) -> Sequence[float]:
-            start = self.where("pelvis") + rot.rotate(rot.yaw(self.pose.root[2]), rise)
-            way = target() - start
-            return self._for_goal(start + way * min(length / max(rot.length(way), 1e-6), 0.8))
+            return self._for_goal(arm.hand(self.pose, self.time))
 
-        goal = Reach(wrist, hand, fade_seconds=POINT_SECONDS)
-        self._layers.add(goal)
-        return goal
+        return Reach(f"{side}_wrist", hand, fade_seconds=POINT_SECONDS), arm
 
     def release(self, item: Layer | LookAt | Reach) -> None:
         self._layers.remove(item)

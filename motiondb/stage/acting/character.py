@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,19 +11,24 @@ import numpy as np
 from motiondb.control.blended_pose import BlendedPose
 from motiondb.control.layers.goals import LookAt
 from motiondb.control.layers.timed import ease
+from motiondb.errors import MotiondbError, held_warnings
 from motiondb.formats.model import composed, transforms
 from motiondb.formats.sound import Sound
 from motiondb.kernels import Floats
 from motiondb.stage.acting.appearance import Appearance
-from motiondb.stage.acting.body import Body, Target
+from motiondb.stage.acting.attending import Gaze, Target
+from motiondb.stage.acting.body import Body
 from motiondb.stage.acting.role import Role
+from motiondb.stage.actors import Actor
 from motiondb.stage.face.eyes import Eyes
 from motiondb.stage.face.mixing import mixed
 from motiondb.stage.figures import Figure
 from motiondb.stage.parts import lowered
 from motiondb.stage.person.building import person_of
+from motiondb.stage.silhouettes import Silhouette
 from motiondb.stage.skin.emotions import Feeling, Mood
 from motiondb.stage.speech.lips import Lips
+from motiondb.stage.staging import Staging
 
 LEAD_SECONDS = 0.15  # for which the lips move before the first sound
 HUSH_SECONDS = 0.2  # in which the lips relax when a line is cut short
@@ -68,42 +74,52 @@ class Character:
         self.role, self.body, self.born, self.shown = role, body, time, True
         self.mood, self.lines = Mood(), list[Line]()
         self._person = person_of(lowered(body.idle, body.db.floor), role.looks)
-        self._eyes, self._looks = (
-            Eyes(role.seed),
-            dict[object, tuple[Target | None, LookAt | None]](),
-        )
+        self._eyes, self._looks = Eyes(role.seed), dict[object, Target | None]()
+        self._looking: tuple[LookAt, Gaze] | None = None
         self._appearance = None
         if appearance and not role.model:
             self._appearance = Appearance(role, self._person, body.db.skeleton)
         self._joints = transforms(body.pose.world_rotations, body.pose.world_positions)
         self._head = composed(self._joints[self._person.head], self._person.head_matrix)
+        self._between_eyes = self._eyes_of_model() if role.model else np.array([0, 0, 0, 1.0])
         self.morphs: Mapping[str, float] = {}
         self.feeling = self.mood.step(0.0)
 
     def eyes(self) -> Floats:
         """The point between them."""
-        return self._head[:, 3]
+        return self._head @ self._between_eyes
+
+    def _eyes_of_model(self) -> Floats:
+        """In the built-in head's space, with a 1 after it."""
+        actor = Actor(self.body.idle, character=self.role.model, rig=self.role.rig)
+        with held_warnings():  # a film gives them
+            (subject,) = Staging([actor], layout="world").subjects
+        eyes = Silhouette(subject).eyes(np.zeros(1))[0]
+        return np.append(np.linalg.solve(self._head[:, :3], eyes - self._head[:, 3]), 1)
 
     def look(self, key: object, target: Target | None) -> None:
         """Until `look_away`, or until another look takes over. With no target, straight ahead."""
-        self._let_go()
         self._looks.pop(key, None)
-        self._looks[key] = target, target and self.body.look(target)
+        self._looks[key] = target
+        self._turn_to(target)
 
     def look_away(self, key: object) -> None:
         """Back to the look before, if this was the latest."""
         latest = key is next(reversed(self._looks), None)
-        if latest:
-            self._let_go()
         self._looks.pop(key, None)
-        if latest and self._looks:
-            before, (target, _) = next(reversed(self._looks.items()))
-            self.look(before, target)
+        if latest:
+            self._turn_to(next(reversed(self._looks.values()), None))
 
-    def _let_go(self) -> None:
-        for _, goal in self._looks.values():
-            if goal is not None:
-                self.body.release(goal)
+    def _turn_to(self, target: Target | None) -> None:
+        if self._looking:
+            self.body.release(self._looking[0])
+        self._looking = self.body.look(target) if target else None
+
+    def rehearse(self) -> None:
+        """Load what its first walk and its first line would wait for."""
+        self.body.rehearse()
+        with suppress(MotiondbError):  # which a line will meet, if it ever has one
+            Lips(self.role.voice.speak("a"), {})
 
     def step(self, now: float, wind: Floats) -> None:
         dt = now - self.born - self.body.time
@@ -111,8 +127,9 @@ class Character:
         self._joints = transforms(pose.world_rotations, pose.world_positions)
         self._head = composed(self._joints[self._person.head], self._person.head_matrix)
         self.feeling, lips = self.mood.step(dt), self._lips(now)
-        target = next(reversed(self._looks.values()), (None,))[0]
-        seen = target and np.linalg.solve(self._head[:, :3], target() - self.eyes())
+        seen = None
+        if self._looking:
+            seen = np.linalg.solve(self._head[:, :3], self._looking[1].seen - self.eyes())
         eyes = self._eyes.step(dt, seen, bool(self.lines))
         self.morphs = mixed(self.feeling.expressions, lips, eyes)
         if self._appearance:

@@ -11,7 +11,7 @@ from functools import partial
 from motiondb.control.layers.layer import Layer
 from motiondb.errors import MotiondbError, warn
 from motiondb.motion import ground
-from motiondb.stage.acting.body import POINT_SECONDS, Target
+from motiondb.stage.acting.attending import POINT_SECONDS, Target
 from motiondb.stage.acting.character import LEAD_SECONDS, Character, Line
 from motiondb.stage.acting.scene import Scene, looked_up
 from motiondb.stage.script.elements import Element
@@ -23,7 +23,7 @@ from motiondb.stage.speech.lips import Lips
 from motiondb.stage.speech.recordings import read_recording
 from motiondb.stage.speech.voices import require_speakable
 
-TALKING_METRES = 0.95  # between two adults
+TALKING_METRES, REACHING_METRES = 0.95, 0.45  # from an adult to another, and to a prop
 HELD_SECONDS = 1.5  # for which a point lasts, unless it says
 _LASTING = "lasting"  # the key of a look or a feeling that has no end
 
@@ -71,25 +71,34 @@ class Directions:
     def _walk(self, who: Character, action: Element, _: Script, time: float) -> Doing:
         body, scene = who.body, self._scene
         here = complex(ground.planar(body.where("pelvis")[::2]))
-        place, room = self._place(action["to"])
+        place, room = self._place(action["to"], here)
         way = place - here if abs(place - here) > 0.05 else cmath.rect(1, body.destination()[1])
         place -= way / abs(way) * action.get("distance", room * body.size)
         heading = cmath.phase(way)
         if isinstance(facing := action["facing"], str):
-            heading = cmath.phase(self._place(facing)[0] - place)
+            heading = cmath.phase(self._place(facing, place)[0] - place)
         elif facing:
             heading = math.radians(facing[0])
-        arrival = body.walk(place, heading, scene.obstacles(who), action["speed"], action["tags"])
-        seconds = max(who.born + arrival - time, 0.0)
-        return Doing(seconds, stop=lambda _: body.halt(), channel=(who.role.name, "walk"))
+        body.walk(place, heading, scene.obstacles(who, place), action["speed"], action["tags"])
 
-    def _place(self, to: str | tuple[float, ...]) -> tuple[complex, float]:
-        """And how far short of it to stop."""
+        def stop(now: float) -> float:
+            body.halt()
+            return max(who.born + body.arrival - now, 0.0)
+
+        return Doing(
+            max(who.born + body.arrival - time, 0.0), stop=stop, channel=(who.role.name, "walk")
+        )
+
+    def _place(self, to: str | tuple[float, ...], start: complex) -> tuple[complex, float]:
+        """Its nearest point from `start`, and how far short of that to stop."""
         if not isinstance(to, str):
             return self._scene.on_floor(to), 0.0
         if isinstance(other := self._scene.named(to), Character):
             return other.body.destination()[0], TALKING_METRES
-        return complex(ground.planar(self._target(to)()[::2])), other.radius + TALKING_METRES / 2
+        if other.footprint:
+            return other.footprint.nearest(start), REACHING_METRES
+        place = complex(ground.planar(self._target(to)()[::2]))
+        return place, TALKING_METRES if other.prop.joint else 0.0
 
     def _target(self, at: str | tuple[float, ...]) -> Target:
         if not isinstance(at, str):
@@ -112,11 +121,9 @@ class Directions:
         target = self._target(action["at"])
         if action["at"] in self._scene.characters:  # at the chest, as at the face is rude
             target = partial(self._scene.characters[action["at"]].body.where, "chest")
-        goal = who.body.point(target, action["hand"])
+        side, lower = who.body.point(target, action["hand"])
         seconds = action.get("seconds", HELD_SECONDS + POINT_SECONDS)
-        return Doing(
-            seconds, over=partial(who.body.release, goal), channel=(who.role.name, goal.joint)
-        )
+        return Doing(seconds, over=lower, channel=(who.role.name, side))
 
     def _look(self, who: Character, action: Element, _: Script, time: float) -> Doing:
         key = _LASTING if action["seconds"] is None else object()
@@ -157,6 +164,11 @@ class Directions:
     def _shot_of(self, action: Element, time: float) -> Shot:
         for name in filter(None, (action["subject"], action["other"])):
             looked_up("character", name, self._scene.characters)
+        pair = action["kind"] in ("two-shot", "over-the-shoulder")
+        if pair and (
+            len(self._scene.characters) < 2 or action.get("other", 0) == action["subject"]
+        ):
+            raise MotiondbError("it needs two characters. Name another, or choose another kind.")
         own = action.keywords(
             *("kind", "size", "subject", "other", "angle", "pitch", "screen", "cross-line"),
             focal_mm="focal",

@@ -14,12 +14,13 @@ from motiondb.formats.model import Model
 from motiondb.formats.sound import write_wav
 from motiondb.stage.acting.performance import Performance, Track
 from motiondb.stage.acting.replaying import Replay
-from motiondb.stage.filming import solve_shots
+from motiondb.stage.filming import CameraTrack, solve_shots
 from motiondb.stage.hair.mesh import hair_surface
 from motiondb.stage.parts import Part
 
 SUFFIXES = (".glb", ".wav")
 ASPECT = 16 / 9
+_CAMERA = ("place", "axes", "fov")
 
 
 def save_performance(performance: Performance, path: PathLike) -> None:
@@ -36,7 +37,7 @@ def save_performance(performance: Performance, path: PathLike) -> None:
     with files_read() as read:
         replay = Replay(performance, appearance=False)
     check_output(path, SUFFIXES, read)
-    track = solve_shots(performance.shots, replay.subjects, replay.seconds, ASPECT)
+    track = camera_of(performance, replay)
     cameras = [track.at(frame / performance.fps) for frame in range(performance.frames)]
     cuts = [int(np.ceil(cut * performance.fps - 1e-6)) for cut in track.cuts]
     places, axes, fov = (np.array([getattr(one, n) for one in cameras]) for n in _CAMERA)
@@ -44,7 +45,8 @@ def save_performance(performance: Performance, path: PathLike) -> None:
     write_scene(path, played, Filmed(places, axes, fov, ASPECT, cuts), performance.fps, len(fov))
 
 
-_CAMERA = ("place", "axes", "fov")
+def camera_of(performance: Performance, replay: Replay) -> CameraTrack:
+    return solve_shots(performance.shots, replay.subjects, replay.seconds, ASPECT)
 
 
 def _played(performance: Performance, replay: Replay) -> Iterator[Played]:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,7 +18,7 @@ from motiondb.control.layers.projector import Projector
 from motiondb.database.clip_motions import sample_of
 from motiondb.database.database import Database
 from motiondb.database.store import open_database
-from motiondb.errors import MotiondbError, suggestion
+from motiondb.errors import MotiondbError, suggestion, warn
 from motiondb.joins.stitcher import stitch
 from motiondb.kernels import Floats
 from motiondb.motion import ground
@@ -25,8 +27,9 @@ from motiondb.motion.motion import Motion
 from motiondb.motion.resample import resample
 from motiondb.motion.retarget import retarget
 from motiondb.motion.space import Space
-from motiondb.stage.acting.body import Body, Circle
+from motiondb.stage.acting.body import Body
 from motiondb.stage.acting.character import Character
+from motiondb.stage.acting.footprints import Footprint
 from motiondb.stage.acting.role import Role
 from motiondb.stage.acting.standing import calmest
 from motiondb.stage.actors import Prop
@@ -40,16 +43,18 @@ from motiondb.stage.script.script import Script
 MOST_CHARACTERS, MOST_LAMPS = 100, 3
 SLACK_DEGREES = 60.0  # past the capture's limits, since few libraries point or look about
 APART_METRES = 1.2  # between characters that are given no place
+GIRTH = 0.15  # the radius of an adult, in metres
+SETTINGS = ("probe", "lens", "wind", "viseme")  # each takes the place of any before it
 _Item = TypeVar("_Item")
 
 
 @dataclass(eq=False)
 class Thing:
-    """A prop. `middle` and `radius` are those of one that stands still."""
+    """A prop. One that stands still has a `middle`, and a `footprint` if it is in the way."""
 
     prop: Prop
     middle: Floats
-    radius: float
+    footprint: Footprint | None
     shown: bool
 
 
@@ -72,18 +77,34 @@ class Scene:
         self.wind: Floats = np.zeros(3)
         self._appearance, self._known = appearance, list[Element]()
 
-    def define(self, script: Script, time: float) -> None:
-        """A definition that it has already is passed over."""
-        first = ("database", "character")
-        for element in sorted(script.definitions, key=lambda one: (*first, one.tag).index(one.tag)):
-            if not any(element.same(known) for known in self._known):
-                self._require_new(element)
-                if element.tag == "character":
-                    self._character(element, script, time)
-                else:
-                    with element.blamed():
-                        getattr(self, f"_{element.tag}")(element, script.folder)
-                self._known.append(element)
+    @contextmanager
+    def defining(self, script: Script, time: float) -> Iterator[None]:
+        """All of its definitions stay, or none if they or the block fail.
+
+        One that it has already is passed over.
+        """
+        before, first = (
+            {name: copy(own) for name, own in vars(self).items()},
+            ("database", "character"),
+        )
+        try:
+            for one in sorted(script.definitions, key=lambda own: (*first, own.tag).index(own.tag)):
+                if one.tag in SETTINGS or not any(map(one.same, self._known)):
+                    self._define(one, script, time)
+            yield
+        except MotiondbError:
+            vars(self).update(before)
+            raise
+
+    def _define(self, element: Element, script: Script, time: float) -> None:
+        if element.tag not in SETTINGS:
+            self._require_new(element)
+            self._known.append(element)
+        if element.tag == "character":
+            self._character(element, script, time)
+            return
+        with element.blamed():
+            getattr(self, f"_{element.tag}")(element, script.folder)
 
     @property
     def space(self) -> Space:
@@ -100,17 +121,23 @@ class Scene:
         both: dict[str, Character | Thing] = {**self.characters, **self.things}
         return looked_up("character or prop", name, both)
 
-    def obstacles(self, walker: Character) -> list[Circle]:
-        others = [one for one in self.characters.values() if one.shown and one is not walker]
-        return [(one.body.destination()[0], 0.15 * one.body.size) for one in others] + [
-            (complex(ground.planar(one.middle[::2])), one.radius)
-            for one in self.things.values()
-            if one.shown and one.radius
-        ]
+    def obstacles(self, walker: Character, place: complex) -> list[Footprint]:
+        """For a walk to `place`. Someone who is there may yet leave, so that is only warned of."""
+        found = [one.footprint for one in self.things.values() if one.shown and one.footprint]
+        for name, one in self.characters.items():
+            own = Footprint(name, np.array(one.body.destination()[:1]), GIRTH * one.body.size)
+            if one.shown and one is not walker:
+                if own.holds(place, own.radius):
+                    warn(
+                        f"it ends where {name} stands. Choose another place, or move {name} first."
+                    )
+                else:
+                    found.append(own)
+        return found
 
     def _require_new(self, element: Element) -> None:
         shared = ("character", "prop") if element.tag in ("character", "prop") else (element.tag,)
-        for known in self._known if element.tag != "viseme" and element["name"] else ():
+        for known in self._known if element["name"] else ():
             if known.tag in shared and known["name"] == element["name"]:
                 cause = f"has the name '{known['name']}', as {known.file}:{known.line} has."
                 raise element.error(f"{cause} Change one.")
@@ -150,9 +177,11 @@ class Scene:
         placed = placement(prop, self.space)[None, None]
         points = Figure(prop_model(prop), placed, np.ones((1, 4))).hull()[0]
         low, high = points.min(axis=0), points.max(axis=0)
-        in_the_way = not prop.joint and high[1] > 0.1 and low[1] < 1.8
-        radius = float(rot.length((high - low)[::2])) / 2 * in_the_way
-        self.things[element["name"]] = Thing(prop, (low + high) / 2, radius, not element["hidden"])
+        name, footprint = (
+            element["name"],
+            None if prop.joint else Footprint.under(element["name"], points),
+        )
+        self.things[name] = Thing(prop, (low + high) / 2, footprint, not element["hidden"])
 
     def _light(self, element: Element, _: Path) -> None:
         if len(self.lamps) >= MOST_LAMPS:

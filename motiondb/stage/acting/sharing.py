@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from motiondb.control.blended_pose import BlendedPose
+from motiondb.control.layers.goals import Reach
 from motiondb.control.layers.layer import Layer
 from motiondb.control.layers.projector import Projector
 from motiondb.control.layers.stack import Layers
@@ -25,6 +26,14 @@ class SharedLayers(Layers):
         if layer.mode == "override":
             self._masks[layer] = playing.mask
         return playing.stop() - layer.start
+
+    def keep(self, goal: Reach) -> None:
+        """Add it, or if it is still fading out, bring it back."""
+        playing = next((one for one in self._goals if one.item is goal), None)
+        if playing is None:
+            self.add(goal)
+        elif playing.leaving < np.inf:
+            playing.come_back(self.time)
 
     def step(self, control: Any, dt: float) -> BlendedPose:
         # Laying each over the mean of those before it by its share of the sum gives the mean.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from itertools import count
 
-from motiondb.errors import MotiondbError, require_number, require_type
+from motiondb.errors import MotiondbError, require_number, require_type, suggestion
 from motiondb.files import PathLike
 from motiondb.formats.sound import mixed
 from motiondb.plan.targets import MAX_SECONDS
@@ -41,6 +41,7 @@ class Stage:
         self.fps = require_number("fps", fps, *RATES)
         script = script if isinstance(script, Script) else read_script(script)
         self._folder, self._frames, self._numbers = script.folder, 0, count(1)
+        self._owed = 0.0  # frames
         self._scene = Scene(appearance=appearance)
         self._directions = Directions(self._scene, keeping=record)
         self._schedule = Schedule(self._directions.begin)
@@ -54,34 +55,54 @@ class Stage:
 
     @property
     def busy(self) -> bool:
-        """Whether any script is running or queued."""
-        return bool(self._schedule.running or self._schedule.queued)
+        """Whether any script is running or queued, or a walker is still coming to a stop."""
+        bodies = (one.body for one in self._scene.characters.values())
+        scripts = self._schedule.running or self._schedule.queued
+        return bool(scripts) or any(body.time < body.arrival - 1e-6 for body in bodies)
 
     @property
     def names(self) -> tuple[str, ...]:
         """Of its characters."""
         return tuple(self._scene.characters)
 
-    def start(self, script: Script | str, *, name: str | None = None) -> str:
-        """Play it now, beside any others. Gives the name that its events have.
+    def start(self, script: Script | str, *, name: str | None = None, alone: bool = False) -> str:
+        """Play it now, beside any others or `alone` in their place. Gives the name of its events.
 
-        Text is XML: a whole <script>, or one action. A script that is bad fails in an event.
+        Text is XML: a whole <script>, or one action. A script that is bad fails in an event, and
+        changes nothing.
         """
-        return self._submit(script, name, queued=False)
+        return self._submit(script, name, alone=alone)
 
     def queue(self, script: Script | str, *, name: str | None = None) -> str:
         """As `start`, but once all that are running or queued have finished."""
         return self._submit(script, name, queued=True)
 
     def interrupt(self, name: str | None = None) -> None:
-        """Cut short one script, or all. Walkers come to a stop, and all else fades out."""
-        self._schedule.interrupt(name, self.time)
+        """Cut short one script, or all. Walkers come to a stop, and what else is under way fades.
+
+        A look or a feeling that was given no end stays.
+        """
+        schedule = self._schedule
+        if name is not None and name not in (known := [*schedule.running, *schedule.queued]):
+            remedy = suggestion(str(name), known) if known else "None is."
+            self._fail(name, f"no script of that name is running or queued. {remedy}")
+        schedule.interrupt(name, self.time)
+
+    def rehearse(self) -> None:
+        """Load the voices and the kernels now, so that no first line or walk waits for them."""
+        for character in self._scene.characters.values():
+            character.rehearse()
 
     def step(self, seconds: float | None = None) -> list[Event]:
-        """One frame on, or the whole number nearest to `seconds`. Gives what happened."""
+        """One frame on, or `seconds`, of which a part of a frame is carried over to the next step.
+
+        Gives what happened.
+        """
         frames = 1
         if seconds is not None:
-            frames = round(require_number("seconds", seconds, 0, MAX_SECONDS) * self.fps)
+            self._owed += require_number("seconds", seconds, 0, MAX_SECONDS) * self.fps
+            frames = max(round(self._owed), 0)
+            self._owed -= frames
         events = [] if frames else self._schedule.until(self.time)
         for _ in range(frames):
             now = self._frames / self.fps
@@ -128,24 +149,30 @@ class Stage:
             wind=scene.wind,
         )
 
-    def _submit(self, script: Script | str, name: str | None, *, queued: bool) -> str:
+    def _submit(
+        self, script: Script | str, name: str | None, *, queued: bool = False, alone: bool = False
+    ) -> str:
         schedule, name = self._schedule, f"script {next(self._numbers)}" if name is None else name
         require_type(name, str, "Give a name like 'greeting'.")
-        if name in schedule.running or name in schedule.queued:
+        if not alone and (name in schedule.running or name in schedule.queued):
             raise MotiondbError(f"a script '{name}' has not finished. Give this one another name.")
         try:
             if not isinstance(script, Script):
                 script = Script.parse(script, folder=self._folder, name=name)
-            (schedule.queue if queued else schedule.start)(self._accepted(script), name, self.time)
+            self._accepted(script)
+            if alone:
+                self.interrupt()
+            (schedule.queue if queued else schedule.start)(script, name, self.time)
         except MotiondbError as error:
-            schedule.events.append(
-                Event(kind="failed", time=self.time, script=name, text=str(error))
-            )
+            self._fail(name, str(error))
         return name
 
+    def _fail(self, name: str, why: str) -> None:
+        self._schedule.events.append(Event(kind="failed", time=self.time, script=name, text=why))
+
     def _accepted(self, script: Script) -> Script:
-        self._scene.define(script, self.time)
-        self._directions.check(script)
+        with self._scene.defining(script, self.time):
+            self._directions.check(script)
         return script
 
 

@@ -13,7 +13,7 @@ from functools import partial
 from itertools import count
 from typing import Any
 
-from motiondb.errors import MotiondbError, suggestion
+from motiondb.errors import MotiondbError, suggestion, warn
 from motiondb.stage.script.elements import Element
 from motiondb.stage.script.script import Script, plain_word, word_wanted
 from motiondb.stage.script.vocabulary import BLOCKS
@@ -28,7 +28,8 @@ class Event:
 
     It is of the whole `script` if there is no `action`, which is an element's name. A start has
     the `seconds` that the action should last, and the end of one that was cut short is
-    `interrupted`. `text` is a word, why it failed, or the action's line, gesture or emotion.
+    `interrupted`, with the `seconds` until a walker stands. `text` is a word, why it failed, or the
+    action's line, gesture or emotion.
     """
 
     kind: str
@@ -47,13 +48,14 @@ class Event:
 class Doing:
     """An action that has begun. `words` have their seconds from then.
 
-    `stop` is called if its script is cut short, and `over` however it ends. It takes the place of
-    any other action of the same `channel`, as a second walk does a first.
+    `stop` is called if its script is cut short, and may give the seconds that stopping takes.
+    `over` is called however it ends. It takes the place of any other action of the same `channel`,
+    as a second walk does a first.
     """
 
     seconds: float = 0.0
     words: Sequence[tuple[float, str]] = ()
-    stop: _Then = lambda _: None
+    stop: Callable[[float], float | None] = lambda _: None
     over: Callable[[], None] = lambda: None
     channel: tuple[str, str] | None = None
     text: str | None = None
@@ -113,9 +115,9 @@ class Schedule:
 
     def _abandon(self, run: _Run, time: float, failure: str | None) -> None:
         for action, doing in list(run.doing.items()):
-            doing.stop(time)
+            seconds = doing.stop(time)
             doing.over()
-            run.tell("finished", action, time, interrupted=True)
+            run.tell("finished", action, time, interrupted=True, seconds=seconds)
         kind, cut = ("finished", True) if failure is None else ("failed", False)
         self.close(run, Event(kind=kind, time=time, script=run.name, text=failure, interrupted=cut))
 
@@ -153,6 +155,9 @@ class _Run:
 
         self._afterwards[action] = afterwards
         moment = action["after"], action["word"] and word_wanted(action["word"])
+        if action["word"] and (action["after"], None) in self._past:
+            cause = f"is reached only when '{action['after']}' is over, too late for its word."
+            warn(f"<{action.tag}> {cause} Put both in a <par>.", action.file, action.line)
         if action["after"] is None or moment in self._past:
             go(time)
         else:
