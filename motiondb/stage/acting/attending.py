@@ -77,7 +77,7 @@ class Pointer:
         ahead, reach = rot.rotate(rot.yaw(pose.root[2]), np.array([0, 0, 1.0])), np.zeros(3)
         for at, (target, since) in enumerate(self._targets):
             way = target() - start
-            way = way * min(self._length / max(rot.length(way), 1e-6), 0.8)
+            way = way * min(self._length / max(float(rot.length(way)), 1e-6), 0.8)
             if at == 0:
                 reach = way
                 continue
