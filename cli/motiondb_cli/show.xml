@@ -10,24 +10,26 @@
       <hair style="short" colour="#231a15"/>
     </character>
     <gesture name="wave" clip="gestures/wave.bvh" mask="right_arm"/>
+    <gesture name="explain" clip="gestures/explain.bvh"/>
     <gesture name="nod" clip="gestures/nod.bvh" mask="head" mode="add"/>
     <wind velocity="0.5 0 1.2"/>
     <lens f-stop="2.8" vignette="0.25"/>
   </define>
 
   <par>
-    <shot size="full" subject="Ann" angle="-55"/>
+    <shot size="full" subject="Ann" angle="-35"/>
     <look who="Ann" at="Bo"/>
     <look who="Bo" at="Ann" offset="0.8"/>
     <feel who="Ann" emotion="happy" strength="0.6" offset="1"/>
     <walk who="Ann" to="Bo" speed="1.1" id="arrival"/>
-    <play who="Ann" gesture="wave" offset="1.6"/>
-    <shot kind="two-shot" subject="Ann" other="Bo" size="medium-long" offset="2"/>
+    <play who="Ann" gesture="wave" offset="0.7"/>
+    <shot kind="two-shot" subject="Ann" other="Bo" size="medium-long" offset="2.5"/>
   </par>
 
   <par who="Ann">
-    <shot kind="over-the-shoulder" subject="Ann" other="Bo" size="medium-close-up"/>
+    <shot kind="over-the-shoulder" subject="Ann" other="Bo" size="medium"/>
     <say id="hello">Hello, Bo. I came back because I missed you. Maybe a bit too much.</say>
+    <play gesture="explain" offset="0.5"/>
     <feel emotion="embarrassed" strength="1" after="hello" word="because"/>
     <shot subject="Ann" size="close-up" after="hello" word="Maybe"/>
     <feel who="Bo" emotion="surprised" strength="0.6" after="hello" word="missed"/>
