@@ -14,6 +14,7 @@ from motiondb.motion import ground
 from motiondb.stage.silhouettes import Silhouette
 
 ON_LINE = np.radians(2)  # a camera this near to the line is on neither side
+OFF_LINE = np.radians(12)  # a chosen bearing is at least this clearly on its side
 TRAVEL_SPEED = 0.2  # statures a second; any slower is no direction of travel
 _TRAVEL_SECONDS = 0.5  # each way; about a stride in all, so that its sway cancels
 
@@ -65,10 +66,12 @@ class Continuity:
         return Line(tuple(figures), len(figures) == 2)
 
     def side_for(self, line: Line) -> int:
-        """The side of the last shot of these people that was not along the line."""
+        """The side of the last shot of these people that was not along the line.
+
+        A shot of one of a pair counts even before they share one: it shows which way they look.
+        """
         own = set(line.figures)
-        together = [count for count, shot in enumerate(self._shots) if own <= set(shot[0])]
-        for shown, place, time in reversed(self._shots[together[0] :] if together else []):
+        for shown, place, time in reversed(self._shots):
             if not (own <= set(shown) or (line.joins and own >= set(shown))):
                 continue  # a cutaway
             if (side := line.side_of(place, time)) or not line.ways(np.array([time]))[0]:

@@ -11,7 +11,7 @@ from motiondb.errors import warn
 from motiondb.kernels import Floats
 from motiondb.motion import ground
 from motiondb.motion import rotations as rot
-from motiondb.stage.action_line import ON_LINE, Line, sides
+from motiondb.stage.action_line import OFF_LINE, ON_LINE, Line, sides
 from motiondb.stage.composition import HANDFUL, Composition
 from motiondb.stage.silhouettes import Silhouette
 from motiondb.stage.steadying import steady_heading, within
@@ -19,7 +19,6 @@ from motiondb.stage.steadying import steady_heading, within
 _TURN_SECONDS = 0.8  # longer sits out slower spins, and lags more in a real turn
 _THREE_QUARTERS, _PORTRAIT = math.radians(38), math.radians(28)
 _TRAVEL_WEIGHT, _TRIPOD_TRAVEL_WEIGHT, _HIDING_WEIGHT = 0.4, 1.5, 3.0  # against the best front
-_OFF_LINE = math.radians(12)  # a chosen bearing is at least this clearly on its side
 _BODY_WIDTH = 0.35  # statures
 _GLANCES = 48  # moments at which a bearing is judged
 _BEHIND_FOIL, _NEAREST_FOIL = 0.65, 0.3  # statures
@@ -79,7 +78,7 @@ def _best_angle(
         score -= _HIDING_WEIGHT * _hidden(view, times, bearings, everyone)
     total = score.mean(axis=1)
     if side and (way := line.ways(times[:1])[0]):
-        total[side * np.sin(bearings[:, 0] - np.angle(way)) < math.sin(_OFF_LINE)] = -np.inf
+        total[side * np.sin(bearings[:, 0] - np.angle(way)) < math.sin(OFF_LINE)] = -np.inf
     return float(angles[total.argmax()])
 
 
@@ -90,12 +89,12 @@ def _hidden(
     places = {figure: ground.planar(figure.middle(times)[:, ::2]) for figure in everyone}
     hidden, turn = np.zeros(bearings.shape), np.exp(-1j * bearings)
     for figure in view.figures:
-        others = [place - places[figure] for other, place in places.items() if other is not figure]
+        offsets = {other: places[other] - places[figure] for other in places if other is not figure}
         worst = np.zeros(bearings.shape)
-        for offset in sorted(others, key=lambda offset: np.abs(offset).min())[:HANDFUL]:
-            seen = offset * turn
+        for other in sorted(offsets, key=lambda other: np.abs(offsets[other]).min())[:HANDFUL]:
+            seen = offsets[other] * turn
             cover = 1 - np.abs(seen.imag) / (_BODY_WIDTH * view.stature)
-            worst = np.maximum(worst, cover * (seen.real > 0))
+            worst = np.maximum(worst, cover * (seen.real > 0) * other.shown(times))
         hidden += worst / len(view.figures)
     return hidden
 
@@ -134,7 +133,7 @@ def _kept_on_side(view: Composition, bearing: Floats, line: Line, side: int) -> 
         return bearing  # they change places, which is seen
     square = heading + side * np.pi / 2
     square += math.tau * round((bearing[0] - square[0]) / math.tau)
-    room = max(np.pi / 2 - _OFF_LINE, abs(bearing[0] - square[0]) - ON_LINE)
+    room = max(np.pi / 2 - OFF_LINE, abs(bearing[0] - square[0]) - ON_LINE)
     guide = bearing.clip(square - room, square + room)
     if np.array_equal(guide, bearing):
         return bearing

@@ -63,6 +63,11 @@ class Composition:
         """Whether the outline is centred, with no mark to hold."""
         return self.shot.screen is None and not self.is_close and self.foil is None
 
+    @property
+    def cast(self) -> list[Silhouette]:
+        """All who are meant to be seen."""
+        return [*self.figures, self.foil] if self.foil else self.figures
+
     @cached_property
     def few(self) -> list[Silhouette]:
         return self.figures[:: -(-len(self.figures) // HANDFUL)]

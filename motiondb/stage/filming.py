@@ -14,6 +14,7 @@ from motiondb.stage import aiming
 from motiondb.stage.action_line import Continuity, Line
 from motiondb.stage.bearings import stand_for
 from motiondb.stage.camera import Camera
+from motiondb.stage.camera_blocking import Blocking
 from motiondb.stage.camera_track import CameraTrack, Move
 from motiondb.stage.composition import Composition
 from motiondb.stage.easing import eased
@@ -44,11 +45,13 @@ def solve_shots(
         figures, foil = _cast(shot, everyone)
         first, times = math.floor(shot.start * rate), _times(shot.start, end, overrun, rate)
         view = Composition(shot, figures, foil, times, rate, aspect)
-        shown = [*figures, foil] if foil else figures
-        line = continuity.line_for(shown if len(shown) <= 2 else view.few)
+        line = continuity.line_for(view.cast if len(view.cast) <= 2 else view.few)
         may_cross = shot.cross_line or (ease > 0 and shot.angle is not None)
         side = 0 if may_cross else continuity.side_for(line)
-        move = framed(view, stand_for(view, line, side, everyone), everyone)
+        blocking = Blocking(view, end, ease, everyone)
+        stand = blocking.avoided(stand_for(view, line, side, everyone), line, side)
+        move = framed(view, stand, everyone)
+        blocking.report(move)
         if ease:
             during = _times(shot.start, min(shot.start + ease, end), 0, rate)
             start, old = moves[-1]
@@ -57,7 +60,7 @@ def solve_shots(
             move = eased(old, move, view, shares, everyone)
         moves.append((shot.start, move))
         last = min(round(end * rate) - first, len(times) - 1)
-        continuity.note(shown, move.place[last], float(times[last]))
+        continuity.note(view.cast, move.place[last], float(times[last]))
     cuts = tuple(shot.start for shot, ease in zip(shots, eases, strict=True) if not ease)
     return CameraTrack(moves, rate, cuts[1:])
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from motiondb.kernels import Floats, Ints
+from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import ground, posture
 from motiondb.motion import rotations as rot
 from motiondb.motion.ground import Planar
@@ -37,7 +37,7 @@ class Silhouette:
     """Times are seconds of the film, (times,). Nothing is kept for each joint and frame."""
 
     def __init__(self, subject: Subject) -> None:
-        self.name, self.motion = subject.name, subject.motion
+        self.name, self.motion, self._shown = subject.name, subject.motion, subject.shown
         boxes = np.asarray(subject.boxes, float)
         if not (solid := np.isfinite(boxes).all(axis=(1, 2))).any():
             boxes, solid = np.broadcast_to([[-_BARE], [_BARE]], boxes.shape), ~solid
@@ -81,6 +81,16 @@ class Silhouette:
         """Unit ground vectors, square to the hips."""
         return np.exp(1j * ground.stance(self.motion)[1][self._frames(times)])
 
+    def shown(self, times: Floats) -> Bools:
+        if self._shown is None:
+            return np.ones(len(times), bool)
+        return self._shown[self._frames(times)]
+
+    def boxes(self, times: Floats) -> tuple[Floats, Floats]:
+        """Centres (times, parts, 3), and half edges as the columns of (times, parts, 3, 3)."""
+        _, centres, edges = zip(*self._posed(times), strict=True)
+        return np.concatenate(centres), np.concatenate(edges)
+
     def reach(self, times: Floats, ways: Floats, *, head_only: bool = False) -> Floats:
         """(times, ways): the greatest dot product of the surface with `ways`, (times, ways, 3)."""
         parts = (self._parts_of(self.build.head) if head_only else None) or slice(None)
@@ -95,7 +105,7 @@ class Silhouette:
         """(times,): the body's top within `gap` metres of the plumb line of `places`, or -inf."""
         out = np.full(len(times), -np.inf)
         away = rot.length((places - self.middle(times))[:, ::2])
-        near = np.flatnonzero(away < self._radius + 2 * gap)
+        near = np.flatnonzero((away < self._radius + 2 * gap) & self.shown(times))
         for rows, centres, edges in self._posed(times[near]):
             halves = np.abs(edges).sum(axis=-1)
             over = (np.abs(places[near[rows], None] - centres) < halves + gap)[..., ::2].all(axis=2)

@@ -41,6 +41,15 @@ def test_a_conversation_keeps_to_the_side_it_began_on(pair, side):
     assert len({np.sign(track.at(time).place[0]) for time in np.arange(0, 7, 0.25)}) == 1
 
 
+@pytest.mark.parametrize("kind", ["two-shot", "over-the-shoulder"])
+@pytest.mark.parametrize("alone", ["Ann", "Bob"])
+@pytest.mark.parametrize("angle", [70, -70])
+def test_the_first_shot_of_a_pair_keeps_the_side_of_one_of_them_alone(pair, kind, alone, angle):
+    shots = [Shot(subject=alone, size="long", angle=angle), Shot(start=1, kind=kind)]
+    track = solve_shots(shots, pair, 2, WIDE)
+    assert track.at(0.5).place[0] * track.at(1.5).place[0] > 0
+
+
 def test_over_a_shoulder_both_heads_are_seen_and_the_other_is_nearer(pair):
     track = solve_shots([Shot(kind="over-the-shoulder", other="Bob")], pair, 2, WIDE)
     ann, bob = _eyes(track, pair, 1)
