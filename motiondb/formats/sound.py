@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from motiondb.errors import MotiondbError, require_between
+from motiondb.extras import how_to_install
 from motiondb.files import PathLike, check_output, read_bytes, replacing
 from motiondb.kernels import Floats
 
@@ -115,7 +116,7 @@ def _decoded(data: bytes, path: PathLike) -> tuple[Floats, int]:
     try:
         import av
     except ImportError:
-        remedy = "Save it as one, or run `pip install '.[render]'` in a clone of motiondb."
+        remedy = f"Save it as one, or install PyAV. {how_to_install('render')}"
         raise MotiondbError(
             f"without PyAV, only plain WAV files are read. {remedy}", path
         ) from None

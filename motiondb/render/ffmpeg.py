@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, BinaryIO
 
 from motiondb.errors import MotiondbError
+from motiondb.extras import how_to_install
 from motiondb.files import PathLike
 
 # Each holds its own pictures. Playlists, concat scripts and numbered images name other files.
@@ -17,7 +18,7 @@ def import_av(purpose: str, path: PathLike) -> Any:
     try:
         import av
     except ImportError:
-        remedy = "Run `pip install '.[render]'` in a clone of motiondb."
+        remedy = how_to_install("render")
         raise MotiondbError(f"{purpose} needs PyAV. {remedy}", path) from None
     return av
 

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from motiondb.errors import MotiondbError, first_few
+from motiondb.extras import how_to_install
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -40,7 +41,7 @@ def connected(address: str) -> Iterator[Client]:
     """
     host, port = _host_and_port(address)
     if find_spec("distributed") is None:
-        raise MotiondbError("a cluster needs Dask. Install it: pip install 'motiondb[cluster]'")
+        raise MotiondbError(f"a cluster needs Dask. {how_to_install('cluster')}")
     _knock(address, host, port)
     from distributed import Client, KilledWorker
     from distributed.comm import CommClosedError
@@ -186,7 +187,7 @@ def _require_same_code(client: Client) -> None:
     if lacking := [name for name, one in found.items() if one is None]:
         raise MotiondbError(
             f"motiondb is not installed on {first_few(lacking, 3)}. "
-            "Install 'motiondb[cluster]' there, and start it again."
+            "Install it there, with its [cluster] extra, and start it again."
         )
     if differing := [name for name, one in found.items() if one != fingerprint()]:
         raise MotiondbError(

@@ -39,7 +39,7 @@ def test_an_absent_scheduler_or_dask_is_named(monkeypatch):
         address = f"127.0.0.1:{released.getsockname()[1]}"
     assert f"there is no Dask scheduler at {address}" in refusal(address)
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "motiondb[cluster]" in refusal(address)
+    assert "[cluster] extra" in refusal(address)
 
 
 def test_another_service_is_not_taken_for_a_scheduler(monkeypatch, capfd):

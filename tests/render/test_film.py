@@ -74,7 +74,7 @@ def test_without_moderngl_it_says_what_to_install_and_draws_the_stick_figure(
     walk, monkeypatch, name
 ):
     monkeypatch.setitem(sys.modules, "moderngl", None)
-    with pytest.warns(MotiondbWarning, match=r"pip install '\.\[render\]'.*stick figure"):
+    with pytest.warns(MotiondbWarning, match=r"\[render\].*pip install.*stick figure"):
         motiondb.film(walk[:12], name, frames=2 if name.endswith("png") else None)
     assert Image.open(name).convert("RGB").getpixel((2, 2)) == (255, 255, 255)
 

@@ -125,7 +125,7 @@ def test_a_bad_movie_is_refused(tmp_path, frames, name, fps, message):
 def test_only_mp4_needs_pyav(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "av", None)
     write_movie(counting(2), tmp_path / "a.gif", 30, (32, 16))
-    with pytest.raises(MotiondbError, match=r"pip install '\.\[render\]'"):
+    with pytest.raises(MotiondbError, match=r"\[render\].*pip install"):
         write_movie(counting(2), tmp_path / "a.mp4", 30, (32, 16))
 
 

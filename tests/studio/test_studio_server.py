@@ -34,7 +34,7 @@ def test_it_imports_only_public_names():
 def test_without_the_extra_it_says_what_to_install(monkeypatch, capsys):
     monkeypatch.setattr("motiondb_cli.commands.studio.find_spec", lambda _: None)
     assert main(["studio", "db.h5"]) != 0
-    assert "pip install 'motiondb[studio]'" in capsys.readouterr().err
+    assert "[studio] extra" in capsys.readouterr().err
 
 
 def test_it_is_no_batch_job(tmp_path, capsys):

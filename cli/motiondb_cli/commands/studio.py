@@ -22,9 +22,10 @@ def studio(
     Example: motiondb studio db.h5
     """
     from motiondb.errors import MotiondbError
+    from motiondb.extras import how_to_install
 
     if find_spec("viser") is None:
-        raise MotiondbError("the studio needs viser. Run: pip install 'motiondb[studio]'")
+        raise MotiondbError(f"the studio needs viser. {how_to_install('studio')}")
 
     from motiondb import open_database
     from motiondb_cli.studio.studio import Studio

@@ -8,11 +8,11 @@ from importlib.resources import files
 from typing import Any
 
 from motiondb.errors import MotiondbError
+from motiondb.extras import how_to_install
 
 VERSION = 330
 TABLE_WIDTH = 2048  # texels in a row of a texture that holds numbers
 SRGB, DEPTH_CLAMP = 0x8C43, 0x864F
-INSTALL = "Run `pip install '.[render]'` in a clone of motiondb"
 DRIVERS = "install a driver (Debian: apt install libegl1 libgl1 libgl1-mesa-dri)"
 
 Size = tuple[int, int]
@@ -28,8 +28,9 @@ def headless_context() -> Any:
     try:
         import moderngl
     except ImportError:
-        also = f", and {DRIVERS}" * (sys.platform == "linux")
-        raise NoOpenGL(f"the renderer needs moderngl. {INSTALL}{also}.") from None
+        also = f" On a server, also {DRIVERS}." * (sys.platform == "linux")
+        remedy = how_to_install("render")
+        raise NoOpenGL(f"the renderer needs moderngl. {remedy}{also}") from None
     attempts: list[dict[str, Any]] = [{}]
     if sys.platform == "linux":
         # The unversioned names come only with development packages.

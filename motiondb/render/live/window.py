@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from motiondb.errors import MotiondbError
+from motiondb.extras import how_to_install
 from motiondb.kernels import Bytes
-from motiondb.render.gl.device import DRIVERS, INSTALL, Device, Size
+from motiondb.render.gl.device import DRIVERS, Device, Size
 
 PAD_BUTTONS = ("a", "b", "x", "y", "left_bumper", "right_bumper", "back", "start")
 _NAMED_KEYS = ("up", "down", "left", "right", "left_shift", "right_shift", "escape", "space")
@@ -35,7 +36,8 @@ class Window:
             import glfw
             import moderngl
         except ImportError:
-            raise MotiondbError(f"a live window needs glfw and moderngl. {INSTALL}.") from None
+            remedy = how_to_install("render")
+            raise MotiondbError(f"a live window needs glfw and moderngl. {remedy}") from None
         self._glfw, self._input, self._cursor = glfw, Input(), 0.0
         self._window = self._opened(title, size)
         glfw.make_context_current(self._window)
