@@ -165,7 +165,8 @@ def _refuse_twins(value: object, path: PathLike) -> None:
 def piece_file(text: str) -> tuple[Path, int | None, int | None]:
     """The file and range of `FILE` or `FILE@START:STOP`."""
     name, at, given = text.rpartition("@")
-    if not at or _is(Path.exists, text) or not (Path(name).suffix and Path(given).name == given):
+    in_folder = "/" in given or os.sep in given  # not by Path: on Windows, 0:120 has a drive 0:
+    if not at or in_folder or not Path(name).suffix or _is(Path.exists, text):
         return Path(text), None, None
     if not (ends := _RANGE.fullmatch(given)):
         raise MotiondbError(

@@ -1,9 +1,10 @@
-"""What is set for a process that does nothing but run motiondb: collecting, memory and Ctrl-C."""
+"""What is set for a process that does nothing but run motiondb: wildcards, memory and Ctrl-C."""
 
 from __future__ import annotations
 
 import _thread
 import gc
+import glob
 import signal
 import sys
 import threading
@@ -17,6 +18,18 @@ COLLECTING_EVERY = 20_000
 
 def collect_seldom() -> None:
     gc.set_threshold(COLLECTING_EVERY)
+
+
+def expanded(arguments: Sequence[str]) -> list[str]:
+    """The shells of Windows leave * and ? to the program. A word that matches nothing stays."""
+    if sys.platform != "win32":
+        return list(arguments)
+
+    def matches(word: str) -> list[str]:
+        wild = "*" in word or "?" in word
+        return sorted(glob.glob(word.replace("[", "[[]"))) if wild else []  # noqa: PTH207
+
+    return [name for word in arguments for name in matches(word) or [word]]
 
 
 def run_as_program(arguments: Sequence[str]) -> int:
@@ -43,7 +56,7 @@ def run_as_program(arguments: Sequence[str]) -> int:
     try:
         from motiondb_cli.app import run
 
-        status = run(arguments, own_process=True)
+        status = run(expanded(arguments), own_process=True)
     except Exception:  # an interrupted import or kernel may raise anything
         if not pressed:
             raise

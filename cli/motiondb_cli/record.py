@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import glob
 import hashlib
 import io
@@ -18,10 +17,8 @@ from motiondb_cli.job import Job, files_read, files_within
 from motiondb_cli.shards import Shard
 from motiondb_cli.workers import Outcome
 
-if sys.platform != "win32":
-    import fcntl
-
 _HASH_LENGTH = 32
+_LOCKED_BYTE = 2**30  # past the file's end, since on Windows nobody else can read what is locked
 
 
 class Record:
@@ -72,12 +69,12 @@ class Record:
             try:
                 self._shared.mkdir(exist_ok=True)
                 self._claims[job.number] = file = io.FileIO(self._shared / name, "a")
-                if sys.platform != "win32":
-                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError as error:  # without locks, shards may each do the job
-                if error.errno == errno.EWOULDBLOCK:
-                    self._claims.pop(job.number).close()
-                    return False
+                _lock(file)
+            except BlockingIOError:
+                self._claims.pop(job.number).close()
+                return False
+            except OSError:  # without locks, shards may each do the job
+                pass
         self._read(self._shared / name)
         self._inputs.clear()
         return True
@@ -144,6 +141,22 @@ class Record:
         self._file = None
         cause = f"cannot be written: {error.strerror}. --resume will do these jobs again."
         warn(f"{cause} Keep the jobs file in a folder that you can write to.", self.path)
+
+
+def _lock(file: io.FileIO) -> None:
+    """Until it is closed. Raises BlockingIOError if another has it."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        file.seek(_LOCKED_BYTE)
+        try:
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        except PermissionError:
+            raise BlockingIOError from None
+    else:
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def _digest(facts: object) -> bytes:

@@ -25,6 +25,7 @@ from motiondb_cli.job import Job
 from motiondb_cli.process import collect_seldom
 
 GRACE_SECONDS = 0.5  # for a stopped worker to remove its draft, against how long Ctrl-C takes
+MOST_ON_WINDOWS = 60  # workers, as it cannot wait for many more pipes at once
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ class Pool:
     """
 
     def __init__(self, workers: int, folder: Path) -> None:
-        self.workers, self.folder = workers, folder
+        self.workers = min(workers, MOST_ON_WINDOWS) if sys.platform == "win32" else workers
+        self.folder = folder
         self._processes: dict[Connection, BaseProcess] = {}
         self._running: dict[Connection, Job] = {}
         self._ended: list[tuple[Job, Outcome]] = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,7 +61,7 @@ def read_labels(
     unused = {key for other in path.parent.glob("*.*") for key in _keys(other.name)}
     labels: dict[str, list[Label]] = {}
     for row, (clip, label) in enumerate(zip(table.texts("clip"), _rows(table), strict=True)):
-        key = clip.replace("\\", "/").removeprefix("./").casefold()
+        key = _folded(clip.replace("\\", "/").removeprefix("./"))
         names = next((tier[key] for tier in known if key in tier), [])
         if len(names) > 1:
             cause = f"'{clip}' could be '{names[0]}' or '{names[1]}'."
@@ -75,7 +76,12 @@ def read_labels(
 
 
 def _keys(name: str) -> tuple[str, str]:
-    return name.casefold(), clip_stem(name).casefold()
+    return _folded(name), _folded(clip_stem(name))
+
+
+def _folded(name: str) -> str:
+    """macOS may store an accent apart from its letter, while a spreadsheet joins them."""
+    return unicodedata.normalize("NFC", name.casefold())
 
 
 def _spellings(files: Mapping[str, Path], folder: Path) -> list[dict[str, list[str]]]:

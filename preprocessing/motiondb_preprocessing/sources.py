@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path, PurePath
 
 from motiondb.errors import MotiondbError
@@ -63,8 +65,15 @@ def find_files(sources: Iterable[PathLike]) -> dict[str, Path]:
     counts = Counter(name for _, name in unique.values())
     if max(counts.values()) == 1:
         return {name: path for path, name in unique.values()}
-    common = os.path.commonpath(list(unique))
-    return {real.relative_to(common).as_posix(): path for real, (path, _) in unique.items()}
+    return dict(zip(told_apart(list(unique)), (path for path, _ in unique.values()), strict=True))
+
+
+def told_apart(paths: Sequence[PurePath]) -> list[str]:
+    """Each below the folder that they share. On different drives, the drive is the first folder."""
+    parts = [(*re.findall(r"[^\\/:]+", path.drive), *path.parts[1:]) for path in paths]
+    levels = zip(*(own[:-1] for own in parts), strict=False)
+    shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
+    return ["/".join(own[shared:]) for own in parts]
 
 
 def _capture_in(folder: Path) -> list[Path]:
