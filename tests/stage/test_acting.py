@@ -188,6 +188,7 @@ def test_what_is_hidden_is_not_drawn_and_a_held_prop_goes_with_the_hand(db, fold
     replay = Replay(shown)
     alive = [[one.alive for one in replay.figures(time)] for time in (0.45, 1, 2.05)]
     assert alive == [[True], [True, False], [False]]
+    assert replay.subjects[0].shown[[119, 121]].tolist() == [True, False]
     wrist = at(shown.motions["Ann"], "right_wrist")[60]
     assert replay.figures(1)[1].joints[0, 0, :, 3] == pytest.approx(wrist, abs=0.03)
 

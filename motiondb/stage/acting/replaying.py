@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from motiondb.stage.actors import Actor
 from motiondb.stage.figures import Figure
 from motiondb.stage.parts import Part
 from motiondb.stage.staging import Staging
+from motiondb.stage.subjects import Subject
 
 REWIND_SECONDS = 0.25  # a step back that is shorter, as in a blur, keeps the latest hair and skin
 
@@ -30,6 +32,10 @@ class Replay(Staging):
             for at, (track, one) in enumerate(zip(self._tracks, self.cast, strict=True))
             if appearance and one.part.person
         }
+
+    @cached_property
+    def subjects(self) -> list[Subject]:
+        return [replace(one, shown=self._performance.shown[one.name]) for one in super().subjects]
 
     def figures(self, time: float) -> list[Figure]:
         last = self._performance.frames - 1
