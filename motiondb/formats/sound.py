@@ -14,6 +14,7 @@ import numpy as np
 from motiondb.errors import MotiondbError, require_between
 from motiondb.extras import how_to_install
 from motiondb.files import PathLike, check_output, read_bytes, replacing
+from motiondb.formats.media import open_media
 from motiondb.kernels import Floats
 
 MIX_RATE = 48_000
@@ -120,12 +121,9 @@ def _decoded(data: bytes, path: PathLike) -> tuple[Floats, int]:
         raise MotiondbError(
             f"without PyAV, only plain WAV files are read. {remedy}", path
         ) from None
-    options = {"protocol_whitelist": "none", "format_whitelist": _FORMATS}
     pieces, count = [np.zeros(0, np.float32)], 0
     try:
-        with av.open(
-            io.BytesIO(data), "r", container_options=options, metadata_errors="replace"
-        ) as file:
+        with open_media(io.BytesIO(data), _FORMATS) as file:
             if not file.streams.audio:
                 raise MotiondbError("the file has no sound track. Name one that has.", path)
             _require_short((file.duration or 0) / av.time_base, path)

@@ -7,11 +7,11 @@ from typing import Any, BinaryIO
 from motiondb.errors import MotiondbError
 from motiondb.extras import how_to_install
 from motiondb.files import PathLike
+from motiondb.formats.media import open_media
 
 # Each holds its own pictures. Playlists, concat scripts and numbered images name other files.
 VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,ogg,flv,asf,mxf,gif,yuv4mpegpipe"
 SOUND_FORMATS = "wav,mp3,flac,aac"  # opened only to say that they have no picture
-NO_PROTOCOLS = {"protocol_whitelist": "none"}
 
 
 def import_av(purpose: str, path: PathLike) -> Any:
@@ -25,7 +25,4 @@ def import_av(purpose: str, path: PathLike) -> Any:
 
 def open_video(file: BinaryIO) -> Any:
     """An input container. It raises PyAV's errors."""
-    import av
-
-    options = {**NO_PROTOCOLS, "format_whitelist": f"{VIDEO_FORMATS},{SOUND_FORMATS}"}
-    return av.open(file, "r", container_options=options, metadata_errors="replace")
+    return open_media(file, f"{VIDEO_FORMATS},{SOUND_FORMATS}")

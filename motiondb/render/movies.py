@@ -13,9 +13,10 @@ import numpy as np
 
 from motiondb.errors import MotiondbError, require_between
 from motiondb.files import PathLike, check_output, replacing
+from motiondb.formats.media import NO_PROTOCOLS
 from motiondb.formats.sound import MIX_RATE, Sound
 from motiondb.kernels import Bytes
-from motiondb.render.ffmpeg import NO_PROTOCOLS, import_av
+from motiondb.render.ffmpeg import import_av
 from motiondb.render.gifs import write_gif
 from motiondb.render.photos import MOST_PIXELS
 
