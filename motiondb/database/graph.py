@@ -65,7 +65,11 @@ class Graph(Holder):
             # A frame past either end is taken as one more, which cannot be played.
             playable = np.append(_playable(whole_of(limits), segment), False)
             unsigned = targets.view(targets.dtype.str.replace("i", "u"))
-            return everywhere(lambda some: playable.take(np.minimum(unsigned[some], frames)), edges)
+
+            def reached(some: slice) -> Any:  # numpy 2.0 takes no uint64 as an index
+                return playable.take(np.minimum(unsigned[some], frames).view(targets.dtype))
+
+            return everywhere(reached, edges)
 
         tests = {
             "starts": lambda own: own[0] == 0 and own[-1] == edges and (own[1:] > own[:-1]).all(),
