@@ -26,6 +26,7 @@ HEEL_METRES = 0.02  # a heel that has risen this far has left the weight to the 
 HIP_METRES = 0.04  # to each side: hips that differ by less keep the source's footprints
 STEP_SECONDS = 0.4
 TILT_SECONDS, MOST_TILT = 0.05, np.radians(70)
+TILT_RATE = np.radians(400)  # a second. Less is smoother, and lifts the toes earlier
 
 
 def following(posed: Motion, source: Motion, onto: Motion) -> Motion:
@@ -139,13 +140,38 @@ def shod(posed: Motion, tips: Mapping[str, Floats]) -> Motion:
             between = [j for j in lineage(skeleton.parents, joint) if j > ankle]
             beyond = rot.rotate(turns[:, joint], tip - skeleton.offsets[between].sum(axis=0))
             foot = places[:, joint] - places[:, ankle] + beyond
-        length = np.maximum(rot.length(foot), 1e-9)
-        lowest, own = (
-            np.arcsin(np.clip(y / length, -1, 1)) for y in (floor - places[:, ankle, 1], foot[:, 1])
-        )
-        reach = round(TILT_SECONDS * posed.fps)
-        tilt = -signals.lower_envelope(-np.clip(lowest - own, 0, MOST_TILT), reach)
-        turn = rot.about(rot.normalized(np.cross(foot, [0, 1, 0])), tilt)
+        turn = _lifting(foot, turns[:, ankle], floor - places[:, ankle, 1], posed.fps)
         undo = rot.inverse(turns[:, skeleton.parents[ankle]])
         rotations[:, ankle] = rot.normalized(rot.multiply(undo, turn, turns[:, ankle]))
     return replace(posed, rotations=rotations).with_labels(posed.labels)
+
+
+def _lifting(foot: Floats, ankle: Floats, floor: Floats, fps: float) -> Floats:
+    """The turns that keep `foot`, from an ankle to its tip, above `floor` as seen from the ankle.
+
+    A foot that pushes off points straight down and then backwards. The shortest way out of the
+    floor flips there, so it is tilted about its own hinge, and the same way throughout.
+    """
+    up, sunk = np.array([0.0, 1.0, 0.0]), foot[:, 1] < floor
+    across = np.cross(rot.normalized(foot), up)
+    hinge = rot.rotate(ankle, rot.normalized(rot.rotate(rot.inverse(ankle), across).sum(axis=0)))
+    ahead = (across * hinge).sum(axis=1) * sunk
+    for start, stop in signals.runs(sunk):
+        ahead[start:stop] = ahead[start:stop].sum()
+    turn = np.broadcast_to(rot.IDENTITY, ankle.shape)
+    for way, own in ((1, ahead >= 0), (-1, ahead < 0)):
+        # The second part is for a foot that lies on its side.
+        axis = rot.normalized(way * hinge * (1 - up) + hinge[:, 1:2] ** 2 * across)
+        along = (foot * np.cross(up, axis)).sum(axis=1)
+        lowest = np.arcsin(np.clip(floor / np.maximum(np.hypot(along, foot[:, 1]), 1e-9), -1, 1))
+        tilt = np.clip(lowest - np.arctan2(foot[:, 1], along), 0, MOST_TILT) * (sunk & own)
+        turn = rot.multiply(rot.about(axis, _eased(tilt, fps)), turn)
+    return turn
+
+
+def _eased(tilt: Floats, fps: float) -> Floats:
+    """At least `tilt`, coming and going no faster than an ankle turns."""
+    slope = np.arange(len(tilt)) * TILT_RATE / fps
+    fading = np.maximum.accumulate(tilt + slope) - slope
+    rising = np.maximum.accumulate((tilt - slope)[::-1])[::-1] + slope
+    return -signals.lower_envelope(-np.maximum(fading, rising), round(TILT_SECONDS * fps))

@@ -45,3 +45,16 @@ def test_a_body_stands_on_its_soles_and_a_long_shoe_stays_above_the_floor(heel):
     assert np.median(moved.world_positions[flat, ankle, 1]) == pytest.approx(heel, abs=0.005)
     assert lowest(moved) < -0.05
     assert lowest(shod(moved, tips)) > -0.012
+
+
+def test_a_shoe_that_swings_back_through_the_vertical_is_tilted_without_a_pop():
+    body = other_body()
+    toeless = {role: joint for role, joint in body.skeleton.roles.items() if "toe" not in role}
+    body = replace(body, skeleton=replace(body.skeleton, roles=toeless), fps=60)
+    ankle, still = body.skeleton.joint("left_ankle"), body.at(np.zeros(90, int))
+    pitches = np.radians(np.interp(np.arange(90), [20, 45, 70], [0, 110, 0]))
+    rotations = still.rotations.copy()
+    rotations[:, ankle] = rot.about(np.array([1.0, 0, 0]), pitches)
+    turns = shod(replace(still, rotations=rotations), {"left": np.array([0, 0, 0.2])}).rotations
+    alike = np.abs((turns[1:, ankle] * turns[:-1, ankle]).sum(axis=1))
+    assert np.degrees(2 * np.arccos(alike.clip(0, 1))).max() < 12
