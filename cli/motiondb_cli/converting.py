@@ -1,9 +1,9 @@
-"""Writing all the clips of a database or a character, into a folder or into one file."""
+"""Writing all the clips of a database, a character or a folder, into a folder or into one file."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from motiondb.files import clip_stem, piece_file, read_text, write_text
 from motiondb.formats.export import Export
 from motiondb.formats.gltf.clips import distinct
 from motiondb.joins.excerpts import Excerpt
+from motiondb.motion.laps import LEAST_FRAMES, as_loop
 from motiondb.motion.mirror import mirror
 from motiondb.motion.motion import Motion
 from motiondb_cli import console
@@ -38,6 +39,49 @@ def clips_in(reader: Reader, source: str, *, several: bool, quiet: bool) -> Clip
     paths = reader.clips(path) if several else {}
     paths = paths if len(paths) > 1 else {clip_stem(path.name): path}
     return {name: partial(read, own) for name, own in paths.items()}
+
+
+def files_in(folder: Path, output: Path) -> dict[str, Path]:
+    """The files that `build` would take."""
+    from motiondb_preprocessing.sources import find_files
+
+    if output.resolve().is_relative_to(folder.resolve()):
+        cause = "the output is in the folder that is read, so the next run would read it too."
+        raise MotiondbError(f"{cause} Name one outside it.", output)
+    return find_files([folder])
+
+
+def clips_below(reader: Reader, files: Mapping[str, Path], *, quiet: bool) -> Clips:
+    """Each under its file's name. Those of a file with several are as in a folder of that name."""
+    named = []
+    for name, path in files.items():
+        stem = name.removesuffix(path.suffix)
+        own = clips_in(reader, str(path), several=True, quiet=quiet)
+        named += [(f"{stem}/{clip}" if len(own) > 1 else stem, read) for clip, read in own.items()]
+    names = distinct([name for name, _ in named], "clip")
+    return {name: read for name, (_, read) in zip(names, named, strict=True)}
+
+
+def require_one_skeleton(motions: Mapping[str, Motion], folder: Path) -> None:
+    """The clips of one file all move one body."""
+    first, like = next(iter(motions.items()))
+    for name, motion in motions.items():
+        if not motion.skeleton.same_joints(like.skeleton):
+            cause = f"{name} has other joints than {first}."
+            raise MotiondbError(f"{cause} Give a --skeleton for them all to go onto.", folder)
+
+
+def kept_closed(clips: Clips, export: Export) -> Clips:
+    """A loop stays one at another rate, on another body and with another root."""
+    if export.fps is None and export.skeleton is None and export.root_motion == "keep":
+        return clips
+
+    def closed(read: Callable[[], Motion]) -> Motion:
+        motion = read()
+        frames = (len(motion) - 1) * (export.fps or motion.fps) / motion.fps
+        return as_loop(motion) if frames >= LEAST_FRAMES else motion
+
+    return {name: partial(closed, read) for name, read in clips.items()}
 
 
 def mirrored(clips: Clips, *, rename: bool) -> Clips:
@@ -64,7 +108,12 @@ def clips_of(db: Database, source: str) -> Clips:
 
 
 def write_folder(
-    clips: Clips, folder: Path, suffix: str, export: Export, source: Path, db: Database | None
+    clips: Clips,
+    folder: Path,
+    suffix: str,
+    export: Export,
+    inputs: Sequence[Path],
+    db: Database | None,
 ) -> dict[str, Any]:
     """A file for each clip. All are checked before any is written."""
     if folder.exists() and not folder.is_dir():
@@ -76,7 +125,7 @@ def write_folder(
         stem = _UNSAFE.sub("_", name)
         while stem.casefold() in writers:  # some disks do not tell letter cases apart
             stem += "_"
-        writer = Writer(folder / f"{stem}{suffix}", export, [source])
+        writer = Writer(folder / f"{stem}{suffix}", export, inputs)
         writer.like = next(iter(writers.values()), writer).like
         if db is not None:
             writer.made_from(db)

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from motiondb.decode.assessing import APPROVED
+from motiondb.decode.stick_fits import response_seconds
 from motiondb.decode.tolerance import UNITS, Tolerance
 from motiondb.diagnostics import measures
 from motiondb.errors import warn
@@ -16,7 +18,7 @@ from motiondb.files import plan_beside
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion.motion import Motion
-from motiondb.plan.plan import Fit
+from motiondb.plan.plan import Fit, Plan
 from motiondb.plan.plan_file import save_plan
 from motiondb_cli.console import counted, keep_figures
 from motiondb_cli.writing import Writer, report
@@ -94,6 +96,17 @@ def scaled(fit: Fit, scale: float) -> Fit:
     return replace(fit, error=fit.error * scale, worst=fit.worst * scale)
 
 
+def _key_times(plan: Plan) -> list[tuple[float, str]]:
+    """When each key is hit and each whole clip begins, since a key need not give a time."""
+    hits = [*(mark for mark in plan.marks if not mark.slack), *plan.poses, *plan.reaches]
+    found = {(hit.time, hit.name) for hit in hits if not hit.name.startswith(APPROVED)}
+    lengths = plan.lengths()
+    for piece, frames, stop in zip(plan.pieces, lengths, np.cumsum(lengths), strict=True):
+        if piece.kept and piece.origin != "earlier" and frames > 1:
+            found.add((float(stop - frames) / plan.fps, piece.source))
+    return sorted(found)
+
+
 def write_queried(
     results: Sequence[Stitched],
     writers: Sequence[Writer],
@@ -112,6 +125,12 @@ def write_queried(
         results, plans, fits, writers, measured, strict=True
     ):
         beside = plan_beside(writer.output)
+        if keys := _key_times(plan):
+            figures["keys"] = [{"name": name, "seconds": time} for time, name in keys]
+            lines.append(", ".join(f"{name} at {time:.2f} s" for time, name in keys))
+        if (response := response_seconds(result, plan)) is not None:
+            figures["response_seconds"] = response
+            lines.append(f"comes half way to a new velocity in {response:.2f} s")
         written.append(writer.write(result.motion, result, own) | {"plan": str(beside)} | figures)
         save_plan(plan, beside)
         sources = counted(len({piece.source for piece in plan.pieces}), "clip")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,6 +21,7 @@ SMOOTHING_SECONDS = 0.2  # takes out the surge of each step
 STEADY_SPEED, MISSED_SPEED, MISSED_SHARE = 0.3, 0.2, 0.1
 STEADY_DEGREES, MISSED_DEGREES = 15.0, 20.0
 MISSED_SECONDS = 0.4
+HELD_SECONDS = 0.75  # a push that is held for less says little of how prompt the body is
 
 
 def stick_fits(result: Stitched, plan: Plan) -> Iterator[Fit]:
@@ -30,13 +32,7 @@ def stick_fits(result: Stitched, plan: Plan) -> Iterator[Fit]:
     rows = stick.rows_at(fps)[: len(motion)]
     track = result.track[: len(rows)]
     wanted = stick.velocities_at(fps, db.skeleton.space)[: len(rows)]
-    acts = [(piece.reason or "").startswith(("action", "glitch")) for piece in plan.pieces]
-    acting = np.repeat(acts, plan.lengths())[: len(rows)]
-    free = ~signals.widened(acting, round(SETTLING_SECONDS * fps))
-
-    moves = signals.smooth(
-        signals.rate(track[:, :2], fps), SMOOTHING_SECONDS * fps, level_ends=True
-    )
+    free, moves = _free(plan, fps)[: len(rows)], _moves(track, fps)
     errors = np.abs(ground.planar(moves) - wanted)
     if (settled := free & _steady(wanted, STEADY_SPEED * size, fps)).any():
         limits = np.maximum(MISSED_SPEED * size, MISSED_SHARE * np.abs(wanted))
@@ -69,6 +65,36 @@ def stick_fits(result: Stitched, plan: Plan) -> Iterator[Fit]:
                 "no travel in that direction at that speed, and the velocity comes first."
             )
             yield _fit("facing", "degrees", errors[settled], [miss] * bool(missed))
+
+
+def response_seconds(result: Stitched, plan: Plan) -> float | None:
+    """The mean time in which the body comes half way to a new velocity, if any is held for long.
+
+    One that it never comes half way to counts for as long as it is held.
+    """
+    if plan.stick is None:
+        return None
+    fps, size = result.motion.fps, body_size(result.motion.skeleton, result.motion)
+    wanted = plan.stick.velocities_at(fps, plan.database.skeleton.space)[: len(result.motion)]
+    free, moves = _free(plan, fps), ground.planar(_moves(result.track, fps))
+    changes, waits = np.diff(wanted, prepend=0), []
+    for start, stop in pairwise(
+        [*np.flatnonzero(np.abs(changes) > STEADY_SPEED * size), len(wanted)]
+    ):
+        if stop - start >= HELD_SECONDS * fps and free[start]:
+            left = ((wanted[start] - moves[start:stop]) / changes[start]).real
+            waits.append(np.append(left <= 0.5, True).argmax() / fps)
+    return float(np.mean(waits)) if waits else None
+
+
+def _free(plan: Plan, fps: float) -> Bools:
+    """Where no action has the body."""
+    acts = [(piece.reason or "").startswith(("action", "glitch")) for piece in plan.pieces]
+    return ~signals.widened(np.repeat(acts, plan.lengths()), round(SETTLING_SECONDS * fps))
+
+
+def _moves(track: Floats, fps: float) -> Floats:
+    return signals.smooth(signals.rate(track[:, :2], fps), SMOOTHING_SECONDS * fps, level_ends=True)
 
 
 def _steady(values: ground.Planar, within: float, fps: float) -> Bools:

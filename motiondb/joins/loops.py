@@ -55,10 +55,10 @@ class Looped(Stitched):
         """Radians to the left in each lap."""
         return float(self.track[-1, 2] - self.track[0, 2])
 
-    @property
-    def summary(self) -> str:
+    def summary(self, scale: float = 1.0) -> str:
+        """On a body `scale` times as large."""
         seconds, degrees = (len(self.motion) - 1) / self.motion.fps, round(np.degrees(self.turn))
-        moves = f"travels {self.travel:.2f} m" if self.travel > 1e-6 else "stays in place"
+        moves = f"travels {scale * self.travel:.2f} m" if self.travel > 1e-6 else "stays in place"
         side = "left" if degrees > 0 else "right"
         turns = f" and turns {abs(degrees)} degrees {side}" if degrees else ""
         apart = 100 * self.seam_distances[-1]

@@ -11,7 +11,8 @@ from dataclasses import replace
 import numpy as np
 
 from motiondb.errors import MotiondbError, require_between
-from motiondb.motion import ground
+from motiondb.motion import cycles, ground, signals
+from motiondb.motion.labelling import labelled
 from motiondb.motion.lap_travel import even_trajectory, repeated_track
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import FPS_LIMITS, require_room, resample
@@ -19,6 +20,8 @@ from motiondb.motion.rig import body_size
 
 SETTLING_SECONDS = 2.0  # played on each side of a lap, for the feet to forget where they began
 _FILTER_FRAMES = 12  # at the lower of two rates: further than resampling looks
+_STRAIGHT_RADIANS = 1e-4  # less turn in a lap is the rounding of a file's numbers
+LEAST_FRAMES = 3  # in a lap
 
 
 def repeated(loop: Motion, before: int, after: int) -> Motion:
@@ -33,12 +36,29 @@ def repeated(loop: Motion, before: int, after: int) -> Motion:
     return motion.with_labels(replace(loop.labels[frames], trajectory=track))
 
 
+def as_loop(motion: Motion) -> Motion:
+    """Labelled as a loop if it ends on its first pose, which a file does not say. Else as it is."""
+    period, own = len(motion) - 1, motion.labels
+    if (own and (own.loop or own.in_place)) or cycles.cycle_frames(motion) != period:
+        return motion
+    places, headings = ground.stance(motion)
+    track = np.column_stack([ground.points_of(places), signals.unwrapped(headings)])
+    if abs(track[-1, 2] - track[0, 2]) < _STRAIGHT_RADIANS:
+        track[-1, 2] = track[0, 2]
+    loop = motion.with_labels(replace(labelled(motion), trajectory=track))
+    gap = np.abs(repeated(loop, 0, 0).world_positions[-1] - motion.world_positions[-1]).max()
+    if gap > cycles.CLOSED_METRES * body_size(motion.skeleton, motion):  # as if it has toppled
+        return motion
+    loop = retarget_loop(loop, lambda laps: laps)  # gives it an even root
+    return loop.with_labels(loop.labels and replace(loop.labels, loop=True))
+
+
 def resample_loop(loop: Motion, fps: float) -> Motion:
     """At another rate, and still closed. The lap is retimed by up to half a frame to fit."""
     require_between("the frame rate", fps, *FPS_LIMITS, "frames/s")
     period = len(loop) - 1
     frames = round(period * fps / loop.fps)
-    if frames < 3:
+    if frames < LEAST_FRAMES:
         cause = f"a lap of {period / loop.fps:.2f} s has too few frames at {fps:g} frames/s."
         raise MotiondbError(f"{cause} Ask for a higher rate.")
     more = -(-_FILTER_FRAMES // min(period, frames))

@@ -13,7 +13,7 @@ def convert(
     source: Annotated[
         str,
         typer.Argument(
-            metavar="IN", help="A motion file, FILE#CLIP, FILE@START:STOP or a database."
+            metavar="IN", help="A motion file, FILE#CLIP, FILE@START:STOP, a folder or a database."
         ),
     ],
     output: Annotated[
@@ -38,7 +38,7 @@ def convert(
     rig: options.RigFile = None,
     source_fps: options.SourceFps = None,
 ) -> None:
-    """Write every frame of a file or database again, as .bvh, .glb, .npz, .fbx or .x3d.
+    """Write every frame of a file, folder or database again, as .bvh, .glb, .npz, .fbx or .x3d.
 
     Example: motiondb convert walk.bvh --skeleton hero.glb --root-motion bake -o walk.glb
     """
@@ -63,25 +63,31 @@ def convert(
         raise typer.BadParameter(
             "it is for one file. For a database, use info", param_hint="--report"
         )
+    files = converting.files_in(Path(source), target) if Path(source).is_dir() else {}
+    inputs = [*files.values()] or [file]
     db = reading.database(file) if reading.is_database(file) else None
     own_body = suffix in SCENE_SUFFIXES and file.suffix.lower() in SCENE_SUFFIXES and not skeleton
     body, read_as = (file, reader.given) if own_body else (skeleton, None)
     export = reading.Export(body, rig, fps, root_motion, sidecar, read_as)
-    writer = None if to_folder else writing.Writer(target, export, [file], report)
+    writer = None if to_folder else writing.Writer(target, export, inputs, report)
     # A plain copy is the same whatever the units and axes, so doubts about them are moot.
     plain = suffix == ".bvh" and not (mirror or skeleton or sidecar or root_motion != "keep")
     several = to_folder or suffix in SCENE_SUFFIXES
-    clips = (
-        converting.clips_of(db, source)
-        if db
-        else converting.clips_in(reader, source, several=several, quiet=plain)
-    )
+    if db:
+        clips = converting.clips_of(db, source)
+    elif files:
+        clips = converting.clips_below(reader, files, quiet=plain)
+    else:
+        clips = converting.clips_in(reader, source, several=several, quiet=plain)
     clips = converting.mirrored(clips, rename=db is not None) if mirror else clips
+    clips = converting.kept_closed(clips, export)
     if writer is None:
-        figures = converting.write_folder(clips, target, suffix, export, file, db)
+        figures = converting.write_folder(clips, target, suffix, export, inputs, db)
     else:
         if db is not None:
             writer.made_from(db)
         motions = {name: motion() for name, motion in clips.items()}
+        if files and several and not skeleton:
+            converting.require_one_skeleton(motions, Path(source))
         figures = writer.write(motions if len(motions) > 1 else next(iter(motions.values())))
     writing.report(figures, as_json)

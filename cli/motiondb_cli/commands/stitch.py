@@ -59,7 +59,8 @@ def stitch(
         writer.made_from(db := reading.database(via))
         opened = [*bridge(db, *opened, trim_seconds=trim, loop=loop)] if len(opened) > 1 else opened
     result = reading.stitched(opened, method, window, trim, no_foot_planting, loop=loop)
-    fits = quality.on_body(result, assess_again(result), writer.scale(result.motion))
+    scale = writer.scale(result.motion)
+    fits = quality.on_body(result, assess_again(result), scale)
     measured, lines = quality.judged(result, fits, limits, as_json)
     for piece, played in zip(opened, result.played, strict=False) if not result.plan else ():
         if isinstance(piece, Excerpt):
@@ -73,6 +74,6 @@ def stitch(
         elif (piece.path or piece.marks) and played.start:
             warn(f"{played.source} goes on from the piece before it, so it leaves its own path.")
     if isinstance(result, Looped):
-        lines.insert(-1, result.summary)
-        measured["lap"] = {"metres": result.travel, "degrees": math.degrees(result.turn)}
+        lines.insert(-1, result.summary(scale))
+        measured["lap"] = {"metres": scale * result.travel, "degrees": math.degrees(result.turn)}
     writing.report(writer.write(result.motion, result, fits) | measured, as_json, lines)
