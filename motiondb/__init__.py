@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from motiondb.formats.export import save
     from motiondb.formats.keypoint_files import read_keypoints, save_keypoints
     from motiondb.formats.motion_files import load
+    from motiondb.formats.stacking import stack
     from motiondb.joins.excerpts import Excerpt
     from motiondb.joins.stitcher import stitch
     from motiondb.motion.keypoints import Keypoints
@@ -166,6 +167,7 @@ __all__ = [
     "save_keypoints",
     "save_performance",
     "save_plan",
+    "stack",
     "steer",
     "stitch",
     "takes",
@@ -219,6 +221,7 @@ _HOMES = {
     "formats.keypoint_files": ("read_keypoints", "save_keypoints"),
     "motion.keypoints": ("Keypoints",),
     "formats.motion_files": ("load",),
+    "formats.stacking": ("stack",),
     "joins.excerpts": ("Excerpt",),
     "joins.stitcher": ("stitch",),
     "motion.labels": ("Labels",),
