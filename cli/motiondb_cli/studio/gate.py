@@ -24,7 +24,6 @@ import websockets.asyncio.server
 from viser import _messages as messages
 
 from motiondb import MotiondbError, MotiondbWarning
-from motiondb.extras import how_to_install
 
 MOST_UPLOAD_BYTES = 256 * 2**20
 # The page may talk to nothing but its own server, and no other page may frame it.
@@ -48,7 +47,7 @@ def open_server(host: str, port: int) -> viser.ViserServer:
         server = viser.ViserServer(host, port, "motiondb studio", verbose=False)
     if not guarded:
         close_server(server)
-        raise MotiondbError(f"this viser cannot be guarded. {how_to_install('studio')}")
+        raise MotiondbError("this viser cannot be guarded. Install viser 1.1.1 in its place.")
     server._websock_server.unregister_handler(messages.ShareUrlRequest)  # it opens a public tunnel
     return server
 
