@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.sparse import csgraph, csr_array
+from scipy.sparse import csgraph
 
 from motiondb.database import features
 from motiondb.database.scaled import Scaled, pack_scaled
@@ -75,7 +75,8 @@ def test_components_and_dead_ends_are_those_that_scipy_finds(seed):
 
     kept, onward = distances <= plausible[rows], np.flatnonzero(plays_on)
     ends = np.append(onward, rows[kept]), np.append(onward + 1, targets[kept])
-    links = csr_array((np.ones(len(ends[0])), ends), (count, count))
+    links = np.zeros((count, count))
+    links[ends] = 1  # not sparse: SciPy 1.13.0 would keep duplicates, and search for ever
     labels = csgraph.connected_components(links, connection="strong")[1]
     cyclic = np.bincount(labels)[labels] > 1
     np.testing.assert_array_equal(components >= 0, cyclic)
