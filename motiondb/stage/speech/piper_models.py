@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from motiondb.errors import MotiondbError
+from motiondb.extras import how_to_install
 from motiondb.files import read_bytes, read_text
 from motiondb.stage.speech.engines import NoEngine
 
@@ -22,8 +23,7 @@ _NOISE_VALUES = 262_147  # a prime, so that no two channels get the same noise
 
 def require_piper() -> None:
     if not all(map(find_spec, ("piper", "onnx", "huggingface_hub"))):
-        remedy = "Run `pip install '.[speech]'` in a clone of motiondb."
-        raise NoEngine(f"piper-tts is not installed. {remedy}")
+        raise NoEngine(f"piper-tts is not installed. {how_to_install('speech')}")
 
 
 def fetched(name: re.Match[str]) -> tuple[Path, Path]:
