@@ -76,7 +76,9 @@ def sort_figures(
             continue
         result.solid += (meshes.batch(figure, *own) for own in _levels(figure, heights, seen))
         # A shadow is blurred, so a coarser model will do.
-        coarser = _levels(figure, heights if fine else np.minimum(0.4 * heights, SHADOW_PIXELS), casting)
+        coarser = _levels(
+            figure, heights if fine else np.minimum(0.4 * heights, SHADOW_PIXELS), casting
+        )
         result.casting += (meshes.batch(figure, *own) for own in coarser)
         result.cast = np.vstack([result.cast, hull[casting].reshape(-1, 3)])
         result.pixels_a_metre = max(result.pixels_a_metre, float(density[casting].max()))
