@@ -25,6 +25,7 @@ def display(needs, opengl):
     tools = shutil.which("Xvfb") and shutil.which("xdotool") and find_spec("glfw")
     needs(tools, "a live window is tested with Xvfb, xdotool and glfw")
     command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "960x540x24"]
+    command.append("-noreset")  # or it restarts when xdotool leaves, and refuses the game just then
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         yield f":{server.stdout.readline().strip()}"
         server.terminate()
