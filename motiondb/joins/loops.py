@@ -55,7 +55,11 @@ class Looped(Stitched):
         """Radians to the left in each lap."""
         return float(self.track[-1, 2] - self.track[0, 2])
 
-    def summary(self, scale: float = 1.0) -> str:
+    @property
+    def summary(self) -> str:
+        return self.summary_at(1.0)
+
+    def summary_at(self, scale: float) -> str:
         """On a body `scale` times as large."""
         seconds, degrees = (len(self.motion) - 1) / self.motion.fps, round(np.degrees(self.turn))
         moves = f"travels {scale * self.travel:.2f} m" if self.travel > 1e-6 else "stays in place"

@@ -127,7 +127,7 @@ def test_a_treadmill_clip_stays_in_place():
     loop = loop_of(with_root_motion(WALK.motion, "remove"))
     assert len(loop.motion) - 1 == pytest.approx(STRIDE, abs=2)
     assert_same_places(loop.motion[:1], loop.motion[-1:])
-    assert "stays in place" in loop.summary()
+    assert "stays in place" in loop.summary
 
 
 def test_a_glitch_is_left_out_of_the_lap():
@@ -150,7 +150,7 @@ def test_a_corner_is_made_square_if_it_is_given_and_left_out_if_not(clips):
     corner = clips["walk_corner_left"].motion
     assert loop_of(corner).turn == pytest.approx(0, abs=1e-9)
     square = loop_of(Excerpt(corner, 10, None), Excerpt(WALK.motion))
-    assert "turns 90 degrees left" in square.summary()
+    assert "turns 90 degrees left" in square.summary
     laps = repeated(square.motion, 0, 3)
     assert_same_places(laps[:1], laps[-1:], 1e-8)
 

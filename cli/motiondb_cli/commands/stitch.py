@@ -74,6 +74,6 @@ def stitch(
         elif (piece.path or piece.marks) and played.start:
             warn(f"{played.source} goes on from the piece before it, so it leaves its own path.")
     if isinstance(result, Looped):
-        lines.insert(-1, result.summary(scale))
+        lines.insert(-1, result.summary_at(scale))
         measured["lap"] = {"metres": scale * result.travel, "degrees": math.degrees(result.turn)}
     writing.report(writer.write(result.motion, result, fits) | measured, as_json, lines)
