@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
 import time
 from collections.abc import Iterator
 from itertools import count
@@ -15,9 +13,7 @@ import motiondb
 from benchmarks.alone import run_alone
 from benchmarks.capture import Capture
 from benchmarks.figures import Figure, best_ms
-from benchmarks.rendering import FPS, SIZE, default_scene
-from motiondb.render.gl.device import NoOpenGL
-from motiondb.render.gl.renderer import Renderer
+from benchmarks.rendering import FPS, SIZE, default_scene, software_renderer
 from motiondb.render.pictures import Pictures
 from motiondb.render.setting import Setting, studio_lighting
 from motiondb.render.surroundings import in_studio
@@ -79,11 +75,7 @@ def _played(stage: motiondb.Stage) -> list[float]:
 
 
 def _close_up(performance: motiondb.Performance, rounds: int) -> Iterator[Figure]:
-    os.environ["LIBGL_ALWAYS_SOFTWARE"] = "1"
-    try:
-        renderer = Renderer(SIZE)
-    except NoOpenGL as lack:
-        print(f"The close-up is not measured: {lack}", file=sys.stderr)
+    if (renderer := software_renderer("The close-up")) is None:
         return
     with renderer:
         replay, frames = Replay(performance), count(WET_SECONDS * FPS)

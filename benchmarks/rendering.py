@@ -40,12 +40,8 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 
 
 def figures(_: Capture, rounds: int = 5) -> Iterator[Figure]:
-    os.environ["LIBGL_ALWAYS_SOFTWARE"] = "1"
     walk = gait(speed=1.3, seconds=10).motion
-    try:
-        renderer = Renderer(SIZE)
-    except NoOpenGL as lack:
-        print(f"Rendering is not measured: {lack}", file=sys.stderr)
+    if (renderer := software_renderer("Rendering")) is None:
         return
     with renderer:
         driver = renderer.device.context.info["GL_RENDERER"]
@@ -65,6 +61,16 @@ def figures(_: Capture, rounds: int = 5) -> Iterator[Figure]:
         motiondb.save(walk, source := Path(folder, "walk.npz"))
         short, long = (_peak_mb(source, fps) for fps in (10, 100))
     yield Figure("memory for 1,000 frames", "MB", long, short, "100 frames", 1.1, at_most=True)
+
+
+def software_renderer(what: str) -> Renderer | None:
+    """Or None, once it has said why `what` is not measured."""
+    os.environ["LIBGL_ALWAYS_SOFTWARE"] = "1"
+    try:
+        return Renderer(SIZE)
+    except NoOpenGL as lack:
+        print(f"{what} is not measured: {lack}", file=sys.stderr)
+        return None
 
 
 def default_scene(renderer: Renderer, walk: motiondb.Motion, crowd: int | None) -> Pictures:

@@ -140,7 +140,12 @@ def _side(start: ground.Planar, end: ground.Planar, point: ground.Planar) -> Flo
     return ((point - start) * np.conj(end - start)).imag
 
 
-def _to_segments(points: ground.Planar, starts: ground.Planar, ends: ground.Planar) -> Floats:
+def nearest_on(points: ground.Planar, starts: ground.Planar, ends: ground.Planar) -> ground.Planar:
+    """The places on these segments that are nearest to the points."""
     along = ends - starts
     share = ((points - starts) * np.conj(along)).real / (np.abs(along) ** 2 + 1e-18)
-    return np.abs(points - starts - np.clip(share, 0, 1) * along)
+    return starts + np.clip(share, 0, 1) * along
+
+
+def _to_segments(points: ground.Planar, starts: ground.Planar, ends: ground.Planar) -> Floats:
+    return np.abs(points - nearest_on(points, starts, ends))

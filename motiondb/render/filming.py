@@ -78,10 +78,8 @@ def film(
             raise MotiondbError(f"{cause} Leave out props, layout, crowd and over.")
         shots, lens = shots or ([] if background else list(played.shots)), lens or played.lens
         if probe is None and played.probe:
-            probe, probe_turn = (
-                played.probe[0],
-                played.probe[1] if probe_turn is None else probe_turn,
-            )
+            probe, own_turn = played.probe
+            probe_turn = own_turn if probe_turn is None else probe_turn
     plate = background if isinstance(background, Plate | None) else Plate(background)
     require_type(lens := lens or Lens(), Lens, "Give one like motiondb.Lens(f_stop=2).")
     if probe_turn is not None:

@@ -12,6 +12,7 @@ import numpy as np
 from motiondb.errors import held_warnings, warn
 from motiondb.kernels import Floats, Ints
 from motiondb.motion import rotations as rot
+from motiondb.motion.signals import runs
 from motiondb.stage.action_line import OFF_LINE, Line
 from motiondb.stage.bearings import Stand
 from motiondb.stage.camera import Camera
@@ -157,10 +158,9 @@ class Blocking:
 
     def _spells(self, harm: Floats) -> list[slice]:
         """The runs of glances in which the shot is spoilt, by more than somebody passing."""
-        edges = np.flatnonzero(np.diff(harm >= 1, prepend=False, append=False)).reshape(-1, 2)
         return [
             slice(first, stop)
-            for first, stop in edges.tolist()
+            for first, stop in runs(harm >= 1)
             if self._times[stop - 1] - self._times[first] > _PASSING_SECONDS - 0.5 / _GLANCE_RATE
             or stop - first == len(harm)
         ]

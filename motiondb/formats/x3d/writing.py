@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
@@ -20,6 +19,7 @@ from motiondb.formats.x3d.skin_nodes import Skin
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
+from motiondb.motion.posture import UP, turned_at
 from motiondb.motion.skeleton import ARM, SIDES, Skeleton
 
 ROOT = "humanoid_root"
@@ -77,12 +77,10 @@ def _document(clips: Mapping[str, Motion], model: Model, rest: Motion) -> Iterat
 
 def arms_down(pose: Motion) -> Motion:
     """H-Anim's neutral pose has the arms hanging, so its animations expect that."""
-    skeleton, (places,), rotations = pose.skeleton, pose.world_positions, pose.rotations.copy()
-    for shoulder, _, wrist in filter(None, (skeleton.limb(side, ARM) for side in SIDES)):
-        own, down = pose.world_rotations[0, shoulder], np.array([0.0, -1, 0])
-        turn = rot.between(places[wrist] - places[shoulder], down)
-        rotations[0, shoulder] = rot.multiply(rotations[0, shoulder], rot.inverse(own), turn, own)
-    return replace(pose, rotations=rotations)
+    for shoulder, _, wrist in filter(None, (pose.skeleton.limb(side, ARM) for side in SIDES)):
+        (places,) = pose.world_positions
+        pose = turned_at(pose, shoulder, rot.between(places[wrist] - places[shoulder], -UP))
+    return pose
 
 
 def joint_names(skeleton: Skeleton) -> list[str]:

@@ -100,6 +100,11 @@ def plus(a: Vector, b: Vector) -> Vector:
 
 
 @inline
+def plus_times(a: Vector, times: float, b: Vector) -> Vector:
+    return a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2]
+
+
+@inline
 def minus(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 

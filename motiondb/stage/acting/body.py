@@ -124,10 +124,8 @@ class Body:
                 self._go(Key(clip=self._rest(), name="the stop"))
 
     def _mark(self, place: complex, heading: float, time: float | None) -> Key:
-        own, degrees = (
-            self._for_query(place),
-            math.degrees(ground.wrapped(heading - self._strayed()[1])),
-        )
+        own = self._for_query(place)
+        degrees = math.degrees(ground.wrapped(heading - self._strayed()[1]))
         return Key(time=time, clip=self._rest(), place=own, facing=degrees, name="the mark")
 
     def _rest(self) -> Motion:

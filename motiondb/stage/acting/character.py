@@ -47,9 +47,7 @@ class Line:
         self.stop = min(self.stop, time)
 
     def heard(self) -> Sound:
-        if self.stop >= self.start + self.sound.seconds:
-            return self.sound
-        return self.sound.cut(max(self.stop - self.start, 0.0))
+        return self.sound.cut(self.stop - self.start)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from motiondb.decode.wayfinding import nearest_on
 from motiondb.kernels import Floats
 from motiondb.motion import ground
 
@@ -32,9 +33,7 @@ class Footprint:
 
     def nearest(self, place: complex) -> complex:
         """On the polygon's edge."""
-        sides = np.roll(self.corners, -1) - self.corners
-        along = ((place - self.corners) * sides.conj()).real / (np.abs(sides) ** 2 + 1e-18)
-        own = self.corners + along.clip(0, 1) * sides
+        own = nearest_on(np.array(place), self.corners, np.roll(self.corners, -1))
         return complex(own[np.abs(own - place).argmin()])
 
     def holds(self, place: complex, margin: float) -> bool:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from motiondb.errors import MotiondbError, first_few, suggestion
+from motiondb.errors import first_few
 from motiondb.stage.face.mapping import MorphMap
 from motiondb.stage.hair.styles import Hair
 from motiondb.stage.parts import Costume
@@ -76,7 +76,5 @@ def _morph_map(element: Element, model: Path, rig: Path | None, morphs: list[Ele
         own = list(Costume.load(model, rig).model.morphs)
     for one in morphs:
         with one.blamed():
-            if one["target"] not in own:
-                remedy = suggestion(one["target"], own) if own else "It has none."
-                raise MotiondbError(f"the model has no morph target '{one['target']}'. {remedy}")
+            MorphMap(own, {one["name"]: one["target"]})  # so that a fault is told with its line
     return MorphMap(own, {one["name"]: one["target"] for one in morphs})

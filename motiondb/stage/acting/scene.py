@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -63,6 +64,10 @@ class Library:
     db: Database
     projector: Projector
 
+    @cached_property
+    def idle(self) -> Motion:
+        return calmest(self.db)
+
 
 class Scene:
     def __init__(self, *, appearance: bool) -> None:
@@ -83,10 +88,8 @@ class Scene:
 
         One that it has already is passed over.
         """
-        before, first = (
-            {name: copy(own) for name, own in vars(self).items()},
-            ("database", "character"),
-        )
+        before = {name: copy(own) for name, own in vars(self).items()}
+        first = "database", "character"
         try:
             for one in sorted(script.definitions, key=lambda own: (*first, own.tag).index(own.tag)):
                 if one.tag in SETTINGS or not any(map(one.same, self._known)):
@@ -153,7 +156,7 @@ class Scene:
                 raise MotiondbError(f"a stage holds {MOST_CHARACTERS} characters. Define fewer.")
             library = looked_up("database", element["database"], self.libraries)
             db, idle = library.db, element["idle"]
-            idle = _on(db, stitch(script.folder / idle)) if idle else calmest(db)
+            idle = _on(db, stitch(script.folder / idle)) if idle else library.idle
             place = APART_METRES * len(self.characters) * 1j
             place = self.on_floor(element["place"]) if element["place"] else place
             body = Body(db, idle, library.projector, place, math.radians(element.get("facing", 0)))
@@ -177,10 +180,8 @@ class Scene:
         placed = placement(prop, self.space)[None, None]
         points = Figure(prop_model(prop), placed, np.ones((1, 4))).hull()[0]
         low, high = points.min(axis=0), points.max(axis=0)
-        name, footprint = (
-            element["name"],
-            None if prop.joint else Footprint.under(element["name"], points),
-        )
+        name = element["name"]
+        footprint = None if prop.joint else Footprint.under(name, points)
         self.things[name] = Thing(prop, (low + high) / 2, footprint, not element["hidden"])
 
     def _light(self, element: Element, _: Path) -> None:

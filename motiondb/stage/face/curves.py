@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from motiondb.kernels import Floats, Ints
+from motiondb.motion.signals import ease
 
 MIRROR = np.array([-1.0, 1.0, 1.0])
 
@@ -16,9 +17,7 @@ def by_build(build: float, slight: float, broad: float) -> float:
 
 def ramp(values: ArrayLike, start: ArrayLike, stop: ArrayLike) -> Floats:
     """From 0 at `start` to 1 at `stop`, which may be the lower, with level ends."""
-    share = np.clip(np.subtract(values, start) / np.subtract(stop, start), 0, 1)
-    eased: Floats = share * share * (3 - 2 * share)
-    return eased
+    return ease(np.subtract(values, start) / np.subtract(stop, start))
 
 
 def bell(places: Floats, centre: tuple[float, ...], radii: tuple[float, ...]) -> Floats:

@@ -9,6 +9,7 @@ import math
 from dataclasses import dataclass
 from random import Random
 
+from motiondb.control.layers.timed import ease
 from motiondb.kernels import Floats
 from motiondb.stage.face.landmarks import EYEBALL
 from motiondb.stage.face.names import LOOK_DEGREES
@@ -37,7 +38,7 @@ class _Saccade:
 
     def at(self, time: float) -> complex:
         seconds = SACCADE_SECONDS + SACCADE_SECONDS_A_DEGREE * abs(self.goal - self.origin)
-        return self.origin + _eased((time - self.start) / seconds) * (self.goal - self.origin)
+        return self.origin + ease(time - self.start, seconds) * (self.goal - self.origin)
 
     def then(self, time: float, goal: complex) -> _Saccade:
         return _Saccade(time, self.at(time), goal)
@@ -105,8 +106,8 @@ class Eyes:
                 1.3 * _BLINK_SECONDS if again else self._blinks.uniform(*BLINK_EVERY)
             )
         since = now - self._blink
-        opened = (since - CLOSING_SECONDS - CLOSED_SECONDS) / OPENING_SECONDS
-        return _eased(since / CLOSING_SECONDS) - _eased(opened)
+        opening = since - CLOSING_SECONDS - CLOSED_SECONDS
+        return ease(since, CLOSING_SECONDS) - ease(opening, OPENING_SECONDS)
 
     def _begin_blink(self, time: float) -> None:
         if time > self._blink + _BLINK_SECONDS:
@@ -134,8 +135,3 @@ def _looks(angle: complex) -> tuple[float, float]:
     scale = _SINE + (abs(across) + abs(up)) * (1 - _COSINE)
     scale = max(scale, abs(across), abs(up))
     return across / scale, up / scale
-
-
-def _eased(share: float) -> float:
-    share = min(max(share, 0.0), 1.0)
-    return share * share * (3 - 2 * share)

@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import math
 
+from motiondb.joins.live.springs import dot, plus_times
 from motiondb.kernels import Floats, inline, lean, lean_kernel
+from motiondb.motion.rotations import Vector
 from motiondb.stage.hair.lanes import (
     BELOW,
     CELL,
@@ -27,11 +29,8 @@ from motiondb.stage.hair.lanes import (
     SPEED,
     SPRING,
     ZERO,
-    Vector,
     at_length,
-    dot,
     one,
-    plus,
     put,
     row,
     size,
@@ -58,28 +57,34 @@ def _fly(rows: Floats, frame: Floats, gusts: Floats, kept: float, seconds: float
     gravity, wind, gust, other = row(frame, GRAVITY), row(frame, WIND), row(gusts, 0), row(gusts, 1)
     for lane in range(LANES):
         last, old = three(rows, BELOW + PLACE, lane), three(rows, BELOW + SPEED, lane)
-        place = plus((dot(x, last), dot(y, last), dot(z, last)), 1.0, shift)
-        air = plus(wind, one(rows, BELOW + PHASE, lane), gust)
-        air = plus(air, one(rows, BELOW + PHASE + 1, lane), other)
-        speed = plus(air, kept, plus((dot(x, old), dot(y, old), dot(z, old)), -1.0, air))
-        speed = plus(speed, seconds, plus(gravity, 1.0, three(rows, BELOW + LIFT, lane)))
-        free = plus(place, seconds, speed)
+        place = plus_times((dot(x, last), dot(y, last), dot(z, last)), 1.0, shift)
+        air = plus_times(wind, one(rows, BELOW + PHASE, lane), gust)
+        air = plus_times(air, one(rows, BELOW + PHASE + 1, lane), other)
+        speed = plus_times(
+            air, kept, plus_times((dot(x, old), dot(y, old), dot(z, old)), -1.0, air)
+        )
+        speed = plus_times(
+            speed, seconds, plus_times(gravity, 1.0, three(rows, BELOW + LIFT, lane))
+        )
+        free = plus_times(place, seconds, speed)
         # An implicit step of a damped spring to the groom, which is stable however stiff.
         spring = one(rows, BELOW + SPRING, lane) * seconds * seconds
         damping = one(rows, BELOW + DAMPING, lane) * seconds
         whole = 1 / (1 + spring + damping)
-        pulled = plus(free, spring * whole, plus(three(rows, BELOW + REST, lane), -1.0, free))
-        pulled = plus(pulled, damping * whole, plus(last, -1.0, free))
+        pulled = plus_times(
+            free, spring * whole, plus_times(three(rows, BELOW + REST, lane), -1.0, free)
+        )
+        pulled = plus_times(pulled, damping * whole, plus_times(last, -1.0, free))
         taut = at_length(three(rows, PLACE, lane), pulled, one(rows, BELOW + LENGTH, lane))
         put(rows, BELOW + PLACE, lane, place)
         put(rows, END, lane, taut)
-        put(rows, PULL, lane, plus(pulled, -1.0, taut))
+        put(rows, PULL, lane, plus_times(pulled, -1.0, taut))
 
 
 @inline
 def _outside(place: Vector, core: Vector, radius: float) -> Vector:
-    way = plus(place, -1.0, core)
-    return plus(core, max(radius / size(way), 1.0), way)
+    way = plus_times(place, -1.0, core)
+    return plus_times(core, max(radius / size(way), 1.0), way)
 
 
 @lean
@@ -90,13 +95,13 @@ def _off_the_body(rows: Floats, frame: Floats) -> None:
     inner = max(half - TRUNK_INSET, 0.0)
     for lane in range(LANES):
         end, margin = three(rows, END, lane), one(rows, BELOW + MARGIN, lane)
-        offset = plus(end, -1.0, middle)
+        offset = plus_times(end, -1.0, middle)
         side, below = dot(offset, across), min(max(dot(offset, down), TRUNK_DROP), TRUNK_LENGTH)
-        core = plus(plus(middle, min(max(side, -inner), inner), across), below, down)
+        core = plus_times(plus_times(middle, min(max(side, -inner), inner), across), below, down)
         end = _outside(end, core, TRUNK_RADIUS + margin)
-        core = plus(middle, min(max(side, -half), half), across)
+        core = plus_times(middle, min(max(side, -half), half), across)
         end = _outside(end, core, SHOULDER_RADIUS + margin)
-        core = plus(middle, min(max(dot(offset, neck) * per_neck, 0.0), 1.0), neck)
+        core = plus_times(middle, min(max(dot(offset, neck) * per_neck, 0.0), 1.0), neck)
         put(rows, END, lane, _outside(end, core, NECK_RADIUS + 0.5 * margin))
     for lane in range(LANES):
         start, metres = three(rows, PLACE, lane), one(rows, BELOW + LENGTH, lane)
@@ -106,7 +111,9 @@ def _off_the_body(rows: Floats, frame: Floats) -> None:
 @inline
 def _from_centre(rows: Floats, lane: int, share: float) -> Vector:
     start = three(rows, PLACE, lane)
-    return plus(plus(start, -1.0, _CENTRE), share, plus(three(rows, END, lane), -1.0, start))
+    return plus_times(
+        plus_times(start, -1.0, _CENTRE), share, plus_times(three(rows, END, lane), -1.0, start)
+    )
 
 
 @lean
@@ -149,7 +156,7 @@ def _off_the_head(rows: Floats, shell: Floats) -> None:
             for lane in range(LANES):
                 lack = min(one(rows, BELOW + MARGIN, lane), widest) - one(rows, ROOM, lane)
                 way = _from_centre(rows, lane, share)
-                end = plus(three(rows, END, lane), max(lack, 0.0) / (share * size(way)), way)
+                end = plus_times(three(rows, END, lane), max(lack, 0.0) / (share * size(way)), way)
                 metres = one(rows, BELOW + LENGTH, lane)
                 put(rows, END, lane, at_length(three(rows, PLACE, lane), end, metres))
             widest = 2 * SKIN_METRES
@@ -160,7 +167,7 @@ def _off_the_head(rows: Floats, shell: Floats) -> None:
         for lane in range(LANES):
             if one(rows, ROOM, lane) < SKIN_METRES:
                 way, metres = _from_centre(rows, lane, 0.0), one(rows, BELOW + LENGTH, lane)
-                put(rows, END, lane, plus(three(rows, PLACE, lane), metres / size(way), way))
+                put(rows, END, lane, plus_times(three(rows, PLACE, lane), metres / size(way), way))
 
 
 @lean
@@ -168,10 +175,10 @@ def _land(rows: Floats, seconds: float) -> None:
     rate = 1 / seconds
     for lane in range(LANES):
         end = three(rows, END, lane)
-        moved = plus(end, -1.0, three(rows, BELOW + PLACE, lane))
+        moved = plus_times(end, -1.0, three(rows, BELOW + PLACE, lane))
         put(rows, BELOW + PLACE, lane, end)
-        put(rows, BELOW + SPEED, lane, plus(ZERO, min(rate, FASTEST / size(moved)), moved))
-        above = plus(three(rows, SPEED, lane), HANDED_UP * rate, three(rows, PULL, lane))
+        put(rows, BELOW + SPEED, lane, plus_times(ZERO, min(rate, FASTEST / size(moved)), moved))
+        above = plus_times(three(rows, SPEED, lane), HANDED_UP * rate, three(rows, PULL, lane))
         put(rows, SPEED, lane, above)
 
 

@@ -140,7 +140,7 @@ def _hem(metres: float) -> float:
 def _cut(
     paths: Floats, metres: float, layers: Floats, short: bool, random: np.random.Generator
 ) -> Floats:
-    count, arcs = len(paths), _arcs(paths)
+    count, arcs = len(paths), arcs_of(paths)
     if short:
         ends = scalp.hairline(scalp.around(paths)) + 0.002 - max(metres - 0.08, 0)
         ends += (_over_ear(paths) > 0.007) * (metres < 0.1)
@@ -189,13 +189,13 @@ def tied(metres: float, roots: Floats, points: int, random: np.random.Generator)
     return Combed(np.hstack([lying, tail]), normals, layers, ON_SCALP)
 
 
-def _arcs(paths: Floats) -> Floats:
+def arcs_of(paths: Floats) -> Floats:
     return np.pad(length(np.diff(paths, axis=1)).cumsum(axis=1), ((0, 0), (1, 0)))
 
 
 def _resampled(paths: Floats, arcs: Floats) -> Floats:
     steps = np.arange(paths.shape[1])
-    at = np.array([np.interp(*pair, steps) for pair in zip(arcs, _arcs(paths), strict=True)])
+    at = np.array([np.interp(*pair, steps) for pair in zip(arcs, arcs_of(paths), strict=True)])
     first, rows = at.astype(int).clip(0, len(steps) - 2), np.arange(len(paths))[:, None]
     result: Floats = paths[rows, first]
     return result + (at - first)[..., None] * (paths[rows, first + 1] - result)

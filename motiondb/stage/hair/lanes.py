@@ -11,9 +11,9 @@ import math
 
 import numpy as np
 
+from motiondb.joins.live.springs import dot, plus_times
 from motiondb.kernels import Floats, inline
-
-Vector = tuple[float, float, float]
+from motiondb.motion.rotations import Vector
 
 LANES = 32
 # The channels: what changes, what does not, and what passes between the stages of a substep.
@@ -65,21 +65,11 @@ def row(table: Floats, number: int) -> Vector:
 
 
 @inline
-def plus(a: Vector, times: float, b: Vector) -> Vector:
-    return a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2]
-
-
-@inline
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@inline
 def size(a: Vector) -> float:
     return math.sqrt(dot(a, a) + 1e-30)
 
 
 @inline
 def at_length(start: Vector, end: Vector, metres: float) -> Vector:
-    way = plus(end, -1.0, start)
-    return plus(start, metres / size(way), way)
+    way = plus_times(end, -1.0, start)
+    return plus_times(start, metres / size(way), way)

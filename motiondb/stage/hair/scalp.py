@@ -120,7 +120,7 @@ def way_of(radians: Floats, rises: Floats) -> Floats:
 
 
 def _cells(ways: Floats) -> Floats:
-    """(2, ...): where directions lie in a map. `chains._reach` does the same."""
+    """(2, ...): where directions lie in a map. `chains._least_room` does the same."""
     x, y, z = np.moveaxis(ways / abs(ways).sum(axis=-1, keepdims=True), -1, 0)
     folded = np.copysign(1 - abs(z), x), np.copysign(1 - abs(x), z)
     return (np.where(y < 0, folded, (x, z)) + 1) * (CELLS - 1) / 2

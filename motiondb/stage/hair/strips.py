@@ -73,7 +73,7 @@ def strips_of(groom: Groom, level: int) -> Strips:
     places, tangents = spline[0] @ points, normalized(spline[1] @ points)
     normals = spline[0] @ groom.normals[:count]
     normals = normalized(normals - tangents * dot(normals, tangents)[..., None])
-    arcs = np.pad(length(np.diff(places, axis=1)).cumsum(axis=1), ((0, 0), (1, 0)))
+    arcs = combing.arcs_of(places)
     # Drawn for all strands, so that each is the same at every level.
     own = random.uniform(0, 1, (6, len(groom.points), 1))
     of_lock, own = own[:, groom.locks[:count]], own[:, :count]

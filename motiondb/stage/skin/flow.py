@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.joins.live.springs import cross, dot, minus, size_of
+from motiondb.joins.live.springs import cross, dot, minus, plus_times, size_of
 from motiondb.kernels import Floats, Ints, inline, lean, lean_kernel
 from motiondb.motion.rotations import Vector
 
@@ -57,13 +57,8 @@ def _put(own: Any, a: Vector) -> None:
 
 
 @inline
-def _plus(a: Vector, times: float, b: Vector) -> Vector:
-    return a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2]
-
-
-@inline
 def _unit(a: Vector) -> Vector:
-    return _plus((0.0, 0.0, 0.0), 1 / (size_of(a) + 1e-15), a)
+    return plus_times((0.0, 0.0, 0.0), 1 / (size_of(a) + 1e-15), a)
 
 
 @lean
@@ -71,7 +66,7 @@ def _mixed(shapes: Floats, mixture: Floats) -> Vector:
     """One vertex's place or normal, from its `shapes` (1 + morphs, 3)."""
     total = 0.0, 0.0, 0.0
     for at in range(len(mixture)):
-        total = _plus(total, mixture[at, 1], _vector(shapes[int(mixture[at, 0])]))
+        total = plus_times(total, mixture[at, 1], _vector(shapes[int(mixture[at, 0])]))
     return total
 
 
@@ -81,9 +76,9 @@ def _locate(bead: Any, triangles: Ints, shapes: Floats, mixture: Floats) -> None
     shares = 1 - bead.second - bead.third, bead.second, bead.third
     for corner in range(3):
         vertex, share = triangles[bead.triangle, corner], shares[corner]
-        place = _plus(place, share, _mixed(shapes[vertex, :, :3], mixture))
-        normal = _plus(normal, share, _mixed(shapes[vertex, :, 3:], mixture))
-        rest = _plus(rest, share, _vector(shapes[vertex, 0]))
+        place = plus_times(place, share, _mixed(shapes[vertex, :, :3], mixture))
+        normal = plus_times(normal, share, _mixed(shapes[vertex, :, 3:], mixture))
+        rest = plus_times(rest, share, _vector(shapes[vertex, 0]))
     _put(bead.place, place)
     _put(bead.normal, _unit(normal))
     _put(bead.rest, rest)
@@ -129,11 +124,11 @@ def _pull(bead: Any, down: Vector, dryness: float, dt: float) -> None:
     """Set its way, its speed and how far it hangs."""
     normal, (x, y, z) = _vector(bead.normal), _vector(bead.rest)
     under = dot(down, normal)
-    slope = _plus(down, -under, normal)
+    slope = plus_times(down, -under, normal)
     # The skin's grain belongs to the place, so it is the same at any frame rate.
     grain = math.sin(410 * y + 230 * x + 1) * math.cos(170 * y - 310 * z)
     aside = WANDER * (math.sin(290 * y + 170 * x) + 0.6 * math.sin(610 * y - 260 * x + 190 * z))
-    _put(bead.way, _unit(_plus(slope, aside, cross(normal, slope))))
+    _put(bead.way, _unit(plus_times(slope, aside, cross(normal, slope))))
     hold = (1 + ROUGHNESS * grain) * (WET_HOLD + (1 - WET_HOLD) * dryness)
     hold *= 1 - 0.9 * max(under, 0.0) ** 2  # a hanging droplet has little rim
     pull = size_of(slope) * (bead.radius / RUNS_FROM) ** 2
@@ -205,7 +200,7 @@ def advance(
             if bead.speed > 1e-4:
                 before, metres = _vector(bead.rest), bead.speed * dt
                 bead.volume -= 2 * bead.radius * metres * FILM_METRES * dryness
-                move = _plus((0.0, 0.0, 0.0), metres, _vector(bead.way))
+                move = plus_times((0.0, 0.0, 0.0), metres, _vector(bead.way))
                 bead.volume *= _walk(bead, move, skin, mixture, wet, now)
                 _locate(bead, skin[0], skin[2], mixture)
                 drawn = _trail(bead, before, traces, drawn, now)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motiondb.kernels import Floats
+from motiondb.motion.signals import ease
 from motiondb.stage.face.names import VISEME_MORPHS, VISEMES
 from motiondb.stage.speech.phonetics import is_vowel, letters
 from motiondb.stage.speech.utterances import Phoneme, Utterance
@@ -71,7 +72,7 @@ class Lips:
             weights *= 1 - closure[:, None]
             weights[:, _COLUMNS[viseme]] += closure
         weights[:, -1] = _brows(utterance, loudness, times)  # in place of the rest's
-        edges = _eased(np.minimum(times - EARLIEST, self.stop - times) / CLOSING_SECONDS[1])
+        edges = ease(np.minimum(times - EARLIEST, self.stop - times) / CLOSING_SECONDS[1])
         self._weights = (weights * edges[:, None]).astype(np.float32)
 
     def at(self, seconds: float) -> dict[str, float]:
@@ -82,11 +83,6 @@ class Lips:
         row, part = int(place), place % 1
         weights = (1 - part) * self._weights[row] + part * self._weights[row + 1]
         return dict(zip(_MORPHS, weights.tolist(), strict=True))
-
-
-def _eased(part: Floats) -> Floats:
-    part = np.clip(part, 0, 1)
-    return part * part * (3 - 2 * part)
 
 
 def _within(times: Floats, start: float, stop: float) -> slice:
@@ -170,7 +166,7 @@ def _closure(shapes: Sequence[_Shape], times: Floats) -> Floats:
     free = np.ones(len(times))
     for (start, stop), closing, opening in zip(holds, ramps, ramps[1:], strict=False):
         near = _within(times, start - closing, stop + opening)
-        free[near] *= _eased(
+        free[near] *= ease(
             np.maximum((start - times[near]) / closing, (times[near] - stop) / opening)
         )
     return 1 - free
@@ -190,8 +186,8 @@ def _brows(utterance: Utterance, loudness: Floats, times: Floats) -> Floats:
     for time, lift in lifts:
         room = BROW_GAP_SECONDS - _BROW_SECONDS
         if not brows[_within(times, time - room, time + room)].any():
-            rise = _eased(
+            rise = ease(
                 (times[near := _within(times, time - room, time + room)] - time) / _BROW_SECONDS + 1
             )
-            brows[near] = lift * rise * _eased((time - times[near]) / _BROW_SECONDS / 2 + 1)
-    return brows * _eased(np.minimum(times - times[0], times[-1] - times) / _BROW_SECONDS)
+            brows[near] = lift * rise * ease((time - times[near]) / _BROW_SECONDS / 2 + 1)
+    return brows * ease(np.minimum(times - times[0], times[-1] - times) / _BROW_SECONDS)
