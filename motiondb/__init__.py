@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from motiondb.control.matching import match
     from motiondb.control.poses import Pose, Poses
     from motiondb.control.trajectories import Trajectories
+    from motiondb.database.approximate import Approximate
+    from motiondb.database.clip import Clip
     from motiondb.database.database import Database
     from motiondb.database.feature_set import Features
     from motiondb.database.nearest import Match
@@ -51,6 +53,7 @@ if TYPE_CHECKING:
     from motiondb.formats.export import save
     from motiondb.formats.keypoint_files import read_keypoints, save_keypoints
     from motiondb.formats.motion_files import load
+    from motiondb.formats.sound import Sound
     from motiondb.formats.stacking import stack
     from motiondb.joins.excerpts import Excerpt
     from motiondb.joins.stitcher import stitch
@@ -61,7 +64,8 @@ if TYPE_CHECKING:
     from motiondb.motion.resample import resample
     from motiondb.motion.retarget import retarget
     from motiondb.motion.skeleton import Skeleton
-    from motiondb.plan.plan import Piece, Plan
+    from motiondb.motion.space import Space
+    from motiondb.plan.plan import Fit, Piece, Plan
     from motiondb.plan.plan_file import load_plan, save_plan
     from motiondb.plan.stick import Stick
     from motiondb.plan.view import View
@@ -80,13 +84,17 @@ if TYPE_CHECKING:
     from motiondb.stage.script.script import Script, read_script
     from motiondb.stage.shots import Shot
 
+    __version__: str
+
 __all__ = [
     "Actor",
     "Aim",
+    "Approximate",
     "Ban",
     "BlendSpace",
     "BlendedPose",
     "CharacterState",
+    "Clip",
     "Constraint",
     "Controls",
     "Crowd",
@@ -96,6 +104,7 @@ __all__ = [
     "Example",
     "Excerpt",
     "Features",
+    "Fit",
     "FollowCurves",
     "FollowKeypoints",
     "FollowPath",
@@ -132,6 +141,8 @@ __all__ = [
     "Selection",
     "Shot",
     "Skeleton",
+    "Sound",
+    "Space",
     "Stage",
     "Stick",
     "Tags",
@@ -175,42 +186,44 @@ __all__ = [
 
 # Names are imported on first use, so that `motiondb --help` does not wait for numba.
 _HOMES = {
-    "control.layers.layers_file": ("read_layers",),
     "control.blend.blending": ("blend",),
     "control.blend.controls": ("Controls",),
     "control.blend.examples": ("Example",),
     "control.blend.space": ("BlendSpace",),
     "control.blended_pose": ("BlendedPose",),
-    "control.layers.goals": ("Aim", "Hit", "LookAt", "Reach"),
-    "control.layers.layer": ("Layer",),
-    "control.layers.layering": ("layer",),
-    "control.layers.projector": ("Projector",),
-    "control.layers.stack": ("Layers",),
-    "control.trajectories": ("Trajectories",),
     "control.crowd": ("Crowd",),
     "control.decisions": ("Decision",),
     "control.handling": ("Handling", "Intent"),
+    "control.layers.goals": ("Aim", "Hit", "LookAt", "Reach"),
+    "control.layers.layer": ("Layer",),
+    "control.layers.layering": ("layer",),
+    "control.layers.layers_file": ("read_layers",),
+    "control.layers.projector": ("Projector",),
+    "control.layers.stack": ("Layers",),
     "control.matcher": ("Matcher",),
     "control.matching": ("match",),
     "control.poses": ("Pose", "Poses"),
+    "control.trajectories": ("Trajectories",),
+    "database.approximate": ("Approximate",),
+    "database.clip": ("Clip",),
     "database.database": ("Database",),
     "database.feature_set": ("Features",),
-    "database.selection": ("Selection",),
     "database.nearest": ("Match",),
+    "database.selection": ("Selection",),
     "database.store": ("open_database", "save_database"),
+    "decode.bridging": ("bridge",),
+    "decode.clip_rules": ("Ban", "Prefer", "Tempo", "Uncut"),
     "decode.constraint": ("Constraint",),
     "decode.follow_curves": ("FollowCurves",),
     "decode.follow_path": ("FollowPath",),
-    "decode.keys": ("Key",),
-    "decode.bridging": ("bridge",),
-    "decode.clip_rules": ("Ban", "Prefer", "Tempo", "Uncut"),
     "decode.keep_out": ("KeepOut",),
+    "decode.keys": ("Key",),
     "decode.keys_file": ("read_keys",),
     "decode.like": ("Like",),
-    "decode.redoing": ("redo",),
-    "decode.takes": ("takes",),
     "decode.querying": ("query",),
+    "decode.redoing": ("redo",),
     "decode.tags": ("Tags",),
+    "decode.takes": ("takes",),
     "decode.video.follow_keypoints": ("FollowKeypoints",),
     "decode.video.reconstruction": ("Reconstruction", "reconstruct"),
     "diagnostics.plotting": ("plot",),
@@ -219,18 +232,20 @@ _HOMES = {
     "errors": ("MotiondbError", "MotiondbWarning"),
     "formats.export": ("save",),
     "formats.keypoint_files": ("read_keypoints", "save_keypoints"),
-    "motion.keypoints": ("Keypoints",),
     "formats.motion_files": ("load",),
+    "formats.sound": ("Sound",),
     "formats.stacking": ("stack",),
     "joins.excerpts": ("Excerpt",),
     "joins.stitcher": ("stitch",),
+    "motion.keypoints": ("Keypoints",),
     "motion.labels": ("Labels",),
     "motion.mirror": ("mirror",),
     "motion.motion": ("Motion",),
     "motion.resample": ("resample",),
     "motion.retarget": ("retarget",),
     "motion.skeleton": ("Skeleton",),
-    "plan.plan": ("Piece", "Plan"),
+    "motion.space": ("Space",),
+    "plan.plan": ("Fit", "Piece", "Plan"),
     "plan.plan_file": ("load_plan", "save_plan"),
     "plan.stick": ("Stick",),
     "plan.view": ("View",),
@@ -241,22 +256,25 @@ _HOMES = {
     "stage.acting.performance": ("Performance",),
     "stage.acting.saving": ("save_performance",),
     "stage.acting.stage": ("Stage", "play"),
-    "stage.person.looks": ("Looks",),
-    "stage.script.schedule": ("Event",),
-    "stage.script.script": ("Script", "read_script"),
     "stage.actors": ("Actor", "Prop"),
     "stage.lens": ("Lens",),
+    "stage.person.looks": ("Looks",),
     "stage.plates": ("Plate",),
+    "stage.script.schedule": ("Event",),
+    "stage.script.script": ("Script", "read_script"),
     "stage.shots": ("Shot",),
 }
 
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
 
-def __getattr__(name: str) -> Any:
-    for module, names in _HOMES.items():
-        if name in names:
-            globals()[name] = getattr(import_module(f"motiondb.{module}"), name)
-            return globals()[name]
-    raise AttributeError(f"module 'motiondb' has no attribute '{name}'")
+    def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("motiondb")
+        for module, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"motiondb.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'motiondb' has no attribute '{name}'")
 
 
 def __dir__() -> list[str]:
