@@ -17,7 +17,10 @@ MOST_SCALED = 1e15  # faiss sums squares in float32
 
 
 class Approximate:
-    """Made by `Selection.approximate`. The frames, biases and weights are built into its graph."""
+    """A faster search that may miss the best frame. `Selection.approximate` makes it.
+
+    The selection's frames, biases and weights are built into its graph.
+    """
 
     def __init__(self, selection: Selection, *, links: int, effort: int) -> None:
         import faiss

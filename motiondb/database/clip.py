@@ -32,10 +32,11 @@ class Clip:
 
     @property
     def label(self) -> str:
+        """Its name for a reader, like "walks/slow (mirrored)"."""
         return clip_stem(self.source) + (" (mirrored)" if self.mirrored else "")
 
     def labels(self, frames: Floats, fps: float) -> Labels:
-        """For these fractional frames of a database with this rate."""
+        """The labels of these fractional `frames` (n,) of a database at `fps` frames a second."""
         own = np.clip(frames - self.start, 0, self.stop - self.start - 1)
         played, count = own * self.source_fps / fps, self.source_frames
         if count:

@@ -41,9 +41,10 @@ TRAVELLING = 0.45  # m/s; anything slower is standing about
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Database(Holder):
-    """Made by `motiondb_preprocessing.build`, and never changed. Poses are from the ground root.
+    """Every frame of a library in flat read-only arrays, with its features and transitions.
 
-    An array is unpacked whole when it is first asked for. `read` gives a few frames for less.
+    `motiondb_preprocessing.build` makes it. Poses are seen from the ground root. An array is
+    unpacked whole when it is first asked for, and `read` gives a few frames for less.
     """
 
     skeleton: Skeleton
@@ -104,7 +105,7 @@ class Database(Holder):
 
     @cached_property
     def index(self) -> Index:
-        """The motion-matching index."""
+        """The motion-matching index: the scaled features, and the tree that searches them."""
         from motiondb.database.index import Index
 
         return Index(self.matching, self.features, self.index_order)
@@ -158,22 +159,24 @@ class Database(Holder):
 
     @cached_property
     def floor(self) -> float:
-        """The floor's usual height. Each clip's poses are measured from its own."""
+        """The floor's usual height in metres. Each clip's poses are measured from its own."""
         return float(np.median([clip.floor for clip in self.clips]))
 
     @cached_property
     def carried(self) -> tuple[int, ...]:
+        """The numbers of the joints that the ground root moves, in any clip."""
         return tuple(sorted({joint for clip in self.clips for joint in clip.carried}))
 
     @cached_property
     def tags(self) -> dict[str, float]:
-        """The seconds that have each tag."""
+        """How many seconds have each tag."""
         seconds: dict[str, float] = {}
         for tag, start, stop in sorted(entry for clip in self.clips for entry in clip.tags):
             seconds[tag] = seconds.get(tag, 0) + (stop - start) / self.fps
         return seconds
 
     def tagged(self, tag: str) -> Bools:
+        """(frames,): true where a frame has this tag."""
         if tag not in self.tags and tag not in AUTOMATIC_TAGS:
             raise MotiondbError(f"the database has no tag '{tag}'. {suggestion(tag, self.tags)}")
         frames = np.zeros(len(self), bool)
@@ -184,12 +187,12 @@ class Database(Holder):
 
     @cached_property
     def clip_numbers(self) -> Ints:
-        """The clip of each frame."""
+        """(frames,): each frame's place in `clips`."""
         return np.repeat(np.arange(len(self.clips)), [c.stop - c.start for c in self.clips])
 
     @cached_property
     def pace(self) -> Floats:
-        """(frames, 3): the ground root's leftward and forward speed and its turn rate."""
+        """(frames, 3): the ground root's leftward and forward m/s, and its turn in radians/s."""
         track, pace = self.track, np.empty((len(self), 3))
         firsts, lasts = np.zeros((2, len(self)), bool)
         firsts[[clip.start for clip in self.clips]] = True
@@ -208,10 +211,11 @@ class Database(Holder):
 
     @cached_property
     def speeds(self) -> Floats:
+        """(frames,): the ground root's speed in m/s."""
         return rot.length(self.pace[:, :2])
 
     def travel_speeds(self, allowed: Bools | bool = True) -> Floats:
-        """The net speed over every TRAVEL_SECONDS in which the body gets somewhere on the floor."""
+        """(n,): the net m/s over each second of `allowed` frames that travels on the floor."""
         frames = np.flatnonzero(self.graph.playable & ~self.anchored & allowed)
         if not len(frames):
             return np.zeros(0)
@@ -226,37 +230,38 @@ class Database(Holder):
 
     @cached_property
     def usual_speed(self) -> float:
-        """The median speed while travelling, or 0 if the capture does not."""
+        """The median m/s while travelling, or 0 if the capture does not travel."""
         return float(np.median(speeds)) if len(speeds := self.travel_speeds()) else 0.0
 
     def widened(self, frames: Bools, seconds: float) -> Bools:
-        """True within this long of any of these frames, in the same clip."""
+        """(frames,): true within `seconds` of any true one of `frames`, in the same clip."""
         reach = round(seconds * self.fps)
         return np.concatenate(
             [signals.widened(frames[c.start : c.stop], reach) for c in self.clips]
         )
 
     def read(self, name: str, frames: slice | Ints | Bools) -> Any:
-        """Some frames of an array, by a slice, numbers or a mask. The rest stays unread."""
+        """Some frames of the array `name`, by a slice, numbers or a mask. The rest stays unread."""
         rows: Any = frames if isinstance(frames, slice) else np.asarray(frames)
         if not isinstance(rows, slice) and (rows.dtype == bool or not rows.size):
             rows = np.arange(len(self))[rows if rows.size else slice(0)]
         return self.held(name)[rows]
 
     def poses(self, frames: slice | Ints) -> Motion:
-        """As seen from the ground root."""
+        """These frames, by a slice or their numbers, as seen from the ground root."""
         rotations = rot.normalized(self.read("rotations", frames).astype(float))
         translations = np.tile(self.bones, (len(rotations), 1, 1))
         translations[:, self.moving] = self.read("translations", frames)
         return Motion(self.skeleton, rotations, translations, self.fps)
 
     def take(self, start: int, stop: int) -> Take:
+        """The frames `start` to `stop` as poses, with the ground root's track and the contacts."""
         poses = self.poses(slice(start, stop))
         contacts = self.read("contacts", slice(start, stop)).astype(float)
         return Take(poses, self.track[start:stop], contacts, self.floor, self.carried)
 
     def places(self, joint: int) -> Floats:
-        """A joint's positions from the ground root in every frame."""
+        """(frames, 3): a joint's position from the ground root in every frame, in metres."""
         joints, held = feature_joints(self.skeleton), self.held("positions")
         out = np.empty((len(self), 3))
 

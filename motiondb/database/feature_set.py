@@ -20,8 +20,11 @@ MOST_SECONDS, MOST_WEIGHT = 10.0, 1e6
 
 @dataclass(frozen=True)
 class Features:
-    """`joints` are roles or names, and none means the feet. `times` are the seconds ahead at which
-    the root's path and facing are compared. `weights` replace the DEFAULT_WEIGHTS of some GROUPS.
+    """What motion matching compares, and how much each part of it counts.
+
+    `joints` are roles or names, and none means the feet. `times` are the seconds ahead at which the
+    root's path and facing are compared. `weights` replace the usual ones of some of the groups:
+    positions, velocities, pelvis, path and facing.
     """
 
     joints: Sequence[str] = ()
@@ -49,13 +52,14 @@ class Features:
 
     @property
     def groups(self) -> dict[str, slice]:
-        """The columns of each group."""
+        """The columns of `Database.matching` that each group has."""
         body, ahead = 3 * (len(self.joints) or 2), 2 * len(self.times)
         edges = pairwise(accumulate((0, body, body, 3, ahead, ahead)))
         return {name: slice(*ends) for name, ends in zip(GROUPS, edges, strict=True)}
 
     @property
     def columns(self) -> int:
+        """How many numbers a frame is matched by."""
         return self.groups[GROUPS[-1]].stop
 
     def joints_of(self, skeleton: Skeleton) -> list[int]:
@@ -70,7 +74,7 @@ class Features:
         return joints
 
     def column_names(self, skeleton: Skeleton) -> list[str]:
-        """Like "positions.LeftFoot.x" and "path.0.333.z"."""
+        """A name for each column, like "positions.LeftFoot.x" and "path.0.333.z"."""
         joints = [f".{skeleton.names[joint]}" for joint in self.joints_of(skeleton)]
         times = [f".{time:.3g}" for time in self.times]
         parts = zip(GROUPS, (joints, joints, [""], times, times), strict=True)

@@ -87,12 +87,12 @@ class Graph(Holder):
 
     @cached_property
     def playable(self) -> Bools:
-        """Where a whole segment can start."""
+        """(frames,): true where a whole segment can start."""
         return _playable(self.limits, self.segment_frames)
 
     @cached_property
     def sources(self) -> Ints:
-        """The row of each transition."""
+        """(transitions,): the row of each."""
         return np.repeat(np.arange(len(self)), np.diff(self.starts))
 
     @property
@@ -103,10 +103,12 @@ class Graph(Holder):
 
     @property
     def probabilities(self) -> Floats:
+        """(transitions,): the chance of each. Those of a row sum to 1."""
         return np.exp(self.log_probabilities.astype(float))
 
     @property
     def plausible(self) -> Bools:
+        """(transitions,): false for a long jump that is only a way out of a dead end."""
         return self.distances <= PLAUSIBLE_SIGMAS * self.sigma
 
     def part(self, rows: Ints) -> tuple[Ints, Ints, Floats, Floats]:

@@ -89,10 +89,11 @@ class Holder:
     """A frozen dataclass with such fields. `dataclasses.replace` would unpack them all."""
 
     def held(self, name: str) -> Any:
-        """A field as it was given."""
+        """The field `name` as it was given, which may still be packed or in its file."""
         return self.__dict__[name]
 
     def changed(self, **changes: Any) -> Self:
+        """A copy with these fields replaced. The others stay packed."""
         return type(self)(**self.__getstate__() | changes)
 
     def __getstate__(self) -> dict[str, Any]:

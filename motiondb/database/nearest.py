@@ -41,6 +41,7 @@ class Match:
 
     @classmethod
     def at(cls, db: Database, frame: int, cost: float, costs: Mapping[str, float]) -> Match:
+        """The match for a frame of `db`, with its total cost and that of each group."""
         clip = db.clips[db.clip_numbers[frame]]
         played = (frame - clip.start) / db.fps
         if clip.cycle and clip.source_frames:
@@ -51,6 +52,7 @@ class Match:
 
     @property
     def bias(self) -> float:
+        """The part of `cost` that is its clip's bias."""
         return round(self.cost - sum(self.costs.values()), 6) + 0.0
 
 

@@ -33,9 +33,9 @@ _ENTRY: list[Callable[..., bool]] = []
 
 
 class Selection:
-    """Made by `Database.select`. Many threads may search one at the same time.
+    """The frames that a search may choose, and what they cost. Threads may share one.
 
-    `allowed` and `bias` have a value for each frame, and `factors` one for each column.
+    `Database.select` makes it. `allowed` and `bias` are (frames,), and `factors` (columns,).
     """
 
     def __init__(
@@ -104,7 +104,7 @@ class Selection:
         return Approximate(self, links=links, effort=effort)
 
     def prepared(self, queries: Floats, k: int) -> tuple[Floats, Ints, Floats]:
-        """The queries as float64, and room for their answers."""
+        """A float64 copy of `queries`, and empty frames and costs for `k` answers to each."""
         queries = numbers("the query", queries)
         if queries.shape[-1:] != self.factors.shape or queries.ndim > 2:
             raise self.index.misshapen(queries)

@@ -21,7 +21,7 @@ _FORMULA = re.compile(r"'*\s*[-=+@]")
 
 
 def read_keypoints(path: PathLike, *, fps: float | None = None) -> Keypoints:
-    """From our CSV, OpenPose's JSON or a folder of it, COCO JSON, or BlazePose landmarks.
+    """Keypoints from CSV, OpenPose's JSON or a folder of it, COCO JSON, or BlazePose's arrays.
 
     `fps` is the video's rate, for files that count frames and not seconds.
     """
@@ -34,7 +34,7 @@ def read_keypoints(path: PathLike, *, fps: float | None = None) -> Keypoints:
 
 
 def save_keypoints(keypoints: Keypoints, path: PathLike) -> None:
-    """As the CSV that `read_keypoints` and `--keypoints` take."""
+    """Write keypoints as the CSV that `read_keypoints` and `--keypoints` take."""
     check_output(path, (".csv",))
     # A spreadsheet would run a name that starts like a formula.
     names = [f"'{name}" if _FORMULA.match(name) else name for name in keypoints.joints]

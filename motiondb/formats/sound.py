@@ -41,6 +41,7 @@ class Sound:
 
     @property
     def seconds(self) -> float:
+        """Its length: the number of samples over the rate."""
         return len(self.samples) / self.rate
 
     def cut(self, seconds: float) -> Sound:
@@ -53,6 +54,7 @@ class Sound:
         return Sound(samples, self.rate)
 
     def resampled(self, rate: int) -> Sound:
+        """The same sound at `rate` samples a second."""
         if rate == self.rate:
             return self
         from scipy.signal import resample_poly

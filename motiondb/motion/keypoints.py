@@ -16,8 +16,9 @@ MAX_PIXELS = 1e7
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Keypoints:
-    """`points` (frames, joints, 2) are pixels with v downwards, or NaN where a joint is not marked.
+    """Where a body's joints are in the key frames of one shot.
 
+    `points` (frames, joints, 2) are pixels with v downwards, or NaN where a joint is not marked.
     `times` are rising seconds, and `joints` are roles or a rig's own names. `confidence` (frames,
     joints) is from 0 to 1. `nearer` is 1 where a joint is nearer to the camera than its parent, -1
     where it is farther, and 0 where that is not known. The arrays are read-only.

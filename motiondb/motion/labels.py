@@ -15,12 +15,13 @@ _JUMP = 4.0  # times the usual step between source frames: a cut, which is not i
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Each array has an entry for each frame.
+    """Where each frame of a motion came from, and what it does. Each array is (frames, ...).
 
     A frame shows `source_frame`, which may be fractional, of the file `clips[source_clip]`, or its
     mirror image. Where `seam` is true, a join has changed it. `contacts` tell how surely the
-    joints with these names rest, from 0 to 1. `trajectory` is the root's x, z and heading,
-    which was taken out of a motion that is `in_place`. A `loop` ends on its first pose.
+    joints with these names rest, from 0 to 1. `trajectory` (frames, 3) is the root's x and z in
+    metres and its heading in radians, which were taken out of a motion that is `in_place`. A `loop`
+    ends on its first pose.
     """
 
     clips: tuple[str, ...]
@@ -36,6 +37,7 @@ class Labels:
 
     @classmethod
     def of_clip(cls, name: str, frames: Floats, *, mirrored: bool = False) -> Labels:
+        """For a motion that shows these `frames` (frames,) of the file `name`, with no seam."""
         never = np.zeros(len(frames), bool)
         return cls((name,), np.zeros(len(frames), np.int32), frames, never | mirrored, never)
 
@@ -74,7 +76,7 @@ class Labels:
         )
 
     def at(self, frames: Floats) -> Labels:
-        """At fractional frames. What cannot be interpolated is the nearest frame's."""
+        """At fractional `frames` (n,). What cannot be interpolated is the nearest frame's."""
         frames = np.clip(frames, 0, len(self) - 1)
         low, high = np.floor(frames).astype(int), np.ceil(frames).astype(int)
         nearest = self[np.rint(frames).astype(int)]

@@ -22,7 +22,7 @@ _SNAP = np.radians(25)  # riggers mirror whole axes, and an estimate this near t
 
 
 def mirror(motion: Motion) -> Motion:
-    """Left and right exchanged, and the world reflected in its X axis."""
+    """The motion with left and right exchanged, and the world reflected in its X axis."""
     symmetry, labels, names = Symmetry.of(motion), motion.labels, motion.skeleton.names
     if labels is not None:
         partners = dict(zip(names, (names[joint] for joint in symmetry.partners), strict=True))

@@ -52,7 +52,7 @@ class Motion:
 
     @classmethod
     def of_poses(cls, poses: Sequence[Any], fps: float) -> Motion:
-        """From the poses that a controller's steps gave."""
+        """From the poses that a controller's steps gave, at `fps` frames a second."""
         if not len(poses):
             raise MotiondbError("there are no poses. Give at least one.")
         rotations, translations = zip(*((p.rotations, p.translations) for p in poses), strict=True)
@@ -71,7 +71,7 @@ class Motion:
         return f"<Motion: {len(self)} frames at {self.fps:g}/s, {len(self.skeleton)} joints>"
 
     def at(self, frames: slice | Ints) -> Motion:
-        """These frames, in this order, at the same rate."""
+        """These frames, by a slice or their numbers, in this order and at the same rate."""
         part = Motion(self.skeleton, self.rotations[frames], self.translations[frames], self.fps)
         if isinstance(frames, slice) and frames.step in (None, 1):  # views, which cost nothing
             known = self.__dict__.keys() & {"world_positions", "world_rotations"}
@@ -79,6 +79,7 @@ class Motion:
         return part.with_labels(self.labels and self.labels[frames])
 
     def with_labels(self, labels: Labels | None) -> Motion:
+        """The same poses with these labels, which must be as long, or with none."""
         if labels is self.labels:
             return self
         if labels is not None and len(labels) != len(self):
@@ -93,22 +94,23 @@ class Motion:
 
     @property
     def seconds(self) -> float:
+        """Its length: the number of frames over the rate."""
         return len(self) / self.fps
 
     @cached_property
     def world_positions(self) -> Floats:
-        """(frames, joints, 3)"""
+        """(frames, joints, 3): each joint's place in the world, in metres with Y up."""
         return dense(kinematics.positions(self.skeleton.parents, self.rotations, self.translations))
 
     @cached_property
     def world_rotations(self) -> Floats:
-        """(frames, joints, 4)"""
+        """(frames, joints, 4): each joint's rotation in the world, as xyzw quaternions."""
         turns, places = kinematics.forward(self.skeleton.parents, self.rotations, self.translations)
         self.__dict__.setdefault("world_positions", dense(places))
         return dense(turns)
 
     def places_of(self, joints: Sequence[int]) -> Floats:
-        """These joints' `world_positions`, without working out or keeping those of the others."""
+        """(frames, len(joints), 3): these joints' `world_positions`, without the others' cost."""
         if "world_positions" in self.__dict__:
             return self.world_positions.take(joints, axis=1)
         return kinematics.positions(
@@ -116,7 +118,7 @@ class Motion:
         )
 
     def transforms_of(self, joints: Sequence[int]) -> tuple[Floats, Floats]:
-        """As `places_of`, their world rotations and positions."""
+        """These joints' world rotations (frames, n, 4) and positions (frames, n, 3), in metres."""
         return kinematics.forward(self.skeleton.parents, self.rotations, self.translations, joints)
 
 

@@ -25,7 +25,7 @@ def require_room(frames: float, joints: int) -> None:
 
 
 def resample(motion: Motion, fps: float) -> Motion:
-    """The motion at another rate, from the same first instant. Going down, it is low-passed."""
+    """The motion at `fps` frames a second, from the same instant. Going down, it is low-passed."""
     require_between("the frame rate", fps, *FPS_LIMITS, "frames/s")
     if math.isclose(fps, motion.fps, rel_tol=1e-9):
         return motion

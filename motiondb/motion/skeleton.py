@@ -65,7 +65,7 @@ class Skeleton:
         return len(self.names)
 
     def joint(self, name: str) -> int:
-        """The joint with this role or, failing that, this name in any letter case."""
+        """The number of the joint with this role or, failing that, this name in any letter case."""
         if name in self.roles:
             return self.roles[name]
         if name in self.names:
@@ -77,19 +77,21 @@ class Skeleton:
         raise MotiondbError(f"no joint or role '{name}'. {remedy}")
 
     def having(self, *roles: str) -> list[int]:
-        """The joints of these roles, or none if any is missing."""
+        """The numbers of the joints with these roles, or an empty list if any is missing."""
         joints = [self.roles[role] for role in roles if role in self.roles]
         return joints if len(joints) == len(roles) else []
 
     def limb(self, side: str, parts: Sequence[str]) -> list[int]:
+        """As `having`, for `parts` like ("hip", "knee") on the "left" or "right" side."""
         return self.having(*(f"{side}_{part}" for part in parts))
 
     def children(self, joint: int) -> list[int]:
+        """The numbers of the joints that hang directly from this one. -1 gives the roots."""
         return np.flatnonzero(self.parents == joint).tolist()
 
     @property
     def pelvis(self) -> int:
-        """The pelvis, or the first root where no roles are known."""
+        """The number of the pelvis, or of the first root where no roles are known."""
         return self.roles.get("pelvis", 0)
 
     @property
@@ -100,10 +102,12 @@ class Skeleton:
         return known and bool((np.abs(numbers) < 1e12).all())
 
     def scaled(self, factor: float, space: Space) -> Skeleton:
+        """With every offset and end site `factor` times as long, and written in `space`."""
         tips = tuple((joint, tuple(x * factor for x in tip)) for joint, tip in self.end_sites)
         return replace(self, offsets=self.offsets * factor, end_sites=tips, space=space)
 
     def same_joints(self, other: Skeleton) -> bool:
+        """Whether both have the same names and parents, whatever their bones' lengths."""
         return self.names == other.names and np.array_equal(self.parents, other.parents)
 
 

@@ -27,7 +27,7 @@ UP_TURNS = {
 
 @dataclass(frozen=True)
 class Space:
-    """`metres` is the length of the source's unit, and `up` its up axis."""
+    """A source's units and axes: `metres` is the length of its unit, and `up` its up axis."""
 
     metres: float = 1.0
     up: str = "y"
@@ -39,11 +39,12 @@ class Space:
 
     @property
     def turn(self) -> Floats:
-        """The rotation from the source's axes to the inside ones."""
+        """(4,): the xyzw rotation from the source's axes to those with Y up."""
         return np.array(UP_TURNS[self.up])
 
     @property
     def unit_name(self) -> str:
+        """ "m", "cm", "mm", "in" or "cmu", or else the unit's length, like "0.5 m"."""
         named = (
             name for name, size in UNITS.items() if math.isclose(size, self.metres, rel_tol=1e-4)
         )
@@ -51,6 +52,7 @@ class Space:
 
     @property
     def ground_axes(self) -> tuple[str, str]:
+        """The source's two level axes, like ("x", "z")."""
         first, second = (axis for axis in "xyz" if axis != self.up[-1])
         return first, second
 

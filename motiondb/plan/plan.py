@@ -89,7 +89,7 @@ class Piece(Checked):
             require_between("a push", math.hypot(*push), 0, 1000, "m/s")
 
     def rates(self, fps: float, step_seconds: float) -> Floats:
-        """(frames of the result, 4): the tempo, the steering in radians/s, and the push."""
+        """(frames of the result, 4): the tempo, the steering in radians/s, and the push in m/s."""
         span = (self.stop - self.start) * fps
         most = int(span / min(self.tempo)) + 2
         steps = ((np.arange(most) + 0.5) / (step_seconds * fps)).astype(int)
@@ -101,10 +101,7 @@ class Piece(Checked):
         return np.column_stack([tempo, np.radians(steer), push])[:count]
 
     def timing(self, fps: float, step_seconds: float) -> tuple[Floats, Floats]:
-        """For each frame of the result: frames of the source since `start`, and radians steered.
-
-        The first has one more entry, for the frame that would come next.
-        """
+        """The source's frames since `start` (n + 1,) and radians steered (n,), over n frames."""
         tempo, steer = self.rates(fps, step_seconds).T[:2]
         both = np.column_stack([tempo - 1, steer / fps])
         both = signals.smooth(both, EASING_SECONDS * fps, level_ends=True)
@@ -207,12 +204,12 @@ class Plan:
         return [len(piece.timing(self.database.fps, self.step_seconds)[1]) for piece in self.pieces]
 
     def whole_clips(self) -> Bools:
-        """The frames of the result where a clip that was asked for plays."""
+        """(frames,): true where the result plays a piece that is `kept` as it is."""
         own = np.repeat([piece.kept for piece in self.pieces], self.lengths())
         return self._with_earlier(own, Plan.whole_clips)
 
     def frames(self) -> Ints:
-        """The database's nearest frame for each of the result's, or -1 where it is from none."""
+        """(frames,): the database's nearest frame to each of the result's, or -1 if it has none."""
         db, played = self.database, []
         for piece in self.pieces:
             offsets = piece.timing(db.fps, self.step_seconds)[0][:-1]

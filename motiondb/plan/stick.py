@@ -23,7 +23,7 @@ _VELOCITIES = ("vx", "vy", "vz")
 
 @dataclass(frozen=True)
 class Stick(Checked):
-    """Rows that are each held until the next. The last one ends the run.
+    """What a player asks for over time. A row holds until the next, and the last ends the run.
 
     `velocities` are m/s on the source's two ground axes. `facings` are degrees, or None to face the
     way of travel. `tags` are expressions, or empty for everyday motion. Each of `actions` that is
@@ -98,26 +98,28 @@ class Stick(Checked):
         return stick
 
     def rows_at(self, fps: float) -> Ints:
-        """The row that holds at each frame of the run, or -1 before the first."""
+        """(frames,): the row that holds at each frame of the run, or -1 before the first."""
         frames = np.arange(max(1, round(self.times[-1] * fps)))
         return np.searchsorted(np.array(self.times[:-1]) * fps, frames + 1e-3) - 1
 
     def velocities_at(self, fps: float, space: Space) -> Planar:
-        """For each frame of the run, as inside ground vectors."""
+        """(frames,): the m/s asked for at each frame of the run, as z + ix with Y up."""
         return planar(np.vstack([self.velocities, [0, 0]])[self.rows_at(fps)] @ space.ground_matrix)
 
     def scaled(self, factor: float) -> Stick:
+        """The same stick with every velocity `factor` times as great."""
         other = replace(self, velocities=tuple(np.array(self.velocities) * factor))
         object.__setattr__(other, "_source", getattr(self, "_source", None))
         return other
 
     def require_axes(self, up: str, axes: Sequence[str]) -> None:
+        """Refuse a stick whose file names other columns than those of these ground `axes`."""
         table, _ = self._read_from()
         if table and not all(table.has(f"v{axis}") for axis in axes):
             raise table.error(f"the capture has {up} up. Name the columns v{' and v'.join(axes)}.")
 
     def error(self, message: str, row: int) -> MotiondbError:
-        """At the row's line, if it was read from a file."""
+        """An error that names the row's line if it was read from a file, and else its time."""
         table, order = self._read_from()
         if table:
             return table.error(message, order[row])

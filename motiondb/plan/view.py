@@ -45,19 +45,19 @@ class View(Checked):
 
     @property
     def axes(self) -> Floats:
-        """Its rows point to the right, up the picture and towards the camera."""
+        """(3, 3): unit rows that point to the right, up the picture and towards the camera."""
         yaw, pitch = math.radians(self.yaw), math.radians(self.pitch)
         level, up = np.array([math.sin(yaw), 0, math.cos(yaw)]), np.array([0, 1, 0])
         cos, sin = math.cos(pitch), math.sin(pitch)
         return np.array([np.cross(level, up), cos * up + sin * level, sin * up - cos * level])
 
     def origin(self, time: ArrayLike = 0.0) -> Floats:
-        """(..., 2): the pixel of the world's origin. It holds still beyond the ends."""
+        """(..., 2): the pixel of the world's origin at `time` seconds, held beyond the ends."""
         times, origins = self._drift
         return np.stack([np.interp(np.asarray(time), times, axis) for axis in origins.T], axis=-1)
 
     def project(self, points: ArrayLike, time: ArrayLike = 0.0) -> Floats:
-        """Points (..., 3) as pixels (..., 2). `time` is one for all, or one for each frame."""
+        """Metres (..., 3) as pixels (..., 2). `time` is seconds, for all or for each frame."""
         seen = np.asarray(points, float) @ self.axes[:2].T * [1, -1] * self.pixels_per_metre
         origin = self.origin(time)
         return seen + origin.reshape(*origin.shape[:-1], *[1] * (seen.ndim - origin.ndim), 2)
