@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.database.lazy import in_chunks
+from motiondb.decode.caching import cached
 from motiondb.kernels import Floats, Ints
 from motiondb.motion import ground
 from motiondb.motion.channels import Places
@@ -20,24 +21,6 @@ Frames = slice | Ints
 EVERY = slice(None)
 
 BLOCK_FRAMES = 16_384  # measured at a time; more would leave the processor's cache
-MOST_KEPT = 32  # things that are remembered of one database
-
-_Kept = TypeVar("_Kept")
-
-
-class _Memory(dict[Hashable, Any]):
-    """The most recently used comes last."""
-
-
-def kept(db: Database, key: Hashable, make: Callable[[], _Kept]) -> _Kept:
-    """What `make` gives, which must depend only on `db` and `key`, and is not changed later."""
-    memory = db.derived.setdefault(_Memory, _Memory())
-    if (value := memory.pop(key, None)) is None:
-        value = make()
-    memory[key] = value
-    for old in list(memory)[:-MOST_KEPT]:
-        memory.pop(old, None)
-    return value
 
 
 class Sheet:
@@ -51,7 +34,7 @@ class Sheet:
         """(columns, frames). Those of a slice serve later queries too."""
         if isinstance(frames, slice):
             own = range(len(self._db))[frames]
-            return kept(self._db, (self._key, own), lambda: self._measured(own))
+            return cached(self._db, (self._key, own), lambda: self._measured(own))
         if (last := self._last) is None or last[0] is not frames:
             last = self._last = frames, self._measured(frames)
         return last[1]

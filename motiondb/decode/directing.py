@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from motiondb.database.database import Database
+from motiondb.decode.conduct import tracked_for
 from motiondb.decode.constraint import Demands
 from motiondb.decode.legs import Leg
 from motiondb.decode.ordering import ordered
-from motiondb.decode.pacing import tracked_for
 from motiondb.decode.placing import place
 from motiondb.decode.route import Route
 from motiondb.decode.scene import Scene

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from motiondb.database.database import Database
 from motiondb.decode.columns import Column, Frames, Sheet, places_at, thinned
 from motiondb.decode.constraint import Constraint, Demands, Tracked, time_ranges
-from motiondb.decode.problem import TEMPO_RANGE
+from motiondb.decode.lattices import TEMPO_RANGE
 from motiondb.errors import MotiondbError, require_between
 from motiondb.files import PathLike, check_output
 from motiondb.formats.tables import Table, read_table, write_table

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from motiondb.database.database import Database
+from motiondb.decode.conduct import tracked_for
 from motiondb.decode.constraint import Demands
-from motiondb.decode.pacing import tracked_for
+from motiondb.decode.courses import course_of
 from motiondb.decode.pieces import pieces_of
 from motiondb.decode.problem import Decoded
 from motiondb.decode.route import Route
 from motiondb.decode.search import Manner, search
-from motiondb.decode.walking import course_of
 from motiondb.kernels import Floats
 from motiondb.plan.targets import require_length
 

@@ -10,13 +10,13 @@ import numpy as np
 from motiondb.database.database import Database
 from motiondb.decode.beats import matching_costs, most_alike
 from motiondb.decode.columns import EVERY, places_of
+from motiondb.decode.conduct import steady
 from motiondb.decode.constraint import Demands, Tracked, Wanted, straight_between
-from motiondb.decode.pacing import steady
+from motiondb.decode.courses import course_of
 from motiondb.decode.pieces import pieces_of
 from motiondb.decode.problem import Decoded, Moment
 from motiondb.decode.search import Manner, search
 from motiondb.decode.stops import Stop
-from motiondb.decode.walking import course_of
 from motiondb.decode.wayfinding import evenly
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals

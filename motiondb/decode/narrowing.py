@@ -9,7 +9,8 @@ import numpy as np
 from motiondb.database.graph import Graph
 from motiondb.database.lazy import in_chunks
 from motiondb.decode.constraint import Tracked
-from motiondb.decode.problem import Moment, sampled
+from motiondb.decode.problem import Moment
+from motiondb.decode.tracking import sampled
 from motiondb.kernels import Bools, Floats, Ints
 
 STRETCH_STEPS = 10  # a stretch is this many segments long, and is looked at once in each

@@ -9,8 +9,8 @@ import numpy as np
 from motiondb.database.database import Database
 from motiondb.decode import strides
 from motiondb.decode.constraint import Demands
+from motiondb.decode.lattices import TEMPO_RANGE
 from motiondb.decode.pacing import pace_limits, speed_range, usual_pace
-from motiondb.decode.problem import TEMPO_RANGE
 from motiondb.decode.route import Route
 from motiondb.decode.stops import STANDING, Stop
 from motiondb.decode.strides import End

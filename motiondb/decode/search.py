@@ -11,15 +11,18 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.decode import beam
-from motiondb.decode.bearings import bearings
-from motiondb.decode.columns import EVERY, Frames, kept
+from motiondb.decode.caching import cached
+from motiondb.decode.columns import EVERY, Frames
 from motiondb.decode.constraint import Demands, Tracked
+from motiondb.decode.courses import rooted
+from motiondb.decode.foretelling import bearings, placeless
 from motiondb.decode.hypotheses import CYCLE_TOLL
-from motiondb.decode.links import links_of
+from motiondb.decode.lattices import TEMPO_RANGE, lattice_of, links_of
 from motiondb.decode.narrowing import narrowed
 from motiondb.decode.nodes import nodes_of
-from motiondb.decode.problem import TEMPO_RANGE, Decoded, Lattice, Moment, lattice_of, tracking_of
-from motiondb.decode.walking import Course, placeless, rooted
+from motiondb.decode.problem import Decoded, Lattice, Moment
+from motiondb.decode.tracking import tracking_of
+from motiondb.decode.walking import Course
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Bools, Floats, dense
 from motiondb.motion import signals
@@ -94,10 +97,12 @@ def search(
         times = (np.arange(steps) + 0.5) * course.seconds
         most = round(NARROWED_FRAMES * breadth * (POSED_ROOM if posed else 1))
         among = narrowed(graph, own, [*tracked, *foretold], moments, times, most)
-    links = kept(db, "links", lambda: links_of(graph)) if among is EVERY else links_of(graph, among)
+    links = (
+        cached(db, "links", lambda: links_of(graph)) if among is EVERY else links_of(graph, among)
+    )
     # With nothing to follow, a change of tempo would only be a way to skip transitions.
     tempos = (demands.tempo or TEMPO_RANGE) if asked else (1.0, 1.0)
-    lattice = lattice_of(graph, priors(among), steps, tempos, links)
+    lattice = lattice_of(links, graph.segment_frames, priors(among), steps, tempos)
     # The least of costs less Gumbel noise is a draw by their probabilities. A wide beam would
     # gather lucky jumps instead, so there only the likings differ.
     if manner.seed is not None and not wide:
@@ -123,7 +128,7 @@ def search(
     if large:  # decoding again would take too long, so the beam itself shuns short cycles
         thin = partial(nodes_of, lattice, effort := max(breadth, 1))
         if among is EVERY and uncut is None:
-            thin = partial(kept, db, ("nodes", effort), thin)
+            thin = partial(cached, db, ("nodes", effort), thin)
         nodes = (
             None if greedy else thin()._replace(effort=effort * (WALKING_EFFORT if plain else 1))
         )
@@ -169,13 +174,13 @@ def _without_trembling(decode: Callable[[], Decoded], lattice: Lattice, shortest
     """Where a short cycle appears, jumps are only allowed every few steps, which rules it out."""
     between = np.arange(len(lattice.tolls)) % shortest != 0
     for reach in (2 * shortest, 4 * shortest, len(between), 0):
-        if not (replays := replayed(decoded := decode(), shortest)).any():
+        if not (replays := _replayed(decoded := decode(), shortest)).any():
             break
         lattice.tolls[signals.widened(replays, reach) & between] = CYCLE_TOLL
     return decoded
 
 
-def replayed(decoded: Decoded, steps: int) -> Bools:
+def _replayed(decoded: Decoded, steps: int) -> Bools:
     """The steps that play frames again which played fewer than `steps` steps before."""
     starts, stops = decoded.frames, decoded.frames + decoded.advances
     again = np.zeros(len(starts), bool)

@@ -8,8 +8,8 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.database.tag_expressions import frames_tagged, words_of
+from motiondb.decode.conduct import only
 from motiondb.decode.constraint import Constraint, Demands, time_ranges
-from motiondb.decode.pacing import only
 from motiondb.errors import MotiondbError
 from motiondb.joins.marking import metres_along
 from motiondb.joins.stitched import Stitched

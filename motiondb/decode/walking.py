@@ -3,31 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from motiondb.database.database import Database
-from motiondb.decode.columns import EVERY, Frames, kept
-from motiondb.decode.constraint import Tracked, straight_between
-from motiondb.kernels import Floats, dense, inline
-from motiondb.motion import ground, signals
-from motiondb.plan.targets import Guide
+from motiondb.kernels import Floats, inline
+from motiondb.motion import ground
 
 # Each is the amount that costs 1 in a step, where a smooth jump costs about 5.
 STEER_RATE = 0.45  # radians/s added to the capture's own turning
 GAP_METRES = 0.03  # beside the route
 SHORTCUT_METRES = 0.03  # of the route that are skipped by cutting a corner
 PACE_SPEED = 0.2  # m/s off the timetable's pace
-LAG_METRES = (0.25, 0.05)  # off the timetable: on the way, and at the end
 CRAB_RADIANS = 0.3  # between where the body faces and where it goes
 SPIN_RATE = 0.9  # radians/s off the turning that is asked for
-DUE_RADIANS = 0.12  # between where it faces and a mark's facing
 
-HAIRPIN_METRES, HAIRPIN_RADIANS = 0.8, 0.7  # this far past a right angle, costs are halved
-FORESIGHT = 1.8  # the outlook is this much more lenient, as it cannot know the exact timing
-FORESIGHT_SECONDS = 0.25  # the body turns over a longer time than its course does
 
 CATCH_UP_STEPS = 8
 LOOK_SECONDS = 0.6  # steering aims the segment's own future at the route
@@ -58,98 +46,6 @@ class Course(NamedTuple):
     )  # the way to face before each step and after the last; 0 for along the guide
     aim_weights: Floats  # for each step
     anchored: bool  # the facing at the start is given
-
-
-def course_of(
-    db: Database,
-    guide: Guide | None,
-    timetable: Floats,
-    headings: Floats | None = None,
-    due: Sequence[float] = (),
-    *,
-    anchored: bool = False,
-) -> Course:
-    """`headings` are at the steps' edges, as `timetable` is. Marks are `due` at those steps.
-
-    It is for `rooted` to add the database's ground root.
-    """
-    seconds = db.graph.segment_frames / db.fps
-    edges, due = np.arange(1, len(timetable)), sorted([*due, len(timetable) - 1])
-    coming = np.take(due, np.searchsorted(np.add(due, 0.99), edges), mode="clip")
-    left = np.abs(np.interp(coming, np.arange(len(timetable)), timetable) - timetable[1:])
-    late = np.abs(coming - edges) * seconds
-    lag = np.minimum(LAG_METRES[0], LAG_METRES[1] + 0.04 * np.maximum(left, late))
-    askew = (
-        np.minimum(CRAB_RADIANS, DUE_RADIANS + 0.2 * late)
-        if headings is not None
-        else CRAB_RADIANS + 0 * late
-    )
-    return Course(
-        dense([], complex),
-        dense([], complex),
-        dense([]),
-        dense(guide.places if guide else [], complex),
-        dense(guide.directions if guide else [], complex),
-        dense(_firmness(guide) if guide else []),
-        guide.spacing if guide else 1.0,
-        dense(timetable),
-        dense(lag**-2),
-        round(LOOK_SECONDS * db.fps),
-        seconds,
-        dense(np.zeros(len(timetable)) if headings is None else np.exp(1j * headings), complex),
-        dense(askew**-2),
-        anchored,
-    )
-
-
-def rooted(course: Course, db: Database, among: Frames = EVERY) -> Course:
-    """With the ground root of these frames."""
-
-    def root() -> dict[str, Any]:
-        track = db.track[among]
-        places = ground.planar(track)
-        return {
-            "places": dense(places, complex),
-            "facings": dense(np.exp(1j * track[:, 2]), complex),
-            "travel": dense(np.cumsum(np.abs(np.diff(places, prepend=places[0])))),
-        }
-
-    return course._replace(**(kept(db, "root", root) if among is EVERY else root()))
-
-
-def _firmness(guide: Guide) -> Floats:
-    """Less than 1 around a hairpin. No capture fits one, and standing must not look better."""
-    headings, reach = np.unwrap(np.angle(guide.directions)), round(HAIRPIN_METRES / guide.spacing)
-    reach = min(reach, len(headings))
-    padded = np.pad(headings, reach, "edge")
-    turns = np.abs(padded[2 * reach :] - padded[: len(headings)])
-    return 1 / (1 + (np.maximum(turns - np.pi / 2, 0) / HAIRPIN_RADIANS) ** 2)
-
-
-def placeless(db: Database, guide: Guide, course: Course) -> list[Tracked]:
-    """What a route asks for that needs no place: the timetable's speed and turn rate."""
-    middles = (np.arange(len(course.timetable) - 1) + 0.5) * course.seconds
-    along, aimed = np.arange(len(guide.places)) * guide.spacing, bool(course.aims[0])
-    headings = np.interp(course.timetable, along, np.unwrap(np.angle(guide.directions)))
-    velocities = np.diff(course.timetable) / course.seconds + 0j
-    if aimed:
-        headings = np.unwrap(np.angle(course.aims))
-        facing = np.exp(0.5j * (headings[1:] + headings[:-1]))
-        velocities = np.diff(guide.at(course.timetable)[0]) / facing / course.seconds
-    blur = FORESIGHT_SECONDS / course.seconds
-    turning = signals.smooth(np.diff(headings) / course.seconds, blur, level_ends=True)
-    columns = [(1, velocities.real, PACE_SPEED), (2, turning, STEER_RATE)]
-    columns += [(0, velocities.imag, PACE_SPEED)] * aimed
-    return [
-        Tracked(
-            db.pace[:, column],
-            straight_between(middles, wanted),
-            FORESIGHT * scale,
-            is_rate=True,
-            is_pose=False,
-        )
-        for column, wanted, scale in columns
-    ]
 
 
 @inline

@@ -21,7 +21,7 @@ from motiondb.kernels import Floats, Ints
 from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.rig import body_size
 from motiondb_preprocessing.clips import Target
-from motiondb_preprocessing.packing import PLAIN, Packed, layout_of, widened
+from motiondb_preprocessing.packing import PLAIN, Packed, layout_of, on_joints
 from motiondb_preprocessing.recalling import Earlier
 from motiondb_preprocessing.stepped_states import States
 from motiondb_preprocessing.transitions import FARTHEST_SIGMAS, estimate_graph
@@ -72,7 +72,7 @@ class Assembly:
             arrays[name] = Scaled(self._taken(name), (len(feature_joints(skeleton)), 3))
         arrays["matching"] = Scaled(self._taken("matching"), (features.columns,))
         moving = np.unique(np.concatenate([joints for _, joints in self._translations]))
-        parts = [widened(*part, moving, target.bones) for part in self._translations]
+        parts = [on_joints(*part, moving, target.bones) for part in self._translations]
         arrays["translations"], self._translations = np.concatenate(parts), []
         del parts
 

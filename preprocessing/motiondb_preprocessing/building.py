@@ -23,20 +23,14 @@ from motiondb.progress import Progress, listening, tell
 from motiondb_preprocessing.assembly import Assembly
 from motiondb_preprocessing.clips import WRAP_SECONDS, Target, resting_joint
 from motiondb_preprocessing.labels import Label, find_labels, read_labels
-from motiondb_preprocessing.packing import is_packed, pack_sources, reused
-from motiondb_preprocessing.reading import (
-    Notes,
-    asked_for,
-    in_tasks,
-    size_of,
-    some,
-    surveyed,
-    unchanged,
-)
+from motiondb_preprocessing.notes import Notes, some
+from motiondb_preprocessing.packing import pack_sources
+from motiondb_preprocessing.reading import surveyed, unchanged
 from motiondb_preprocessing.recipes import Recipes
+from motiondb_preprocessing.reusing import is_packed, reused
 from motiondb_preprocessing.sources import find_files
-from motiondb_preprocessing.surveys import Failed, Surveyed, usual_body, usual_fps
-from motiondb_preprocessing.workers import Workers
+from motiondb_preprocessing.surveys import Asked, Failed, Surveyed, usual_body, usual_fps
+from motiondb_preprocessing.workers import Workers, in_tasks
 
 Labelled = Mapping[str, Sequence[Label]]
 
@@ -81,7 +75,8 @@ def build(
     if skeleton is not None and not isinstance(skeleton, Motion):
         skeleton = load_body(skeleton, rig).motion
     earlier = update if update is not None and is_packed(update) else None
-    asked, notes = asked_for(files, given, source_fps), Notes(files, strict)
+    asked = [Asked(name, path.absolute(), given, source_fps) for name, path in files.items()]
+    notes = Notes(files, strict)
     with ExitStack() as stack:
         if progress:
             stack.enter_context(listening(progress))
@@ -92,7 +87,7 @@ def build(
             paths = (one.path for one in asked)
             workers = stack.enter_context(on_cluster(scheduler, scratch or ".", paths))
         known = unchanged(asked, earlier.surveys if earlier else (), jobs)
-        workers.expect(sum(size_of(one) for one in asked if one.name not in known))
+        workers.expect(sum(one.size for one in asked if one.name not in known))
         read, surveys = surveyed(asked, known, workers, notes)
         labelled = _labels({one.survey.name: notes.path_of(one) for one in read}, labels, notes)
         body = usual_body(read).read().motion if skeleton is None else skeleton
@@ -130,9 +125,7 @@ def _assembled(
     sources = [(one, labelled.get(one.survey.name, [])) for one in read]
     keys = [(one.survey.name, recipes.of(one, own)) for one, own in sources]
     fresh = [
-        (own, size_of(own[0].asked))
-        for own, key in zip(sources, keys, strict=True)
-        if key not in kept
+        (own, own[0].asked.size) for own, key in zip(sources, keys, strict=True) if key not in kept
     ]
     workers.expect(sum(size for _, size in fresh))
     common = pickle.dumps(target, 5), features

@@ -19,8 +19,8 @@ from motiondb.motion.pose_features import pose_features
 from motiondb.motion.resample import resample
 from motiondb.motion.retarget import retargeted
 from motiondb.motion.take import Take
+from motiondb_preprocessing.entries import Source
 from motiondb_preprocessing.labels import Label
-from motiondb_preprocessing.sources import Source
 from motiondb_preprocessing.transitions import segment_frames
 
 GLITCH_MARGIN_SECONDS = 0.03  # resampling spreads a glitch about this far

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from motiondb.database.clip import Clip
-from motiondb.database.database import Database
 from motiondb.database.feature_set import Features
 from motiondb.database.features import matching_columns
-from motiondb.database.scaled import Scaled, pack_scaled
-from motiondb.database.turns import Layout, Turns, pack_turns
+from motiondb.database.scaled import pack_scaled
+from motiondb.database.turns import Layout, pack_turns
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Floats, Ints
 from motiondb.motion import ground
@@ -46,11 +45,8 @@ class Packed:
 
 def layout_of(target: Target) -> Layout:
     """With every joint shared that is not its frame's own."""
-    skeleton, symmetry, parents = (
-        target.body.skeleton,
-        target.symmetry,
-        target.body.skeleton.parents,
-    )
+    skeleton, symmetry = target.body.skeleton, target.symmetry
+    parents = skeleton.parents
     joints: Ints = np.arange(len(skeleton))
     partners = joints
     own = np.array(
@@ -79,7 +75,7 @@ def pack_sources(
         try:
             results.append(_packed(prepare(one.read(), labels, target), target, layout, features))
         except MotiondbError as error:
-            results.append(Failed(one.survey.name, one.asked.unnamed(error)))
+            results.append(Failed(one.asked.unnamed(error)))
     return results
 
 
@@ -101,7 +97,7 @@ def _packed(
         )
         own |= {name: pack_scaled(own[name]) for name in SCALED}
         own["own"] = pack_turns(own.pop("rotations")[:, layout.own])
-        own["translations"] = widened(side.translations, side.moving, moving, target.bones)
+        own["translations"] = on_joints(side.translations, side.moving, moving, target.bones)
         parts.append(own)
     arrays = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     arrays["shared"] = pack_turns(np.asarray(sides[0].arrays["rotations"], np.float32))
@@ -110,41 +106,15 @@ def _packed(
 
 def take_of(side: Prepared, target: Target) -> Take:
     every, own = np.arange(len(target.bones)), dict[str, Any](side.arrays)
-    translations = widened(side.translations, side.moving, every, target.bones)
+    translations = on_joints(side.translations, side.moving, every, target.bones)
     poses = Motion(target.body.skeleton, own["rotations"], translations, target.fps)
     return Take(poses, own["track"], own["contacts"], side.clip.floor, side.clip.carried)
 
 
-def widened(translations: Floats, joints: Ints, wanted: Ints, bones: Floats) -> Floats:
+def on_joints(translations: Floats, joints: Ints, wanted: Ints, bones: Floats) -> Floats:
     """The translations of some joints as those of more, which are still."""
     if len(joints) == len(wanted):
         return translations
     out = np.tile(bones[wanted].astype(np.float32), (len(translations), 1, 1))
     out[:, np.searchsorted(wanted, joints)] = translations
     return out
-
-
-def is_packed(db: Database) -> bool:
-    kinds = {"rotations": Turns} | dict.fromkeys(SCALED, Scaled)
-    return all(isinstance(db.held(name), kind) for name, kind in kinds.items())
-
-
-def reused(db: Database, clips: Sequence[Clip], features: Features) -> Packed:
-    """The clips of one source from a database that `is_packed`."""
-    frames, turns = slice(clips[0].start, clips[-1].stop), db.held("rotations")
-    arrays = {name: db.read(name, frames) for name in PLAIN}
-    arrays |= {name: db.held(name).packed[frames] for name in SCALED}
-    if replace(features, weights={}) != replace(db.features, weights={}):
-        arrays["matching"] = np.vstack([_matching(db, clip, features) for clip in clips])
-    rows = turns.rows[clips[0].start : clips[0].stop]
-    arrays["own"], arrays["shared"] = turns.own[frames], np.tile(turns.layout.still, (len(rows), 1))
-    arrays["shared"][:, turns.layout.shared] = turns.shared[rows[0] : rows[0] + len(rows)]
-    translations = db.read("translations", frames)
-    kept = (translations != db.bones[db.moving].astype(np.float32)).any(axis=0).any(axis=1)
-    return Packed(clips, arrays, db.moving[kept], translations[:, kept], reused=True)
-
-
-def _matching(db: Database, clip: Clip, features: Features) -> Ints:
-    own, take = slice(clip.start, clip.stop), partial(db.take, clip.start, clip.stop)
-    known = db.read("positions", own), db.read("velocities", own)
-    return pack_scaled(matching_columns(features, db.skeleton, known, take, db.track[own], db.fps))

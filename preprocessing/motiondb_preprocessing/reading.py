@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from motiondb.errors import MotiondbError, warn
-from motiondb.files import clip_file
-from motiondb.motion.rig import Rig
+from motiondb.errors import warn
+from motiondb_preprocessing.notes import Notes, some
 from motiondb_preprocessing.surveys import (
-    FILE,
     Asked,
     Failed,
     Survey,
@@ -22,65 +19,7 @@ from motiondb_preprocessing.surveys import (
     survey_files,
     with_agreed_ups,
 )
-from motiondb_preprocessing.workers import Workers
-
-TASK_BYTES = 2**21  # of files in one task, which is enough to hide the cost of sending it
-
-_Item = TypeVar("_Item")
-
-
-@dataclass
-class Notes:
-    """What the build guessed or skipped. `files` are the sources as the user named them."""
-
-    files: Mapping[str, Path]
-    strict: bool
-    said: list[str] = field(default_factory=list)
-
-    def add(self, text: str) -> None:
-        self.said.append(text)
-        warn(text)
-
-    def named(self, message: str, asked: Asked) -> str:
-        return message.replace(FILE, str(clip_file(self.files[asked.name])[0]))
-
-    def path_of(self, one: Surveyed) -> Path:
-        """As the user would name it."""
-        given = self.files[one.asked.name]
-        return clip_file(given)[0].with_name(one.path.name) if one.source else given
-
-    def failure(self, failed: Failed, asked: Asked) -> str:
-        if self.strict:
-            raise MotiondbError(self.named(failed.message, asked))
-        return self.named(failed.message, asked)
-
-    def skipped(self, failures: Sequence[str], any_left: bool) -> None:
-        if not any_left:
-            raise MotiondbError(failures[0])
-        for failure in failures:
-            self.add(f"skipped {failure}")
-
-
-def some(names: Sequence[object]) -> str:
-    return f"{names[0]}" + (f" (and {len(names) - 1} more)" if len(names) > 1 else "")
-
-
-def size_of(asked: Asked) -> int:
-    with suppress(OSError):
-        return clip_file(asked.path)[0].stat().st_size
-    return 0
-
-
-def in_tasks(items: Iterable[tuple[_Item, int]]) -> Iterator[tuple[list[_Item], int]]:
-    """Items, each with its size in bytes, as lists with their lengths."""
-    task, size = [], 0
-    for item, own in items:
-        task.append(item)
-        if (size := size + own) >= TASK_BYTES:
-            yield task, len(task)
-            task, size = [], 0
-    if task:
-        yield task, len(task)
+from motiondb_preprocessing.workers import Workers, in_tasks
 
 
 def unchanged(
@@ -92,7 +31,7 @@ def unchanged(
         with suppress(TypeError):  # another release's
             surveys[fields.get("name"), fields.get("flags")] = Survey(**fields)
     known = [
-        (Surveyed(asked, survey), size_of(asked))
+        (Surveyed(asked, survey), asked.size)
         for asked in files
         if (survey := surveys.get((asked.name, asked.flags)))
         and asked.name.lower().endswith(".bvh")
@@ -146,12 +85,8 @@ def surveyed(
 def _surveys(files: Sequence[Asked], workers: Workers) -> Generator[list[Surveyed | Failed]]:
     if not files:
         return
-    tasks = in_tasks((asked, size_of(asked)) for asked in files)
+    tasks = in_tasks((asked, asked.size) for asked in files)
     with closing(workers.each("Reading", survey_files, tasks, len(files))) as results:
         for clips, asked in zip(chain.from_iterable(results), files, strict=True):
             again = workers.remote and any(isinstance(clip, Failed) for clip in clips)
             yield survey_files([asked])[0] if again else clips
-
-
-def asked_for(files: Mapping[str, Path], rig: Rig, fps: float | None) -> list[Asked]:
-    return [Asked(name, path.absolute(), rig, fps) for name, path in files.items()]

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from motiondb.motion import ground
 from motiondb_preprocessing.clips import Target
+from motiondb_preprocessing.entries import tagged_path
 from motiondb_preprocessing.labels import Label
-from motiondb_preprocessing.sources import tagged_path
 from motiondb_preprocessing.surveys import Surveyed, digest, joints_digest
 
 

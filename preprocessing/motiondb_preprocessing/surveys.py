@@ -9,6 +9,7 @@ from __future__ import annotations
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +21,7 @@ from motiondb.motion import posture
 from motiondb.motion.rig import Rig
 from motiondb.motion.skeleton import Skeleton
 from motiondb.progress import listening
-from motiondb_preprocessing.sources import Entry, Source, entries_of
+from motiondb_preprocessing.entries import Entry, Source, entries_of
 
 VERSION = 3  # raise this when surveys or clips come out differently, so that an update redoes them
 MOST_DEFAULT_FPS = 60.0
@@ -59,6 +60,13 @@ class Asked:
     def flags(self) -> str:
         return digest([VERSION, self.rig, self.fps])
 
+    @cached_property
+    def size(self) -> int:
+        """The file's bytes, or 0 if it is gone."""
+        with suppress(OSError):
+            return clip_file(self.path)[0].stat().st_size
+        return 0
+
     def unnamed(self, message: object) -> str:
         return str(message).replace(str(clip_file(self.path)[0]), FILE)
 
@@ -91,7 +99,6 @@ class Surveyed:
 class Failed:
     """A file or clip that cannot be used. `message` names the file as FILE."""
 
-    name: str
     message: str
 
 
@@ -107,14 +114,14 @@ def _survey_file(asked: Asked) -> list[Surveyed | Failed]:
         try:
             entries = entries_of(asked.name, asked.path)
         except MotiondbError as error:
-            return [Failed(asked.name, asked.unnamed(error))]
+            return [Failed(asked.unnamed(error))]
         for entry in (entry for entry in entries if asked.only in (None, entry.name)):
             try:
                 source = entry.read(asked.rig, asked.fps)
                 survey = _survey(source, asked, list(map(asked.unnamed, said)))
                 results.append(Surveyed(asked, survey, source if scene else None))
             except MotiondbError as error:
-                results.append(Failed(entry.name, asked.unnamed(error)))
+                results.append(Failed(asked.unnamed(error)))
             said.clear()
     return results
 

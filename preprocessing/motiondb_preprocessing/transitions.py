@@ -6,7 +6,6 @@ import numpy as np
 
 from motiondb import progress
 from motiondb.database.graph import PLAUSIBLE_SIGMAS, Graph, Likelihoods, Stepped
-from motiondb.database.scaled import Scaled, pack_scaled
 from motiondb.kernels import Bools, Floats, Ints, dense, lean_kernel
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
@@ -33,7 +32,7 @@ def segment_frames(fps: float) -> int:
 
 
 def estimate_graph(
-    states: States | Floats,
+    states: States,
     clips: Ints,
     sound: Bools,
     fps: float,
@@ -44,12 +43,10 @@ def estimate_graph(
     twins: Ints | None = None,
     workers: Workers | None = None,
 ) -> Graph:
-    """`states` are (frames, values), `clips` is each frame's clip, and `size` the body's.
+    """`clips` is each frame's clip, and `size` is the body's.
 
     No jump enters or leaves an `anchored` frame, unless there is no other way on.
     """
-    if isinstance(states, np.ndarray):
-        states = States((Scaled(pack_scaled(states), states.shape[1:]), np.ones(states.shape[1])))
     segment = segment_frames(fps)
     plays_on = np.append(sound[:-1] & sound[1:] & (clips[:-1] == clips[1:]), False)
     limits = signals.next_true(~plays_on).astype(np.int32)

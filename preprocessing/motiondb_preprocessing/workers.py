@@ -25,7 +25,9 @@ from motiondb.threads import cores
 
 AHEAD = 4  # tasks for each worker that are handed out before the first one's result is taken
 PROCESS_BYTES = 40_000_000  # fewer are prepared on threads before processes could start
+TASK_BYTES = 2**21  # of files in one task, which is enough to hide the cost of sending it
 SHARING = "Keep the sources and the output on storage that has the same path on every machine."
+
 
 _INHERITED = {
     "OMP_NUM_THREADS": "1",  # the workers already fill the cores
@@ -134,6 +136,18 @@ class Workers:
 
     def _result(self, future: Any) -> Any:
         return future.result()
+
+
+def in_tasks(items: Iterable[tuple[_Item, int]]) -> Iterator[tuple[list[_Item], int]]:
+    """Items, each with its size in bytes, as lists with their lengths."""
+    task, size = [], 0
+    for item, own in items:
+        task.append(item)
+        if (size := size + own) >= TASK_BYTES:
+            yield task, len(task)
+            task, size = [], 0
+    if task:
+        yield task, len(task)
 
 
 @contextmanager

@@ -15,7 +15,7 @@ import pytest
 from motiondb import MotiondbError, MotiondbWarning, save_database
 from motiondb_cli import main
 from motiondb_cli.remote import RemotePool
-from motiondb_preprocessing import build, neighbours, reading
+from motiondb_preprocessing import build, neighbours, workers
 from motiondb_preprocessing import cluster as clusters
 from motiondb_preprocessing.cluster import connected, finished
 
@@ -67,7 +67,7 @@ def test_a_build_that_loses_a_worker_in_each_stage_gives_what_a_local_one_does(
     cluster, library, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(reading, "TASK_BYTES", 1)
+    monkeypatch.setattr(workers, "TASK_BYTES", 1)
     monkeypatch.setattr(neighbours, "SHARD_FRAMES", 64)
     monkeypatch.setattr(neighbours, "FLAT_PAIRS", 0)
     Path("clips").mkdir()

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from motiondb.database.graph import Graph
 from motiondb.decode import beam
 from motiondb.decode.constraint import Tracked
-from motiondb.decode.problem import lattice_of, tracking_of
-from motiondb.decode.walking import course_of
+from motiondb.decode.courses import course_of
+from motiondb.decode.lattices import lattice_of, links_of
+from motiondb.decode.tracking import tracking_of
 
 SEGMENT, FRAMES = 3, 14
 
@@ -35,7 +36,7 @@ def problem(db, seed, steps, tempos=(2 / 3, 4 / 3)):
         SEGMENT,
         0.05,
     )
-    lattice = lattice_of(graph, np.zeros(FRAMES), steps, tempos)
+    lattice = lattice_of(links_of(graph), SEGMENT, np.zeros(FRAMES), steps, tempos)
     curves = rng.normal(size=(2, steps * SEGMENT))
     curves[rng.random(curves.shape) < 0.2] = np.nan
     tracked = [

@@ -9,7 +9,7 @@ from motiondb import Ban, FollowCurves, FollowPath, Key, Like, Tags, Uncut, quer
 from motiondb.decode import beam, nodes, search
 from motiondb.decode.columns import Column, places_of
 from motiondb.decode.follow_path import path_gaps
-from motiondb.decode.links import links_of
+from motiondb.decode.lattices import links_of
 from motiondb.decode.narrowing import narrowed
 from motiondb.decode.querying import Request
 from motiondb.decode.search import Manner

@@ -5,7 +5,7 @@ import pytest
 
 import motiondb
 from motiondb_datasets import gait
-from motiondb_preprocessing import build, neighbours, reading, workers
+from motiondb_preprocessing import build, neighbours, workers
 from support import assert_same_places, elsewhere, with_t_pose_first
 
 SOME = ("walk", "walk_curve_left", "walk_curve_right", "walk_corner_left", "stop")
@@ -59,7 +59,7 @@ def test_moving_or_turning_the_sources_changes_nothing(clips, tmp_path):
 
 
 def test_the_number_and_kind_of_workers_change_nothing(library, tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "TASK_BYTES", 1)
+    monkeypatch.setattr(workers, "TASK_BYTES", 1)
     monkeypatch.setattr(neighbours, "SHARD_FRAMES", 300)
     (tmp_path / "broken.bvh").write_text("HIERARCHY\nROOT a\n{")
     (tmp_path / "random.py").write_text("raise SystemExit('a file of the user was run')")

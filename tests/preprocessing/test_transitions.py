@@ -1,8 +1,15 @@
 import numpy as np
 import pytest
 
+from motiondb.database.scaled import Scaled, pack_scaled
 from motiondb_preprocessing import hubs, neighbours
+from motiondb_preprocessing.stepped_states import States
 from motiondb_preprocessing.transitions import estimate_graph
+
+
+def graph_of(states, clips, sound):
+    packed = Scaled(pack_scaled(states), states.shape[1:])
+    return estimate_graph(States((packed, np.ones(states.shape[1]))), clips, sound, 30, 1.0)
 
 
 def test_transition_rows_sum_to_one(db):
@@ -32,7 +39,7 @@ def test_components_and_dead_ends_of_a_known_library():
     circle = 0.5 * np.column_stack([np.sin(2 * np.pi * time), np.cos(2 * np.pi * time), 0 * time])
     line = np.column_stack([time * 2, 0 * time, 0 * time + 9])
     states = np.vstack([circle, circle, np.add(circle, [0, 0, 5]), line])
-    graph = estimate_graph(states, np.repeat(np.arange(4), 120), np.ones(480, bool), 30, 1.0)
+    graph = graph_of(states, np.repeat(np.arange(4), 120), np.ones(480, bool))
     assert [graph.components[frame] for frame in (60, 180, 300, 420)] == [0, 0, 1, -1]
     assert not graph.dead_ends[:360].any()
     assert graph.dead_ends[360:].all()
@@ -48,7 +55,7 @@ def test_hubs_join_movements_that_each_have_more_takes_than_a_frame_has_neighbou
     takes = np.random.default_rng(0).normal(scale=0.005, size=(80, 1, 4))
     takes[40:, :, 2] += 0.08
     states, clips = (circle + takes).reshape(-1, 4), np.repeat(np.arange(80), 60)
-    graph = estimate_graph(states, clips, np.ones(len(clips), bool), 30, 1.0)
+    graph = graph_of(states, clips, np.ones(len(clips), bool))
     assert len(set(graph.components[30::60])) == components
     apart = np.linalg.norm(states[graph.sources] - states[graph.targets], axis=1)
     np.testing.assert_allclose(graph.distances, apart, atol=4e-4)
@@ -59,5 +66,5 @@ def test_no_segment_crosses_a_glitch():
     sound = np.ones(200, bool)
     sound[100:103] = False
     states = np.sin(np.arange(200) / 5)[:, None] * np.ones(3)
-    graph = estimate_graph(states, np.zeros(200, int), sound, 30, 1.0)
+    graph = graph_of(states, np.zeros(200, int), sound)
     assert sound[graph.targets[:, None] + np.arange(graph.segment_frames + 1)].all()

@@ -6,7 +6,7 @@ import pytest
 
 import motiondb
 from motiondb.database.index import sample_queries
-from motiondb_preprocessing import assembly, build, packing, sources
+from motiondb_preprocessing import assembly, build, entries, packing
 
 CHANGES = {
     "added": lambda folder, library: shutil.copy(library / "walk_tight_left.bvh", folder / "a.bvh"),
@@ -65,9 +65,9 @@ def test_an_update_parses_only_new_files_and_the_body_and_repeats_the_warnings(
     with pytest.warns(motiondb.MotiondbWarning, match=r"run\.bvh: the header gives 9"):
         earlier = motiondb.save_database(build(folder), folder / "db.h5")
     CHANGES["added"](folder, library)
-    parsed, read = set(), sources.Entry.read
+    parsed, read = set(), entries.Entry.read
     monkeypatch.setattr(
-        sources.Entry, "read", lambda e, *rest: parsed.add(e.name) or read(e, *rest)
+        entries.Entry, "read", lambda e, *rest: parsed.add(e.name) or read(e, *rest)
     )
     with pytest.warns(motiondb.MotiondbWarning, match=r"run\.bvh: the header gives 9"):
         build(folder, update=motiondb.open_database(earlier.path))

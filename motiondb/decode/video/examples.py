@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from motiondb.database.database import Database
-from motiondb.decode.columns import kept, places_at
+from motiondb.decode.caching import cached
+from motiondb.decode.columns import places_at
 from motiondb.decode.video.figure import Figure
 from motiondb.kernels import Floats, Ints
 from motiondb.motion import rotations as rot
@@ -41,7 +42,7 @@ class Examples:
 
 def examples_of(db: Database, figure: Figure) -> Examples:
     def make() -> Examples:
-        frames, chances, following, size = kept(db, "spanning poses", lambda: _spanning(db))
+        frames, chances, following, size = cached(db, "spanning poses", lambda: _spanning(db))
         later = np.clip(db.graph.limits[frames], frames, frames + round(STEP_SECONDS * db.fps))
         places, then = (_places(db, figure, own) for own in (frames, later))
         moves = (then - places) * (db.fps / np.maximum(later - frames, 1))[:, None, None]
@@ -50,7 +51,7 @@ def examples_of(db: Database, figure: Figure) -> Examples:
         lengths = rot.length(figure.bones(some))
         return Examples(places, chances, following, size, lengths.mean(0), lengths.std(0), moves)
 
-    return kept(db, ("examples", figure.joints), make)
+    return cached(db, ("examples", figure.joints), make)
 
 
 def _places(db: Database, figure: Figure, frames: Ints) -> Floats:

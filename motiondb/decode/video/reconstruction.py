@@ -14,8 +14,9 @@ from motiondb.decode.video.comparing import Comparer, turned
 from motiondb.decode.video.examples import Examples, examples_of
 from motiondb.decode.video.figure import Figure
 from motiondb.decode.video.lifting import are_exact, lifted
-from motiondb.decode.video.marks import LEGS, Marks, flickers, middle
+from motiondb.decode.video.marks import Marks, middle
 from motiondb.decode.video.proposing import Proposal, propose
+from motiondb.decode.video.swaps import LEGS, flickers
 from motiondb.decode.video.timelines import between, blurred, spaced
 from motiondb.errors import MotiondbError, require_between, require_type, suggestion, warn
 from motiondb.kernels import Bools, Floats, Ints

@@ -12,8 +12,8 @@ from motiondb.decode.constraint import Demands, Tracked, Wanted, straight_betwee
 from motiondb.decode.video.comparing import ARMS_IN_WHOLE
 from motiondb.decode.video.examples import examples_of
 from motiondb.decode.video.figure import Figure
-from motiondb.decode.video.pacing import tempo_for
 from motiondb.decode.video.reconstruction import Reconstruction, from_root
+from motiondb.decode.video.tempo import tempo_for
 from motiondb.decode.video.timelines import blurred
 from motiondb.kernels import Floats, Ints
 from motiondb.motion import channels

@@ -8,7 +8,7 @@ import motiondb
 from filming import CAMERA, MARKED, filmed, frames_at
 from motiondb import FollowKeypoints, MotiondbError, MotiondbWarning, query, stitch
 from motiondb.decode.follow_curves import measure_curves
-from motiondb.decode.video.pacing import TEMPO, tempo_for
+from motiondb.decode.video.tempo import TEMPO, tempo_for
 from motiondb.motion import signals
 from motiondb.motion.skeleton import Skeleton
 from motiondb.motion.space import Space

@@ -1,10 +1,4 @@
-"""What following a route will cost, foretold without a place, as closely as that can be done.
-
-Each step is steered so that its bearing, the way to where it will be `look` frames on, is the
-route's. So steering makes up for how the two bearings turn differently, and the facing follows
-from how each lies to its own bearing. On a large database a rougher guide than this would
-fill the beam with near copies of what only looks good.
-"""
+"""What following a route will cost, foretold without a place, for the outlook to work with."""
 
 from __future__ import annotations
 
@@ -17,15 +11,49 @@ from motiondb.decode.columns import Column, Frames, Sheet
 from motiondb.decode.constraint import Tracked, straight_between
 from motiondb.decode.walking import CRAB_RADIANS, PACE_SPEED, STEER_RATE, Course
 from motiondb.kernels import Floats
-from motiondb.motion import ground
+from motiondb.motion import ground, signals
 from motiondb.plan.targets import Guide
 
+FORESIGHT = 1.8  # the outlook is this much more lenient, as it cannot know the exact timing
+FORESIGHT_SECONDS = 0.25  # the body turns over a longer time than its course does
 TURNING_LENIENCE = 1.5  # steering spreads a sudden turn over some steps, and its cost is softened
 STILL_METRES = 0.02  # a body that goes no further has the bearing that it faces
 
 
+def placeless(db: Database, guide: Guide, course: Course) -> list[Tracked]:
+    """What a route asks for that needs no place: the timetable's speed and turn rate."""
+    middles = (np.arange(len(course.timetable) - 1) + 0.5) * course.seconds
+    along, aimed = np.arange(len(guide.places)) * guide.spacing, bool(course.aims[0])
+    headings = np.interp(course.timetable, along, np.unwrap(np.angle(guide.directions)))
+    velocities = np.diff(course.timetable) / course.seconds + 0j
+    if aimed:
+        headings = np.unwrap(np.angle(course.aims))
+        facing = np.exp(0.5j * (headings[1:] + headings[:-1]))
+        velocities = np.diff(guide.at(course.timetable)[0]) / facing / course.seconds
+    blur = FORESIGHT_SECONDS / course.seconds
+    turning = signals.smooth(np.diff(headings) / course.seconds, blur, level_ends=True)
+    columns = [(1, velocities.real, PACE_SPEED), (2, turning, STEER_RATE)]
+    columns += [(0, velocities.imag, PACE_SPEED)] * aimed
+    return [
+        Tracked(
+            db.pace[:, column],
+            straight_between(middles, wanted),
+            FORESIGHT * scale,
+            is_rate=True,
+            is_pose=False,
+        )
+        for column, wanted, scale in columns
+    ]
+
+
 def bearings(db: Database, guide: Guide, course: Course) -> list[Tracked]:
-    """For a course that faces along its guide."""
+    """As `placeless`, but as closely as it can be done, for a course that faces along its guide.
+
+    Each step is steered so that its bearing, the way to where it will be `look` frames on, is the
+    route's. So steering makes up for how the two bearings turn differently, and the facing follows
+    from how each lies to its own bearing. On a large database a rougher guide than this would
+    fill the beam with near copies of what only looks good.
+    """
     edges = np.arange(len(course.timetable)) * course.seconds
     middles, along, look = (edges[1:] + edges[:-1]) / 2, course.timetable, course.look / db.fps
     later = np.interp(edges + look, edges, along)
