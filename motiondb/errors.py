@@ -43,12 +43,22 @@ def held_warnings() -> Iterator[list[str]]:
         _HELD.reset(token)
 
 
+@contextmanager
+def in_file(file: Where, line: int | None = None) -> Iterator[None]:
+    """An error within the block, which names no file of its own, is given this one."""
+    try:
+        yield
+    except MotiondbError as error:
+        raise MotiondbError(str(error), file, line) from None
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The remedy for a misspelt `word`: the nearest known one, or else a list of them."""
     by_lower = {name.lower(): name for name in known}
     if near := difflib.get_close_matches(word.lower(), by_lower, n=1, cutoff=0.7):
         return f"Did you mean '{by_lower[near[0]]}'?"
-    names = list(by_lower.values())
+    if not (names := list(by_lower.values())):
+        return "There are none to choose from, so leave it out."
     return f"Use one of: {', '.join(names[:24])}{', ...' if len(names) > 24 else ''}."
 
 
@@ -64,7 +74,8 @@ def require_between(name: str, value: float, least: float, most: float, unit: st
         raise MotiondbError(f"{name} is {value:g}. Give a value {limits}.")
 
 
-def require_number(name: str, value: object, least: float, most: float) -> float:
+def require_number(name: str, value: object, least: float, most: float, unit: str = "") -> float:
+    """As `require_between`, for a value of any type."""
     try:
         number = math.nan if isinstance(value, str) else float(value)  # type: ignore[arg-type]
     except (TypeError, ValueError):
@@ -72,7 +83,7 @@ def require_number(name: str, value: object, least: float, most: float) -> float
     if math.isnan(number):
         raise MotiondbError(f"{name} is {value!r:.40}. Give a number.")
     if not least <= number <= most:
-        require_between(name, number, least, most)
+        require_between(name, number, least, most, unit)
     return number
 
 

@@ -73,12 +73,20 @@ def read_bytes(path: PathLike) -> bytes:
 
 
 def unreadable(path: Path, error: OSError) -> MotiondbError:
-    if _is(Path.is_dir, path):
+    if is_folder(path):
         return MotiondbError("this is a folder. Name a file.", path)
     if isinstance(error, FileNotFoundError):
         return MotiondbError("no such file. Check the name and the folder.", path)
     remedy = "Check its permissions." if isinstance(error, PermissionError) else "Check the name."
     return MotiondbError(f"cannot be read: {error.strerror}. {remedy}", path)
+
+
+def is_file(path: PathLike) -> bool:
+    return _is(Path.is_file, path)
+
+
+def is_folder(path: PathLike) -> bool:
+    return _is(Path.is_dir, path)
 
 
 def _is(test: Callable[[Path], bool], path: PathLike) -> bool:
@@ -208,7 +216,7 @@ def clip_stem(name: str) -> str:
 def check_output(path: PathLike, suffixes: Collection[str], inputs: Iterable[PathLike] = ()) -> str:
     """Refuse an output that is of no known kind or would replace an input. Gives its suffix."""
     path = Path(path)
-    if _is(Path.is_dir, path):
+    if is_folder(path):
         raise MotiondbError(f"this is a folder. Name a {' or '.join(suffixes)} file.", path)
     if path.suffix.lower() not in suffixes:
         kind = f"'{path.suffix}' files" if path.suffix else "a file with no extension"

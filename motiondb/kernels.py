@@ -107,13 +107,6 @@ def inline(function: _Function) -> _Function:
     return _compiled(function, forceinline=True, no_cpython_wrapper=True, _nrt=False)
 
 
-def summing(function: _Function) -> _Function:
-    """A helper whose sums may be reordered, so that they run on vector units."""
-    import numba
-
-    return numba.njit(fastmath={"contract", "reassoc"}, no_cpython_wrapper=True)(function)
-
-
 def dense(array: Any, dtype: type = np.float64) -> Any:
     """A read-only C-ordered view or copy, so that a kernel is compiled for one layout only."""
     view: Any = np.ascontiguousarray(array, dtype).view()

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from motiondb.errors import MotiondbError, suggestion
 from motiondb.files import clip_stem
 from motiondb.kernels import Bools, Floats
 from motiondb.motion.labels import Labels
@@ -50,3 +52,8 @@ class Clip:
         return replace(
             Labels.of_clip(self.source, first + played, mirrored=self.mirrored), tags=tags
         )
+
+
+def no_such_clip(name: str, clips: Iterable[Clip]) -> MotiondbError:
+    remedy = suggestion(clip_stem(name), [clip_stem(clip.source) for clip in clips])
+    return MotiondbError(f"the database has no clip '{name}'. {remedy}")

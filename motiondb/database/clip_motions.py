@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from motiondb.database.database import Clip, Database
+from motiondb.database.clip import Clip
+from motiondb.database.database import Database
 from motiondb.files import clip_stem
 from motiondb.motion import signals
 from motiondb.motion.labelling import contacts_by_name

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from motiondb.database.clip import Clip
+from motiondb.database.clip import Clip, no_such_clip
 from motiondb.database.feature_set import Features
 from motiondb.database.graph import Graph
-from motiondb.database.lazy import Field, Holder, in_chunks, require
+from motiondb.database.lazy import MISFIT, Field, Holder, in_chunks, require
 from motiondb.database.scaled import Scaled
 from motiondb.errors import MotiondbError, suggestion
 from motiondb.files import clip_file, clip_stem
@@ -83,15 +83,14 @@ class Database(Holder):
             "velocities": features,
             "matching": (frames, self.features.columns),
         }
-        fault = "its arrays do not fit together."
         if not (
             all(self.held(name).shape == shape for name, shape in shapes.items())
             and all(0 <= joint < joints for joint in self.moving)
             and self.fps >= 1
         ):
-            raise MotiondbError(fault)
-        require(self.held("clips"), partial(_fill, frames, joints), fault)
-        require(self.held("track"), lambda track: np.isfinite(track).all(), fault)
+            raise MotiondbError(MISFIT)
+        require(self.held("clips"), partial(_fill, frames, joints), MISFIT)
+        require(self.held("track"), lambda track: np.isfinite(track).all(), MISFIT)
         if (order := self.held("index_order")) is not None:
             fault = "its matching index does not hold each frame once."
             require(order, partial(_shuffles, frames), fault)
@@ -294,8 +293,7 @@ class Database(Holder):
             c for c in self.clips if c.sha256 == sha256 and clip_file(c.source)[1] == within
         ]
         if not found:
-            remedy = suggestion(clip_stem(source), [clip_stem(clip.source) for clip in self.clips])
-            raise MotiondbError(f"the database has no clip '{source}'. {remedy}")
+            raise no_such_clip(source, self.clips)
         if sha256 not in (None, found[0].sha256):
             cause = f"'{source}' is not the file that the plan was made from."
             raise MotiondbError(f"{cause} Remove the piece's sha256 to use it all the same.")

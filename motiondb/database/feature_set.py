@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
-from numbers import Real
 
-from motiondb.errors import MotiondbError, require_between, suggestion
+from motiondb.errors import MotiondbError, require_number, suggestion
 from motiondb.motion.contacts import foot_joints
 from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.skeleton import Skeleton
@@ -38,9 +37,9 @@ class Features:
         if len(joints) > MOST_JOINTS:
             cause = f"there are {len(joints)} joints to match."
             raise MotiondbError(f"{cause} Give at most {MOST_JOINTS}.")
-        seconds = tuple(_number("a time to match", time) for time in times)
-        for time in seconds:
-            require_between("a time to match", time, 0.01, MOST_SECONDS, "s")
+        seconds = tuple(
+            require_number("a time to match", t, 0.01, MOST_SECONDS, "s") for t in times
+        )
         if not 1 <= len(seconds) <= MOST_TIMES or any(a >= b for a, b in pairwise(seconds)):
             cause = f"the times to match are {', '.join(f'{t:g}' for t in seconds) or 'missing'}."
             raise MotiondbError(f"{cause} Give 1 to {MOST_TIMES}, each later than the last.")
@@ -94,8 +93,7 @@ def checked_weights(weights: Mapping[str, float] | None) -> dict[str, float]:
         if group not in GROUPS:
             remedy = suggestion(str(group), GROUPS)
             raise MotiondbError(f"there is no group of features '{group}'. {remedy}")
-        checked[group] = _number(f"the weight of '{group}'", weight)
-        require_between(f"the weight of '{group}'", checked[group], 0, MOST_WEIGHT)
+        checked[group] = require_number(f"the weight of '{group}'", weight, 0, MOST_WEIGHT)
     return checked
 
 
@@ -127,9 +125,3 @@ def _listed(values: object) -> tuple[object, ...]:
     return (
         tuple(values) if isinstance(values, Iterable) and not isinstance(values, str) else (values,)
     )
-
-
-def _number(name: str, value: object) -> float:
-    if not isinstance(value, Real):
-        raise MotiondbError(f"{name} is {value!r}. Give a number.")
-    return float(value)

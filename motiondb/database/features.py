@@ -10,7 +10,7 @@ from motiondb.database.feature_set import Features
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion.pose_features import feature_joints, pose_features
-from motiondb.motion.skeleton import Skeleton
+from motiondb.motion.skeleton import Skeleton, joint_roles
 from motiondb.motion.take import Take
 
 VELOCITY_SECONDS = 0.12  # a velocity counts as the distance that it covers in this time
@@ -23,8 +23,8 @@ _WEIGHTS = {"ankle": 2.0, "toe": 1.0, "knee": 1.5, "wrist": 0.6, "elbow": 0.6}
 
 def states(skeleton: Skeleton, positions: Floats, velocities: Floats) -> Floats:
     """(frames, values), scaled so that a distance is a weighted RMS over joints, in metres."""
-    parts = {joint: role.rpartition("_")[2] for role, joint in skeleton.roles.items()}
-    weights = np.array([_WEIGHTS.get(parts.get(j, ""), 1.0) for j in feature_joints(skeleton)])
+    parts = [role.rpartition("_")[2] for role in joint_roles(skeleton)]
+    weights = np.array([_WEIGHTS.get(parts[j], 1.0) for j in feature_joints(skeleton)])
     both = np.concatenate([positions, velocities * VELOCITY_SECONDS], axis=-1)
     return (both * np.sqrt(weights / weights.sum())[:, None]).reshape(len(both), -1)
 

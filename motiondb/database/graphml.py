@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.database.database import Clip, Database
+from motiondb.database.clip import Clip
+from motiondb.database.database import Database
 from motiondb.errors import require_between
 from motiondb.files import PathLike, check_output, replacing
 from motiondb.kernels import Ints

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from motiondb.database.clip import no_such_clip
 from motiondb.database.feature_set import DEFAULT_WEIGHTS, GROUPS, Features, checked_weights
 from motiondb.database.tree import CHUNK, Tree, leaf_order, make_tree, tree_penalties
-from motiondb.errors import MotiondbError, suggestion
-from motiondb.files import clip_stem
+from motiondb.errors import MotiondbError
 from motiondb.kernels import Floats, Ints
 
 if TYPE_CHECKING:
@@ -119,8 +119,7 @@ def clip_bias(db: Database, biases: Mapping[str, float] | None) -> Floats:
             raise MotiondbError(f"the bias of '{name}' is {value!r}. {remedy}")
         clips = db.clips_by_name.get(name)
         if not clips:
-            remedy = suggestion(clip_stem(str(name)), [clip_stem(clip.source) for clip in db.clips])
-            raise MotiondbError(f"the database has no clip '{name}'. {remedy}")
+            raise no_such_clip(str(name), db.clips)
         for clip in clips:
             bias[clip.start : clip.stop] = float(value)
     return bias

@@ -13,6 +13,7 @@ from motiondb.errors import MotiondbError
 from motiondb.threads import in_shares
 
 CHUNK_ROWS = 2**13  # worked on at a time, which keeps temporaries in the cache
+MISFIT = "its arrays do not fit together."  # the store adds the file and the remedy
 
 _Value = TypeVar("_Value")
 

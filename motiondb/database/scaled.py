@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.database.lazy import Unpacking
+from motiondb.database.lazy import MISFIT, Unpacking
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Floats, Ints
 
@@ -23,7 +23,7 @@ class Scaled(Unpacking):
 
     def __init__(self, packed: Any, row_shape: tuple[int, ...]) -> None:
         if packed.shape[1:] != (math.prod(row_shape) + 1,):
-            raise MotiondbError("its arrays do not fit together.")
+            raise MotiondbError(MISFIT)
         self.packed, self.shape = packed, (len(packed), *row_shape)
 
     def __getitem__(self, rows: Any) -> Floats:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from motiondb.database.lazy import Unpacking, require
+from motiondb.database.lazy import MISFIT, Unpacking, require
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Floats, Ints, dense, inline, kernel
 
@@ -44,7 +44,7 @@ class Turns(Unpacking):
             and np.isfinite(layout.reflections).all()
             and ((named >= 0) & (named < joints)).all()
         ):
-            raise MotiondbError("its arrays do not fit together.")
+            raise MotiondbError(MISFIT)
         fault = "a frame has no rotations."
         require(rows, lambda rows: -len(shared) <= rows.min() and rows.max() < len(shared), fault)
         self.shape = len(rows), joints, 4

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from motiondb.errors import MotiondbError, warn
+from motiondb.errors import MotiondbError, in_file, warn
 from motiondb.files import narrowed
 from motiondb.formats.bvh_header import REMEMBERED_HIERARCHIES, Header, number, read_header
 from motiondb.formats.euler import from_half_sines, half_sines
@@ -20,8 +20,8 @@ from motiondb.formats.gaps import fill_gaps, report_gaps
 from motiondb.formats.numbers import ROW_END, parse_row, parse_usual_row, word_room
 from motiondb.kernels import Bytes, Floats, kernel
 from motiondb.motion.motion import FPS_RANGE, MAX_POSES, Motion, turned
+from motiondb.motion.quat import product, quat_at
 from motiondb.motion.rig import SAMPLE_FRAMES, Detection, Rig, detect
-from motiondb.motion.rotations import product, quat_at
 from motiondb.motion.skeleton import Skeleton
 from motiondb.progress import tell
 
@@ -51,10 +51,8 @@ def read_bvh(
         _place(offsets, layout.positions, positions, every, skeleton.space.metres, out)
         return Motion(skeleton, own, out.reshape(len(out), -1, 3), fps)
 
-    try:
+    with in_file(path):
         found = detect(posed(header.skeleton, -(-len(rotations) // SAMPLE_FRAMES)), rig)
-    except MotiondbError as error:
-        raise MotiondbError(str(error), path) from None
     if lost is not None:
         found = replace(found, missing=report_gaps(lost, found.skeleton, path, header.lines + 1))
     motion, space = posed(found.skeleton, 1), found.skeleton.space

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import json
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.errors import MotiondbError, warn
-from motiondb.files import read_bytes, read_text
+from motiondb.errors import MotiondbError, in_file, warn
+from motiondb.files import is_file, is_folder, read_bytes, read_text
 from motiondb.kernels import Floats
 from motiondb.motion.keypoints import MAX_KEY_FRAMES, Keypoints
 
-USUAL_FPS, FPS_LIMITS = 30.0, (0.01, 10_000)
+ASSUMED_FPS, VIDEO_FPS = 30.0, (0.01, 10_000)  # of a video
 MOST_BYTES = 2**28  # parsed, a file takes ten times its size
 SURELY_HIDDEN = 0.05  # a confidence below this is no sighting
 LOST_HEIGHTS = 0.75  # of a person's size: someone who is farther from the last sighting is another
@@ -74,20 +73,20 @@ def read_estimated(path: Path, fps: float | None) -> Keypoints:
         raise MotiondbError(f"{cause} Check the estimator's output.", path)
     frames, followed = _one_person(people, path)
     if fps is None and stated is None and frames != [0]:
-        warn(f"it has no times, so {USUAL_FPS:g} frames/s are assumed. Give --keypoints-fps.", path)
+        warn(
+            f"it has no times, so {ASSUMED_FPS:g} frames/s are assumed. Give --keypoints-fps.", path
+        )
     if np.nanpercentile(np.abs(followed[..., :2]), 95) < 1.5:
         remedy = "Multiply them by its width and height, unless it is square."
         warn(f"its points are shares of the picture, and not pixels. {remedy}", path)
-    names, times = tuple(LAYOUTS[counts.pop()]), np.array(frames) / (fps or stated or USUAL_FPS)
-    try:
+    names, times = tuple(LAYOUTS[counts.pop()]), np.array(frames) / (fps or stated or ASSUMED_FPS)
+    with in_file(path):
         return Keypoints(times, names, followed[..., :2], followed[..., 2])
-    except MotiondbError as error:
-        raise MotiondbError(str(error), path) from None
 
 
 def _sightings(path: Path) -> tuple[list[Sighting], float | None]:
     """With the rate, if the file states it."""
-    if path.is_dir():
+    if is_folder(path):
         files = [file for file in path.glob("*.json") if not file.name.startswith(".")]
         if not 0 < len(files) <= MAX_KEY_FRAMES:
             remedy = f"Give a folder with 1 to {MAX_KEY_FRAMES:,}, one for each frame."
@@ -106,7 +105,7 @@ def _sightings(path: Path) -> tuple[list[Sighting], float | None]:
         stated = content.get("fps") if isinstance(content.get("fps"), int | float) else None
         names = {one["id"]: one.get("file_name", one["id"]) for one in content.get("images", ())}
         content = content.get("annotations", content.get("frames", [content]))
-    if stated is not None and not FPS_LIMITS[0] <= stated <= FPS_LIMITS[1]:
+    if stated is not None and not VIDEO_FPS[0] <= stated <= VIDEO_FPS[1]:
         raise MotiondbError(f"its fps is {stated:g}. Correct it, or remove it.", path)
     if len(content) > MAX_KEY_FRAMES:
         raise MotiondbError(f"it has over {MAX_KEY_FRAMES:,} entries. Split the shot.", path)
@@ -120,7 +119,7 @@ def _sightings(path: Path) -> tuple[list[Sighting], float | None]:
 
 
 def _small(path: Path) -> Path:
-    if os.path.isfile(path) and path.stat().st_size > MOST_BYTES:  # noqa: PTH113 (never raises)
+    if is_file(path) and path.stat().st_size > MOST_BYTES:
         cause = f"the file is over the limit of {MOST_BYTES >> 20} MiB."
         raise MotiondbError(f"{cause} Split the shot.", path)
     return path

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from motiondb.kernels import Floats, Ints, inline, kernel
-from motiondb.motion.rotations import Quat, Vector
+from motiondb.motion.quat import Quat, Vector
 
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in reversed(range(9)))
 _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in reversed(range(9)))

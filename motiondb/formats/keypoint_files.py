@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import os
 import re
 from pathlib import Path
 
 import numpy as np
 
-from motiondb.errors import MotiondbError, require_between
-from motiondb.files import PathLike, check_output
-from motiondb.formats.estimators import FPS_LIMITS, read_estimated
-from motiondb.formats.tables import Table, read_table, write_table
+from motiondb.errors import in_file, require_between
+from motiondb.files import PathLike, check_output, is_folder
+from motiondb.formats.estimators import VIDEO_FPS, read_estimated
+from motiondb.formats.tables import Table, escaped, read_table, unescaped, write_table
 from motiondb.motion.keypoints import MAX_KEY_FRAMES, MAX_PIXELS, Keypoints
 from motiondb.motion.skeleton import ROLES
 
 COLUMNS = ("time", "joint", "u", "v", "confidence", "nearer")
 MOST_JOINTS = 256
-_FORMULA = re.compile(r"'*\s*[-=+@]")
 
 
 def read_keypoints(path: PathLike, *, fps: float | None = None) -> Keypoints:
@@ -27,8 +25,8 @@ def read_keypoints(path: PathLike, *, fps: float | None = None) -> Keypoints:
     """
     path = Path(path)
     if fps is not None:
-        require_between("the keypoints' frame rate", fps, *FPS_LIMITS, "frames/s")
-    if path.suffix.lower() in (".json", ".npy") or os.path.isdir(path):  # noqa: PTH112
+        require_between("the keypoints' frame rate", fps, *VIDEO_FPS, "frames/s")
+    if path.suffix.lower() in (".json", ".npy") or is_folder(path):
         return read_estimated(path, fps)
     return _from_table(read_table(path, [COLUMNS[:4]]))
 
@@ -36,8 +34,7 @@ def read_keypoints(path: PathLike, *, fps: float | None = None) -> Keypoints:
 def save_keypoints(keypoints: Keypoints, path: PathLike) -> None:
     """Write keypoints as the CSV that `read_keypoints` and `--keypoints` take."""
     check_output(path, (".csv",))
-    # A spreadsheet would run a name that starts like a formula.
-    names = [f"'{name}" if _FORMULA.match(name) else name for name in keypoints.joints]
+    names = [escaped(name) for name in keypoints.joints]
     rows = [
         (
             float(keypoints.times[frame]),
@@ -80,13 +77,11 @@ def _from_table(table: Table) -> Keypoints:
                 cause = f"'{names[row]}' is marked twice at {times[row]:g} s."
                 raise table.error(f"{cause} Remove one of the rows.", row)
             cell[:] = own
-    try:
+    with in_file(table.path):
         return Keypoints(keys, tuple(joints), values[..., :2], values[..., 2], values[..., 3])
-    except MotiondbError as error:
-        raise MotiondbError(str(error), table.path) from None
 
 
 def _role_or_name(text: str) -> str:
-    text = text.removeprefix("'") if _FORMULA.match(text) else text
+    text = unescaped(text)
     role = re.sub(r"[\s.-]+", "_", text.strip().lower())
     return role if role in ROLES else text.strip()

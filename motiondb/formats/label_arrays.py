@@ -12,10 +12,12 @@ from typing import Any
 import numpy as np
 
 from motiondb.kernels import Floats
+from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.labelling import footsteps, labelled
 from motiondb.motion.labels import Labels
 from motiondb.motion.motion import Motion
+from motiondb.motion.skeleton import joint_roles
 from motiondb.motion.space import Space
 
 FORMAT, VERSION = "motiondb labels", 1
@@ -31,7 +33,7 @@ def label_arrays(motion: Motion, space: Space) -> dict[str, Any]:
     def columns(named: Mapping[str, Any], dtype: type) -> Any:
         return np.array([*named.values()], dtype).reshape(len(named), len(motion)).T.copy()
 
-    places = rot.rotate(rot.inverse(space.turn), np.insert(track[:, :2], 1, 0, axis=1))
+    places = rot.rotate(rot.inverse(space.turn), ground.on_floor(track))
     return {
         "units": np.array(space.unit_name),
         "metres_per_unit": np.array(space.metres),
@@ -123,11 +125,11 @@ def sidecar_text(clips: Mapping[str, Motion], space: Space, file: str) -> str:
 
 def _facts(motion: Motion, space: Space) -> dict[str, Any]:
     labels, skeleton = labelled(motion), motion.skeleton
-    roles = {joint: role for role, joint in skeleton.roles.items()}
+    roles = joint_roles(skeleton)
     steps = [
         {
             "joint": skeleton.names[step.foot],
-            "role": roles.get(step.foot),
+            "role": roles[step.foot] or None,
             "down": round(step.down / motion.fps, DECIMALS),
             "up": round(step.up / motion.fps, DECIMALS),
             "frames": [step.down, step.up],

@@ -21,7 +21,7 @@ from motiondb.formats.label_arrays import label_arrays, read_label_arrays
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion, in_source_space, in_space
 from motiondb.motion.rig import SAMPLE_FRAMES, Detection, Rig
-from motiondb.motion.skeleton import MAX_JOINTS, ROLES, Skeleton
+from motiondb.motion.skeleton import MAX_JOINTS, ROLES, Skeleton, joint_roles
 from motiondb.motion.space import Space
 
 VERSION = 1
@@ -33,7 +33,7 @@ _HEADER_ERRORS = (ValueError, TypeError, OverflowError, SyntaxError, tokenize.To
 
 def write_npz(motion: Motion, stream: BinaryIO) -> None:
     own, space = in_source_space(motion), motion.skeleton.space
-    skeleton, roles = own.skeleton, {joint: role for role, joint in motion.skeleton.roles.items()}
+    skeleton = own.skeleton
     np.savez(
         stream,
         allow_pickle=False,
@@ -44,7 +44,7 @@ def write_npz(motion: Motion, stream: BinaryIO) -> None:
         rotations=rot.continuous(own.rotations),
         translations=own.translations,
         positions=own.world_positions,
-        roles=np.array([roles.get(joint, "") for joint in range(len(skeleton))]),
+        roles=np.array(joint_roles(skeleton)),
         offsets=skeleton.offsets,
         channels=np.array([" ".join(labels) for labels in skeleton.channels]),
         tip_joints=np.array([joint for joint, _ in skeleton.end_sites], np.int64),

@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import replace
 
-from motiondb.errors import MotiondbError, suggestion
+from motiondb.errors import MotiondbError, in_file, suggestion
 from motiondb.files import PathLike, check_output, read_toml, write_text
 from motiondb.motion.rig import Rig
 from motiondb.motion.skeleton import ROLES, Skeleton
@@ -34,7 +34,7 @@ def given_rig(units: str | float | None, up: str | None, file: PathLike | None) 
 def _read_rig(path: PathLike) -> Rig:
     table = {key.strip().lower(): value for key, value in read_toml(path).items()}
     roles, follow, feet = table.get("roles", {}), table.get("follow", {}), table.get("feet", [])
-    try:
+    with in_file(path):
         if not isinstance(roles, dict) or not isinstance(follow, dict):
             raise MotiondbError('roles and follow are tables. Write [roles], then head = "Head".')
         if not isinstance(feet, list):
@@ -55,8 +55,6 @@ def _read_rig(path: PathLike) -> Rig:
             feet=tuple(dict.fromkeys(map(str, feet))),
             follow=tuple((name, str(leader)) for name, leader in follow.items()),
         )
-    except MotiondbError as error:
-        raise MotiondbError(str(error), path) from None
 
 
 def write_rig(skeleton: Skeleton, basis: Mapping[str, str], path: PathLike) -> None:

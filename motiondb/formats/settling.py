@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from motiondb.errors import MotiondbError
+from motiondb.errors import in_file
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import Detection, Rig, detect
 from motiondb.motion.space import Space
@@ -22,9 +22,7 @@ def detected(sample: Motion, rig: Rig, path: Path, stated: Space | None) -> Dete
             rig, metres=rig.metres or stated.metres, up=rig.up or stated.up, otherwise=otherwise
         )
 
-    try:
+    with in_file(path):
         found = detect(sample, filled(rig))
-    except MotiondbError as error:
-        raise MotiondbError(str(error), path) from None
     told = {key: "the file" for key, own in (("units", rig.metres), ("up", rig.up)) if not own}
     return replace(found, basis={**found.basis, **told}) if stated else found

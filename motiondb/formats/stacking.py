@@ -14,6 +14,7 @@ from motiondb.formats.label_arrays import label_arrays
 from motiondb.motion import rotations as rot
 from motiondb.motion.labelling import labelled
 from motiondb.motion.motion import Motion
+from motiondb.motion.skeleton import joint_roles
 from motiondb.motion.space import Space
 
 _PADDING = {"source_clip": -1, "rotations": rot.IDENTITY}  # the rest is padded with zeros
@@ -60,11 +61,10 @@ def stack(motions: Iterable[Motion]) -> dict[str, Any]:
                 kind = np.float32 if values.dtype.kind == "f" else values.dtype
                 arrays[name] = np.full(shape, _PADDING.get(name, 0), kind)
             arrays[name][(row, slice(len(motion))) if values.ndim else row] = values
-    roles = {joint: role for role, joint in first.skeleton.roles.items()}
     return arrays | {
         "names": np.array(first.skeleton.names),
         "parents": first.skeleton.parents.copy(),
-        "roles": np.array([roles.get(joint, "") for joint in range(len(first.skeleton))]),
+        "roles": np.array(joint_roles(first.skeleton)),
         "fps": np.array(float(first.fps)),
         "lengths": lengths,
     }

@@ -26,6 +26,7 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,200 may be 1.2 or 1200
 # A spreadsheet's #REF! or #N/A is a cell that failed, and its row must not vanish as a note.
 _NOTE = re.compile(r"#(?![A-Z/0]+[!?]$|N/[AV]$|#+$)|```")
 _WITH_UNIT = re.compile(r"(.*?\S) ?[(\[]([^()\[\]]*)[)\]]")
+_FORMULA = re.compile(r"'*\s*[-=+@]")
 _INVISIBLE = dict.fromkeys(map(ord, "\N{ZERO WIDTH SPACE}\N{BYTE ORDER MARK}"))
 _UNITS = {
     "facing": "degrees",
@@ -204,7 +205,7 @@ def _name_and_unit(cell: str) -> tuple[str, str | None]:
 
 
 def _column(cell: str, path: Path, line: int) -> str:
-    name, unit = _name_and_unit(cell[1:] if re.match("'[-=+@]", cell) else cell)
+    name, unit = _name_and_unit(unescaped(cell))
     if unit is not None:
         _require_unit(name, unit, path, line)
     return name
@@ -245,7 +246,15 @@ def _gives_units(header: list[str], cells: list[str], path: Path, line: int) -> 
 def write_table(path: PathLike, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    # A spreadsheet would run a name that starts like a formula.
-    writer.writerow(f"'{name}" if name[:1] in "=+-@" else name for name in header)
+    writer.writerow(map(escaped, header))
     writer.writerows(rows)
     write_text(path, text.getvalue())
+
+
+def escaped(name: str) -> str:
+    """For a cell. A spreadsheet would run a name that starts like a formula."""
+    return f"'{name}" if _FORMULA.match(name) else name
+
+
+def unescaped(cell: str) -> str:
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell

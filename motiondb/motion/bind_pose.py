@@ -36,7 +36,7 @@ def bind_pose(motion: Motion) -> Motion:
         replace(pose, translations=bones), wanted | {body: (turn, np.zeros(3))}
     )
     lowest = contacts.foot_joints(skeleton) or list(range(body, len(skeleton)))
-    sole = contacts.ANKLE_HEIGHT if lowest[:1] == lowest[1:2] else contacts.TOE_HEIGHT
+    sole = contacts.sole_depth(lowest)
     rise = sole * body_size(skeleton, pose) - pose.world_positions[0, lowest, 1].min()
     return ground.moved(pose, rot.IDENTITY, np.array([0, rise, 0]), [body])
 

@@ -11,7 +11,7 @@ from motiondb.errors import MotiondbError, suggestion
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
-from motiondb.motion.skeleton import ARM, LEG, SIDES, Skeleton
+from motiondb.motion.skeleton import ARM, LEG, SIDES, Skeleton, known_limbs
 
 Places = Callable[[int], Floats]  # a joint's positions (frames, 3) from the ground root
 
@@ -82,8 +82,8 @@ def places_in(poses: Motion) -> Places:
 def angle_sides(skeleton: Skeleton, name: str, places: Places) -> tuple[Floats, Floats]:
     """The direction that a joint's angle is measured from, and the bone that the joint turns."""
     joint, trunk = skeleton.joint(name), _trunk(skeleton)
-    for limb in (skeleton.limb(side, parts) for side in SIDES for parts in (LEG, ARM)):
-        if limb and joint == limb[0] and trunk:
+    for limb in known_limbs(skeleton):
+        if joint == limb[0] and trunk:
             down = places(trunk[0]) + places(trunk[1]) - places(trunk[2]) - places(trunk[3])
             return down, places(limb[1]) - places(joint)
     if not (ends := _bones(skeleton, joint)):
@@ -98,8 +98,8 @@ def _trunk(skeleton: Skeleton) -> list[int]:
 
 def _bones(skeleton: Skeleton, joint: int) -> list[int]:
     """The far ends of the two bones that meet at `joint`, if two do."""
-    for limb in (skeleton.limb(side, parts) for side in SIDES for parts in (LEG, ARM)):
-        if limb and joint == limb[1]:
+    for limb in known_limbs(skeleton):
+        if joint == limb[1]:
             return limb[::2]
     lengths = rot.length(skeleton.offsets)
     above, below = joint, skeleton.children(joint)

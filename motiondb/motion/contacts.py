@@ -68,6 +68,11 @@ def foot_joints(skeleton: Skeleton) -> list[int]:
     return [joint for foot in feet(skeleton) for joint in foot.ends]
 
 
+def sole_depth(joints: list[int]) -> float:
+    """An adult's metres from the lowest of `foot_joints` to the floor: a toe, or else an ankle."""
+    return ANKLE_HEIGHT if joints[:1] == joints[1:2] else TOE_HEIGHT
+
+
 def find_floor(motion: Motion, sound: Bools | None = None) -> float:
     """The floor's height, from where the feet are when they are low and slow. 0 without feet.
 
@@ -83,7 +88,7 @@ def find_floor(motion: Motion, sound: Bools | None = None) -> float:
     slow = heights[speeds <= max(RESTING_SPEED[0] * size, float(signals.percentile(speeds, 10)))]
     low = slow[slow <= signals.percentile(slow, 5) + RAISED_METRES * size]
     usual = float(signals.percentile(low, 50))
-    floor = usual - size * (ANKLE_HEIGHT if joints[0] == joints[1] else TOE_HEIGHT)
+    floor = usual - size * sole_depth(joints)
     if joints[0] == joints[1] and floor < 0 <= usual:  # a foot's only joint may be at its sole
         floor = 0.0
     lying = signals.percentile(places[frames, 0, 1], 10) - LYING_HEIGHT * size
@@ -157,8 +162,7 @@ def off_the_floor(motion: Motion, floor: float) -> Bools:
     joints, size = foot_joints(skeleton), body_size(skeleton, motion)
     if not joints:
         return np.zeros(len(motion), bool)
-    sole = ANKLE_HEIGHT if joints[0] == joints[1] else TOE_HEIGHT
-    carried = places[:, joints, 1].min(axis=1) > floor + (RAISED_METRES + sole) * size
+    carried = places[:, joints, 1].min(axis=1) > floor + (RAISED_METRES + sole_depth(joints)) * size
     if not skeleton.feet and (heavy := skeleton.having(*_MASSES)):
         masses, flat = np.array([*_MASSES.values()]), places[..., ::2].swapaxes(0, 1)
         centre = np.tensordot(masses / masses.sum(), flat[heavy], 1)

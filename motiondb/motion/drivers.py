@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from motiondb.errors import MotiondbError
 from motiondb.motion import ground
 from motiondb.motion import rotations as rot
-from motiondb.motion.roles import words
+from motiondb.motion.joint_names import words
 from motiondb.motion.skeleton import SIDES, Skeleton, lineage
 
 _CHAINS = (("pelvis", "chest"), ("chest", "head"), *(("chest", f"{s}_shoulder") for s in SIDES))

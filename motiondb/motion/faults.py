@@ -13,7 +13,7 @@ from motiondb.motion import rotations as rot
 from motiondb.motion import signals
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
-from motiondb.motion.skeleton import ARM, LEG, SIDES
+from motiondb.motion.skeleton import known_limbs
 
 JUMP_METRES = 0.05  # a calibration pose is at least this far from the motion, on average
 JUMP_RATIO = 5  # and this many times as far as the frames after it are from each other
@@ -154,8 +154,8 @@ def _held_then_jumps(places: Floats, moves: Floats) -> int:
 def _zeroed(motion: Motion, frames: slice) -> Bools:
     """Where a limb that is otherwise captured has no rotation at all."""
     zeroed = np.zeros(len(motion), bool)
-    for limb in (motion.skeleton.limb(side, parts) for side in SIDES for parts in (LEG, ARM)):
-        if limb and not motion.rotations[frames, limb[0], 0].all():
+    for limb in known_limbs(motion.skeleton):
+        if not motion.rotations[frames, limb[0], 0].all():
             blank = np.abs(motion.rotations[:, limb[:2], :3]).max(axis=(1, 2)) == 0
             # Keyframed limbs ease out of their rest pose, and a lost one snaps.
             for start, stop in signals.runs(blank):

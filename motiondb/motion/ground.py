@@ -38,6 +38,10 @@ def points_of(vectors: Planar) -> Floats:
     return points
 
 
+def track_of(places: Planar, headings: Floats) -> Floats:
+    return np.column_stack([points_of(places), headings])
+
+
 def find_track(motion: Motion, seconds: float = SMOOTHING_SECONDS) -> Floats:
     skeleton, places = motion.skeleton, motion.world_positions
     lines = [skeleton.having(f"left_{part}", f"right_{part}") for part in ("hip", "shoulder")]
@@ -83,13 +87,13 @@ def integrate(steps: Floats, start: Floats) -> Floats:
     heading = start[2] + np.concatenate([[0], np.cumsum(steps[:, 2])])
     moves = planar(steps) * np.exp(1j * heading[:-1])
     places = planar(start) + np.concatenate([[0], np.cumsum(moves)])
-    return np.column_stack([points_of(places), heading])
+    return track_of(places, heading)
 
 
 def velocities(track: Floats, fps: float) -> Floats:
     """(frames, 3): leftward and forward speed and turn rate, in the root's own frame."""
     change = signals.rate(track, fps)
-    return np.column_stack([points_of(planar(change) * np.exp(-1j * track[:, 2])), change[:, 2]])
+    return track_of(planar(change) * np.exp(-1j * track[:, 2]), change[:, 2])
 
 
 def yaws(before: Floats, after: Floats) -> Floats:
@@ -127,7 +131,7 @@ def carried_joints(motion: Motion) -> tuple[int, ...]:
 def in_place(motion: Motion, track: Floats, floor: float, carried: Collection[int]) -> Motion:
     """The poses as seen from the ground root."""
     turn = rot.yaw(-track[:, 2])
-    return moved(motion, turn, -rot.rotate(turn, _on_floor(track, floor)), carried)
+    return moved(motion, turn, -rot.rotate(turn, on_floor(track, floor)), carried)
 
 
 def placed(poses: Motion, track: Floats, floor: float, carried: Collection[int]) -> Motion:
@@ -138,10 +142,11 @@ def placed(poses: Motion, track: Floats, floor: float, carried: Collection[int])
 
 
 def place(poses: Draft, track: Floats, floor: float, carried: Collection[int]) -> None:
-    poses.move(rot.yaw(track[:, 2]), _on_floor(track, floor), carried)
+    poses.move(rot.yaw(track[:, 2]), on_floor(track, floor), carried)
 
 
-def _on_floor(track: Floats, floor: float) -> Floats:
+def on_floor(track: Floats, floor: float = 0.0) -> Floats:
+    """(frames, 3): the track's places in the world, at this height."""
     places = np.empty((len(track), 3))
     places[:, 0], places[:, 1], places[:, 2] = track[:, 0], floor, track[:, 1]
     return places

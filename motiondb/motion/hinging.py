@@ -5,23 +5,8 @@ from __future__ import annotations
 import math
 
 from motiondb.kernels import Bools, Floats, Ints, inline, lean_kernel
+from motiondb.motion.bones import bone, cross, dot
 from motiondb.motion.quat import Quat, Vector, product, quat_at, rotated, vector_at
-
-
-@inline
-def _dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@inline
-def _cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@inline
-def _bone(pose: Floats, start: int, end: int) -> Vector:
-    a, b = vector_at(pose, start), vector_at(pose, end)
-    return b[0] - a[0], b[1] - a[1], b[2] - a[2]
 
 
 @inline
@@ -33,9 +18,9 @@ def _about(axis: Vector, angle: float) -> Quat:
 @inline
 def _between(a: Vector, b: Vector) -> Quat:
     """The shortest turn. Where there is none, as from a limb of no span, it does not turn."""
-    x, y, z = axis = _cross(a, b)
-    dot, crossed = _dot(a, b), _dot(axis, axis)
-    w = dot + math.sqrt(dot * dot + crossed)
+    x, y, z = axis = cross(a, b)
+    along, crossed = dot(a, b), dot(axis, axis)
+    w = along + math.sqrt(along * along + crossed)
     size = math.sqrt(w * w + crossed)
     return (x / size, y / size, z / size, w / size) if size else (0.0, 0.0, 0.0, 1.0)
 
@@ -46,11 +31,11 @@ def sum_axes(turns: Floats, places: Floats, columns: Ints, total: Floats) -> flo
     most = 0.0
     for frame in range(len(turns)):
         pose = places[frame]
-        upper, lower = _bone(pose, columns[0], columns[1]), _bone(pose, columns[1], columns[2])
-        lengths = max(_dot(upper, upper) * _dot(lower, lower), 1e-300)
+        upper, lower = bone(pose, columns[0], columns[1]), bone(pose, columns[1], columns[2])
+        lengths = max(dot(upper, upper) * dot(lower, lower), 1e-300)
         x, y, z, w = quat_at(turns[frame], columns[0])
-        axis = rotated((-x, -y, -z, w), _cross(upper, lower))
-        size = math.sqrt(_dot(axis, axis))
+        axis = rotated((-x, -y, -z, w), cross(upper, lower))
+        size = math.sqrt(dot(axis, axis))
         most = max(most, size / math.sqrt(lengths))
         total[0] += axis[0] * size / lengths
         total[1] += axis[1] * size / lengths
@@ -63,9 +48,9 @@ def measure(upper: Floats, lower: Floats, hinge: Floats, out: Floats) -> None:
     """`out` (4, frames) is the span, the bend, and the level and the swing of the squared span."""
     for frame in range(len(upper)):
         a, b, axis = vector_at(upper, frame), vector_at(lower, frame), vector_at(hinge, frame)
-        along, squares = _dot(a, axis) * _dot(b, axis), _dot(a, a) + _dot(b, b)
-        sine, cosine = _dot(_cross(a, b), axis), _dot(a, b) - along
-        out[0, frame] = math.sqrt(max(squares + 2 * _dot(a, b), 0.0))
+        along, squares = dot(a, axis) * dot(b, axis), dot(a, a) + dot(b, b)
+        sine, cosine = dot(cross(a, b), axis), dot(a, b) - along
+        out[0, frame] = math.sqrt(max(squares + 2 * dot(a, b), 0.0))
         out[1, frame], out[2, frame] = math.atan2(sine, cosine), squares + 2 * along
         out[3, frame] = max(2 * math.sqrt(sine * sine + cosine * cosine), 1e-12)
 

@@ -15,7 +15,7 @@ _TOES = {"toe", "toes", "ball", "metatarsophalangeal", "midtarsal"}
 _LEAST_FOOT = 0.2  # of the shin: a joint nearer to the ankle than this is in the arch
 
 
-class Tree:
+class JointTree:
     def __init__(
         self, names: Sequence[str], parents: Sequence[int], bones: Sequence[float]
     ) -> None:

@@ -48,7 +48,8 @@ class Keypoints:
             raise MotiondbError("no joint is marked. Mark some in at least one key frame.")
         require_between("the number of key frames", len(times), 1, MAX_KEY_FRAMES)
         if not (np.diff(times) > 0).all() or len(set(self.joints)) < len(self.joints):
-            raise MotiondbError("keypoints need rising times, and each joint once.")
+            cause = "the keypoints repeat a joint, or their times do not rise."
+            raise MotiondbError(f"{cause} Give rising times, and each joint once.")
         for name, values, least, most in (
             ("a key frame's time", times, 0, 1e6),
             ("a pixel", points[marked], -MAX_PIXELS, MAX_PIXELS),

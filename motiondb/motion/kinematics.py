@@ -8,16 +8,8 @@ from functools import lru_cache
 import numpy as np
 
 from motiondb.kernels import Floats, Ints, dense, lean_kernel
-from motiondb.motion.rotations import (
-    IDENTITY,
-    inverse,
-    multiply,
-    product,
-    quat_at,
-    rotate,
-    rotated,
-    vector_at,
-)
+from motiondb.motion.quat import product, quat_at, rotated, vector_at
+from motiondb.motion.rotations import IDENTITY, inverse, multiply, rotate
 
 
 def forward(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -53,11 +52,11 @@ class Labels:
             tag: np.concatenate([part.tags.get(tag, np.zeros(len(part), bool)) for part in parts])
             for tag in sorted({tag for part in parts for tag in part.tags})
         }
-        arrays: list[Any] = [
+        frames, mirrored, seam = (
             np.concatenate([getattr(part, name) for part in parts])
             for name in ("source_frame", "mirrored", "seam")
-        ]
-        return cls(tuple(clips), np.concatenate(list(own)), arrays[0], arrays[1], arrays[2], tags)
+        )
+        return cls(tuple(clips), np.concatenate(list(own)), frames, mirrored, seam, tags)
 
     def __len__(self) -> int:
         return len(self.seam)

@@ -42,7 +42,7 @@ def laid(track: Floats, frame: int, place: Floats) -> Floats:
     """`track`, moved and turned as a whole so that its `frame` is at `place`."""
     turn, points = place[2] - track[frame, 2], ground.planar(track)
     points = ground.planar(place) + (points - points[frame]) * np.exp(1j * turn)
-    return np.column_stack([ground.points_of(points), track[:, 2] + turn])
+    return ground.track_of(points, track[:, 2] + turn)
 
 
 def even_trajectory(lap: Floats, fps: float, size: float) -> Floats:
@@ -61,7 +61,7 @@ def even_trajectory(lap: Floats, fps: float, size: float) -> Floats:
             headings += _squared(aside) - aside
     near = np.abs(even - points).max() < STRAY_METRES * size
     if near and np.abs(headings - lap[:, 2]).max() < STRAY_RADIANS:
-        return np.column_stack([ground.points_of(even), headings])
+        return ground.track_of(even, headings)
     frames, sigma = len(lap) - 1, TRAVEL_SECONDS * fps
     more = int(4 * sigma + 1) // frames + 1
     return signals.smooth(repeated_track(lap, more, more), sigma)[more * frames :][: frames + 1]

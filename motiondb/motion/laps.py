@@ -42,7 +42,7 @@ def as_loop(motion: Motion) -> Motion:
     if (own and (own.loop or own.in_place)) or cycles.cycle_frames(motion) != period:
         return motion
     places, headings = ground.stance(motion)
-    track = np.column_stack([ground.points_of(places), signals.unwrapped(headings)])
+    track = ground.track_of(places, signals.unwrapped(headings))
     if abs(track[-1, 2] - track[0, 2]) < _STRAIGHT_RADIANS:
         track[-1, 2] = track[0, 2]
     loop = motion.with_labels(replace(labelled(motion), trajectory=track))

@@ -8,9 +8,10 @@ from itertools import combinations, pairwise, product
 
 import numpy as np
 
-from motiondb.kernels import Floats, Ints, dense, inline, kernel
+from motiondb.kernels import Floats, Ints, dense, kernel
 from motiondb.motion import rotations as rot
-from motiondb.motion.joint_tree import Limbs, Tree
+from motiondb.motion.bones import bone, cross, dot
+from motiondb.motion.joint_tree import JointTree, Limbs
 from motiondb.motion.skeleton import ARM, LEG, SIDES, lineage
 
 CLEAR_SIDES = 0.04  # of `leftness`: what knees give that are bent by 10 degrees
@@ -39,7 +40,7 @@ class _Pair:
         return {*self.one, *self.other}
 
 
-def limbs_by_shape(tree: Tree, places: Floats) -> tuple[Limbs, bool]:
+def limbs_by_shape(tree: JointTree, places: Floats) -> tuple[Limbs, bool]:
     """Four limbs or none, and whether the evidence is clear. `places` is (frames, joints, 3)."""
     pairs = _pairs(tree, places)
     if len(pairs) < 2:
@@ -74,7 +75,7 @@ def limbs_by_shape(tree: Tree, places: Floats) -> tuple[Limbs, bool]:
     return limbs, abs(left) >= CLEAR_SIDES and abs(aligned) > 0.3 and not weak
 
 
-def _pairs(tree: Tree, places: Floats) -> list[_Pair]:
+def _pairs(tree: JointTree, places: Floats) -> list[_Pair]:
     """Pairs of like branches that share no joint, with the longest first."""
     forks = [
         sorted(children, key=tree.reach.__getitem__, reverse=True)[:_MOST_BRANCHES]
@@ -98,7 +99,7 @@ def _pairs(tree: Tree, places: Floats) -> list[_Pair]:
 class _Chain:
     """A branch's longest run of joints, as far as a hand. Its methods take places in that run."""
 
-    def __init__(self, tree: Tree, branch: int, places: Floats) -> None:
+    def __init__(self, tree: JointTree, branch: int, places: Floats) -> None:
         joints = tree.longest_chain(branch)[:_MOST_LINKS]
         digits = [sum(tree.levels[child] > 2 for child in tree.children[j]) for j in joints]
         self.joints = joints[: next((i + 1 for i, n in enumerate(digits) if n > 2), len(joints))]
@@ -146,21 +147,10 @@ def _pair(one: _Chain, other: _Chain, fork: int) -> _Pair | None:
     return max([best, *later], key=lambda pair: pair.one[1])
 
 
-def leg_table(tree: Tree, one: list[int], other: list[int]) -> Ints:
+def leg_table(tree: JointTree, one: list[int], other: list[int]) -> Ints:
     """(2, 4): each leg's hip, knee, ankle and toe. The ankle stands in for a missing toe."""
     table: Ints = dense([[*leg, tree.toe(*leg[1:]) or leg[2]] for leg in (one, other)], np.int64)
     return table
-
-
-@inline
-def _step(pose: Floats, start: int, end: int) -> rot.Vector:
-    a, b = rot.vector_at(pose, start), rot.vector_at(pose, end)
-    return b[0] - a[0], b[1] - a[1], b[2] - a[2]
-
-
-@inline
-def _dot(a: rot.Vector, b: rot.Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 @kernel
@@ -169,13 +159,13 @@ def leftness(places: Floats, legs: Ints) -> float:
     total = 0.0
     for frame in range(len(places)):
         pose = places[frame]
-        x = _step(pose, legs[1, 0], legs[0, 0])
+        x = bone(pose, legs[1, 0], legs[0, 0])
         for leg in range(2):
             ankle = legs[leg, 2]
-            y = _step(pose, ankle, legs[leg, 0])
-            z = x[1] * y[2] - x[2] * y[1], x[2] * y[0] - x[0] * y[2], x[0] * y[1] - x[1] * y[0]
-            knee, toe = _step(pose, ankle, legs[leg, 1]), _step(pose, ankle, legs[leg, 3])
-            scale = math.sqrt(_dot(x, x) * _dot(y, y) * _dot(knee, knee)) * 2
+            y = bone(pose, ankle, legs[leg, 0])
+            z = cross(x, y)
+            knee, toe = bone(pose, ankle, legs[leg, 1]), bone(pose, ankle, legs[leg, 3])
+            scale = math.sqrt(dot(x, x) * dot(y, y) * dot(knee, knee)) * 2
             if scale > 0:
-                total += (_dot(z, knee) + _dot(z, toe)) / scale
+                total += (dot(z, knee) + dot(z, toe)) / scale
     return total / (2 * len(places))

@@ -11,7 +11,7 @@ from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
-from motiondb.motion.skeleton import ARM, SIDES, Skeleton, lineage
+from motiondb.motion.skeleton import ARM, SIDES, joint_roles, lineage
 
 # Metres on an adult, at the joint with this role and at those below it.
 _RADII = {
@@ -54,7 +54,8 @@ class Mannequin:
         skeleton, places = motion.skeleton, motion.world_positions
         size, head = body_size(skeleton, motion), skeleton.roles.get("head", -1)
         lines = [lineage(skeleton.parents, joint) for joint in range(len(skeleton))]
-        radii, parts = zip(*(_look(skeleton, line) for line in lines), strict=True)
+        roles = joint_roles(skeleton)
+        radii, parts = zip(*(_look(roles, line) for line in lines), strict=True)
         # A root that stays behind on the floor is no bone, and the skull hides what is in it.
         hidden = {*ground.above_body(skeleton), *(line[-1] for line in lines if head in line)}
         # Where no limb is known, bones narrow towards their ends so that the joints show.
@@ -99,10 +100,9 @@ class Mannequin:
         )
 
 
-def _look(skeleton: Skeleton, line: list[int]) -> tuple[float, int]:
+def _look(roles: list[str], line: list[int]) -> tuple[float, int]:
     """The radius and part of the last joint of `line`, from the nearest role above it."""
-    roles = {joint: role for role, joint in skeleton.roles.items()}
-    nearest = next((joint for joint in reversed(line) if joint in roles), None)
+    nearest = next((joint for joint in reversed(line) if roles[joint]), None)
     if nearest is None:
         return _PLAIN, 0
     side, _, part = roles[nearest].rpartition("_")

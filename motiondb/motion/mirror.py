@@ -10,9 +10,9 @@ import numpy as np
 from motiondb.kernels import Floats, Ints
 from motiondb.motion import ground, posture, signals
 from motiondb.motion import rotations as rot
+from motiondb.motion.joint_names import words
 from motiondb.motion.motion import Motion
-from motiondb.motion.roles import words
-from motiondb.motion.skeleton import SIDES, Skeleton, lineage
+from motiondb.motion.skeleton import OTHER_SIDE, Skeleton, lineage
 from motiondb.motion.tagging import mirrored_tag
 
 _FLIP_VECTOR = np.array([-1.0, 1, 1])
@@ -101,10 +101,9 @@ def find_partners(skeleton: Skeleton) -> Ints:
             lines = [lineage(skeleton.parents, end)[::-1] for end in (joint, *other)]
             for joints in zip(*lines, strict=False) if len(lines[0]) == len(lines[1]) else ():
                 pair(*joints)
-    swap = dict(zip(SIDES, SIDES[::-1], strict=True))
     named = {words(name): joint for joint, name in enumerate(skeleton.names)}
     for own, joint in named.items():
-        pair(joint, named.get(tuple(swap.get(word, word) for word in own), joint))
+        pair(joint, named.get(tuple(OTHER_SIDE.get(word, word) for word in own), joint))
     if (partners == np.arange(len(skeleton))).all():
         for joints in _opposite_branches(skeleton):
             pair(*joints)

@@ -11,7 +11,7 @@ from motiondb.motion import rotations as rot
 from motiondb.motion import signals
 from motiondb.motion.ik import find_hinge
 from motiondb.motion.motion import Motion
-from motiondb.motion.skeleton import ARM, LEG, SIDES, lineage
+from motiondb.motion.skeleton import ARM, LEG, SIDES, known_limbs, lineage
 
 LEFT, UP, AHEAD = np.eye(3)
 SAMPLE_FRAMES = 600
@@ -34,8 +34,8 @@ def usual_bones(motion: Motion) -> Floats:
 def rest_is_a_body(motion: Motion) -> bool:
     """Whether the zero pose stands as a person does. In many rigs, all bones lie along one axis."""
     skeleton, (places,) = motion.skeleton, rest_pose(motion).world_positions
-    limbs = [skeleton.limb(side, parts) for parts in (LEG, ARM) for side in SIDES]
-    if not all(limbs):
+    limbs = known_limbs(skeleton)
+    if len(limbs) < 4:
         return True
     left = rot.normalized(places[limbs[0][0]] - places[limbs[1][0]])
     up = rot.normalized(places[limbs[2][0]] + places[limbs[3][0]] - 2 * places[skeleton.pelvis])

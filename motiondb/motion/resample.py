@@ -13,7 +13,7 @@ from motiondb.motion import faults, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import MAX_POSES, Motion
 
-FPS_LIMITS = (1, 10_000)
+FPS_LIMITS = (1, 10_000)  # that may be asked for. A file may have any rate in FPS_RANGE.
 
 
 def require_room(frames: float, joints: int) -> None:
@@ -63,8 +63,8 @@ def resample_performance(motion: Motion, fps: float) -> Motion:
     resampled = resample(carried_on.with_labels(motion.labels), fps)
     nearest = np.rint(np.arange(len(resampled)) * motion.fps / fps).astype(int).clip(0, frames - 1)
     calibrating = ((nearest < performed.start) | (nearest >= performed.stop))[:, None, None]
-    arrays = (
+    rotations, translations = (
         np.where(calibrating, getattr(motion, name)[nearest], getattr(resampled, name))
         for name in ("rotations", "translations")
     )
-    return Motion(motion.skeleton, next(arrays), next(arrays), fps).with_labels(resampled.labels)
+    return Motion(motion.skeleton, rotations, translations, fps).with_labels(resampled.labels)

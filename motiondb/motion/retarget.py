@@ -70,7 +70,7 @@ def _with_root_bones(motion: Motion, onto: Motion) -> Motion:
     ):
         return motion
     usual, turns = Take.of(onto).poses, rot.yaw(track[:, 2])
-    places = np.insert(track[:, :2], 1, 0, axis=1)
+    places = ground.on_floor(track)
     wanted = {body: ground.world_transform(motion, body)}
     for root in roots:
         height = np.median(onto.world_positions[:, root], axis=0) * [0, 1, 0]

@@ -13,8 +13,7 @@ import numpy as np
 
 from motiondb.kernels import Floats, Ints
 from motiondb.motion import rotations as rot
-from motiondb.motion.joint_names import words
-from motiondb.motion.joint_tree import Limbs, Tree
+from motiondb.motion.joint_tree import JointTree, Limbs
 from motiondb.motion.limb_shapes import (
     CLEAR_SIDES,
     PROPORTIONS,
@@ -23,9 +22,7 @@ from motiondb.motion.limb_shapes import (
     limbs_by_shape,
 )
 from motiondb.motion.motion import Motion
-from motiondb.motion.skeleton import ARM, LEG, SIDES, lineage
-
-__all__ = ["find_roles", "words"]
+from motiondb.motion.skeleton import ARM, LEG, OTHER_SIDE, SIDES, lineage
 
 _ENDS = {LEG: {"foot", "ankle", "talocrural"}, ARM: {"hand", "wrist", "radiocarpal", "palm"}}
 _PELVIS = {"hips", "hip", "pelvis"}
@@ -59,7 +56,7 @@ def find_roles(sample: Motion) -> tuple[dict[str, int], str]:
 class _Named:
     """What the names tell."""
 
-    tree: Tree
+    tree: JointTree
     limbs: Limbs
     sound: Limbs  # those with a limb's proportions
     roles: dict[str, int]
@@ -68,7 +65,7 @@ class _Named:
 
 @lru_cache(maxsize=16)  # a performer's takes share these
 def _by_name(names: tuple[str, ...], parents: tuple[int, ...], bones: tuple[float, ...]) -> _Named:
-    tree = Tree(names, parents, bones)
+    tree = JointTree(names, parents, bones)
     limbs: Limbs = {
         (side, parts): limb
         for parts, ends in _ENDS.items()
@@ -79,7 +76,7 @@ def _by_name(names: tuple[str, ...], parents: tuple[int, ...], bones: tuple[floa
     return _Named(tree, limbs, sound, _roles(tree, limbs, None), _legs(tree, limbs))
 
 
-def _named_limb(tree: Tree, side: str, ends: set[str]) -> list[int] | None:
+def _named_limb(tree: JointTree, side: str, ends: set[str]) -> list[int] | None:
     found = {j for j in tree.named(ends, range(len(tree.parents))) if side in tree.words[j]}
     beyond: set[int] = set()  # a foot below an ankle is a toe, and a hand below a wrist a knuckle
     for joint, parent in enumerate(tree.parents):
@@ -93,24 +90,23 @@ def _named_limb(tree: Tree, side: str, ends: set[str]) -> list[int] | None:
     return None
 
 
-def _stem(tree: Tree, joint: int) -> set[str]:
+def _stem(tree: JointTree, joint: int) -> set[str]:
     return {word for word in tree.words[joint] if not word.isdigit()}
 
 
-def _piece(tree: Tree, joint: int) -> bool:
+def _piece(tree: JointTree, joint: int) -> bool:
     """Whether it only carries on its parent's bone, as thigh.L.001 does."""
     stem, parent = _stem(tree, joint), tree.parents[joint]
     return parent >= 0 and bool(stem & _ONE_BONE) and stem == _stem(tree, parent)
 
 
-def _in_proportion(tree: Tree, top: int, middle: int, end: int) -> bool:
+def _in_proportion(tree: JointTree, top: int, middle: int, end: int) -> bool:
     return PROPORTIONS[0] <= tree.span(middle, end) / tree.span(top, middle) <= PROPORTIONS[1]
 
 
 def _completed(named: _Named, shaped: Limbs) -> Limbs:
     """The named limbs, with the shape's for those that are missing or odd. Names decide sides."""
-    other = dict(zip(SIDES, SIDES[::-1], strict=True))
-    swapped = {(other[side], parts): limb for (side, parts), limb in shaped.items()}
+    swapped = {(OTHER_SIDE[side], parts): limb for (side, parts), limb in shaped.items()}
 
     def agreement(limbs: Limbs) -> int:
         return sum(len({*limb} & {*limbs[key]}) for key, limb in named.limbs.items())
@@ -123,12 +119,12 @@ def _completed(named: _Named, shaped: Limbs) -> Limbs:
     return limbs | kept | named.sound
 
 
-def _legs(tree: Tree, limbs: Limbs) -> Ints | None:
+def _legs(tree: JointTree, limbs: Limbs) -> Ints | None:
     legs = [limbs[side, LEG] for side in SIDES if (side, LEG) in limbs]
     return leg_table(tree, *legs) if len(legs) == 2 else None
 
 
-def _roles(tree: Tree, limbs: Limbs, places: Floats | None) -> dict[str, int]:
+def _roles(tree: JointTree, limbs: Limbs, places: Floats | None) -> dict[str, int]:
     """`places` is given where the names cannot be counted on."""
     roles: dict[str, int | None] = {}
     for (side, parts), joints in limbs.items():
@@ -151,7 +147,7 @@ def _roles(tree: Tree, limbs: Limbs, places: Floats | None) -> dict[str, int]:
     return {role: joint for role, joint in (trunk | roles).items() if joint is not None}
 
 
-def _chest(tree: Tree, arms: list[list[int]]) -> int | None:
+def _chest(tree: JointTree, arms: list[list[int]]) -> int | None:
     if len(arms) < 2:
         return _first(tree, {"chest"}, range(len(tree.parents)))
     chest = tree.fork(arms[0][0], arms[1][0])
@@ -161,7 +157,7 @@ def _chest(tree: Tree, arms: list[list[int]]) -> int | None:
 
 
 def _pelvis(
-    tree: Tree, legs: list[list[int]], chest: int | None, places: Floats | None
+    tree: JointTree, legs: list[list[int]], chest: int | None, places: Floats | None
 ) -> int | None:
     hips = [leg[0] for leg in legs]
     if len(legs) < 2 or (fork := tree.fork(*hips)) is None:
@@ -183,7 +179,7 @@ def _pelvis(
 
 
 def _neck_and_head(
-    tree: Tree, chest: int, limb_tops: set[int], heights: Floats | None
+    tree: JointTree, chest: int, limb_tops: set[int], heights: Floats | None
 ) -> dict[str, int | None]:
     head = _first(tree, {"head", "skullbase"}, sorted(tree.below(chest)))
     if head is None:
@@ -206,12 +202,12 @@ def _neck_and_head(
     return {"head": head, "neck": neck if neck != head else None}
 
 
-def _head_in(tree: Tree, chain: list[int]) -> int:
+def _head_in(tree: JointTree, chain: list[int]) -> int:
     at = next((i for i, joint in enumerate(chain) if len(tree.children[joint]) > 1), len(chain) - 1)
     bone, before = tree.bones[chain[at]], tree.bones[chain[at - 1]]
     is_tip = not tree.children[chain[at]] and bone > _HEAD_TIP * before > 0
     return chain[at - 1] if at > 1 and (is_tip or not bone) else chain[at]
 
 
-def _first(tree: Tree, wanted: set[str], among: Iterable[int]) -> int | None:
+def _first(tree: JointTree, wanted: set[str], among: Iterable[int]) -> int | None:
     return next((joint for joint in tree.named(wanted, among) if not tree.side(joint)), None)

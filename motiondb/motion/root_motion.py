@@ -42,7 +42,7 @@ def with_root_motion(motion: Motion, mode: str) -> Motion:
     rests = {joint: root_rest(motion, joint) for joint in ground.above_body(skeleton)}
     if mode == "remove":
         motion, track = ground.in_place(motion, track, 0.0, carried), np.zeros(track.shape)
-    turns, places = rot.yaw(track[:, 2]), np.insert(track[:, :2], 1, 0, axis=1)
+    turns, places = rot.yaw(track[:, 2]), ground.on_floor(track)
     # Whatever else hangs from a root bone stays where it is, if it moves by itself.
     kept = {ground.body_joint(skeleton), *(j for root in rests for j in skeleton.children(root))}
     wanted = {

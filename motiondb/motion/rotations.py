@@ -1,4 +1,8 @@
-"""Unit quaternions, `xyzw`, over arrays that broadcast: (..., 4) with vectors (..., 3)."""
+"""Unit quaternions, `xyzw`, over arrays that broadcast: (..., 4) with vectors (..., 3).
+
+SciPy's Rotation does much of this, but importing it would add to every start, and its objects cost
+more than the arithmetic on a few hundred rows.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Filters and interpolation along the first axis of an array, with time in frames."""
+"""Filters and interpolation along the first axis of an array, with time in frames.
+
+They stand in for scipy.signal and scipy.ndimage, which are slow to import, and whose ends do not
+keep a slope.
+"""
 
 from __future__ import annotations
 
@@ -26,11 +30,6 @@ def extended(values: Floats, before: int, after: int, *, level: bool = False) ->
     out[before : before + count] = values
     taps.reflect(out.reshape(len(out), -1), before, count, level)
     return out
-
-
-def filtered(values: Floats, weights: Floats, *, level_ends: bool = False) -> Floats:
-    """Convolved with an odd number of weights. Ends keep their slope, or level off."""
-    return _convolved(values, np.divide(weights, weights.sum(), dtype=float), level_ends)
 
 
 def _convolved(values: Floats, weights: Floats, level_ends: bool) -> Floats:
@@ -64,11 +63,6 @@ def _low_pass(share: float) -> Floats:
 def _hann(reach: int) -> Floats:
     weights = np.hanning(2 * reach + 3)[1:-1]
     return weights / weights.sum()
-
-
-def low_pass(values: Floats, share: float) -> Floats:
-    """Without what a rate of `share` times the present one could not hold."""
-    return _convolved(values, _low_pass(share), False)
 
 
 def lower_envelope(values: Floats, reach: int) -> Floats:
@@ -162,7 +156,7 @@ def widened(flags: Bools, reach: int) -> Bools:
 def interpolate(values: Floats, frames: Floats, *, share: float | None = None) -> Floats:
     """The values at fractional frames, which may lie past the ends. Whole frames are exact.
 
-    With a `share`, they are those of `low_pass`, which is worked out only at these frames.
+    With a `share`, they lack what a rate of `share` times the present one could not hold.
     """
     low, high = float(frames.min()), float(frames.max())
     if not math.isfinite(low + high):

@@ -14,6 +14,7 @@ from motiondb.motion.space import Space
 MAX_JOINTS = 4096
 CHANNELS = tuple(f"{axis}{kind}" for kind in ("position", "rotation", "scale") for axis in "XYZ")
 SIDES = ("left", "right")
+OTHER_SIDE = {"left": "right", "right": "left"}
 TRUNK = ("pelvis", "spine", "chest", "neck", "head")
 LEG = ("hip", "knee", "ankle")
 ARM = ("shoulder", "elbow", "wrist")
@@ -49,9 +50,11 @@ class Skeleton:
         object.__setattr__(self, "channels", self.channels or ((),) * count)
         shapes = self.parents.shape, self.offsets.shape, len(self.channels)
         if not count or shapes != ((count,), (count, 3), count):
-            raise MotiondbError("a skeleton needs one parent and one offset for each joint's name.")
+            cause = "the skeleton's arrays do not fit each other."
+            raise MotiondbError(f"{cause} Give one parent and one offset for each joint's name.")
         if ((self.parents < -1) | (self.parents >= np.arange(count))).any():
-            raise MotiondbError("a skeleton lists parents before children, and -1 for a root.")
+            cause = "the skeleton's joints are out of order."
+            raise MotiondbError(f"{cause} List parents before children, and give a root -1.")
         named = [
             *self.roles.values(),
             *self.feet,
@@ -59,7 +62,8 @@ class Skeleton:
             *(joint for joint, _ in self.end_sites),
         ]
         if not all(0 <= joint < count for joint in named):
-            raise MotiondbError("a role, foot or end site names a joint that the skeleton lacks.")
+            cause = "a role, foot or end site names a joint that the skeleton lacks."
+            raise MotiondbError(f"{cause} Give joints from 0 to {count - 1}.")
 
     def __len__(self) -> int:
         return len(self.names)
@@ -118,3 +122,14 @@ def lineage(parents: Sequence[int] | Ints, joint: int) -> list[int]:
         chain.append(joint)
         joint = int(parents[joint])
     return chain[::-1]
+
+
+def known_limbs(skeleton: Skeleton) -> list[list[int]]:
+    """The three joints of each leg and then each arm that has all its roles."""
+    return [limb for parts in (LEG, ARM) for side in SIDES if (limb := skeleton.limb(side, parts))]
+
+
+def joint_roles(skeleton: Skeleton) -> list[str]:
+    """The role of each joint, or "" where it has none."""
+    roles = {joint: role for role, joint in skeleton.roles.items()}
+    return [roles.get(joint, "") for joint in range(len(skeleton))]

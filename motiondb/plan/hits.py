@@ -84,9 +84,8 @@ class Obstacle(Checked):
 
     def __post_init__(self) -> None:
         if np.shape(self.points)[1:] != (2,) or len(self.points) > MOST_CORNERS:
-            raise MotiondbError(
-                f"{self.name} needs 1 to {MOST_CORNERS} points of two numbers each."
-            )
+            cause = f"{self.name} has no usable outline."
+            raise MotiondbError(f"{cause} Give 1 to {MOST_CORNERS} points of two numbers each.")
         require_place(f"a point of {self.name}", tuple(np.ravel(self.points)))
         require_between(f"the radius of {self.name}", self.radius, 0, MAX_PATH_METRES, "metres")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.errors import MotiondbError, require_between
+from motiondb.errors import MotiondbError, in_file, require_between
 from motiondb.files import PathLike
 from motiondb.formats.tables import Table, read_table
 from motiondb.kernels import Ints
@@ -43,7 +43,8 @@ class Stick(Checked):
             if times.ndim != 1 or facings.ndim != 1 or velocities.shape != (len(times), 2):
                 raise ValueError
         except (TypeError, ValueError):
-            raise MotiondbError("a stick needs two numbers of velocity for each time.") from None
+            remedy = "Give two numbers of velocity for each time."
+            raise MotiondbError(f"the stick's rows do not fit each other. {remedy}") from None
         if len(times) < 2 or not (np.diff(times) > 0).all():
             cause = "a stick needs two rows or more, at rising times."
             raise MotiondbError(f"{cause} Add a last row for when the run ends.")
@@ -62,7 +63,8 @@ class Stick(Checked):
                 own[name] = [] if isinstance(texts, str) else [str(t or "").strip() for t in texts]
         for name, values in own.items():
             if len(values) != len(times):
-                raise MotiondbError(f"a stick needs one of its {name} for each time, or none.")
+                cause = f"the stick has {len(times)} times and {len(values)} {name}."
+                raise MotiondbError(f"{cause} Give one of its {name} for each time, or none.")
             object.__setattr__(self, name, tuple(values))
 
     @classmethod
@@ -84,7 +86,7 @@ class Stick(Checked):
             tuple(np.array(table.texts(name))[order].tolist()) if table.has(name) else None
             for name in ("tags", "action")
         )
-        try:
+        with in_file(path):
             stick = cls(
                 tuple(times),
                 tuple(np.nan_to_num(velocities)),
@@ -92,8 +94,6 @@ class Stick(Checked):
                 tags,
                 actions,
             )
-        except MotiondbError as error:
-            raise MotiondbError(str(error), path) from None
         object.__setattr__(stick, "_source", (table, order))
         return stick
 

@@ -52,7 +52,8 @@ class PathTarget(Checked):
     def __post_init__(self) -> None:
         points = np.array(self.points, float)
         if points.shape[1:] != (2,) or not np.isfinite(points).all():
-            raise MotiondbError("a path's points must each be two finite numbers.")
+            cause = "a point of the path is no place."
+            raise MotiondbError(f"{cause} Give two finite numbers for each.")
         if self.marks[-1] < 0.01:
             raise MotiondbError("the path has no length. Give two or more different points.")
         if self.marks[-1] > MAX_PATH_METRES:
@@ -66,12 +67,14 @@ class PathTarget(Checked):
         if self.reach is not None:
             require_between("the path's reach", self.reach, 0, MAX_PATH_METRES, "metres")
         if self.facings is not None and len(self.facings) != len(points):
-            raise MotiondbError("a path needs one facing for each of its points, or none at all.")
+            cause = f"the path has {len(points)} points and {len(self.facings)} facings."
+            raise MotiondbError(f"{cause} Give one facing for each, or none at all.")
         for facing in filter(None, self.facings or ()):
             require_between("a facing", facing, -1e6, 1e6, "degrees")
         if self.times is not None:
             if len(self.times) != len(points) or not (np.diff(self.times) > 0).all():
-                raise MotiondbError("a timed path needs a later time for each of its points.")
+                cause = "the path's times do not rise, or do not fit its points."
+                raise MotiondbError(f"{cause} Give a later time for each point.")
             for time in (self.times[0], self.times[-1]):
                 require_between("a path's time", time, 0, MAX_SECONDS, "seconds")
 
@@ -158,7 +161,8 @@ class CurveTarget(Checked):
     def __post_init__(self) -> None:
         quantity = channels.quantity(self.channel)
         if len(self.times) != len(self.values) or not (np.diff(self.times) > 0).all():
-            raise MotiondbError(f"'{self.channel}' needs one value for each time, in rising order.")
+            cause = f"the times of '{self.channel}' do not rise, or do not fit its values."
+            raise MotiondbError(f"{cause} Give one value for each time, in rising order.")
         if np.isnan(self.numbers).all():
             raise MotiondbError(f"'{self.channel}' has no values. Give some, or leave it out.")
         for time in (self.times[0], self.times[-1]):

@@ -36,7 +36,8 @@ class View(Checked):
         require_between("the view's scale", self.pixels_per_metre, 1e-9, 1e12, "pixels a metre")
         times, origins = self._drift
         if not len(times) or origins.shape != (len(times), 2) or not (np.diff(times) > 0).all():
-            raise MotiondbError("a view needs rising times, and an origin's u and v for each.")
+            cause = "the view's times do not rise, or do not fit its origins."
+            raise MotiondbError(f"{cause} Give rising times, and an origin's u and v for each.")
         require_between("a view's origin", float(np.abs(origins).max()), 0, MAX_PIXELS**2, "pixels")
 
     @cached_property
@@ -87,7 +88,8 @@ class KeypointTarget(Checked):
 
     def keypoints(self) -> Keypoints:
         if {len(row) for row in self.marks} != {4 * len(self.joints)}:
-            raise MotiondbError("each row of the keypoints' marks needs four numbers for a joint.")
+            cause = "a row of the keypoints' marks does not fit the joints."
+            raise MotiondbError(f"{cause} Give four numbers for each joint.")
         values = np.reshape(self.marks, (len(self.marks), -1, 4))
         times = np.array(self.times)
         return Keypoints(times, self.joints, values[..., :2], values[..., 2], values[..., 3])

@@ -7,7 +7,8 @@ import pytest
 
 import motiondb
 from motiondb.motion import rotations as rot
-from motiondb.motion.roles import find_roles, words
+from motiondb.motion.joint_names import words
+from motiondb.motion.roles import find_roles
 from support import random_frames, renamed, with_other_axes
 
 # Where the joints of a T-pose are, on the left, in centimetres.

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.signal import firwin
 
 from motiondb.motion import signals
 
@@ -57,7 +58,11 @@ def test_percentiles_speeds_and_unwrapping_agree_with_numpy(values, percent):
 @given(walks, st.floats(0.2, 0.9))
 def test_filtering_while_interpolating_is_as_filtering_first(values, share):
     frames = np.arange(0, len(values), 1 / share)
-    first = signals.interpolate(signals.low_pass(values, share), frames)
+    reach = int(np.ceil(6 / share))
+    weights = firwin(2 * reach + 1, 0.8 * share, window=("kaiser", 5))
+    padded = np.pad(values, ((reach, reach), (0, 0)), "reflect", reflect_type="odd")
+    filtered = sliding_window_view(padded, len(weights), axis=0) @ weights
+    first = signals.interpolate(filtered, frames)
     np.testing.assert_allclose(signals.interpolate(values, frames, share=share), first, atol=1e-9)
 
 

@@ -7,7 +7,7 @@ import re
 from pathlib import Path, PurePosixPath
 
 from motiondb.errors import first_few, warn
-from motiondb.files import read_bytes
+from motiondb.files import is_file, read_bytes
 from motiondb.formats.fbx.records import Record
 from motiondb.formats.fbx.scene import Scene
 
@@ -74,6 +74,6 @@ def _in_folder(names: list[str], path: Path) -> bytes:
             # By its text first, so that a network path is not even looked at.
             if Path(os.path.normpath(folder / place)).is_relative_to(folder):
                 file = Path(os.path.realpath(folder / place))
-                if file.is_relative_to(folder) and os.path.isfile(file):  # noqa: PTH113
+                if file.is_relative_to(folder) and is_file(file):
                     return read_bytes(file)
     return b""

@@ -20,7 +20,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from motiondb.errors import MotiondbError
-from motiondb.files import narrowed, read_bytes
+from motiondb.files import is_file, narrowed, read_bytes
 from motiondb.kernels import Floats
 
 Json = dict[str, Any]
@@ -138,7 +138,7 @@ def fetch(uri: str, path: Path) -> bytes:
     """What the file at `path` refers to: data in the URI itself, or a file in its own folder."""
     if uri.startswith("data:"):
         return base64.b64decode(uri.partition(",")[2])
-    if not os.path.isfile(file := _beside(uri, path)):  # noqa: PTH113 (Path's fails on a long name)
+    if not is_file(file := _beside(uri, path)):
         raise MotiondbError(f"it needs {uri[:80]!r}, which is missing. Put that beside it.", path)
     return read_bytes(file)
 

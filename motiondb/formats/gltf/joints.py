@@ -11,7 +11,7 @@ from motiondb.formats.gltf.document import Document
 from motiondb.formats.gltf.nodes import Nodes, decomposed, depth_first, half_turns
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
-from motiondb.motion.joint_tree import Tree
+from motiondb.motion.joint_tree import JointTree
 from motiondb.motion.skeleton import SIDES
 
 # The words for a limb's end, and for the bone that it belongs on.
@@ -52,7 +52,7 @@ def hierarchy(nodes: Nodes, names: Mapping[int, str]) -> dict[int, int]:
     own = list(names)
     numbers = {node: number for number, node in enumerate(own)}
     parents = [numbers.get(nodes.parents[node], -1) for node in own]
-    tree = Tree(list(names.values()), list(parents), [1.0] * len(own))
+    tree = JointTree(list(names.values()), list(parents), [1.0] * len(own))
     for side in SIDES:
         sided = [joint for joint in range(len(own)) if tree.side(joint) == side]
         for end_words, bone_words in _LIMBS:

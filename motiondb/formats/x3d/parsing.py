@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.parsers import expat
 
 from motiondb.errors import MotiondbError
-from motiondb.files import decoded, narrowed, read_bytes
+from motiondb.files import decoded, is_file, narrowed, read_bytes
 from motiondb.formats.gltf.document import fetch, within
 from motiondb.formats.x3d.elements import Element, File
 
@@ -72,7 +72,7 @@ class _Files:
                 except ValueError:
                     raise element.error("has broken data in its url") from None
             file = within(url.partition("#")[0], element.file.path, self.folder)
-            if file and os.path.isfile(file):  # noqa: PTH113 (Path's fails on a long name)
+            if file and is_file(file):
                 return file
             inside |= file is not None
         if not inside:
