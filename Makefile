@@ -22,7 +22,7 @@ lint: $(VENV)/.dev  ## Run ruff, mypy and the import rules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy docs/pictures
+	$(BIN)/mypy docs
 	PYTHONPATH=preprocessing:datasets:cli $(BIN)/lint-imports
 
 bench:  ## Measure speed and quality beside their targets; ARGS="--quick --json" for a short run as JSON

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from motiondb.database.clip import Clip
     from motiondb.database.database import Database
     from motiondb.database.feature_set import Features
+    from motiondb.database.graph import Graph
     from motiondb.database.nearest import Match
     from motiondb.database.selection import Selection
     from motiondb.database.store import open_database, save_database
@@ -108,6 +109,7 @@ __all__ = [
     "FollowCurves",
     "FollowKeypoints",
     "FollowPath",
+    "Graph",
     "Handling",
     "Hit",
     "Intent",
@@ -208,6 +210,7 @@ _HOMES = {
     "database.clip": ("Clip",),
     "database.database": ("Database",),
     "database.feature_set": ("Features",),
+    "database.graph": ("Graph",),
     "database.nearest": ("Match",),
     "database.selection": ("Selection",),
     "database.store": ("open_database", "save_database"),
