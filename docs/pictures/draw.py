@@ -174,7 +174,12 @@ def draw_rendering() -> None:
     shutil.copy("walk.gif", HERE.parent)
 
 
+def draw_tutorial() -> None:
+    Image.open("walk.png").convert("RGB").save(HERE / "tutorial.jpg", quality=85)
+
+
 PAGES = {
+    "tutorial": draw_tutorial,
     "directing": draw_directing,
     "blending": draw_blending,
     "layers": draw_layers,
