@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from motiondb.decode import floor_places
 from motiondb.decode.columns import moves
-from motiondb.decode.constraint import Constraint, time_ranges
+from motiondb.decode.constraint import Constraint
+from motiondb.decode.fits import fit_of, time_ranges
 from motiondb.decode.forcing import forced
 from motiondb.decode.remembered import curves_of, path_of
 from motiondb.decode.stick_fits import stick_fits
@@ -24,7 +26,7 @@ APPROVED = "the approved part"  # begins the name of a mark that holds it in pla
 ROUGH_METRES = 0.2  # between the states at a seam
 FAR_METRES = 0.15  # from a key pose to the captured one that is bent into it
 MISSED_METRES, MISSED_DEGREES = 0.01, 2.0
-STILL_METRES = 0.001
+STILL_METRES = 0.001  # that no joint of a result which is one pose moves by
 
 
 def assess(result: Stitched, constraints: Sequence[Constraint]) -> tuple[Fit, ...]:
@@ -52,22 +54,20 @@ def _marks(result: Stitched, plan: Plan) -> Iterator[Fit]:
         frame = mark.frame(motion.fps, len(motion))
         way, before = slice(before, frame), frame
         if not plan.path and (misses := forced(result, plan.database, way)):  # a path tells its own
-            slide = (
-                100
-                * motion.fps
-                * rot.length((ground.steps_of(result.track) - result.spliced.steps[:-1])[way, :2])
-            )
-            told = tuple(f"on the way to {mark.name}, {miss}" for miss in misses)
-            yield Fit(f"way to {mark.name}", "cm/s", float(slide.mean()), float(slide.max()), told)
+            added = (ground.steps_of(result.track) - result.spliced.steps[:-1])[way, :2]
+            told = (f"on the way to {mark.name}, {miss}" for miss in misses)
+            yield fit_of(f"way to {mark.name}", "cm/s", 100 * motion.fps * rot.length(added), told)
         if mark.name.startswith(APPROVED):
             continue
         (pelvis,), (hips,) = ground.stance(motion[frame : frame + 1])
         if mark.place is not None:
-            place = ground.planar(np.array(mark.place) @ motion.skeleton.space.ground_matrix)
-            yield _fit(f"{mark.name} place", "cm", 100 * abs(pelvis - place), 100 * MISSED_METRES)
+            place = floor_places.inside(motion.skeleton.space, mark.place)
+            yield _hit_fit(
+                f"{mark.name} place", "cm", 100 * abs(pelvis - place), 100 * MISSED_METRES
+            )
         if mark.facing is not None:
             error = abs(np.degrees(ground.wrapped(hips - np.radians(mark.facing))))
-            yield _fit(f"{mark.name} facing", "degrees", error, MISSED_DEGREES)
+            yield _hit_fit(f"{mark.name} facing", "degrees", error, MISSED_DEGREES)
 
 
 def _poses(result: Stitched, plan: Plan) -> Iterator[Fit]:
@@ -85,9 +85,9 @@ def _poses(result: Stitched, plan: Plan) -> Iterator[Fit]:
             f"the capture has no pose within {100 * bent:.0f} cm of {pose.name} that it can reach "
             f"at {pose.time:.1f} s, so the body is bent into it."
         )
-        yield _fit(f"{pose.name} pose", "cm", 100 * error, 100 * MISSED_METRES)
+        yield _hit_fit(f"{pose.name} pose", "cm", 100 * error, 100 * MISSED_METRES)
         if bent > FAR_METRES * size:
-            yield Fit(f"capture near {pose.name}", "cm", 100 * bent, 100 * bent, (miss,))
+            yield fit_of(f"capture near {pose.name}", "cm", 100 * bent, [miss])
 
 
 def _reaches(result: Stitched, plan: Plan) -> Iterator[Fit]:
@@ -97,12 +97,12 @@ def _reaches(result: Stitched, plan: Plan) -> Iterator[Fit]:
             reach.frame(motion.fps, len(motion)), motion.skeleton.joint(reach.joint)
         ]
         error = float(rot.length(own - rot.rotate(motion.skeleton.space.turn, reach.position)))
-        yield _fit(f"{reach.name} {reach.joint}", "cm", 100 * error, 100 * MISSED_METRES)
+        yield _hit_fit(f"{reach.name} {reach.joint}", "cm", 100 * error, 100 * MISSED_METRES)
 
 
-def _fit(name: str, unit: str, error: float, most: float) -> Fit:
+def _hit_fit(name: str, unit: str, error: float, most: float) -> Fit:
     miss = f"{name} is missed by {error:.1f} {unit}: the body cannot be brought there at that time."
-    return Fit(name, unit, float(error), float(error), (miss,) * bool(error > most))
+    return fit_of(name, unit, error, [miss] * bool(error > most))
 
 
 def _obstacles(result: Stitched, plan: Plan) -> Iterator[Fit]:
@@ -116,16 +116,14 @@ def _obstacles(result: Stitched, plan: Plan) -> Iterator[Fit]:
             else "nothing steers it there. Give it a mark to go to"
         )
         miss = f"at {time_ranges(inside, motion.fps)} the body is inside {obstacle.name}: {cause}."
-        yield Fit(obstacle.name, "cm", depth + 0.0, depth + 0.0, (miss,) * bool(inside))
+        yield fit_of(obstacle.name, "cm", depth + 0.0, [miss] * bool(inside))
 
 
 def _stillness(result: Stitched, plan: Plan) -> Iterator[Fit]:
     motion = result.motion
-    if np.ptp(motion.world_positions, axis=0).max() < STILL_METRES and not moves(
-        plan.database, STILL_METRES
-    ):
+    if np.ptp(motion.world_positions, axis=0).max() < STILL_METRES and not moves(plan.database):
         miss = f"the {motion.seconds:g} seconds are one pose, as nothing in the capture moves."
-        yield Fit("seconds", "s", motion.seconds, motion.seconds, (miss,))
+        yield fit_of("seconds", "s", motion.seconds, [miss])
 
 
 def _seams(result: Stitched) -> list[Fit]:
@@ -138,5 +136,4 @@ def _seams(result: Stitched) -> list[Fit]:
     rough = signals.widened(np.isin(np.arange(len(motion)), seams), round(0.2 * motion.fps))
     cause = "the capture has no smoother way" if result.plan else "other cuts may fit better"
     miss = f"at {time_ranges(signals.runs(rough), motion.fps)} unlike poses are joined: {cause}."
-    figures = 100 * float(distances.mean()), 100 * float(distances.max())
-    return [Fit("seams", "cm", *figures, (miss,) if len(seams) else ())]
+    return [fit_of("seams", "cm", 100 * distances, [miss] * bool(len(seams)))]

@@ -12,11 +12,10 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.database.features import states, states_at
-from motiondb.decode.columns import each_frame
+from motiondb.decode.columns import each_frame, size_of
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Floats, Ints
 from motiondb.motion import ground
-from motiondb.motion.rig import body_size
 from motiondb.motion.take import Take
 from motiondb.plan.hits import Hit
 from motiondb.plan.inserts import Insert
@@ -25,7 +24,7 @@ from motiondb.plan.plan import Piece
 # For an adult: a distance between states that costs 1, where a smooth jump costs about 5. Less
 # gives nearer poses at keys, and more jumps on the way to them.
 MATCH_METRES = 0.02
-SAME_METRES, SAME_RADIANS = 0.02, np.radians(3)
+SAME_METRES, SAME_RADIANS, SAME_SPEED = 0.02, np.radians(3), 0.1
 ALIKE_FRAMES = 12  # the nearest captured poses, which tell what goes on around a key
 EDGE_SECONDS = 0.1  # over which a clip's velocity at its end is taken
 
@@ -41,6 +40,9 @@ class Fixed:
         """Leftward and forward speed and turn rate at its start (0) or its end (-1)."""
         pace = ground.velocities(self.take.track, fps)[:: 1 if end == 0 else -1]
         return pace[: max(1, round(EDGE_SECONDS * fps))].mean(axis=0)
+
+    def speed(self, end: int, fps: float) -> float:
+        return float(np.hypot(*self.velocity(end, fps)[:2]))
 
     def costs(self, db: Database, frame: int) -> Floats:
         """Of each frame of the database standing in for this one, which may be past the end."""
@@ -93,7 +95,9 @@ class Beat:
         clashes = {
             "places": _apart(self.place, other.place) > SAME_METRES,
             "facings": abs(ground.wrapped(_apart(self.facing, other.facing))) > SAME_RADIANS,
-            "speeds": _apart(self.speed, other.speed) > 0.1,
+            "speeds": _apart(self.speed, other.speed) > SAME_SPEED,
+            "metres along the path": not other.implied
+            and _apart(self.along, other.along) > SAME_METRES,
             "poses": bool(self.inserts or self.fixed) and bool(other.inserts or other.fixed),
             "positions": bool(self.reach and other.reach and self.reach[0] == other.reach[0]),
         }
@@ -119,7 +123,7 @@ class Beat:
 def matching_costs(db: Database, squares: Floats, metres: float = MATCH_METRES) -> Floats:
     """From squared distances. What the capture lacks altogether is not chased with jumps."""
     least = float(squares[db.sound].min())
-    scale = max(metres * body_size(db.skeleton, db.take(0, 1).poses), np.sqrt(least) / 3)
+    scale = max(metres * size_of(db), np.sqrt(least) / 3)
     return np.maximum(squares - least, 0) / scale**2
 
 

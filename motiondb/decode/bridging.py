@@ -8,7 +8,13 @@ from motiondb.database.database import Database
 from motiondb.decode.assessing import ROUGH_METRES
 from motiondb.decode.keys import Key
 from motiondb.decode.querying import query_explained
-from motiondb.errors import first_few, held_warnings, warn
+from motiondb.errors import (
+    MotiondbError,
+    first_few,
+    held_warnings,
+    require_type,
+    warn,
+)
 from motiondb.joins.excerpts import Excerpt
 from motiondb.joins.stitcher import Stitchable, excerpts_of, stitch_explained
 from motiondb.motion.rig import body_size
@@ -24,7 +30,9 @@ def bridge(
 
     For a `loop`, the last one also leads back to the first.
     """
-    excerpts = excerpts_of(pieces)
+    require_type(db, Database, "Open one with open_database.")
+    if not (excerpts := excerpts_of(pieces)):
+        raise MotiondbError("there is nothing to bridge. Give at least one piece.")
     bridged = excerpts[:1]
     for number, second in enumerate([*excerpts[1:], *excerpts[:loop]], 1):
         with held_warnings():  # the pieces' own faults are told when they are stitched

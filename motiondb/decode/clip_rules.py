@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from motiondb.database.database import Database
-from motiondb.decode.constraint import Constraint, Demands, time_ranges
+from motiondb.decode.constraint import Constraint, Demands
+from motiondb.decode.fits import fit_of, share_fit, time_ranges
 from motiondb.decode.key_sources import frames_of, named_range
 from motiondb.decode.tags import well_inside
-from motiondb.errors import MotiondbError, require_between
+from motiondb.errors import in_file, require_number, require_type
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools
 from motiondb.motion import signals
@@ -25,45 +26,47 @@ PREFERRING_COST = 1.5  # for a step elsewhere, where a smooth jump costs about 5
 class _Range(Constraint):
     clip: str
 
+    def __post_init__(self) -> None:
+        require_type(self.clip, str, 'Name a clip of the database, like "walk" or "walk@20:240".')
+
     def frames(self, db: Database) -> Bools:
-        """In the clip and in its mirror image."""
+        """(frames of `db`,): true in the clip or range, and in its mirror image."""
         name, start, stop = named_range(self.clip)
-        try:
+        with in_file(self.name):
             source, frames = db.clip(name).source, np.zeros(len(db), bool)
             for clip in (clip for clip in db.clips if clip.source == source):
                 frames[frames_of(db, clip, start, stop)] = True
                 if clip.cycle:  # it is stored for more than a lap
-                    laps = np.rint(
-                        clip.labels(np.arange(clip.start, clip.stop) * 1.0, db.fps).source_frame
-                    )
-                    frames[clip.start : clip.stop] = np.isin(
-                        laps, laps[frames[clip.start : clip.stop]]
-                    )
-        except MotiondbError as error:
-            raise MotiondbError(f"{self.name}: {error}") from None
+                    own, every = frames[clip.start : clip.stop], np.arange(clip.start, clip.stop)
+                    laps = np.rint(clip.labels(every * 1.0, db.fps).source_frame)
+                    own[:] = np.isin(laps, laps[own])
         return frames
 
     @property
     @abstractmethod
-    def rule(self) -> Rule: ...
+    def rule(self) -> Rule:
+        """As a plan remembers it."""
 
     @property
     def name(self) -> str:
+        """The kind and the clip, like "ban walk@20:240", as its Fit is named."""
         return f"{self.rule.kind} {self.clip}"
 
     def recorded(self, plan: Plan) -> Plan:
+        """`plan` with this among its `rules`."""
         return replace(plan, rules=(*plan.rules, self.rule))
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
+        """The percentage of the result's frames that break the rule."""
         if result.plan is None:
             return []
         played = result.plan.frames()
         own = self._broken(
             self.frames(db)[played] & (played >= 0) & ~result.spliced.kept, result, db
         )
-        share, where = 100 * float(own.mean()), time_ranges(signals.runs(own), db.fps)
+        where = time_ranges(signals.runs(own), db.fps)
         miss = f"at {where} the rule '{self.name}' is broken, as the capture has no other way on."
-        return [Fit(self.name, "% of frames", share, share, (miss,) * bool(share))]
+        return [share_fit(self.name, own, miss)]
 
     def _broken(self, within: Bools, result: Stitched, db: Database) -> Bools:
         return within
@@ -74,9 +77,11 @@ class Ban(_Range):
 
     @property
     def rule(self) -> Rule:
+        """As a plan remembers it, with the kind "ban"."""
         return Rule("ban", self.clip)
 
     def demands(self, db: Database) -> Demands:
+        """Allows only the frames of `db` that are clear of the range."""
         return Demands(allowed=well_inside(db, ~self.frames(db)))
 
 
@@ -85,9 +90,11 @@ class Uncut(_Range):
 
     @property
     def rule(self) -> Rule:
+        """As a plan remembers it, with the kind "uncut"."""
         return Rule("uncut", self.clip)
 
     def demands(self, db: Database) -> Demands:
+        """Marks the frames of `db` that no seam may come before."""
         frames = self.frames(db)
         # The last segment of a clip cannot be played out, so a range that holds it ends before it.
         room = db.graph.limits - np.arange(len(db)) > db.graph.segment_frames
@@ -114,21 +121,25 @@ class Prefer(_Range):
     strength: float = 1.0
 
     def __post_init__(self) -> None:
-        require_between("the strength", self.strength, 0, 100)
+        super().__post_init__()
+        require_number("the strength", self.strength, 0, 100)
 
     @property
     def rule(self) -> Rule:
+        """As a plan remembers it, with the kind "prefer" and the strength."""
         return Rule("prefer", self.clip, (self.strength,))
 
     def demands(self, db: Database) -> Demands:
+        """A cost for each frame of `db` outside the range."""
         return Demands(costs=PREFERRING_COST * self.strength * ~self.frames(db))
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
+        """Nothing if any of it plays, and else a miss of 100 "% of frames"."""
         played = result.plan.frames() if result.plan else np.zeros(0, int)
         if self.frames(db)[played[played >= 0]].any():
             return []
         miss = f"'{self.clip}' is preferred, but fits nowhere. Give it more strength, or a key."
-        return [Fit(self.name, "% of frames", 100.0, 100.0, (miss,))]
+        return [fit_of(self.name, "% of frames", 100.0, [miss])]
 
 
 @dataclass(frozen=True)
@@ -139,16 +150,19 @@ class Tempo(Constraint):
     fastest: float
 
     def __post_init__(self) -> None:
-        require_between("the slowest tempo", self.slowest, 0.1, 1)
-        require_between("the fastest tempo", self.fastest, 1, 4)
+        require_number("the slowest tempo", self.slowest, 0.1, 1)
+        require_number("the fastest tempo", self.fastest, 1, 4)
 
     def demands(self, db: Database) -> Demands:
+        """The range of tempos, as shares of the captured one. Of several, the first holds."""
         return Demands(tempo=(self.slowest, self.fastest))
 
     def recorded(self, plan: Plan) -> Plan:
+        """`plan` with this among its `rules`."""
         return replace(
             plan, rules=(*plan.rules, Rule("tempo", numbers=(self.slowest, self.fastest)))
         )
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
+        """Nothing, since the decoder cannot leave the range."""
         return []

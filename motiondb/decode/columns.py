@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -13,14 +12,16 @@ from motiondb.database.database import Database
 from motiondb.database.lazy import in_chunks
 from motiondb.decode.caching import cached
 from motiondb.kernels import Floats, Ints
-from motiondb.motion import ground
+from motiondb.motion import channels, ground
 from motiondb.motion.channels import Places
 from motiondb.motion.pose_features import feature_joints
+from motiondb.motion.rig import body_size
 
 Frames = slice | Ints
 EVERY = slice(None)
 
 BLOCK_FRAMES = 16_384  # measured at a time; more would leave the processor's cache
+LEAST_SPEED = 0.001  # m/s along an axis, below which a joint is still
 
 
 class Sheet:
@@ -62,11 +63,8 @@ class Column:
     def __getitem__(self, frames: Frames) -> Floats:
         return self.sheet.columns(frames)[self.number]
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
-        return np.array(self[EVERY], dtype)
 
-
-def places_at(db: Database, frames: Frames) -> Places:
+def _places_at(db: Database, frames: Frames) -> Places:
     """Like `db.places`, for these frames alone."""
     joints, positions = feature_joints(db.skeleton), db.read("positions", frames)
     poses = cache(lambda: db.poses(frames))
@@ -81,7 +79,21 @@ def places_at(db: Database, frames: Frames) -> Places:
 
 def places_of(db: Database, *joints: int) -> Sheet:
     """The x, y and z of each joint."""
-    return Sheet(db, ("places", *joints), lambda at: np.hstack([*map(places_at(db, at), joints)]))
+    return Sheet(db, ("places", *joints), lambda at: np.hstack([*map(_places_at(db, at), joints)]))
+
+
+def channels_of(db: Database, names: tuple[str, ...]) -> Sheet:
+    """Those of curves, in their own units."""
+
+    def measure(frames: Frames) -> Floats:
+        return channels.measure(names, db.skeleton, _places_at(db, frames), db.pace[frames])
+
+    return Sheet(db, ("channels", names), measure)
+
+
+def joints_at(db: Database, joints: Sequence[int], frames: Frames) -> Floats:
+    """(frames, joints, 3), from the ground root."""
+    return np.stack([*map(_places_at(db, frames), joints)], axis=1)
 
 
 def each_frame(db: Database, measure: Callable[[slice], Floats]) -> Floats:
@@ -91,12 +103,17 @@ def each_frame(db: Database, measure: Callable[[slice], Floats]) -> Floats:
     return out
 
 
-def thinned(db: Database, most: int) -> slice:
-    """At most this many frames, evenly spread."""
-    return slice(None, None, -(-len(db) // most))
+def size_of(db: Database) -> float:
+    """Of its body, with an adult as 1."""
+    return body_size(db.skeleton, db.poses(slice(0, 1)))
 
 
-def moves(db: Database, speed: float) -> bool:
-    """Whether any joint ever has this speed along an axis."""
+def thinned(count: int, most: int) -> slice:
+    """At most `most` of `count` rows, evenly spread."""
+    return slice(None, None, -(-count // most))
+
+
+def moves(db: Database) -> bool:
+    """Whether any joint ever moves."""
     blocks = (slice(first, first + BLOCK_FRAMES) for first in range(0, len(db), BLOCK_FRAMES))
-    return any(np.abs(db.read("velocities", block)).max() >= speed for block in blocks)
+    return any(np.abs(db.read("velocities", block)).max() >= LEAST_SPEED for block in blocks)

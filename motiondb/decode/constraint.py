@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from motiondb.database.database import Database
 from motiondb.decode.beats import Beat
 from motiondb.decode.columns import Column
-from motiondb.errors import MotiondbError, first_few
+from motiondb.errors import MotiondbError
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools, Floats
 from motiondb.plan.hits import Obstacle
@@ -20,6 +21,9 @@ from motiondb.plan.plan import Fit, Plan
 from motiondb.plan.targets import PathTarget
 
 Wanted = Callable[[Floats], Floats]  # values at times, with NaN where anything will do
+
+# For an adult: a step in which every joint is that far from its wanted place costs this.
+NOTICEABLE_METRES, POSE_COST = 0.06, 20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,15 +90,15 @@ class Demands:
 
 
 class Constraint(ABC):
-    """One thing that a user can ask for."""
+    """One thing that a user can ask for, and the base of every kind of request."""
 
     @abstractmethod
     def demands(self, db: Database) -> Demands:
-        """What this costs the decoder."""
+        """What the decoder must follow, keep to and hit, in terms of the frames of `db`."""
 
     @abstractmethod
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
-        """How well `result` meets it, with where and why it does not."""
+        """A Fit for each figure of how well `result` meets it, with where and why it does not."""
 
     def scaled(self, factor: float) -> Constraint:
         """The same request of a body that is `factor` times as large."""
@@ -105,7 +109,7 @@ class Constraint(ABC):
         return plan
 
     def settled(self, plan: Plan, result: Stitched) -> Plan:
-        """`plan` with what can only be known once it has been stitched into `result`."""
+        """`plan` with what is known only once it has been stitched into `result`."""
         return plan
 
 
@@ -114,7 +118,6 @@ def straight_between(times: Floats, values: Floats, after: float | None = None) 
     return lambda at: np.interp(at, times, values, right=after)
 
 
-def time_ranges(ranges: Iterable[tuple[int, int]], fps: float, most: int = 4) -> str:
-    """Ranges of frames in words, like "1.2-3.0 s, 4.1-4.5 s and 2 more"."""
-    texts = ["-".join(dict.fromkeys(f"{end / fps:.1f}" for end in ends)) + " s" for ends in ranges]
-    return first_few(texts, most)
+def joint_scale(size: float, joints: int) -> float:
+    """The `Tracked.scale` of each coordinate, where that many joints of a body follow places."""
+    return NOTICEABLE_METRES * size * math.sqrt(joints / POSE_COST)

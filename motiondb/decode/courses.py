@@ -11,7 +11,8 @@ from motiondb.database.database import Database
 from motiondb.decode.caching import cached
 from motiondb.decode.columns import EVERY, Frames
 from motiondb.decode.walking import CRAB_RADIANS, LOOK_SECONDS, Course
-from motiondb.kernels import Floats, dense
+from motiondb.decode.wayfinding import lengths_along
+from motiondb.kernels import Floats, Ints, dense
 from motiondb.motion import ground
 from motiondb.plan.targets import Guide
 
@@ -20,6 +21,12 @@ LAG_METRES = (0.25, 0.05)  # off the timetable: on the way, and at the end
 DUE_RADIANS = 0.12  # between where it faces and a mark's facing
 
 HAIRPIN_METRES, HAIRPIN_RADIANS = 0.8, 0.7  # this far past a right angle, costs are halved
+
+
+def step_edges(db: Database, frames: int) -> Ints:
+    """The first frame of each step of a result, and the frame after the last step."""
+    segment = db.graph.segment_frames
+    return np.arange(-(-frames // segment) + 1) * segment
 
 
 def course_of(
@@ -73,7 +80,7 @@ def rooted(course: Course, db: Database, among: Frames = EVERY) -> Course:
         return {
             "places": dense(places, complex),
             "facings": dense(np.exp(1j * track[:, 2]), complex),
-            "travel": dense(np.cumsum(np.abs(np.diff(places, prepend=places[0])))),
+            "travel": dense(lengths_along(places)),
         }
 
     return course._replace(**(cached(db, "root", root) if among is EVERY else root()))

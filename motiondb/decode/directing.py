@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from motiondb.database.database import Database
+from motiondb.decode import floor_places
 from motiondb.decode.conduct import tracked_for
 from motiondb.decode.constraint import Demands
 from motiondb.decode.legs import Leg
@@ -58,14 +59,12 @@ def direct(
         replace(hit, time=round(stop.frame / db.fps, 6)) for stop in stops for hit in stop.beat.hits
     ]
     marks = [*(hit for hit in hits if isinstance(hit, Mark)), *director.guiding(stops, track)]
-    end = round(float(along[frames - 1]), 4)
-    reach = None if not route or abs(end - route.guide.length) < 0.02 else end
     return {
         "pieces": tuple(piece for _, piece in sorted(pieces, key=lambda pair: pair[0])),
         "floor": next((s.beat.floor for s in stops if s.beat.floor is not None), db.floor),
         "place": _on_ground(db, start),
         "facing": round(float(np.degrees(heading)), 2),
-        "path": replace(route.path, reach=reach) if route else None,
+        "path": route.ending_at(float(along[frames - 1])) if route else None,
         "marks": tuple(sorted(marks, key=lambda mark: mark.time)),
         "poses": tuple(hit for hit in hits if isinstance(hit, Pose)),
         "reaches": tuple(hit for hit in hits if isinstance(hit, Reach)),
@@ -167,5 +166,5 @@ class _Director:
 
 
 def _on_ground(db: Database, root: Floats) -> tuple[float, float]:
-    first, second = (root[:2] @ db.skeleton.space.ground_matrix.T).round(4) + 0.0
-    return float(first), float(second)
+    first, second = floor_places.outside(db.skeleton.space, complex(ground.planar(root)))
+    return round(first, 4) + 0.0, round(second, 4) + 0.0

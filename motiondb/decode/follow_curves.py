@@ -11,15 +11,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from motiondb.database.database import Database
-from motiondb.decode.columns import Column, Frames, Sheet, places_at, thinned
-from motiondb.decode.constraint import Constraint, Demands, Tracked, time_ranges
+from motiondb.decode.arguments import cells_of, numbers, texts
+from motiondb.decode.columns import Column, Sheet, channels_of, thinned
+from motiondb.decode.constraint import Constraint, Demands, Tracked
+from motiondb.decode.fits import cut_short, time_ranges
 from motiondb.decode.lattices import TEMPO_RANGE
-from motiondb.errors import MotiondbError, require_between
+from motiondb.errors import MotiondbError, Where, in_file, require_number, require_type
 from motiondb.files import PathLike, check_output
-from motiondb.formats.tables import Table, read_table, write_table
+from motiondb.formats.tables import read_table, write_table
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import channels, ground, signals
+from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.take import Take
 from motiondb.plan.plan import Fit, Plan
@@ -42,37 +45,29 @@ class FollowCurves(Constraint):
     """
 
     def __init__(self, times: ArrayLike, curves: Mapping[str, ArrayLike]) -> None:
-        if not curves:
-            raise MotiondbError("there are no curves. Give one, like left_knee.angle or speed.")
-        clock = tuple(np.ravel(times).astype(float).tolist())
+        if not isinstance(curves, Mapping) or not curves:
+            raise MotiondbError("there are no curves. Name one, like left_knee.angle or speed.")
+        clock = tuple(numbers("the curves' times", times).ravel().tolist())
         self.targets = tuple(
-            CurveTarget(
-                name,
-                clock,
-                tuple(None if np.isnan(v) else v for v in np.ravel(values).astype(float).tolist()),
-            )
-            for name, values in curves.items()
+            CurveTarget(name, clock, cells_of(f"the values of {name}", curves[name]))
+            for name in texts("a curve's name", curves)
         )
-        self._table: Table | None = None
+        self._origin: tuple[Where, int | None] = None, None  # the file and its header's line
 
     @classmethod
     def read(cls, path: PathLike) -> FollowCurves:
-        """From a CSV file with a time column. An empty cell is no constraint."""
+        """From a CSV file with `time` in seconds and a column for each channel. Empty is free."""
         table = read_table(path, [("time",)])
         order, times = table.times()
-        curves = {}
+        curves, origin = {}, (table.path, table.header_line)
         for name in (name for name in table.header if name.lower() != "time"):
-            try:
+            with in_file(*origin):
                 limits = channels.quantity(name).limits
-            except MotiondbError as error:
-                raise table.error(str(error)) from None
             if np.isfinite(values := table.numbers(name, limits=limits)).any():
                 curves[name] = values[order]
-        try:
+        with in_file(*origin):
             constraint = cls(times, curves)
-        except MotiondbError as error:
-            raise table.error(str(error)) from None
-        constraint._table = table
+        constraint._origin = origin
         return constraint
 
     @classmethod
@@ -83,23 +78,20 @@ class FollowCurves(Constraint):
 
         There is a row for each frame, or `fps` rows a second.
         """
-        names = columns or channels.usual_channels(motion.skeleton)
-        if fps is not None:
-            require_between("the rate of rows", fps, 0.1, 1000, "a second")
-        share = (fps or motion.fps) / motion.fps
-        frames = np.arange(int((len(motion) - 1) * share + 1e-6) + 1) / share
-        values = measure_curves(motion, names).T
-        curves = (np.interp(frames, np.arange(len(motion)), column) for column in values)
-        return cls(frames / motion.fps, dict(zip(names, curves, strict=True)))
+        require_type(motion, Motion, "Read one with load.")
+        names = texts("a column", columns) or channels.usual_channels(motion.skeleton)
+        curves = dict(zip(names, measure_curves(motion, names).T, strict=True))
+        return cls(*at_rate(np.arange(len(motion)) / motion.fps, curves, fps))
 
     def write(self, path: PathLike) -> None:
-        """As a CSV file that `read` takes."""
+        """Save as a CSV file that `read` takes, in seconds and each channel's own unit."""
         check_output(path, (".csv",))
         rows = zip(self.targets[0].times, *(target.values for target in self.targets), strict=True)
         cells = [["" if value is None else f"{value:z.4f}" for value in row] for row in rows]
         write_table(path, ["time", *(target.channel for target in self.targets)], cells)
 
     def demands(self, db: Database) -> Demands:
+        """Each channel's value for every frame of `db`, and what it should be over time."""
         weight = STIFFNESS / min(len(self.targets), 8) ** 0.5
         tracked = {}
         sheet = self._captured(db)
@@ -118,6 +110,8 @@ class FollowCurves(Constraint):
         )
 
     def scaled(self, factor: float) -> FollowCurves:
+        """With places and speeds times `factor`. Angles and turn rates stay."""
+
         def scaled(target: CurveTarget) -> CurveTarget:
             own = 1.0 if channels.quantity(target.channel).unit.startswith("degrees") else factor
             return replace(target, values=tuple(value and value * own for value in target.values))
@@ -127,9 +121,11 @@ class FollowCurves(Constraint):
         return other
 
     def recorded(self, plan: Plan) -> Plan:
+        """`plan` with these among its `curves`."""
         return replace(plan, curves=(*plan.curves, *self.targets), nudge_degrees=NUDGE_DEGREES)
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
+        """For each channel, the RMS and the worst error in its own unit."""
         motion = result.motion
         times = np.arange(len(motion)) / motion.fps
         wanted = np.column_stack([target.at(times) for target in self.targets])
@@ -140,45 +136,45 @@ class FollowCurves(Constraint):
         for column, (target, quantity) in enumerate(zip(self.targets, quantities, strict=True)):
             asked = np.isfinite(errors[:, column])
             error, ranges = judged(target, errors[:, column], motion.fps)
-            worst, misses = float(np.abs(error).max()), []
-            if (
-                last := max(np.array(target.times)[np.isfinite(target.numbers)])
-            ) > motion.seconds + 0.1:
-                cause = f"{target.channel} is asked for until {last:g} s"
-                misses.append(f"{cause}, but the result ends at {motion.seconds:.3g} s.")
+            last = max(np.array(target.times)[np.isfinite(target.numbers)])
+            misses = cut_short(f"{target.channel} is asked for", last, motion)
             if ranges:
                 frame = max(
                     (a + int(np.abs(error[a:b]).argmax()) for a, b in ranges),
                     key=lambda f: abs(error[f]),
                 )
                 if known is None:
-                    some = thinned(db, MOST_COMPARED)
+                    some = thinned(len(db), MOST_COMPARED)
                     known = self._captured(db).columns(some).compress(db.sound[some], axis=1)
                 reason = _reason(wanted[frame], known, scales, column, quantity)
                 if quantity.is_rate and result.plan and result.plan.path:
-                    left = np.linalg.norm(
-                        result.track[frame:, :2] - result.track[-1, :2], axis=1
-                    ).max()
+                    left = rot.length(result.track[frame:, :2] - result.track[-1, :2]).max()
                     reason = "the path has ended by then" if left < 1 else "the path comes first"
                 misses.append(
                     f"{target.channel} is off by up to {abs(error[frame]):.3g} {quantity.unit} at "
                     f"{time_ranges(ranges, motion.fps)}: {reason}."
                 )
             rms = float(np.sqrt((error**2).sum() / max(asked.sum(), 1)))
+            worst = float(np.abs(error).max())
             fits.append(Fit(target.channel, quantity.unit, rms, worst, tuple(misses)))
         return fits
 
     def _captured(self, db: Database) -> Sheet:
-        names = tuple(target.channel for target in self.targets)
+        sheet = channels_of(db, tuple(target.channel for target in self.targets))
+        with in_file(*self._origin):
+            sheet.columns(np.zeros(1, int))  # refuses a joint that the skeleton lacks
+        return sheet
 
-        def measure(frames: Frames) -> Floats:
-            return channels.measure(names, db.skeleton, places_at(db, frames), db.pace[frames])
 
-        try:
-            measure(slice(0, 1))
-        except MotiondbError as error:
-            raise self._table.error(str(error)) if self._table else error from None
-        return Sheet(db, ("curves", names), measure)
+def at_rate(
+    times: Floats, curves: Mapping[str, Floats], fps: float | None
+) -> tuple[Floats, Mapping[str, Floats]]:
+    """With `fps` rows a second from the first time on, or else as they are."""
+    if fps is None:
+        return times, curves
+    require_number("the rate of rows", fps, 0.1, 1000, "a second")
+    even = times[0] + np.arange(int(np.ptp(times) * fps + 1e-6) + 1) / fps
+    return even, {name: np.interp(even, times, values) for name, values in curves.items()}
 
 
 def measure_curves(motion: Motion, names: Sequence[str]) -> Floats:

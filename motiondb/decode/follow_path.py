@@ -11,12 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from motiondb.database.database import Database
+from motiondb.decode.arguments import cells_of, numbers, rows_of, texts
 from motiondb.decode.beats import Beat
-from motiondb.decode.constraint import Constraint, Demands, time_ranges
+from motiondb.decode.constraint import Constraint, Demands
+from motiondb.decode.fits import fit_of, lasting_runs, time_ranges
 from motiondb.decode.forcing import forced, lack
 from motiondb.decode.pacing import pace_limits, speed_range
+from motiondb.decode.route import SAME_END_METRES
 from motiondb.decode.tags import Tags
-from motiondb.errors import MotiondbError, require_between, suggestion
+from motiondb.decode.wayfinding import lengths_along
+from motiondb.errors import MotiondbError, in_file, require_number, suggestion
 from motiondb.files import PathLike
 from motiondb.formats.tables import Table, read_table
 from motiondb.joins.bending import LEAVING_SECONDS
@@ -35,7 +39,7 @@ SWAY_SECONDS = 0.2  # blurring the pelvis this much leaves where the body goes
 # Past these a result is said to miss.
 GAP_METRES = 0.3
 SPEED_SHARE = 0.1
-FACING_DEGREES = 35.0
+FACING_DEGREES, FACING_SECONDS = 35.0, 0.3
 
 
 class FollowPath(Constraint):
@@ -58,23 +62,22 @@ class FollowPath(Constraint):
     ) -> None:
         if speed is not None and times is not None:
             raise MotiondbError("the path has times, so it takes no speed. Leave one of them out.")
-        if standing not in (None, *STANDING):
-            raise MotiondbError(f"standing is '{standing}'. {suggestion(str(standing), STANDING)}")
-        rows = tuple(map(tuple, np.atleast_2d(np.asarray(points, float)).tolist()))
-        clock = None if times is None else tuple(np.asarray(times, float).tolist())
-        angles = np.array([] if facings is None else facings, float).ravel().tolist()
-        given = tuple(None if np.isnan(angle) else angle for angle in angles)
+        _require_settings(speed, standing)
+        rows = rows_of("the path's points", points)
+        clock = (
+            None if times is None else tuple(numbers("the path's times", times).ravel().tolist())
+        )
+        given = () if facings is None else cells_of("the path's facings", facings)
         self.target = PathTarget(rows, speed, clock, facings=given if set(given) - {None} else None)
-        self.standing, self.tags = standing, list(_stretches(tags, self.target))
+        self.standing, self.tags = standing, list(_stretches(texts("a tag", tags), self.target))
         self._table: Table | None = None
 
     @classmethod
     def read(
         cls, path: PathLike, *, speed: float | None = None, standing: str | None = None
     ) -> FollowPath:
-        """From a CSV file with two of the columns x, y and z, and perhaps time, facing and tags."""
-        if speed is not None:
-            require_between("the speed", speed, 0.05, 50, "m/s")
+        """From a CSV file with two of x, y and z in metres, and perhaps time, facing and tags."""
+        _require_settings(speed, standing)  # these are no fault of the file
         table = read_table(path, [("x", "z"), ("x", "y"), ("y", "z")])
         table.only(("x", "y", "z", "time", "facing", "tags"))
         axes = [axis for axis in "xyz" if table.has(axis)]
@@ -84,7 +87,7 @@ class FollowPath(Constraint):
         order, times = table.times() if table.has("time") else (slice(None), None)
         facings = table.numbers("facing")[order] if table.has("facing") else None
         tags = np.array(table.texts("tags"))[order].tolist() if table.has("tags") else ()
-        try:
+        with in_file(path):
             constraint = cls(
                 points[order],
                 speed=speed,
@@ -93,12 +96,11 @@ class FollowPath(Constraint):
                 tags=tags,
                 standing=standing,
             )
-        except MotiondbError as error:
-            raise MotiondbError(str(error), path) from None
         constraint._table = table
         return constraint
 
     def demands(self, db: Database) -> Demands:
+        """The path, any standing at its ends, and the tags of its stretches."""
         space, path = db.skeleton.space, self.target
         if self._table and not all(map(self._table.has, space.ground_axes)):
             axes = " and ".join(space.ground_axes)
@@ -113,6 +115,7 @@ class FollowPath(Constraint):
         )
 
     def scaled(self, factor: float) -> FollowPath:
+        """With the points and the speed times `factor`."""
         path, other = self.target, copy(self)
         points = tuple((a * factor, b * factor) for a, b in path.points)
         other.target = replace(path, points=points, speed=path.speed and path.speed * factor)
@@ -120,11 +123,13 @@ class FollowPath(Constraint):
         return other
 
     def recorded(self, plan: Plan) -> Plan:
+        """`plan` with the tags of the path's stretches among its `rules`."""
         for one in self.tags:
             plan = one.recorded(plan)
         return plan
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
+        """The gap to the path (cm), and any timing (cm), speed (m/s), facing (degrees) or tags."""
         walked, fps, space = course_walked(result.motion), result.motion.fps, db.skeleton.space
         gaps, line = path_gaps(result.motion, self.target), self.target.line(space)
         planned = result.plan.path if result.plan and result.plan.path else self.target
@@ -132,7 +137,7 @@ class FollowPath(Constraint):
         left = 0.0 if planned.reach is None else guide.length - planned.reach
         if result.plan and result.plan.path and (own := result.plan.whole_clips()).any():
             # A clip goes its own way, also past the path's end.
-            beyond = metres_along(result.plan, result.spliced) > guide.length + 0.02
+            beyond = metres_along(result.plan, result.spliced) > guide.length + SAME_END_METRES
             gaps, left = (
                 gaps * ~(signals.widened(own, round(LEAVING_SECONDS * fps)) | beyond),
                 max(left, 0),
@@ -158,15 +163,13 @@ class FollowPath(Constraint):
             where = time_ranges(far, fps)
             misses.append(f"the walk swings up to {gaps.max():.2f} m wide of the path at {where}.")
         (ending or misses).extend(forced(result, db))
-        fits = [Fit("path", "cm", 100 * float(gaps.mean()), 100 * float(gaps.max()), tuple(misses))]
+        fits = [fit_of("path", "cm", 100 * gaps, misses)]
         if ending:  # the gap to the path says nothing of this
-            fits.append(Fit("path end", "cm", 100 * abs(left), 100 * abs(left), tuple(ending)))
+            fits.append(fit_of("path end", "cm", 100 * abs(left), ending))
         if self.target.times is not None:
             fits.append(self.timing(walked, fps, db))
-        elif self.target.speed and result.plan and not _sets_speed(result.plan):
-            fits += [self._pace(result, guide, db)] * (
-                not result.spliced.kept.any() and not result.plan.marks
-            )
+        elif self.target.speed and _sets_own_pace(result):
+            fits.append(self._pace(result, guide, db))
         if self.target.facings and result.plan and result.plan.path:
             fits.append(self._facing(result, result.plan, guide))
         return fits + [fit for one in self.tags for fit in one.assess(result, db)]
@@ -178,27 +181,28 @@ class FollowPath(Constraint):
             np.abs(np.degrees(ground.wrapped(result.track[:, 2] - wanted))) * ~result.spliced.kept
         )
         misses = []
-        if far := signals.runs(signals.lasting(errors > FACING_DEGREES, 0.3 * db.fps)):
+        if far := lasting_runs(errors > FACING_DEGREES, FACING_SECONDS * db.fps):
             why = lack(result, db, far, np.column_stack([result.track[:, :2], wanted]))
             misses.append(
                 f"at {time_ranges(far, db.fps)} the facing is off by up to {errors.max():.0f} "
                 f"degrees{why}."
             )
-        return Fit("facing", "degrees", float(errors.mean()), float(errors.max()), tuple(misses))
+        return fit_of("facing", "degrees", errors, misses)
 
     def timing(self, walked: Floats, fps: float, db: Database) -> Fit:
+        """The cm from each timed point, for a course `walked`: (frames, 2) metres as x and z."""
         frames = np.minimum(np.rint(np.multiply(self.target.times or (), fps)), len(walked) - 1)
         points = np.array(self.target.points) @ db.skeleton.space.ground_matrix
         away = rot.length(walked[frames.astype(int)] - points)
         worst = int(away.argmax())
         miss = f"at {frames[worst] / fps:.1f} s the walk is {away[worst]:.1f} m from its mark"
         misses = (f"{miss}: {pace_limits(db)}.",) if away[worst] > 1.5 * GAP_METRES else ()
-        return Fit("timing", "cm", 100 * float(away.mean()), 100 * float(away[worst]), misses)
+        return fit_of("timing", "cm", 100 * away, misses)
 
     def _pace(self, result: Stitched, guide: Guide, db: Database) -> Fit:
         """The mean speed until the walk ends, which may be before the result does."""
         asked = self.target.speed or 0.0
-        walked = np.cumsum(np.append(0, rot.length(np.diff(result.track[:, :2], axis=0))))
+        walked = lengths_along(ground.planar(result.track))
         # The last stretch is left out, since a body that stops there is slow to cover it.
         covered = max(min(walked[-1], guide.length) - STOPPING_METRES, walked[-1] / 100)
         arrival = max(int(np.searchsorted(walked, covered)), 1)
@@ -209,13 +213,22 @@ class FollowPath(Constraint):
         )
         miss = f"the mean speed is {reached:.2f} m/s, not {asked:g}: {cause}."
         misses = (miss,) if abs(reached / asked - 1) > SPEED_SHARE and arrival > db.fps / 2 else ()
-        return Fit("speed", "m/s", abs(reached - asked), abs(reached - asked), misses)
+        return fit_of("speed", "m/s", abs(reached - asked), misses)
+
+
+def _require_settings(speed: float | None, standing: str | None) -> None:
+    if speed is not None:
+        require_number("the speed", speed, 0.05, 50, "m/s")
+    if standing not in (None, *STANDING):
+        raise MotiondbError(f"standing is '{standing}'. {suggestion(str(standing), STANDING)}")
 
 
 def _stretches(tags: Sequence[str], path: PathTarget) -> Iterator[Tags]:
     """The tags of each run of points that have the same ones."""
     if tags and len(tags) != len(path.points):
-        raise MotiondbError("a path needs tags for each of its points, or none at all.")
+        raise MotiondbError(
+            "the path's tags do not match its points. Give one for each, or use Tags."
+        )
     edges, first = [*(path.times or path.marks.tolist()), np.inf], 0
     for words, same in groupby(" ".join(own.lower().split()) for own in tags):
         last = first + len(list(same))
@@ -243,5 +256,8 @@ def _nearest(points: Floats, others: Floats) -> Floats:
     return cKDTree(others).query(points)[0]
 
 
-def _sets_speed(plan: Plan) -> bool:
-    return any(curve.channel.lower() == "speed" for curve in plan.curves)
+def _sets_own_pace(result: Stitched) -> bool:
+    """Whether no curve, mark or whole clip has a say in how fast the path is walked."""
+    if (plan := result.plan) is None or plan.marks or result.spliced.kept.any():
+        return False
+    return all(curve.channel.lower() != "speed" for curve in plan.curves)

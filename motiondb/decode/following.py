@@ -10,7 +10,7 @@ import numpy as np
 from motiondb.database.database import Database
 from motiondb.decode.conduct import tracked_for
 from motiondb.decode.constraint import Demands
-from motiondb.decode.courses import course_of
+from motiondb.decode.courses import course_of, step_edges
 from motiondb.decode.pieces import pieces_of
 from motiondb.decode.problem import Decoded
 from motiondb.decode.route import Route
@@ -39,29 +39,28 @@ def _decode(
     db: Database, demands: Demands, route: Route | None, seconds: float | None, manner: Manner
 ) -> tuple[Decoded, int, Route | None]:
     """Where the capture cannot keep a route's pace, the pace gives way to the path."""
-    segment = db.graph.segment_frames
     for attempts_left in reversed(range(RETIMINGS)):
         times, along = route.timetable(demands.speed) if route else (np.zeros(1), np.zeros(1))
         length = seconds or max(demands.seconds, times[-1] + 1 / db.fps)
         require_length(length)
         frames = max(1, round(length * db.fps))
-        edges = np.arange(-(-frames // segment) + 1) * segment / db.fps
-        timetable = _carried_on(edges, times, along, (frames - 1) / db.fps)
+        edges = step_edges(db, frames) / db.fps
+        timetable = _carried_on(edges, times, along, last := (frames - 1) / db.fps)
         guide = route.guide if route else None
         tracked, course = tracked_for(db, demands, route), course_of(db, guide, timetable)
         decoded = search(db, frames, demands, tracked, course, guide, manner)
         if route is None or decoded.along is None:
             break
-        due = float(np.interp((frames - 1) / db.fps, edges, timetable))
-        reached = max(
-            float(np.interp((frames - 1) / db.fps, edges, np.append(0, decoded.along))), 0
-        )
+        due = float(np.interp(last, edges, timetable))
+        reached = max(float(np.interp(last, edges, np.append(0, decoded.along))), 0)
         arrives = abs(reached - due) <= min(ARRIVAL_METRES + ARRIVAL_SHARE * due, 0.3 * due)
         fixed = seconds or demands.speed or route.path.times
         if arrives or fixed or not attempts_left or reached < 0.3 * due:
-            end = due if arrives else reached
-            reach = None if abs(end - route.guide.length) < 0.02 else round(end, 4)
-            return decoded, frames, replace(route, path=replace(route.path, reach=reach))
+            return (
+                decoded,
+                frames,
+                replace(route, path=route.ending_at(due if arrives else reached)),
+            )
         route = replace(
             Route.along(route.path, route.space, route.pace * reached / due), paces=route.paces
         )

@@ -6,7 +6,7 @@ import numpy as np
 
 from motiondb.database.coverage import lacking
 from motiondb.database.database import Database
-from motiondb.decode.constraint import time_ranges
+from motiondb.decode.fits import time_ranges
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals

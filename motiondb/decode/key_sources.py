@@ -12,7 +12,7 @@ import numpy as np
 
 from motiondb.database.clip_motions import sample_of
 from motiondb.database.database import Clip, Database
-from motiondb.errors import MotiondbError
+from motiondb.errors import MotiondbError, in_file
 from motiondb.files import clip_file, piece_file
 from motiondb.formats.motion_files import load
 from motiondb.joins.excerpts import Excerpt
@@ -113,12 +113,10 @@ def _brought(db: Database, excerpt: Excerpt, lone: bool, mirrored: bool) -> Foun
     motion = whole.with_labels(labels)[performed]
     motion = mirror(motion) if mirrored else motion
     ratio, labels = db.fps / whole.fps, motion.labels or labels
-    try:
+    with in_file(excerpt.name):
         motion = retargeted(
             motion if lone else _at_rate(motion, own.start - performed.start, db.fps), sample_of(db)
         )[0]
-    except MotiondbError as error:
-        raise MotiondbError(str(error), excerpt.name) from None
     take = Take.of(motion)
     if motion.seconds < SHORT_SECONDS and take.floor > db.floor + SAME_FLOOR_METRES:
         take = Take.of(replace(motion, skeleton=replace(motion.skeleton, floor=db.floor)))

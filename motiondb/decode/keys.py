@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -10,15 +11,19 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.database.features import states
+from motiondb.decode import floor_places
+from motiondb.decode.arguments import numbers
 from motiondb.decode.beats import Beat, Fixed, matching_costs, most_alike
 from motiondb.decode.columns import each_frame
 from motiondb.decode.constraint import Constraint, Demands
 from motiondb.decode.key_sources import Found, Source, Sources
-from motiondb.errors import MotiondbError, require_between
+from motiondb.errors import MotiondbError, in_file, require_between, require_number, require_type
+from motiondb.joins.excerpts import Excerpt
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import ground
 from motiondb.motion import rotations as rot
+from motiondb.motion.motion import Motion
 from motiondb.motion.pose_features import feature_joints
 from motiondb.plan.hits import Hit, Mark, Pose, Reach
 from motiondb.plan.inserts import Insert
@@ -28,7 +33,7 @@ from motiondb.plan.targets import MAX_SECONDS
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Key(Constraint):
-    """At `time`, any mix of these holds, and is hit exactly.
+    """Hit a pose, a clip, a place, a facing, a speed or a joint's position exactly, at `time`.
 
     `time` is a second, a range of them, "end", or None for a fitting time after the key before.
     `pose` is a Motion's first frame, or a name like "kick.bvh@120". `clip` plays whole from then: a
@@ -52,6 +57,7 @@ class Key(Constraint):
     sources: Sources = field(default_factory=Sources, repr=False)
 
     def __post_init__(self) -> None:
+        self._require_types(name := self.name or "a key")
         shown, own = self.pose is not None or self.clip is not None, isinstance(self.place, str)
         asked = (self.place, self.along, self.facing, self.speed, self.joint)
         mistakes = {
@@ -76,17 +82,29 @@ class Key(Constraint):
             and np.shape(self.position) != (3,),
             'needs a second, a range like [3, 5] or "end" for its time': self.time != "end"
             if isinstance(self.time, str)
-            else np.shape(self.time or 0) not in ((), (2,)),
+            else np.shape(self.time) not in ((), (2,)),
         }
         for mistake in (mistake for mistake, made in mistakes.items() if made):
-            raise MotiondbError(f"{self.name or 'a key'} {mistake}.")
+            raise MotiondbError(f"{name} {mistake}.")
         first, last = self._times or (0, 0)
-        require_between(f"the time of {self.name or 'a key'}", first, 0, MAX_SECONDS, "seconds")
-        require_between(
-            f"the latest time of {self.name or 'a key'}", last, first, MAX_SECONDS, "seconds"
-        )
+        require_between(f"the time of {name}", first, 0, MAX_SECONDS, "seconds")
+        require_between(f"the latest time of {name}", last, first, MAX_SECONDS, "seconds")
         require_between("a key's speed", self.speed or 0, 0, 50, "m/s")
         require_between("a key's metres along the path", self.along or 0, 0, 1e6)
+
+    def _require_types(self, name: str) -> None:
+        for what in ("time", "place", "position"):
+            if not isinstance(value := getattr(self, what), str) or what == "position":
+                numbers(f"the {what} of {name}", value)
+        for what in ("along", "facing", "speed"):
+            if (value := getattr(self, what)) is not None:
+                require_number(f"the {what} of {name}", value, -np.inf, np.inf)
+        for source in (self.pose, self.clip):
+            if not isinstance(source, Motion | Excerpt | str | os.PathLike | None):
+                cause = f"{name} cannot play {source!r:.40}."
+                raise MotiondbError(f'{cause} Give a Motion, or a name like "kick.bvh@120".')
+        if self.joint is not None:
+            require_type(self.joint, str, "Give a joint's role or name.")
 
     @property
     def _times(self) -> tuple[float, float] | None:
@@ -96,6 +114,7 @@ class Key(Constraint):
         return first, last
 
     def scaled(self, factor: float) -> Key:
+        """With the place, metres along, speed and position times `factor`."""
         changed: dict[str, Any] = {
             name: (np.array(value) * factor).tolist()
             for name in ("place", "along", "speed", "position")
@@ -104,18 +123,18 @@ class Key(Constraint):
         return replace(self, **changed)
 
     def demands(self, db: Database) -> Demands:
-        try:
+        """One beat, with any pose or clip found and brought onto the skeleton of `db`."""
+        with in_file(self.name or None):
             return Demands(beats=(self._beat(db),))
-        except MotiondbError as error:
-            raise MotiondbError(f"{self.name}: {error}") from None
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
-        """What a key asks for is in the plan, and is assessed from there."""
+        """Nothing: the plan holds what a key asks for, and it is measured from there."""
         return []
 
     def _beat(self, db: Database) -> Beat:
         space, name = db.skeleton.space, self.name
-        beat = Beat(name, self._times, self.time == "end", along=self.along, speed=self.speed)
+        at_end = isinstance(self.time, str)
+        beat = Beat(name, self._times, at_end, along=self.along, speed=self.speed)
         source = self.pose if self.clip is None else self.clip
         found = (
             None
@@ -129,7 +148,7 @@ class Key(Constraint):
             pelvis, hips = (own[0] for own in ground.stance(found.take.poses[:1]))
             if isinstance(place, str):
                 spot, turn = (own[0] for own in ground.stance(found.take[:1].placed()))
-                place = (np.array([spot.imag, spot.real]) @ space.ground_matrix.T).tolist()
+                place = floor_places.outside(space, spot)
                 facing, beat = float(np.degrees(turn)), replace(beat, floor=found.take.floor)
         hits: list[Hit] = []
         if place is not None or facing is not None:
@@ -138,7 +157,7 @@ class Key(Constraint):
             heading = None if facing is None else float(np.radians(facing) - hips)
             beat = replace(beat, facing=heading)
             if own is not None:
-                spot = ground.planar(np.array(own) @ space.ground_matrix)
+                spot = floor_places.inside(space, own)
                 beat = replace(beat, place=complex(spot - pelvis * np.exp(1j * (heading or 0))))
         if self.joint is not None and self.position is not None:
             x, y, z = map(float, self.position)

@@ -12,12 +12,12 @@ from motiondb.decode.beats import matching_costs, most_alike
 from motiondb.decode.columns import EVERY, places_of
 from motiondb.decode.conduct import steady
 from motiondb.decode.constraint import Demands, Tracked, Wanted, straight_between
-from motiondb.decode.courses import course_of
+from motiondb.decode.courses import course_of, step_edges
 from motiondb.decode.pieces import pieces_of
 from motiondb.decode.problem import Decoded, Moment
 from motiondb.decode.search import Manner, search
 from motiondb.decode.stops import Stop
-from motiondb.decode.wayfinding import evenly
+from motiondb.decode.wayfinding import evenly, lengths_along
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
@@ -44,7 +44,7 @@ class Leg:
 
     def decode(self, manner: Manner) -> Decoded:
         db, segment, frames = self.db, self.db.graph.segment_frames, self.stop - self.start
-        edges = np.arange(-(-frames // segment) + 1) * segment
+        edges = step_edges(db, frames)
         moments = self._moments()
         tracked = [replace(one, wanted=self._later(one.wanted)) for one in self.tracked]
         tracked = [self._yielding(one, moments) if one.yields else one for one in tracked]
@@ -102,7 +102,7 @@ class Leg:
         """With nowhere to go, the speed goes evenly from one clip's to the next key's."""
         fps = self.db.fps
         known = [
-            (0.0, float(np.hypot(*one.beat.fixed.velocity(-1, fps)[:2])))
+            (0.0, one.beat.fixed.speed(-1, fps))
             for one in self.stops
             if one.beat.fixed and one.after == self.start
         ]
@@ -143,7 +143,7 @@ class Leg:
 def _guide(track: Floats) -> tuple[Guide, Floats]:
     """The line that the track draws, and how far along it each frame is."""
     places = ground.planar(track)
-    along = np.concatenate([[0], np.cumsum(np.abs(np.diff(places)))])
+    along = lengths_along(places)
     if along[-1] < 0.02:  # a body that stays still needs a line to stay at the start of
         places, along = places[0] + np.array([0, 0.02]) * np.exp(1j * track[0, 2]), 0 * along
     line = evenly(places)

@@ -10,12 +10,14 @@ import numpy as np
 
 from motiondb.database.clip_motions import sample_of
 from motiondb.database.database import Database
+from motiondb.decode.arguments import texts
 from motiondb.decode.columns import Column, places_of
-from motiondb.decode.constraint import Constraint, Demands, Tracked, straight_between, time_ranges
+from motiondb.decode.constraint import Constraint, Demands, Tracked, joint_scale, straight_between
+from motiondb.decode.fits import fit_of, lasting_runs, time_ranges
 from motiondb.decode.forcing import forced
 from motiondb.errors import require_type
 from motiondb.joins.stitched import Stitched
-from motiondb.motion import ground, signals
+from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.pose_features import feature_joints
@@ -36,7 +38,6 @@ GROUPS = {
     "trunk": ["pelvis", "chest", "head"],
 }
 # For an adult, in metres and seconds.
-NOTICEABLE_METRES, STIFFNESS = 0.06, 20.0  # a step in which every joint is that far off costs this
 MISS_METRES, MISS_SECONDS = 0.15, 0.3
 TRAVEL_SECONDS = 0.25  # a blocking pass may jump from place to place
 ROWS_A_SECOND = 15  # that a plan keeps, to fit to
@@ -52,16 +53,13 @@ class Like(Constraint):
     def __init__(self, motion: Motion, *, joints: Sequence[str] = ()) -> None:
         require_type(motion, Motion, "Read one with load.")
         require_length(motion.seconds)
-        self.motion, self.joints = motion, [joints] if isinstance(joints, str) else list(joints)
+        self.motion, self.joints = motion, texts("a joint", joints)
         self._on = lru_cache(maxsize=1)(self._retargeted)
 
     def demands(self, db: Database) -> Demands:
+        """The joints' places in metres from the ground root over time, and any travel."""
         take, joints = self._on(db), self._joints(db.skeleton)
-        scale = (
-            NOTICEABLE_METRES
-            * body_size(db.skeleton, take.poses)
-            * (len(joints) / STIFFNESS) ** 0.5
-        )
+        scale = joint_scale(body_size(db.skeleton, take.poses), len(joints))
         times = np.arange(len(take)) / db.fps
         sheet = places_of(db, *joints)
         tracked = [
@@ -74,6 +72,7 @@ class Like(Constraint):
         return Demands(len(take) / db.fps, tuple(tracked), travel=travel)
 
     def recorded(self, plan: Plan) -> Plan:
+        """`plan` with the joints' places among its `curves`, if it is to be fitted to them."""
         if not plan.fit:
             return plan
         db = plan.database
@@ -90,6 +89,7 @@ class Like(Constraint):
         return replace(plan, curves=(*plan.curves, *curves))
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
+        """The joints' RMS distance from those of the motion, and that of its travel, in cm."""
         take, joints = self._on(db), self._joints(db.skeleton)
         count, fits = min(len(take), len(result.motion)), []
         if joints:
@@ -99,34 +99,16 @@ class Like(Constraint):
             )
             errors, size = np.sqrt((apart**2).mean(axis=1)), body_size(db.skeleton, poses)
             misses = []
-            if far := signals.runs(
-                signals.lasting(errors > MISS_METRES * size, MISS_SECONDS * db.fps)
-            ):
+            if far := lasting_runs(errors > MISS_METRES * size, MISS_SECONDS * db.fps):
                 worst = db.skeleton.names[joints[int(apart[errors.argmax()].argmax())]]
                 misses.append(
                     f"at {time_ranges(far, db.fps)} it is up to {100 * errors.max():.0f} cm "
                     f"from the motion, most at {worst}: the capture has no such movement."
                 )
-            fits.append(
-                Fit(
-                    "like",
-                    "cm",
-                    100 * float(errors.mean()),
-                    100 * float(errors.max()),
-                    tuple(misses),
-                )
-            )
+            fits.append(fit_of("like", "cm", 100 * errors, misses))
         if self._travels and not (result.plan and result.plan.path):
             away = 100 * rot.length(result.track[:count, :2] - take.track[:count, :2])
-            fits.append(
-                Fit(
-                    "like travel",
-                    "cm",
-                    float(away.mean()),
-                    float(away.max()),
-                    tuple(forced(result, db)),
-                )
-            )
+            fits.append(fit_of("like travel", "cm", away, forced(result, db)))
         return fits
 
     @property

@@ -17,7 +17,7 @@ from motiondb.decode.keys import Key
 from motiondb.decode.pacing import paced, route_of
 from motiondb.decode.search import Manner
 from motiondb.decode.tolerance import Tolerance
-from motiondb.errors import MotiondbError, require_between, require_type
+from motiondb.errors import MotiondbError, require_number, require_type
 from motiondb.joins.stitched import Stitched
 from motiondb.joins.stitcher import keep_ready, stitch_explained
 from motiondb.plan.plan import JoinSettings, Plan
@@ -48,6 +48,7 @@ def query(
         db, constraints, seconds=seconds, greedy=greedy, fit=fit, seed=seed
     )
     if limits:
+        limits.warn_of_idle(plan.fits)
         limits.require(plan.fits)
     keep_ready(plan, result.motion)
     return plan
@@ -90,7 +91,7 @@ class Request:
                 "Make one with FollowPath, Key or the like, and give each as its own argument.",
             )
         if seconds is not None:
-            require_between("the length", seconds, 1 / db.fps, MAX_SECONDS, "seconds")
+            require_number("the length", seconds, 1 / db.fps, MAX_SECONDS, "seconds")
         constraints = _named(constraints)
         demands = paced(Demands.merged([constraint.demands(db) for constraint in constraints]))
         if seconds is None and not (demands.path or demands.seconds or demands.beats):
@@ -154,7 +155,7 @@ def _require_playable(db: Database, demands: Demands) -> None:
             raise MotiondbError(
                 f"{beat.name} is along a path, but there is none. Give one, or a place."
             )
-    elif not moves(db, 1e-3):
+    elif not moves(db):
         cause = "the path cannot be walked, as nothing in the capture moves."
         raise MotiondbError(f"{cause} Build the database from clips that travel.")
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from motiondb.decode import remembered
+from motiondb.decode import floor_places, remembered
 from motiondb.decode.assessing import APPROVED
 from motiondb.decode.beats import Beat, Fixed
 from motiondb.decode.constraint import Constraint
@@ -19,14 +19,14 @@ from motiondb.decode.search import Manner
 from motiondb.decode.tags import Tags
 from motiondb.decode.takes import source_frames
 from motiondb.decode.timing import LEAST_GAP_SECONDS
-from motiondb.errors import MotiondbError, require_type
+from motiondb.errors import MotiondbError, require_number, require_type
 from motiondb.joins.marking import metres_along
 from motiondb.joins.playing import as_source
 from motiondb.joins.stitched import Stitched
 from motiondb.joins.stitcher import stitch_explained
 from motiondb.kernels import Bools
 from motiondb.motion import ground, signals
-from motiondb.plan.hits import Hit, Mark
+from motiondb.plan.hits import Hit, Mark, Reach
 from motiondb.plan.plan import LIVE, Piece, Plan
 
 LEAST_SECONDS = 0.3
@@ -52,6 +52,9 @@ def redo_request(
     plan: Plan, start: float, stop: float, constraints: Sequence[Constraint], *, fit: bool
 ) -> Request:
     require_type(plan, Plan, "Read one with load_plan.")
+    start, stop = (
+        require_number("a second to redo", end, -np.inf, np.inf) for end in (start, stop)
+    )
     if any(isinstance(one, FollowPath) for one in constraints):
         raise MotiondbError("a part that is redone keeps its path. To change its way, give keys.")
     result = stitch_explained([plan])
@@ -162,9 +165,7 @@ def _kept(result: Stitched, approved: Bools) -> Iterator[Beat]:
     for start, stop in signals.runs(approved):
         name, time = f"{APPROVED} from {start / motion.fps:.2f} s", start / motion.fps
         pelvis, hips = ground.stance(motion[start : start + 1])
-        first, second = (
-            ground.points_of(pelvis)[0] @ motion.skeleton.space.ground_matrix.T
-        ).tolist()
+        place = floor_places.outside(motion.skeleton.space, pelvis[0])
         piece = Piece("approved", time, stop / motion.fps, kept=True, origin="earlier")
         yield Beat(
             name,
@@ -173,7 +174,7 @@ def _kept(result: Stitched, approved: Bools) -> Iterator[Beat]:
             facing=float(take.track[start, 2]),
             fixed=Fixed(piece, take[start:stop]),
             floor=result.floor,
-            hits=(Mark(name, 0, (first, second), float(np.degrees(hips[0]))),),
+            hits=(Mark(name, 0, place, float(np.degrees(hips[0]))),),
         )
 
 
@@ -206,7 +207,7 @@ def _as_before(beat: Beat, plan: Plan) -> bool:
     """Whether the old track still serves it."""
     time = round(beat.times[0], 2) if beat.times else None
     old = {replace(hit, name="", time=round(hit.time, 2)) for hit in (*plan.marks, *plan.reaches)}
-    placed = (hit for hit in beat.hits if hasattr(hit, "place") or hasattr(hit, "position"))
+    placed = (hit for hit in beat.hits if isinstance(hit, Mark | Reach))
     return beat.fixed is None and all(
         replace(hit, name="", time=time or 0) in old for hit in placed
     )

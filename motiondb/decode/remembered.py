@@ -14,9 +14,8 @@ from motiondb.decode.follow_curves import FollowCurves
 from motiondb.decode.follow_path import FollowPath
 from motiondb.decode.key_sources import Found
 from motiondb.decode.keys import Key, posed
-from motiondb.decode.tags import Tags
+from motiondb.decode.tags import Tags, metres_walked
 from motiondb.decode.video.follow_keypoints import FollowKeypoints
-from motiondb.joins.marking import metres_along
 from motiondb.joins.stitched import Stitched
 from motiondb.plan.hits import Hit, Mark, Reach
 from motiondb.plan.plan import Plan
@@ -35,10 +34,9 @@ def curves_of(plan: Plan) -> Iterator[Constraint]:
     if (video := plan.keypoints) is not None:
         yield FollowKeypoints(video.keypoints())
         for name in video.curves:
-            for own in [one for one in curves if (one.channel, one.times) == (name, video.times)][
-                -1:
-            ]:
-                curves.remove(own)
+            own = [one for one in curves if (one.channel, one.times) == (name, video.times)]
+            if own:
+                curves.remove(own[-1])
     for times, same in groupby(curves, lambda curve: curve.times):
         yield FollowCurves(times, {curve.channel: curve.numbers for curve in same})
 
@@ -48,8 +46,7 @@ def rules_of(plan: Plan, result: Stitched) -> Iterator[Constraint]:
     for rule in plan.rules:
         first, last = (*rule.numbers, 0, 0)[:2]
         if rule.kind == "tags along" and plan.path:
-            marks = plan.path.guide(plan.database.skeleton.space).marks
-            metres = np.interp(metres_along(plan, result.spliced), marks, plan.path.marks)
+            metres = metres_walked(plan, result)
             first, last = np.searchsorted(metres, [first, last]) / result.motion.fps
         if rule.kind.startswith("tags"):
             if rule.kind == "tags" or first < last:

@@ -15,6 +15,7 @@ from motiondb.plan.targets import MAX_SECONDS, Guide, PathTarget
 
 ROUNDING_SECONDS = 0.16  # a corner is rounded over the distance that this much time covers
 ROUNDING_METRES = (0.15, 0.8)
+SAME_END_METRES = 0.02  # a result that ends this near the guide's end has walked all of it
 CHANGING_METRES = 0.5  # about how far a change of pace takes
 RETURNING = 1.5  # m/s² at which the usual pace comes back, once a speed is no longer asked for
 BRAKING_SECONDS = 0.4  # how long before a corner the pace begins to drop
@@ -38,6 +39,11 @@ class Route:
     @cached_property
     def guide(self) -> Guide:
         return self.path.guide(self.space)
+
+    def ending_at(self, along: float) -> PathTarget:
+        """The path of a result that ends this many metres along the guide."""
+        whole = abs(along - self.guide.length) < SAME_END_METRES
+        return replace(self.path, reach=None if whole else round(along, 4))
 
     def metres(self, along: Floats) -> Floats:
         """Along the path as it was given, from metres along the guide."""

@@ -8,17 +8,17 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.decode import strides
+from motiondb.decode.columns import size_of
 from motiondb.decode.constraint import Demands
 from motiondb.decode.lattices import TEMPO_RANGE
 from motiondb.decode.pacing import pace_limits, speed_range, usual_pace
 from motiondb.decode.route import Route
-from motiondb.decode.stops import STANDING, Stop
+from motiondb.decode.stops import STOPPED_SPEED, Stop
 from motiondb.decode.strides import End
 from motiondb.decode.wayfinding import Floor, curving, length_of
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
-from motiondb.motion.rig import body_size
 
 CLEARANCE_METRES = 0.4  # for an adult: half its width, and room to cut a corner
 OFF_PATH_METRES = 0.6
@@ -30,16 +30,11 @@ class Scene:
     def __init__(
         self, db: Database, demands: Demands, route: Route | None, seconds: float | None
     ) -> None:
-        self.db, self.fps, self.demands, self.route, self.seconds = (
-            db,
-            db.fps,
-            demands,
-            route,
-            seconds,
-        )
+        self.db, self.fps, self.demands = db, db.fps, demands
+        self.route, self.seconds = route, seconds
         self.pace = route.pace if route else usual_pace(db, demands.allowed)
         self.fastest = speed_range(db, demands.tempo)[1]
-        clearance = CLEARANCE_METRES * body_size(db.skeleton, db.take(0, 1).poses)
+        clearance = CLEARANCE_METRES * size_of(db)
         self.floor = Floor(demands.obstacles, db.skeleton.space, clearance)
         timed = route is not None and bool(route.path.times or demands.speed)
         self.scripted = timed or demands.travel is not None  # so beats cannot change the travel
@@ -132,6 +127,8 @@ class Scene:
         db, allowed = self.db, self.demands.allowed
         if allowed is None or not len(speeds := db.travel_speeds(allowed)):
             return 0.0
-        if signals.lasting(allowed & (db.speeds < STANDING / 2), WAITING_SECONDS * db.fps).any():
+        if signals.lasting(
+            allowed & (db.speeds < STOPPED_SPEED / 2), WAITING_SECONDS * db.fps
+        ).any():
             return 0.0
         return float(np.percentile(speeds, 15)) * (self.demands.tempo or TEMPO_RANGE)[0]

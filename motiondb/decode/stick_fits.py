@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from motiondb.database.coverage import lacking
-from motiondb.decode.constraint import time_ranges
+from motiondb.decode.fits import fit_of, lasting_runs, time_ranges
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import ground, signals
@@ -37,9 +37,7 @@ def stick_fits(result: Stitched, plan: Plan) -> Iterator[Fit]:
     if (settled := free & _steady(wanted, STEADY_SPEED * size, fps)).any():
         limits = np.maximum(MISSED_SPEED * size, MISSED_SHARE * np.abs(wanted))
         misses = []
-        if missed := signals.runs(
-            signals.lasting(settled & (errors > limits), MISSED_SECONDS * fps)
-        ):
+        if missed := lasting_runs(settled & (errors > limits), MISSED_SECONDS * fps):
             own = slice(*max(missed, key=lambda run: errors[slice(*run)].sum()))
             speed, reached = np.abs(wanted[own]).mean(), np.hypot(*moves[own].T).mean()
             lack = lacking(db, np.tile([0, speed, 0], (round(fps), 1)))
@@ -50,21 +48,19 @@ def stick_fits(result: Stitched, plan: Plan) -> Iterator[Fit]:
                 f"at {time_ranges(missed, fps)} the stick is not kept to, as where {speed:.2f} m/s "
                 f"is asked for and {reached:.2f} reached: {cause}."
             )
-        yield _fit("velocity", "m/s", errors[settled], misses)
+        yield fit_of("velocity", "m/s", errors[settled], misses)
 
     if stick.facings is not None:
         facings = np.radians(np.array([*stick.facings, None], float))[rows]
         aims = np.where(np.isnan(facings), 0, np.exp(1j * np.nan_to_num(facings)))
         errors = np.abs(np.angle(aims * np.exp(-1j * track[:, 2]), deg=True))
         if (settled := free & (aims != 0) & _steady(aims, np.radians(STEADY_DEGREES), fps)).any():
-            missed = signals.runs(
-                signals.lasting(settled & (errors > MISSED_DEGREES), MISSED_SECONDS * fps)
-            )
+            missed = lasting_runs(settled & (errors > MISSED_DEGREES), MISSED_SECONDS * fps)
             miss = (
                 f"at {time_ranges(missed, fps)} the body does not face as asked: the capture has "
                 "no travel in that direction at that speed, and the velocity comes first."
             )
-            yield _fit("facing", "degrees", errors[settled], [miss] * bool(missed))
+            yield fit_of("facing", "degrees", errors[settled], [miss] * bool(missed))
 
 
 def response_seconds(result: Stitched, plan: Plan) -> float | None:
@@ -103,7 +99,3 @@ def _steady(values: ground.Planar, within: float, fps: float) -> Bools:
     for seconds in np.linspace(-SETTLING_SECONDS, 2 * SMOOTHING_SECONDS, 20):
         steady &= np.abs(values.take(frames + round(seconds * fps), mode="clip") - values) < within
     return steady
-
-
-def _fit(name: str, unit: str, errors: Floats, misses: list[str]) -> Fit:
-    return Fit(name, unit, float(errors.mean()), float(errors.max()), tuple(misses))

@@ -12,7 +12,7 @@ from motiondb.decode.strides import End
 from motiondb.kernels import Floats
 from motiondb.motion import ground
 
-STANDING = 0.3  # m/s
+STOPPED_SPEED = 0.3  # m/s; a body that is slower at a stop is planned as standing
 
 Choices = Mapping[tuple[str, int], int]  # for a kind of choice and a beat, which option
 
@@ -42,10 +42,10 @@ class Stop:
     def own_speed(self, fps: float) -> float | None:
         """What its key, clip or pose says of the speed that it begins at."""
         if self.beat.fixed:
-            speed: float | None = float(np.hypot(*self.beat.fixed.velocity(0, fps)[:2]))
+            speed: float | None = self.beat.fixed.speed(0, fps)
         else:
             speed = self.beat.usual_speed if self.speed is None else self.speed
-        return 0.0 if speed is not None and speed < STANDING else speed
+        return 0.0 if speed is not None and speed < STOPPED_SPEED else speed
 
     def end(self, side: int, fps: float) -> End:
         """How it is entered (0) or left (-1)."""
@@ -56,7 +56,7 @@ class Stop:
         speed = float(np.hypot(left, ahead))
         own = (
             End(self.place, self.facing, 0.0)
-            if speed < STANDING
+            if speed < STOPPED_SPEED
             else End(self.place, self.facing, speed, float(np.arctan2(left, ahead)), float(turn))
         )
         if side == 0:

@@ -17,6 +17,7 @@ TURN_SECONDS = {WIDE: 0.7, TIGHT: 0.3}  # the pace times this is the radius of a
 RAMP_SECONDS = 1.3  # to set off or to stop
 LEAST_PACE, IDLE_PACE = 0.55, 0.8  # below this share of the usual pace, wait, and then go at this
 PIVOTING_METRES = 1.5
+ROUNDING_METRES = 0.12  # over which a way's corners are blurred
 NEAR_METRES = 0.25  # no nearer goal has a direction
 
 
@@ -86,7 +87,7 @@ def stride(
             radius = TURN_SECONDS[style] * max(length * fps / frames, IDLE_PACE * pace)
             corners = curving(corners, start.direction, goal.direction, radius)
         line = evenly(corners)
-        line = ground.planar(signals.smooth(ground.points_of(line), 0.12 / SPACING))
+        line = ground.planar(signals.smooth(ground.points_of(line), ROUNDING_METRES / SPACING))
         marks = np.concatenate([[0], np.cumsum(np.abs(np.diff(line)) + 1e-12)])
         covered = progress(marks[-1], frames, fps, (start.speed, goal.speed), pace)
         places = np.interp(covered, marks, line)
@@ -127,15 +128,8 @@ def _turning(
     fps: float,
 ) -> Floats:
     """From one facing to the other. With `travel`, the body faces that way in between."""
-    known = [end.facing for end in (start, goal) if end.facing is not None]
-    first = (
-        start.facing
-        if start.facing is not None
-        else ahead
-        if travel is not None
-        else next(iter([*known, ahead]))
-    )
-    first = first or 0.0
+    facings = start.facing, goal.facing if travel is None else None, ahead
+    first = next((facing for facing in facings if facing is not None), 0.0)
     last = goal.facing if goal.facing is not None else first if ahead is None else ahead
     seconds = (len(places) - 1) / fps
     times = np.linspace(0, seconds, len(places))

@@ -8,9 +8,11 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.database.tag_expressions import frames_tagged, words_of
+from motiondb.decode.arguments import numbers
 from motiondb.decode.conduct import only
-from motiondb.decode.constraint import Constraint, Demands, time_ranges
-from motiondb.errors import MotiondbError
+from motiondb.decode.constraint import Constraint, Demands
+from motiondb.decode.fits import share_fit, time_ranges
+from motiondb.errors import MotiondbError, require_type
 from motiondb.joins.marking import metres_along
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools, Floats
@@ -36,22 +38,20 @@ class Tags(Constraint):
         times: tuple[float, float] | None = None,
         along: tuple[float, float] | None = None,
     ) -> None:
-        if times and along:
+        require_type(expression, str, 'Give an expression like "walk and not turn".')
+        if times is not None and along is not None:
             raise MotiondbError("tags are given both times and metres. Leave one of them out.")
-        self.range, self.by_metres = times or along, bool(along)
-        if self.range and not 0 <= self.range[0] < self.range[1]:
-            cause = (
-                f"the range of the tags '{expression}' is {self.range[0]:g} to {self.range[1]:g}."
-            )
-            raise MotiondbError(f"{cause} Give a start of 0 or more, and a later stop.")
+        self.by_metres = along is not None
+        self.range = _range_of(expression, along if self.by_metres else times)
         self.expression = " ".join(expression.split())
         words_of(expression)  # refuses one that is too long
 
     def frames(self, db: Database) -> Bools:
-        """Which frames of the database fit."""
+        """(frames of `db`,): true where the tags fit the expression."""
         return frames_tagged(db, self.expression)
 
     def demands(self, db: Database) -> Demands:
+        """The frames of `db` that may play, and within a range their usual pace in m/s."""
         allowed = well_inside(db, self.frames(db))
         if not signals.lasting(allowed & db.sound, db.graph.segment_frames + 1).any():
             cause = f"no stretch of the capture fits the tags '{self.expression}'."
@@ -70,19 +70,20 @@ class Tags(Constraint):
         return Demands(tracked=(tracked,), timed_paces=((*self.range, pace),))
 
     def scaled(self, factor: float) -> Tags:
+        """With any range of metres times `factor`."""
         if self.range is None or not self.by_metres:
             return self
         return Tags(self.expression, along=(self.range[0] * factor, self.range[1] * factor))
 
     def recorded(self, plan: Plan) -> Plan:
+        """`plan` with this among its `rules`."""
         rule = Rule("tags", self.expression)
         if self.range is not None:
-            rule = Rule(
-                "tags along" if self.by_metres else "tags at", self.expression, tuple(self.range)
-            )
+            rule = Rule("tags along" if self.by_metres else "tags at", self.expression, self.range)
         return replace(plan, rules=(*plan.rules, rule))
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
+        """The percentage of the result's frames that lack the tags where they are asked for."""
         if (plan := result.plan) is None:
             return []
         played = plan.frames()
@@ -90,16 +91,14 @@ class Tags(Constraint):
         if self.range is not None:
             at = np.arange(len(played)) / db.fps
             if self.by_metres and plan.path:
-                along = metres_along(plan, result.spliced)
-                at = np.interp(along, plan.path.guide(db.skeleton.space).marks, plan.path.marks)
+                at = metres_walked(plan, result)
             outside &= self._holds(at, leeway=3)
             name = f"tags {self.range[0]:.4g}-{self.range[1]:.4g} {'m' if self.by_metres else 's'}"
         miss = (
             f"at {time_ranges(signals.runs(outside), db.fps)} frames outside '{self.expression}' "
             "play, as those within it do not lead on to each other."
         )
-        share = 100 * float(outside.mean())
-        return [Fit(name, "% of frames", share, share, (miss,) if share else ())]
+        return [share_fit(name, outside, miss)]
 
     def _holds(self, at: Floats, leeway: float = 1) -> Bools:
         """Within the range, less the room for a transition at each end."""
@@ -108,6 +107,24 @@ class Tags(Constraint):
             leeway * (CHANGE_METRES if self.by_metres else CHANGE_SECONDS), 0.4 * (stop - start)
         )
         return (at >= start + room * (start > 0)) & (at <= stop - room)
+
+
+def _range_of(expression: str, given: object) -> tuple[float, float] | None:
+    if given is None:
+        return None
+    name = f"the range of the tags '{expression}'"
+    ends = numbers(name, given).ravel().tolist()
+    if len(ends) != 2 or not 0 <= ends[0] < ends[1]:
+        cause = f"{name} is {' to '.join(f'{end:g}' for end in ends) or 'empty'}."
+        raise MotiondbError(f"{cause} Give a start of 0 or more, and a later stop.")
+    return ends[0], ends[1]
+
+
+def metres_walked(plan: Plan, result: Stitched) -> Floats:
+    """For each frame, how far along the plan's path it is, as that was given."""
+    assert plan.path is not None
+    guide = plan.path.guide(plan.database.skeleton.space)
+    return np.interp(metres_along(plan, result.spliced), guide.marks, plan.path.marks)
 
 
 def well_inside(db: Database, frames: Bools) -> Bools:

@@ -10,7 +10,12 @@ from motiondb.database.database import Database
 from motiondb.decode.constraint import Constraint
 from motiondb.decode.querying import Request
 from motiondb.decode.search import Manner
-from motiondb.errors import held_warnings, require_between, warn
+from motiondb.errors import (
+    MotiondbError,
+    held_warnings,
+    require_number,
+    warn,
+)
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools, Ints
 from motiondb.motion import signals
@@ -31,17 +36,18 @@ def takes(
     fit: bool = False,
     seed: int = 0,
 ) -> list[Plan]:
-    """As `query`, `count` times over from different capture, with the best first."""
+    """`count` plans like that of `query`, each from different capture, with the best first."""
     request = Request.of(db, constraints, seconds, fit)
     return [plan for plan, _ in takes_explained(request, count, Manner(seed=seed))]
 
 
 def takes_explained(request: Request, count: int, manner: Manner) -> list[tuple[Plan, Stitched]]:
     """They are ranked by how many things they miss, and then by their cost."""
-    require_between("the number of takes", count, 1, MOST_TAKES)
+    if require_number("the number of takes", count, 1, MOST_TAKES) % 1:
+        raise MotiondbError(f"the number of takes is {count}. Give a whole number.")
     db, found = request.db, []
     used: list[Bools] = []
-    for seed in np.random.SeedSequence(manner.seed or 0).generate_state(count).tolist():
+    for seed in np.random.SeedSequence(manner.seed or 0).generate_state(int(count)).tolist():
         near = np.sum(
             [signals.widened(one, round(BESIDE_SECONDS * db.fps)) for one in used], axis=0
         )

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from motiondb.decode.columns import BLOCK_FRAMES, EVERY, Frames
+from motiondb.decode.columns import BLOCK_FRAMES, EVERY, Frames, thinned
 from motiondb.decode.constraint import Tracked
 from motiondb.decode.problem import Lattice, Moment, Tracking
 from motiondb.kernels import Floats, dense
@@ -43,10 +43,11 @@ def tracking_of(
     count = len(lattice.limits)
     values, wanted, weights = sampled(tracked, times, among, count)
     # It is of the whole database, so that narrowing does not change what a sequence costs.
-    polled = range(size or count)[:: -(-(size or count) // POLLED_FRAMES)]
+    polled = thinned(size or count, POLLED_FRAMES)
+    polled_count = len(range(size or count)[polled])
 
     def least_misses(part: Sequence[Tracked]) -> Floats:
-        return _least_misses(*sampled(part, times, slice(None, None, polled.step), len(polled)))
+        return _least_misses(*sampled(part, times, polled, polled_count))
 
     if first and any(poses := [one.is_pose and not one.is_rate for one in tracked]):
         own = [one for one, is_pose in zip(tracked, poses, strict=True) if is_pose]

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from motiondb.decode import floor_places
 from motiondb.kernels import Floats
 from motiondb.motion import ground
 from motiondb.motion.space import Space
@@ -21,9 +22,7 @@ class Floor:
 
     def __init__(self, obstacles: Sequence[Obstacle], space: Space, clearance: float) -> None:
         self.obstacles, self.clearance = obstacles, clearance
-        self._corners = [
-            ground.planar(np.array(one.points) @ space.ground_matrix) for one in obstacles
-        ]
+        self._corners = [floor_places.inside(space, one.points) for one in obstacles]
 
     def gaps(self, places: ground.Planar) -> Floats:
         """(obstacles, places): metres outside each, or less than 0 inside."""
@@ -100,9 +99,14 @@ def length_of(corners: ground.Planar) -> float:
     return float(np.abs(np.diff(corners)).sum())
 
 
+def lengths_along(corners: ground.Planar) -> Floats:
+    """The metres from the first to each."""
+    return np.cumsum(np.abs(np.diff(corners, prepend=corners[0])))
+
+
 def evenly(corners: ground.Planar) -> ground.Planar:
     """Points about SPACING apart along straight lines between these."""
-    marks = np.concatenate([[0], np.cumsum(np.abs(np.diff(corners)))])
+    marks = lengths_along(corners)
     return np.interp(np.linspace(0, marks[-1], round(marks[-1] / SPACING) + 2), marks, corners)
 
 
@@ -116,9 +120,8 @@ def curving(
         if leaving is not None:
             head = _turn(corners[0], leaving, between[1], radius)
         if arriving is not None:
-            tail = _turn(corners[-1], arriving + np.pi, [head[-1], *corners[1:-1]][-1], radius)[
-                ::-1
-            ]
+            before = [head[-1], *corners[1:-1]][-1]
+            tail = _turn(corners[-1], arriving + np.pi, before, radius)[::-1]
     return np.concatenate([head, corners[1:-1], tail])
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pickle
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
@@ -11,7 +12,7 @@ from pathlib import Path
 from motiondb.database.clip import Clip
 from motiondb.database.database import Database
 from motiondb.database.feature_set import Features
-from motiondb.errors import require_between, require_type, warn
+from motiondb.errors import MotiondbError, require_number, require_type, warn
 from motiondb.files import PathLike
 from motiondb.formats.bodies import load_body
 from motiondb.formats.rig_file import given_rig
@@ -66,9 +67,19 @@ def build(
     the folder `scratch` (default: the current one), under the same paths as this process does.
     """
     if fps is not None:
-        require_between("the frame rate", fps, 10, 240, "frames/s")
+        require_number("the frame rate", fps, 10, 240, "frames/s")
     if jobs is not None:
-        require_between("the number of jobs", jobs, 1, 1024)
+        require_number("the number of jobs", jobs, 1, 1024)
+    if update is not None:
+        require_type(update, Database, "Open the one to update with open_database.")
+    body_file = None if isinstance(skeleton, Motion) else skeleton
+    for name, path in (("skeleton", body_file), ("labels", labels), ("scratch", scratch)):
+        if not isinstance(path, str | os.PathLike | None):
+            raise MotiondbError(f"{name} is of type {type(path).__name__}. Give a path.")
+    if scheduler is not None:
+        require_type(scheduler, str, "Give the scheduler's address, like tcp://HOST:8786.")
+    if not (progress is None or callable(progress)):
+        raise MotiondbError("progress cannot be called. Give a function of (stage, done, size).")
     features = Features() if features is None else features
     require_type(features, Features, "Give one like Features(joints=['left_ankle', 'head']).")
     given, files = given_rig(units, up, rig), find_files(sources)

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from motiondb.database.database import Clip
-from motiondb.errors import MotiondbError
+from motiondb.errors import MotiondbError, in_file
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import contacts, cycles, faults, posture, signals, tagging
 from motiondb.motion.levelling import levelled
@@ -65,12 +65,10 @@ class _Cleaned:
 
 def prepare(source: Source, labels: Sequence[Label], target: Target) -> list[Prepared]:
     """The source cleaned and on the target; and its mirror image if that is asked for."""
-    try:
+    with in_file(source.path):
         cleaned = _cleaned(source, labels, target)
         sides = [False, True] if target.symmetry else [False]
         return [_prepared(source, labels, target, cleaned, mirrored) for mirrored in sides]
-    except MotiondbError as error:
-        raise MotiondbError(str(error), source.path) from None
 
 
 def _cleaned(source: Source, labels: Sequence[Label], target: Target) -> _Cleaned:
@@ -174,11 +172,9 @@ def _prepared(
 def resting_joint(label: Label, source: Source, body: Motion) -> int:
     """The joint of `body` that a label's contact means, by a name or role of either skeleton."""
     own, name = source.motion.skeleton, label.contact
-    try:
+    with in_file(label.where):
         if name in own.names:
             name = next(
                 (role for role, joint in own.roles.items() if own.names[joint] == name), name
             )
         return body.skeleton.joint(name)
-    except MotiondbError as error:
-        raise MotiondbError(f"{label.where}: {error}") from None

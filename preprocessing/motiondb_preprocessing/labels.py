@@ -33,8 +33,10 @@ class Label:
     def range(self, frames: int) -> slice:
         start, stop, _ = slice(*self.frames).indices(frames)
         if start >= stop:
-            cause = f"{self.where}: the clip has no frames in that range."
-            raise MotiondbError(f"{cause} Give a start and a later stop within 0:{frames}.")
+            cause = "the clip has no frames in that range."
+            raise MotiondbError(
+                f"{cause} Give a start and a later stop within 0:{frames}.", self.where
+            )
         return slice(start, stop)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from motiondb.decode.columns import thinned
 from motiondb.decode.video.comparing import HEADINGS, TURN, Comparer, softest
 from motiondb.decode.video.examples import Examples
 from motiondb.decode.video.figure import Figure
@@ -24,9 +25,9 @@ AWAY_COST = 0.15  # for each key frame with its back to the camera, which settle
 SWAP_COST, SWAPPED_COST = 2.5, 1.0  # of a swap's beginning or end, and of each key frame in it
 
 
-def rough_scale(marks: Marks, examples: Examples) -> float:
+def _rough_scale(marks: Marks, examples: Examples) -> float:
     """Pixels in a metre, as the marks are usually spread about as widely as the examples are."""
-    some = marks[:: -(-len(marks) // (4 * POLLED_FRAMES))]
+    some = marks[thinned(len(marks), 4 * POLLED_FRAMES)]
     weights, places = some.confidence[:, None], examples.places[:POLLED_EXAMPLES]
     own = (some.confidence * rot.length(centred(some.points, some.confidence)) ** 2).sum(axis=1)
     flat = centred(places[None], weights) ** 2 @ [0.5, 1, 0.5]
@@ -38,7 +39,7 @@ def rough_scale(marks: Marks, examples: Examples) -> float:
 
 def camera_for(marks: Marks, figure: Figure, examples: Examples) -> tuple[float, float]:
     """The pixels in a metre and the pitch at which the examples are most like the marks."""
-    scale = rough_scale(marks, examples)
+    scale = _rough_scale(marks, examples)
     marks = marks[np.unique(np.linspace(0, len(marks) - 1, POLLED_FRAMES).astype(int))]
     places = examples.places[:POLLED_EXAMPLES]
     comparers = [Comparer(figure, places, examples.size, pitch) for pitch in PITCHES]

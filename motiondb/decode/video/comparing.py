@@ -9,6 +9,7 @@ import numpy as np
 from motiondb.decode.video.figure import Figure
 from motiondb.decode.video.marks import Marks, centred
 from motiondb.kernels import Floats, Ints
+from motiondb.motion import rotations as rot
 from motiondb.plan.view import View
 
 HEADINGS = 24
@@ -23,9 +24,7 @@ BLOCK_FRAMES = 8
 
 def turned(places: Floats, headings: Floats | float) -> Floats:
     """(..., joints, 3) turned to the left about the up axis, by radians (...)."""
-    cos, sin = (np.asarray(own(headings))[..., None] for own in (np.cos, np.sin))
-    x, y, z = np.moveaxis(places, -1, 0)
-    return np.stack(np.broadcast_arrays(cos * x + sin * z, y, cos * z - sin * x), axis=-1)
+    return rot.rotate(rot.yaw(headings)[..., None, :], places)
 
 
 class Comparer:
@@ -88,7 +87,7 @@ class Comparer:
 
 
 def softest(costs: Floats, axis: int | tuple[int, ...] = -1) -> Floats:
-    """The cost of any one of them being so."""
+    """The cost of any one of them being so. SciPy's `logsumexp` is slower, as is its `softmax`."""
     least = costs.min(axis=axis, keepdims=True)
     return np.squeeze(least, axis) - np.log(np.exp(np.maximum(least - costs, -60)).sum(axis=axis))
 

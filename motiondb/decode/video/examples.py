@@ -8,11 +8,10 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.decode.caching import cached
-from motiondb.decode.columns import places_at
+from motiondb.decode.columns import joints_at, size_of
 from motiondb.decode.video.figure import Figure
 from motiondb.kernels import Floats, Ints
 from motiondb.motion import rotations as rot
-from motiondb.motion.rig import body_size
 
 MOST_EXAMPLES, MOST_LOOKED_AT = 1200, 12_000  # more propose finer poses, and take longer
 STEP_SECONDS = 0.2  # that `following` spans
@@ -56,12 +55,12 @@ def examples_of(db: Database, figure: Figure) -> Examples:
 
 def _places(db: Database, figure: Figure, frames: Ints) -> Floats:
     rising, order = np.unique(frames, return_inverse=True)
-    return np.stack([*map(places_at(db, rising), figure.joints)], axis=1)[order].astype(float)
+    return joints_at(db, figure.joints, rising)[order].astype(float)
 
 
 def _spanning(db: Database) -> tuple[Ints, Floats, Floats, float]:
     """Each is the pose farthest from those before, so a rare movement has its share."""
-    size = body_size(db.skeleton, db.poses(slice(0, 1)))
+    size = size_of(db)
     frames = np.flatnonzero(db.sound) if db.sound.any() else np.arange(len(db))
     frames = frames[:: max(-(-len(frames) // MOST_LOOKED_AT), min(round(db.fps / 30), 2), 1)]
 

@@ -13,7 +13,7 @@ from motiondb.decode.follow_curves import NUDGE_DEGREES
 from motiondb.decode.video import framing, wishes
 from motiondb.decode.video.reconstruction import Reconstruction, reconstruct
 from motiondb.decode.video.timelines import spaced
-from motiondb.errors import MotiondbError, require_type
+from motiondb.errors import MotiondbError, in_file, require_type
 from motiondb.files import PathLike
 from motiondb.formats.keypoint_files import read_keypoints
 from motiondb.joins.stitched import Stitched
@@ -40,23 +40,23 @@ class FollowKeypoints(Constraint):
 
     @classmethod
     def read(cls, path: PathLike, *, fps: float | None = None) -> FollowKeypoints:
-        """From any file that `read_keypoints` takes."""
+        """From any file that `read_keypoints` takes, with `fps` frames a second of video."""
         keypoints = read_keypoints(path, fps=fps)
-        try:
+        with in_file(path):
             constraint = cls(keypoints)
-        except MotiondbError as error:
-            raise MotiondbError(str(error), path) from None
         constraint._path = path
         return constraint
 
     def reconstruction(self, db: Database) -> Reconstruction:
-        """The poses that it follows."""
+        """The 3D poses that it follows, on the skeleton of `db`."""
         return self._on(db)
 
     def demands(self, db: Database) -> Demands:
+        """The reconstructed places, angles and turning over time, and a tempo that suits them."""
         return wishes.demands_of(self._on(db), db)
 
     def recorded(self, plan: Plan) -> Plan:
+        """`plan` with the keypoints, and with the reconstructed angles among its `curves`."""
         if plan.keypoints is not None:
             raise MotiondbError("a query can follow only one video. Join the keypoints into one.")
         given = self.keypoints
@@ -73,14 +73,14 @@ class FollowKeypoints(Constraint):
         )
 
     def settled(self, plan: Plan, result: Stitched) -> Plan:
+        """`plan` with the `view` in which `result` lies on the keypoints."""
         return replace(plan, view=framing.view_of(result, self._on(plan.database)))
 
     def assess(self, result: Stitched, db: Database) -> list[Fit]:
+        """The distance in the picture from each keypoint to its joint, in cm at the body."""
         found = self._on(db)
-        return [framing.fit_of(result, found, framing.view_of(result, found))]
+        return [framing.keypoint_fit(result, found, framing.view_of(result, found))]
 
     def _reconstructed(self, db: Database) -> Reconstruction:
-        try:
+        with in_file(self._path):
             return reconstruct(self.keypoints, db)
-        except MotiondbError as error:
-            raise MotiondbError(str(error), self._path) if self._path else error from None

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from motiondb.decode.constraint import time_ranges
+from motiondb.decode.fits import cut_short, time_ranges
 from motiondb.decode.video.marks import middle
 from motiondb.decode.video.reconstruction import Reconstruction
 from motiondb.decode.video.timelines import between, blurred, spaced
@@ -49,7 +49,7 @@ def view_of(result: Stitched, found: Reconstruction) -> View:
     return replace(view, times=tuple(times[rows].tolist()), origins=tuple(map(tuple, own)))
 
 
-def fit_of(result: Stitched, found: Reconstruction, view: View) -> Fit:
+def keypoint_fit(result: Stitched, found: Reconstruction, view: View) -> Fit:
     """The distance in the picture from each mark to its joint, in cm at the body."""
     evidence, fps, times = found.evidence, result.motion.fps, found.times
     figure, marks = evidence.figure, evidence.marks
@@ -61,10 +61,8 @@ def fit_of(result: Stitched, found: Reconstruction, view: View) -> Fit:
         ends = ((times[start], times[stop - 1]) for start, stop in signals.runs(frames))
         return time_ranges(((round(a * fps), round(b * fps)) for a, b in ends), fps)
 
-    misses = []
-    if (last := times[marks.confidence.any(axis=1)][-1]) > result.motion.seconds + 0.1:
-        cause = f"the keypoints go on until {last:g} s"
-        misses.append(f"{cause}, but the result ends at {result.motion.seconds:.3g} s.")
+    last = times[marks.confidence.any(axis=1)][-1]
+    misses = cut_short("the keypoints go on", last, result.motion)
     remedy = "" if result.plan and result.plan.fit else " --fit bends the capture onto them."
     spans = np.gradient(times) if len(times) > 1 else np.full(1, np.inf)
     for limb in range(len(figure.groups)):

@@ -11,13 +11,13 @@ from motiondb.decode.video.examples import STEP_SECONDS, Examples
 from motiondb.decode.video.figure import Figure
 from motiondb.decode.video.marks import Marks
 from motiondb.kernels import Floats, Ints
+from motiondb.motion import rotations as rot
 from motiondb.progress import tell
 
 ASIDE = np.array([-1, 0, 1])  # headings that are tried beside the likeliest
 ASIDE_COST = 0.5
 MEMORY_SECONDS = 0.8  # in about this time, a pose stops telling of the next
 BLOCK_FRAMES, OVERLAP_FRAMES = 400, 10
-SOFTNESS = 1.0
 BODY_SHARE = 0.5  # how much the rest of the body counts in choosing examples for one limb
 DEPTH_METRES = 0.05  # for an adult: the doubt in a bone's depth, even where the examples agree
 CONTRARY_COST = 3.0  # of an example with a bone that points against the user's `nearer`
@@ -46,7 +46,7 @@ def propose(
         start, stop = max(first - OVERLAP_FRAMES, 0), min(first + BLOCK_FRAMES, count)
         block = slice(start, stop + OVERLAP_FRAMES)
         costs = _costs(marks[block], headings[block], comparer, figure, seen_bones)
-        totals = SOFTNESS * costs.sum(axis=0) + np.float32(ASIDE_COST) * ASIDE[:, None] ** 2
+        totals = costs.sum(axis=0) + np.float32(ASIDE_COST) * ASIDE[:, None] ** 2
         totals += _from_neighbours(marks.times[block], softest(totals, 1), examples)[:, None]
         for frame in range(first, stop):
             around, own = (headings[frame] + ASIDE) % HEADINGS, totals[frame - start]
@@ -75,7 +75,7 @@ def _costs(
         costs[:, own] = comparer.costs(marks[own], around)
         for joint in np.flatnonzero(marks.nearer[own].any(axis=0)):
             bone = bones[around, :, joint]
-            towards = bone[..., 2] / (np.linalg.norm(bone, axis=-1) + 1e-9)
+            towards = bone[..., 2] / (rot.length(bone) + 1e-9)
             against = np.clip(-3 * marks.nearer[own, joint, None, None] * towards, 0, 1)
             costs[figure.limbs[joint], own] += CONTRARY_COST * against
     return costs

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from motiondb.database.database import Database
-from motiondb.decode.follow_curves import FollowCurves
+from motiondb.decode.arguments import texts
+from motiondb.decode.follow_curves import FollowCurves, at_rate
 from motiondb.decode.video.aiming import camera_for, headings_of, sizes_of
 from motiondb.decode.video.comparing import Comparer, turned
 from motiondb.decode.video.examples import Examples, examples_of
@@ -18,7 +19,12 @@ from motiondb.decode.video.marks import Marks, middle
 from motiondb.decode.video.proposing import Proposal, propose
 from motiondb.decode.video.swaps import LEGS, flickers
 from motiondb.decode.video.timelines import between, blurred, spaced
-from motiondb.errors import MotiondbError, require_between, require_type, suggestion, warn
+from motiondb.errors import (
+    MotiondbError,
+    require_type,
+    suggestion,
+    warn,
+)
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import channels
 from motiondb.motion import rotations as rot
@@ -46,12 +52,13 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reconstruction:
-    """`places` (frames, joints, 3) are in metres with Y up, on a floor at 0, as `view` sees them.
+    """The 3D pose at each of `times`, the seconds of the key frames.
 
+    `places` (frames, joints, 3) are in metres with Y up, on a floor at 0, as `view` sees them.
     `joints` are roles or names: those that were marked, and the rest of the body as the database
     expects it. `parents` index them, with -1 for a root. `nearer` (frames, joints) is 1 where a
     joint is nearer to the camera than its parent, -1 where it is farther, and 0 for a root.
-    `swapped` tells the frames whose left and right were exchanged, in the arms, the legs or both.
+    `swapped` (frames,) is true where left and right were exchanged, in the arms, the legs or both.
     """
 
     times: Floats
@@ -67,7 +74,7 @@ class Reconstruction:
         return f"<Reconstruction: {len(self.times)} key frames of {len(self.joints)} joints>"
 
     def angles(self) -> dict[str, Floats]:
-        """Degrees for each frame, by channel, with NaN where a joint of the angle is not marked."""
+        """Degrees (frames,) by channel, with NaN where a joint of the angle is not marked."""
         figure, seen = self.evidence.figure, self.evidence.marks.confidence > 0
         skeleton, found = figure.skeleton, {}
         for name in channels.usual_channels(skeleton):
@@ -95,7 +102,7 @@ class Reconstruction:
         There is a row for each key frame, or `fps` rows a second.
         """
         curves = self.angles()
-        if columns:
+        if columns := texts("a column", columns):
             own = from_root(self, self.places).transpose(1, 2, 0)
             for joint, axis in np.ndindex(own.shape[:2]):
                 curves[f"{self.joints[joint]}.{'xyz'[axis]}"] = own[joint, axis]
@@ -106,12 +113,7 @@ class Reconstruction:
             raise MotiondbError(
                 "no limb is marked, so there is no angle. Mark both ends of a bone."
             )
-        if fps is None:
-            return FollowCurves(self.times, curves)
-        require_between("the rate of rows", fps, 0.1, 1000, "a second")
-        times = self.times[0] + np.arange(int(np.ptp(self.times) * fps + 1e-6) + 1) / fps
-        rows = {name: np.interp(times, self.times, values) for name, values in curves.items()}
-        return FollowCurves(times, rows)
+        return FollowCurves(*at_rate(self.times, curves, fps))
 
 
 def reconstruct(keypoints: Keypoints, db: Database, *, view: View | None = None) -> Reconstruction:

@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 
 from motiondb.database.database import Database
-from motiondb.decode.columns import Column, Frames, Sheet, places_at
-from motiondb.decode.constraint import Demands, Tracked, Wanted, straight_between
+from motiondb.decode.arguments import cells_of
+from motiondb.decode.columns import Column, Frames, Sheet, channels_of, joints_at
+from motiondb.decode.constraint import Demands, Tracked, Wanted, joint_scale, straight_between
 from motiondb.decode.video.comparing import ARMS_IN_WHOLE
 from motiondb.decode.video.examples import examples_of
 from motiondb.decode.video.figure import Figure
@@ -20,9 +21,7 @@ from motiondb.motion import channels
 from motiondb.motion import rotations as rot
 from motiondb.plan.targets import CurveTarget
 
-# For an adult. A step in which every joint is that far off costs this.
-NOTICEABLE_METRES, STIFFNESS = 0.06, 20.0
-ANGLE_STIFFNESS = 2.0  # likewise, with every angle noticeably off
+ANGLE_STIFFNESS = 2.0  # the cost of a step in which every angle is noticeably off
 LACKING_METRES = 0.15  # a limb that is this far from the likeliest captured pose counts half
 HEIGHT_WEIGHT = 6.0  # the pelvis carries the upper body, so its height counts as so many joints
 UNMARKED = 0.1  # how much a joint counts where the database alone has placed it
@@ -48,11 +47,11 @@ def demands_of(found: Reconstruction, db: Database) -> Demands:
     places = blurred(times, places, sure.mean(axis=1) / sure.mean(axis=1).max(), JITTER_SECONDS)
 
     def offsets(frames: Frames) -> Floats:
-        own = np.stack([*map(places_at(db, frames), figure.joints)], axis=1)
+        own = joints_at(db, figure.joints, frames)
         return _from_pelvis(own, figure.pelvis).reshape(len(own), -1)
 
     sheet, tracked = Sheet(db, ("from the pelvis", figure.joints), offsets), []
-    scale = NOTICEABLE_METRES * evidence.size * (len(figure.marked) / STIFFNESS) ** 0.5
+    scale = joint_scale(evidence.size, len(figure.marked))
     for joint, axis in np.ndindex(len(figure), 3):
         wanted = _through(times, places[:, joint, axis])
         firmness = partial(_firmness, times, weights[:, joint])
@@ -82,8 +81,7 @@ def curves_of(found: Reconstruction, rows: Ints, *, placed: bool) -> list[CurveT
         known = np.isfinite(values)
         values[known] = blurred(times[known], values[known], 1.0 * known[known], JITTER_SECONDS)
         if known[rows].any():
-            rounded = values[rows].round(2 if name.endswith("angle") else 4).tolist()
-            cells = tuple(None if np.isnan(value) else value for value in rounded)
+            cells = cells_of(name, values[rows].round(2 if name.endswith("angle") else 4))
             targets.append(CurveTarget(name, tuple(times[rows].tolist()), cells))
     return targets
 
@@ -110,13 +108,8 @@ def _leniences(apart: Floats, figure: Figure) -> Floats:
 
 def _angles(found: Reconstruction, db: Database, weights: Floats) -> list[Tracked]:
     angles, figure = found.angles(), found.evidence.figure
-    names, tracked = tuple(angles), []
-
-    def measure(frames: Frames) -> Floats:
-        return channels.measure(names, db.skeleton, places_at(db, frames), db.pace[frames])
-
-    sheet = Sheet(db, ("curves", names), measure)
-    scale = channels.OF_JOINTS["angle"].noticeable * (len(names) / ANGLE_STIFFNESS) ** 0.5
+    sheet, tracked = channels_of(db, tuple(angles)), []
+    scale = channels.OF_JOINTS["angle"].noticeable * (len(angles) / ANGLE_STIFFNESS) ** 0.5
     for column, (name, values) in enumerate(angles.items()):
         joint = figure.joints.index(db.skeleton.joint(name.rpartition(".")[0]))
         known, end = np.isfinite(values), int(np.argmax(figure.parents == joint))
