@@ -7,7 +7,7 @@ import math
 from motiondb.control.choices import LEAST_SPEED, NONE, SPEED_STEP, SPEEDS, WAYS, Choices
 from motiondb.control.mind import Rules
 from motiondb.joins.live.cast import Record, Stock
-from motiondb.joins.live.springs import clamped, length, share_in, sprung, wrapped
+from motiondb.joins.live.springs import clamped, length, share_in, sprung, sprung_on_ground, wrapped
 from motiondb.kernels import lean
 
 # For an adult, in metres, seconds and radians. A stick under SURELY is taken by its recent mean,
@@ -54,9 +54,8 @@ def follow_stick(
     mind.heading = mind.goal_heading + error
     mind.place += travel_in(mind, rules.rate, seconds)
     away = mind.velocity - mind.goal
-    z, z_rate = sprung(away.real, mind.acceleration.real, rules.rate, seconds)
-    x, x_rate = sprung(away.imag, mind.acceleration.imag, rules.rate, seconds)
-    mind.velocity, mind.acceleration = mind.goal + complex(z, x), complex(z_rate, x_rate)
+    away, mind.acceleration = sprung_on_ground(away, mind.acceleration, rules.rate, seconds)
+    mind.velocity = mind.goal + away
 
 
 @lean

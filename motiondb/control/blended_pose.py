@@ -35,15 +35,15 @@ class BlendedPose:
 
     @property
     def place(self) -> Floats:
-        """The ground root, in metres on the source's two ground axes."""
+        """(2,): the ground root, in metres on the source's two ground axes."""
         return self.skeleton.space.ground_matrix @ self.root[:2]
 
     @property
     def facing(self) -> float:
-        """Degrees, within 180 of forward."""
+        """The ground root's facing in degrees, within 180 of forward."""
         return math.degrees(ground.wrapped(self.root[2]))
 
     @staticmethod
     def as_motion(poses: Sequence[BlendedPose], fps: float) -> Motion:
-        """Poses from steps of `1 / fps`, to save or draw."""
+        """A Motion of poses from steps of `1 / fps` seconds, to save or draw."""
         return Motion.of_poses(poses, fps)

@@ -15,7 +15,7 @@ WAYS = 24  # directions of travel, from straight ahead to the left
 SPEEDS, LEAST_SPEED, SPEED_STEP = 64, 0.1, 1.08  # for an adult, each this times the one before
 
 
-class Key(NamedTuple):
+class ShelfKey(NamedTuple):
     """Tags, of which "" is everyday motion, or an action. It has a Choice for a stick that is
     released, and then one for a stick that is pushed."""
 

@@ -64,9 +64,8 @@ def choose(
         beyond = choices.stops[mind.acting, min(max(mind.stop, 0) + 1, root.last)]
         if beyond < NONE:  # a glitch, with more of the action after it
             _remember(mind, root, mind.choice, GLITCH, frame)
-            mind.jumped, mind.jumps = 1, mind.jumps + 1
             mind.stop = choices.stops[mind.acting, NONE - 1 - beyond]
-            jump(stock, root, signals, float(NONE - 1 - beyond))
+            _jump(stock, mind, root, signals, float(NONE - 1 - beyond))
             return
         mind.acting = NONE
     row, speed = mind.tags + pushed, length(played_pace(stock, signals)[0])
@@ -85,9 +84,8 @@ def choose(
     elif choices.rests[row] != NONE and (resting or _may_rest(stock, mind, root, feet, speed)):
         if not resting:
             _remember(mind, root, row, REST, frame)
-            mind.jumped, mind.jumps = 1, mind.jumps + 1
             make_query(rules, tree.features[frame], mind, root, 0.0, 0.0, query)
-            jump(stock, root, signals, float(RESTING))
+            _jump(stock, mind, root, signals, float(RESTING))
         return
     elif mind.choice != row and mind.reason not in (ACTION, GLITCH):
         reason = STICK if mind.choice - mind.choice % 2 == mind.tags else TAGS
@@ -123,15 +121,20 @@ def choose(
         first, stop = mind.skip_start, mind.skip_stop
         penalties, limit = choices.penalties[row], mind.limit
         if search_one(tree, penalties, factors, query, first, stop, limit, work, found, costs):
-            mind.jumped, mind.jumps = 1, mind.jumps + 1
             mind.stop = choices.stops[row, found[0]]
-            jump(stock, root, signals, float(found[0]))
+            _jump(stock, mind, root, signals, float(found[0]))
             break
         if not ending:
             break
         mind.skip_start = mind.skip_stop = 0  # all that may play is near
     if reason == ACTION:
         mind.acting, mind.pending = mind.pending, NONE
+
+
+@lean
+def _jump(stock: Stock, mind: Record, root: Record, signals: Floats, frame: float) -> None:
+    mind.jumped, mind.jumps = 1, mind.jumps + 1
+    jump(stock, root, signals, frame)
 
 
 @lean

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from motiondb.control import snapshots
+from motiondb.control.arguments import MAX_DEGREES, checked_seconds, rows_of
 from motiondb.control.choices import NONE
 from motiondb.control.decisions import Decision, decision_of
 from motiondb.control.handling import Handling
 from motiondb.control.poses import Poses
 from motiondb.control.terrain import Ground
-from motiondb.control.troupe import Troupe, checked_seconds, rows_of
+from motiondb.control.troupe import Troupe
 from motiondb.database.database import Database
 from motiondb.database.index import numbers
 from motiondb.errors import MotiondbError, require_between
@@ -69,12 +70,17 @@ class Crowd:
         tags: Texts = None,
         actions: Texts = None,
     ) -> Poses:
-        """Each is as in an Intent, for each character or one for all. A facing of NaN is none."""
+        """The poses `dt` seconds later, for `velocities` (characters, 2) in m/s.
+
+        Each argument is as in an Intent, for each character or for all. A facing of NaN is none.
+        """
         troupe, minds, seconds = self._troupe, self._troupe.minds, checked_seconds(dt)
         stick = rows_of("the velocities", velocities, (len(self), 2))
         require_between("a speed", np.hypot(*stick.T).max(), 0, MAX_SPEED, "m/s")
         facings = rows_of("the facings", np.nan if facings is None else facings, (len(self),))
-        require_between("a facing", np.nanmax(np.abs(facings), initial=0), 0, 1e6, "degrees")
+        require_between(
+            "a facing", np.nanmax(np.abs(facings), initial=0), 0, MAX_DEGREES, "degrees"
+        )
         own, asked = self._rows(tags, action=False), self._rows(actions, action=True)
         np.copyto(minds["pending"], asked, where=(asked != NONE) & (asked != minds["pressed"]))
         minds["stick"], minds["facing"] = stick @ planar(troupe.matrix), np.radians(facings)
@@ -82,23 +88,24 @@ class Crowd:
         return Poses(troupe.db, *troupe.step(seconds))
 
     def cancel_actions(self, which: ArrayLike = True) -> None:
-        """Break off the actions of the characters for which this is true."""
+        """Break off the actions of the characters for which `which` (characters,) is true."""
         self._troupe.cancel(rows_of("the mask", which, (len(self),)) != 0)
 
     def shift(self, metres: ArrayLike) -> None:
-        """Move the characters along the ground, feet and all, as after collisions."""
+        """Move the characters, feet and all, by `metres` (characters, 2), as after collisions."""
         self._troupe.shift(rows_of("the moves", metres, (len(self), 2)))
 
     def explain(self, character: int, k: int = 5) -> Decision:
-        """As `Matcher.explain`."""
+        """One character's last search: why it was made, and the `k` best stretches."""
         require_between("the character", character, 0, len(self) - 1)
         return decision_of(self._troupe, int(character), k)
 
     def save_state(self) -> bytes:
-        """As `Matcher.save_state`."""
+        """Bytes with all that later steps depend on, besides the database, handling and ground."""
         return snapshots.saved(self._troupe)
 
     def restore_state(self, state: bytes) -> None:
+        """Go back to a state from `save_state`. One that is refused changes nothing."""
         snapshots.restore(self._troupe, state)
 
     def _rows(self, texts: Texts, *, action: bool) -> Ints:

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from motiondb.joins.foot_phase import steady
 from motiondb.kernels import Floats
 from motiondb.motion import signals
 from motiondb.motion.labelling import FLICKER_SECONDS
@@ -63,11 +64,7 @@ def _events(contacts: Floats, fps: float) -> list[tuple[Floats, Floats]]:
     """When each foot lands, and when it lifts."""
     events = []
     for weights in np.maximum(contacts[:, 0:4:2], contacts[:, 1:4:2]).T.astype(float):
-        resting = weights > 0.5
-        for state, seconds in ((False, SHORTEST_SWING_SECONDS), (True, FLICKER_SECONDS)):
-            for start, stop in signals.runs(resting == state):
-                if start and stop < len(resting) and stop - start < seconds * fps:
-                    resting[start:stop] = not state
+        resting = steady(weights > 0.5, SHORTEST_SWING_SECONDS * fps, FLICKER_SECONDS * fps)
         before = np.flatnonzero(resting[1:] != resting[:-1])
         crossings = before + (0.5 - weights[before]) / (weights[before + 1] - weights[before])
         events.append((crossings[~resting[before]], crossings[resting[before]]))

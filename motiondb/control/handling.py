@@ -14,7 +14,9 @@ PLANTING = 0.9  # of the capture's own slide; all of it would stop a runner's fo
 
 @dataclass(frozen=True)
 class Intent:
-    """`velocity` is m/s on the source's two ground axes, and `facing` is degrees.
+    """What a Matcher is asked for in a step: a velocity, a facing, tags and an action.
+
+    `velocity` is m/s on the source's two ground axes, and `facing` is degrees.
 
     With no facing, the character faces the way that it goes. `tags` is an expression that the
     frames must fit; with none, it stands, walks and runs. An `action` is a tag, an expression or a
@@ -74,4 +76,5 @@ class Handling:
 
     @property
     def joins(self) -> JoinSettings:
+        """The transition time and foot locking, as a plan from `match` records them."""
         return JoinSettings(LIVE, self.transition_seconds, self.foot_locking, PLANTING)

@@ -6,23 +6,26 @@ import math
 from collections.abc import Sequence
 
 from motiondb.control import snapshots
+from motiondb.control.arguments import MAX_DEGREES, checked_seconds, rows_of
 from motiondb.control.choices import NONE
 from motiondb.control.decisions import Decision, decision_of
 from motiondb.control.handling import Handling, Intent
 from motiondb.control.poses import Pose
 from motiondb.control.terrain import Ground
-from motiondb.control.troupe import Troupe, checked_seconds, rows_of
+from motiondb.control.troupe import Troupe
 from motiondb.database.database import Database
 from motiondb.errors import MotiondbError, require_type
 from motiondb.motion.ground import planar
 from motiondb.plan.stick import MAX_SPEED
+
+_MAX_RADIANS = math.radians(MAX_DEGREES)
 
 
 class Matcher:
     """Motion matching for one character. It begins standing at `place` with `facing`, in `tags`.
 
     `ground(a, b)` gives the floor's height in metres at arrays of points on the source's two ground
-    axes. The same database, handling and steps always give the same poses.
+    axes. The same database, handling and steps always give the same poses. `database` is `db`.
     """
 
     def __init__(
@@ -52,9 +55,9 @@ class Matcher:
         try:
             first, second = map(float, intent.velocity)
             facing = math.nan if intent.facing is None else math.radians(intent.facing)
-            if not math.hypot(first, second) <= MAX_SPEED or abs(facing) > 1e6:
+            if not math.hypot(first, second) <= MAX_SPEED or abs(facing) > _MAX_RADIANS:
                 raise ValueError
-        except (TypeError, ValueError):
+        except (OverflowError, TypeError, ValueError):
             cause = f"the intent has the velocity {intent.velocity} and the facing {intent.facing}."
             remedy = f"Give two numbers of at most {MAX_SPEED:g} m/s, and degrees or None."
             raise MotiondbError(f"{cause} {remedy}") from None
@@ -70,7 +73,7 @@ class Matcher:
         self._troupe.cancel(0)
 
     def shift(self, metres: Sequence[float]) -> None:
-        """Move the character along the ground, feet and all, as after a collision."""
+        """Move the character, feet and all, by `metres` (2,), as after a collision."""
         self._troupe.shift(rows_of("the move", metres, (1, 2)))
 
     def explain(self, k: int = 5) -> Decision:
@@ -78,8 +81,9 @@ class Matcher:
         return decision_of(self._troupe, 0, k)
 
     def save_state(self) -> bytes:
-        """All that the next steps depend on, besides the database, the handling and the ground."""
+        """Bytes with all that later steps depend on, besides the database, handling and ground."""
         return snapshots.saved(self._troupe)
 
     def restore_state(self, state: bytes) -> None:
+        """Go back to a state from `save_state`. One that is refused changes nothing."""
         snapshots.restore(self._troupe, state)

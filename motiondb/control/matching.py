@@ -10,10 +10,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from motiondb.control.arguments import require_database
 from motiondb.control.decisions import Decision
 from motiondb.control.handling import Handling, Intent
 from motiondb.control.matcher import Matcher
-from motiondb.control.mind import ACTION, REASONS
+from motiondb.control.mind import ACTION, REASONS, START
 from motiondb.control.troupe import Troupe
 from motiondb.database.database import Database
 from motiondb.decode.assessing import assess
@@ -30,7 +31,6 @@ from motiondb.plan.stick import Stick
 from motiondb.progress import tell
 
 REST_NAME = "rest pose"
-CANDIDATES = 5
 TOLD_FRAMES = 1000  # between two reports of progress
 
 _Value = TypeVar("_Value")
@@ -44,7 +44,7 @@ class Matched(Stitched):
 
 
 def match(db: Database, stick: Stick, *, handling: Handling | None = None) -> Plan:
-    """Steer a Matcher by `stick` from the origin, at the database's rate.
+    """The plan of a Matcher that is steered by `stick` from the origin, at the database's rate.
 
     `stitch` of the plan gives the very poses that the Matcher did.
     """
@@ -63,7 +63,7 @@ def match_explained(
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Matched:
     """`tags` are for the rows that have none."""
-    require_type(db, Database, "Open one with motiondb.open_database.")
+    require_database(db)
     require_type(stick, Stick, "Read one with motiondb.Stick.read.")
     space, rows = db.skeleton.space, stick.rows_at(db.fps).tolist()
     stick.require_axes(space.up, space.ground_axes)
@@ -79,7 +79,7 @@ def match_explained(
     troupe = matcher._troupe
     mind, root = troupe.minds[0], troupe.cast.roots[0]
     commands = np.zeros((len(rows), 4))
-    cuts = [(0, float(root["frame"]), REASONS[0])]
+    cuts = [(0, float(root["frame"]), REASONS[START])]
     decisions, searches, pressed, waiting = [matcher.explain()], 0, 0, list[str]()
     posed, held = Posed.room_for(1, len(db.skeleton)), None
     for frame, row in enumerate(rows):
@@ -102,7 +102,7 @@ def match_explained(
             if mind["jumped"]:
                 cuts.append((frame + 1, float(root["frame"]), reason))
             if explain:
-                decisions.append(matcher.explain(CANDIDATES))
+                decisions.append(matcher.explain())
 
     (progress or tell)("Matching", len(rows), len(rows))
     ends = pairwise([*(cut[0] for cut in cuts), len(rows)])

@@ -31,26 +31,27 @@ class _Stepped:
 
     @property
     def skeleton(self) -> Skeleton:
+        """The database's skeleton, whose joints the arrays are of."""
         return self._db.skeleton
 
     @property
     def place(self) -> Floats:
-        """The ground root, in metres on the source's two ground axes."""
+        """(2,): the ground root, in metres on the source's two ground axes."""
         return self._on_ground(self._roots["place"])
 
     @property
     def velocity(self) -> Floats:
-        """The ground root's, in m/s on those axes."""
+        """(2,): the ground root's velocity, in m/s on the source's two ground axes."""
         return self._on_ground(self._roots["velocity"])
 
     @property
     def steered_place(self) -> Floats:
-        """Where the stick has led the position that the body follows."""
+        """(2,): where the stick has led the position that the body follows, in metres."""
         return self._on_ground(self._minds["place"])
 
     @property
     def facing(self) -> Floats:
-        """Degrees, within 180 of forward."""
+        """The ground root's facing in degrees, within 180 of forward."""
         return np.degrees(ground.wrapped(self._roots["heading"]))
 
     @property
@@ -60,11 +61,12 @@ class _Stepped:
 
     @property
     def tempo(self) -> Floats:
+        """How fast the capture plays, with 1 for its own speed."""
         return self._roots["tempo"]
 
     @property
     def jumps(self) -> Ints:
-        """How many there have been."""
+        """How many jumps to another frame there have been."""
         return self._minds["jumps"]
 
     @property
@@ -74,7 +76,7 @@ class _Stepped:
 
     @property
     def contacts(self) -> Floats:
-        """How firmly each foot rests, from 0 to 1. A biped's left one is first."""
+        """(feet,): how firmly each foot rests, from 0 to 1. A biped's left one is first."""
         return self._feet["hold"]
 
     def _on_ground(self, vectors: ground.Planar) -> Floats:
@@ -89,7 +91,7 @@ class Pose(_Stepped):
 
     @property
     def features(self) -> Floats:
-        """For `db.nearest`: the joints as they are, and the rest of the frame that plays."""
+        """(features,) for `db.nearest`: the joints as they are, the rest as the played frame."""
         db = self._db
         root: Any = self._roots
         features = db.matching[round(root["frame"])] + np.where(root["frame"] < 0, np.nan, 0.0)
@@ -102,7 +104,7 @@ class Pose(_Stepped):
 
     @staticmethod
     def as_motion(poses: Sequence[Pose], fps: float) -> Motion:
-        """Poses from steps of `1 / fps`, to save or draw."""
+        """A Motion of poses from steps of `1 / fps` seconds, to save or draw."""
         return Motion.of_poses(poses, fps)
 
 

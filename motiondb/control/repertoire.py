@@ -13,7 +13,7 @@ from motiondb.control.choices import (
     SPEEDS,
     WAYS,
     Choice,
-    Key,
+    ShelfKey,
 )
 from motiondb.control.everyday import Everyday
 from motiondb.database.database import TRAVELLING, Database
@@ -30,7 +30,7 @@ STRAIGHT = 0.2  # radians in STEADY_SECONDS
 STEADY_SECONDS, STEADY_RATIO = 0.6, 1.25  # a pace counts if it is kept this long, within this
 
 
-def choices_for(everyday: Everyday, key: Key, biases: Floats) -> list[Choice]:
+def choices_for(everyday: Everyday, key: ShelfKey, biases: Floats) -> list[Choice]:
     """Two rows: for a stick that is released and for one that is pushed."""
     db = everyday.db
     if key.action:

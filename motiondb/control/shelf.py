@@ -9,7 +9,7 @@ from weakref import WeakSet
 
 import numpy as np
 
-from motiondb.control.choices import Choices, Key, stacked
+from motiondb.control.choices import Choices, ShelfKey, stacked
 from motiondb.control.everyday import Everyday
 from motiondb.control.repertoire import choices_for
 from motiondb.database.database import Database
@@ -21,7 +21,7 @@ _LOCK = RLock()
 
 
 class Borrower(Protocol):
-    rows: dict[Key, int]
+    rows: dict[ShelfKey, int]
 
 
 class Shelf:
@@ -29,10 +29,10 @@ class Shelf:
 
     def __init__(self, everyday: Everyday, bias: Mapping[str, float]) -> None:
         self.everyday, self.bias, self._biases = everyday, dict(bias), clip_bias(everyday.db, bias)
-        self.keys = [Key("")]
-        self.choices = stacked(choices_for(everyday, Key(""), self._biases))
+        self.keys = [ShelfKey("")]
+        self.choices = stacked(choices_for(everyday, ShelfKey(""), self._biases))
         self.borrowers: WeakSet[Borrower] = WeakSet()
-        self._rows = {Key(""): 0}
+        self._rows = {ShelfKey(""): 0}
 
     @classmethod
     def of(cls, db: Database, size: float, bias: Mapping[str, float]) -> Shelf:
@@ -47,7 +47,7 @@ class Shelf:
                 last = db.derived[cls] = cls(last.everyday if last else Everyday(db, size), bias)
             return last
 
-    def lend(self, key: Key, borrower: Borrower) -> int:
+    def lend(self, key: ShelfKey, borrower: Borrower) -> int:
         """The key's first row, which stays for as long as it is among the borrower's `rows`."""
         with _LOCK:
             self.borrowers.add(borrower)
@@ -55,7 +55,7 @@ class Shelf:
             self._rows[key] = borrower.rows[key] = row
             return row
 
-    def _added(self, key: Key) -> int:
+    def _added(self, key: ShelfKey) -> int:
         rows = choices_for(self.everyday, key, self._biases)
         used = {own for borrower in self.borrowers for own in list(borrower.rows)}
         oldest = next((own for own in self._rows if own not in used), None)

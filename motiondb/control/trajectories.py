@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from motiondb.errors import MotiondbError, suggestion
 from motiondb.kernels import Floats, Ints, dense
 from motiondb.motion.skeleton import Skeleton
 
@@ -22,7 +23,7 @@ SAMPLES, NOW = len(TIMES), len(TIMES) // 2
 
 @dataclass(frozen=True, eq=False)
 class Trajectories:
-    """A second each way from now, at the 13 `times`, in metres with Y up.
+    """The root and key joints for a second each way from now, at 13 `times`, in metres with Y up.
 
     `root` (13, 3) is the ground root's x, z and heading in radians, as seen from where it is now.
     `joints` (13, 11, 3) are the joints with the `roles`, as seen from the root at each time.
@@ -36,6 +37,8 @@ class Trajectories:
 
     def __getitem__(self, role: str) -> Floats:
         """One joint's, (13, 3)."""
+        if role not in KEY_ROLES:
+            raise MotiondbError(f"{role!r} is no key joint. {suggestion(str(role), KEY_ROLES)}")
         return self.joints[:, KEY_ROLES.index(role)]
 
 

@@ -8,24 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.control.choices import NONE, Key
+from motiondb.control.arguments import SHORTEST_STEP, require_database, starts_of
+from motiondb.control.choices import NONE, ShelfKey
 from motiondb.control.handling import Handling
 from motiondb.control.mind import MIND, START, Scratch, rules_of
 from motiondb.control.shelf import MOST_KEYS, Shelf
 from motiondb.control.stepping import step_rows
 from motiondb.control.terrain import Ground, planes_under
 from motiondb.database.database import Database
-from motiondb.database.index import numbers
 from motiondb.errors import MotiondbError, require_between, require_type
 from motiondb.joins.live.cast import PLANE, RESTING, Cast, Posed, Records, new_cast, stock_of
-from motiondb.kernels import Floats, entry_point
+from motiondb.kernels import Floats, Quick
 from motiondb.motion import ground
 from motiondb.plan.plan import MAX_METRES
-from motiondb.plan.targets import MAX_SECONDS
 from motiondb.threads import in_shares
 
 LEAST_SHARE = 48  # characters; waking a thread takes as long as stepping a few dozen
-SHORTEST_STEP = 1e-6  # seconds; over less, a foot's velocity would be rounding error
 ROW_FIELDS = ("tags", "pressed", "pending", "acting", "choice")  # those that name a row of choices
 CADENCE, KICK = 0.07, 3.0  # the most that one of a crowd differs in tempo, and in its first step
 _PLASTIC = np.array([0.7548776662, 0.5698402910])  # as _GOLDEN, for pairs
@@ -44,25 +42,24 @@ class Troupe:
         threads: int | None = 1,
         variety: float = 0.0,
     ) -> None:
-        require_type(db, Database, "Open one with motiondb.open_database.")
+        require_database(db)
         self.db, self.heights, self.threads, self.tree = db, heights, threads, db.index.tree
         self.handling = handling = handling or Handling()
         require_type(handling, Handling, "Give motiondb.Handling(...).")
         if heights is not None and not callable(heights):
             raise MotiondbError("the ground is no function. Give one from two axes to a height.")
-        require_between("a place", np.abs(places).max(), 0, MAX_METRES, "metres")
-        require_between("a facing", np.abs(facings).max(), 0, 1e6, "degrees")
+        starts = starts_of(db, places, facings)
         size, count = stock_of(db, handling.joins, db.floor, None).size, len(places)
         self.matrix, self.shelf = db.skeleton.space.ground_matrix, Shelf.of(db, size, handling.bias)
         self.stock = stock_of(db, handling.joins, db.floor, self.shelf.everyday.rest)
         self.rules = rules_of(db, handling, size)
         self.cast, self.minds = new_cast(self.stock, count), np.zeros(count, MIND)
         self.queries = np.zeros((count, db.matching.shape[1]))
-        self.rows: dict[Key, int] = {}  # of the shelf; all that the minds name are among them
-        self._step_rows: Any = None
+        self.rows: dict[ShelfKey, int] = {}  # of the shelf; all that the minds name are among them
+        self._step_rows = Quick(step_rows)
         self._level = np.zeros((count, 0), PLANE)
         self._scratches: dict[int, Scratch] = {}
-        self._begin(ground.planar(places @ self.matrix), np.radians(facings), tags or "", variety)
+        self._begin(*starts, tags or "", variety)
 
     def __deepcopy__(self, _: object) -> Troupe:
         """The same characters, to go on separately on the same database."""
@@ -78,7 +75,7 @@ class Troupe:
         """The first row of the choices for tags or an action."""
         if not isinstance(text, str):
             raise MotiondbError(f"{text!r} is no tag. Give text, like 'walk'.")
-        row = self.rows.get(key := Key(text.strip(), action))
+        row = self.rows.get(key := ShelfKey(text.strip(), action))
         return self.shelf.lend(key, self) if row is None else row
 
     def used_rows(self) -> list[int]:
@@ -126,10 +123,7 @@ class Troupe:
                 scratch = Scratch(factors, self.db.index.scratch(), found, np.zeros(1))
                 self._scratches[start] = scratch
             own = self.cast, self.minds, self.queries, planes
-            arguments = *shared, *own, seconds, start, stop, scratch, posed
-            if self._step_rows is None:
-                self._step_rows = entry_point(step_rows, *arguments)
-            self._step_rows(*arguments)
+            self._step_rows(*shared, *own, seconds, start, stop, scratch, posed)
 
         in_shares(work, len(self.minds), least=LEAST_SHARE, threads=self.threads)
 
@@ -164,25 +158,6 @@ class Troupe:
         self._run(self._level, 0.0, Posed.room_for(len(minds), len(db.skeleton)))
         if self.heights is not None:  # now that it is known where the feet are
             self.step(0.0)
-
-
-def checked_seconds(dt: float) -> float:
-    try:
-        if 0 <= dt <= MAX_SECONDS:
-            return float(dt)
-    except (TypeError, ValueError):
-        pass
-    raise MotiondbError(f"dt is {dt!r}. Give seconds from 0 to {MAX_SECONDS}.")
-
-
-def rows_of(name: str, values: object, shape: tuple[int, ...]) -> Floats:
-    """A value for each character, from that or from one for all."""
-    own = numbers(name, values)
-    if own.shape not in (shape, shape[1:]):
-        each = f", or {shape} for one each" * (shape[0] > 1)
-        one = "two numbers" if shape[1:] else "a number"
-        raise MotiondbError(f"the shape of {name} is {own.shape}. Give {one}{each}.")
-    return np.broadcast_to(own, shape)
 
 
 def _copied(records: Records) -> Records:

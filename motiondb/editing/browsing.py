@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from motiondb.database.database import Clip, Database
+from motiondb.errors import require_between
 from motiondb.kernels import Bools
 from motiondb.motion import signals
 from motiondb.motion.labelling import contacts_by_name
@@ -18,7 +19,7 @@ Spans = list[tuple[float, float]]
 
 @dataclass(frozen=True)
 class Transition:
-    """To the database's `frame`, which is `seconds` into the clip with this number."""
+    """A way on: to the database's `frame`, which is `seconds` into the `clip` with this number."""
 
     frame: int
     clip: int
@@ -28,7 +29,11 @@ class Transition:
 
 
 def transitions_from(db: Database, frame: int, most: int) -> list[Transition]:
-    """The likeliest first. Playing on is the one that leads to `frame` itself."""
+    """At most `most` transitions from a frame of the database, the likeliest first.
+
+    Playing on is the one that leads to `frame` itself.
+    """
+    require_between("the frame", frame, 0, len(db) - 1)
     _, targets, chances, distances = db.graph.part(np.array([frame]))
     found = []
     for at in np.argsort(-chances, kind="stable")[:most]:
@@ -54,6 +59,8 @@ class ClipReview:
 
     @classmethod
     def of(cls, db: Database, clip: Clip) -> ClipReview:
+        """Read one of the database's `clips`."""
+
         def spans(frames: Bools) -> Spans:
             return [(start / db.fps, stop / db.fps) for start, stop in signals.runs(frames)]
 

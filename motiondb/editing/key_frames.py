@@ -12,7 +12,7 @@ Marks = dict[str, tuple[float, float, float, float]]
 
 
 def key_at(keypoints: Keypoints | None, seconds: float, fps: float) -> int | None:
-    """The key frame that falls on the video's frame at this time."""
+    """The number of the key frame that falls on the video's frame at `seconds`, or None."""
     if keypoints is None:
         return None
     gaps = np.abs(keypoints.times - seconds)
@@ -31,7 +31,7 @@ def marks_of(keypoints: Keypoints, key: int) -> Marks:
 def with_marks(
     keypoints: Keypoints | None, seconds: float, fps: float, marks: Marks
 ) -> Keypoints | None:
-    """With these as the key frame at this time. No marks remove it."""
+    """The keypoints with `marks` as the key frame at `seconds`. No marks remove it."""
     joints = tuple(dict.fromkeys([*(keypoints.joints if keypoints else ()), *marks]))
     times: Floats = np.zeros(0)
     values: Floats = np.zeros((0, len(joints), 4))

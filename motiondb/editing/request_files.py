@@ -12,26 +12,26 @@ import numpy as np
 from motiondb.database.database import Database
 from motiondb.decode.constraint import Constraint
 from motiondb.decode.follow_path import FollowPath
-from motiondb.decode.key_sources import named_range
-from motiondb.decode.keys_file import Table, _checked, _tables, read_keys
+from motiondb.decode.keys_file import key_tables, read_keys, sources_named
 from motiondb.errors import MotiondbError
 from motiondb.files import PathLike, write_text
 from motiondb.formats.tables import read_table, write_table
+from motiondb.formats.toml_tables import Values
 from motiondb.motion.motion import Motion
 
-Entry = tuple[str, Table]  # a kind of table, like "ban", and its values
+Entry = tuple[str, Values]  # a kind of table, like "ban", and its values
 
 
 @dataclass(frozen=True)
 class PathRow:
-    """`place` is metres on the source's ground axes, and `cells` are the row's other columns."""
+    """A row of a path file: `place` in metres on the ground axes, and its other `cells`."""
 
     place: tuple[float, float]
     cells: Mapping[str, str] = field(default_factory=dict)
 
 
 def read_path_rows(path: PathLike, db: Database) -> list[PathRow]:
-    """In the order in which they are walked."""
+    """The rows of a path file, in the order in which they are walked."""
     (follow := FollowPath.read(path)).demands(db)  # refuses the wrong axes
     table = read_table(Path(path), [db.skeleton.space.ground_axes])
     order = table.times()[0] if table.has("time") else slice(None)
@@ -49,21 +49,20 @@ def read_path_rows(path: PathLike, db: Database) -> list[PathRow]:
 
 
 def write_path_rows(rows: Sequence[PathRow], path: PathLike, db: Database) -> None:
-    """As a file for `query --path`."""
+    """Write rows as a path file, for `query --path`."""
     others = sorted({name for row in rows for name in row.cells})
     cells = [(*row.place, *(row.cells.get(name, "") for name in others)) for row in rows]
     write_table(path, [*db.skeleton.space.ground_axes, *others], cells)
 
 
 def read_key_tables(path: PathLike, db: Database) -> list[Entry]:
-    """From a stranger's file: its poses and clips may only be the database's, never files."""
-    path, entries = Path(path), []
-    for kind, number, table in _tables(path):
-        try:
-            entries.append((kind, own := _checked(kind, f"{kind} {number}", table)))
-        except MotiondbError as error:
-            raise MotiondbError(str(error), path) from None
-        for name in (named_range(own[key])[0] for key in ("pose", "clip") if key in own):
+    """Each table of a keys file, as its kind and its values.
+
+    The file may be a stranger's: its poses and clips may only be the database's, never files.
+    """
+    entries = key_tables(Path(path))
+    for _, table in entries:
+        for name in sources_named(table):
             if name not in db.clips_by_name:
                 cause = f"'{name}' is no clip of the database, and no other file is opened here."
                 raise MotiondbError(f"{cause} Name a clip, or use `motiondb query`.", path)
@@ -72,7 +71,7 @@ def read_key_tables(path: PathLike, db: Database) -> list[Entry]:
 
 
 def key_constraints(path: PathLike) -> list[Constraint]:
-    """As `read_keys`, but it opens no file that the keys name."""
+    """The constraints of a keys file. Unlike `read_keys`, it opens no file that they name."""
     return list(read_keys(path, load=_no_file))
 
 
@@ -81,7 +80,7 @@ def _no_file(path: Path) -> Motion:
 
 
 def write_key_tables(entries: Iterable[Entry], path: PathLike) -> None:
-    """As a file for `query --keys`."""
+    """Write pairs of a kind and its values as a keys file, for `query --keys`."""
     blocks = (
         f"[[{kind}]]\n" + "".join(f"{key} = {_toml(value)}\n" for key, value in table.items())
         for kind, table in entries

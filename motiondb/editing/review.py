@@ -10,7 +10,7 @@ import numpy as np
 
 from motiondb.database.clip_motions import sample_of
 from motiondb.diagnostics.join_review import VERDICTS, joins_worst_first
-from motiondb.errors import MotiondbError
+from motiondb.errors import MotiondbError, require_between
 from motiondb.files import SCENE_SUFFIXES, PathLike, clip_stem
 from motiondb.formats.export import Export
 from motiondb.joins.stitcher import stitch_explained
@@ -21,7 +21,10 @@ from motiondb.plan.plan import METHODS, Plan
 
 @dataclass(frozen=True)
 class Seam:
-    """`grade` is into `Review.VERDICTS`. `jolt` is the m/s² beyond the capture's own nearby."""
+    """How good the seam at `seconds` of a result is.
+
+    `grade` is into `Review.VERDICTS`. `jolt` is the m/s² beyond the capture's own nearby.
+    """
 
     seconds: float
     grade: int
@@ -32,7 +35,7 @@ class Seam:
 
 
 class Review:
-    """A plan's `motion`, stitched by one of `METHODS`. Its own `plan` records which."""
+    """A plan's `motion`, stitched by one of `METHODS`. Its `method` and `plan` record which."""
 
     METHODS, VERDICTS = METHODS, VERDICTS
 
@@ -44,7 +47,7 @@ class Review:
 
     @cached_property
     def seams(self) -> list[Seam]:
-        """The worst first."""
+        """Each seam between two pieces, the worst first."""
         return [
             Seam(
                 join.quality.seconds,
@@ -72,18 +75,20 @@ class Review:
 
     @cached_property
     def footprints(self) -> Floats:
-        """(steps, 3): where an ankle is, midway through each of its rests."""
+        """(steps, 3): where an ankle is in metres, midway through each of its rests."""
         steps = footsteps(self.motion, labelled(self.motion))
         places = [self.motion.world_positions[(s.down + s.up - 1) // 2, s.foot] for s in steps]
         return np.reshape(places, (-1, 3))
 
     def piece_at(self, seconds: float) -> int:
+        """The number of the piece that plays at these seconds of the result, from 0."""
         frame = round(seconds * self.motion.fps)
         begun = sum(seam <= frame for seam in self._stitched.seams)
         return min(begun, len(self.plan.pieces) - 1)
 
     def range_of(self, number: int) -> str:
         """The piece as CLIP@START:STOP in its source's frames, which is what a `Ban` takes."""
+        require_between("the piece", number, -len(self.plan.pieces), len(self.plan.pieces) - 1)
         piece, db = self.plan.pieces[number], self.plan.database
         if db is None or piece.origin != "database":
             raise MotiondbError("that piece is not from the database. Choose another.")
@@ -94,7 +99,7 @@ class Review:
         return f"{clip.source}@{start}:{max(stop, start + 1)}"
 
     def save(self, path: PathLike) -> None:
-        """As `motiondb query` does: a mannequin is bound for the database, not for this motion."""
+        """Write the motion as `motiondb query` does, with any mannequin bound for the database."""
         path, db, export = Path(path), self.plan.database, Export()
         like = sample_of(db) if db is not None and path.suffix.lower() in SCENE_SUFFIXES else None
         export.write({path.stem: export.prepared(self.motion)}, path, like)

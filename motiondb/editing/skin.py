@@ -16,8 +16,9 @@ from motiondb.stage.parts import lowered
 
 @dataclass(frozen=True, eq=False)
 class Skin:
-    """`places` (vertices, 3) are metres, and `weights` (vertices, bones) bind them to the bones.
+    """The mannequin as plain arrays, for another program to draw.
 
+    `places` (vertices, 3) are metres, and `weights` (vertices, bones) bind them to the bones.
     Each bone follows the skeleton's joint in `joints`, and was bound with the world `rotations`
     (bones, 4) and `origins` (bones, 3).
     """
@@ -31,7 +32,7 @@ class Skin:
 
     @classmethod
     def of(cls, db: Database) -> Skin:
-        """At the least detail that still has hands and a face."""
+        """The mannequin of the database's body, at the least detail that has hands and a face."""
         from scipy.spatial.transform import Rotation
 
         model = mannequin_model(lowered(sample_of(db), db.floor))

@@ -106,7 +106,7 @@ def _first_headings(steered: Floats, place: ground.Planar, seconds: float) -> Fl
     """The steered headings, without their slow drift from the guide's course."""
     drift = np.gradient(place) * np.gradient(ground.planar(steered)).conj()
     drift = signals.smooth(ground.points_of(drift), 0.5 / seconds, level_ends=True)
-    return steered[:, 2] + np.unwrap(np.angle(ground.planar(drift) + 1e-5))
+    return steered[:, 2] + signals.unwrapped(np.angle(ground.planar(drift) + 1e-5))
 
 
 def _least_change(
@@ -183,6 +183,6 @@ def _add_guide(
 
 def _tips(guide: Guide) -> Floats:
     """Metres along the guide where it turns most sharply."""
-    bends = np.abs(np.gradient(np.unwrap(np.angle(guide.directions)))) / guide.spacing
+    bends = np.abs(np.gradient(signals.unwrapped(np.angle(guide.directions)))) / guide.spacing
     sharp = signals.runs(bends > 1 / TIP_RADIUS)
     return np.array([start + bends[start:stop].argmax() for start, stop in sharp]) * guide.spacing

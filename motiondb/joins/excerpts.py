@@ -50,11 +50,12 @@ class Excerpt:
 
     @property
     def sound(self) -> Bools:
+        """(frames of the whole motion,): false on a calibration pose or a glitch."""
         return study_of(self.motion).sound
 
     @cached_property
     def frames(self) -> slice:
-        """The range, without a calibration pose or a short glitch at an open end."""
+        """The range of frames, without a calibration pose or a short glitch at an open end."""
         start, stop, _ = slice(self.start, self.stop).indices(len(self.motion))
         performed = study_of(self.motion).performed
         if len(sound := np.flatnonzero(self.sound)):

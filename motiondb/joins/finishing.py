@@ -9,7 +9,8 @@ import numpy as np
 
 from motiondb.joins.footing import Foot, captured_feet
 from motiondb.joins.planting import plant
-from motiondb.joins.splice import Span, Spliced
+from motiondb.joins.spans import Span
+from motiondb.joins.splice import Spliced
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import ground, signals

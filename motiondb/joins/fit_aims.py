@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from motiondb.joins.fit_freedoms import HIP, SHOULDER, channel_of, sides_of
-from motiondb.joins.fit_puppet import Pose, Puppet, Rows, crossing, toward
+from motiondb.joins.fit_puppet import Displaced, Puppet, Rows, crossing, toward
 from motiondb.kernels import Floats
 from motiondb.motion import channels, signals
 from motiondb.motion import rotations as rot
@@ -28,7 +28,7 @@ USUAL_WAY = 0.3  # a limb nearer to its pole than this sine is raised the usual 
 _POLE = 0.05
 
 
-class Aim:
+class CurveAim:
     """One curve. `wanted` has a value for each frame, and NaN where it is free."""
 
     def __init__(self, puppet: Puppet, curve: CurveTarget) -> None:
@@ -68,7 +68,7 @@ class Aim:
         if self.joint in (pair := motion.skeleton.having(f"left_{part}", f"right_{part}")):
             left = rot.rotate(undo, places[:, pair[0]] - places[:, pair[1]])
             left = rot.normalized(_across(left, fixed))
-            ahead, outward = np.cross(fixed, left), left if self.joint == pair[0] else -left
+            ahead, outward = rot.cross(fixed, left), left if self.joint == pair[0] else -left
             usual = rot.normalized(0.4 * ahead + outward * (give is SHOULDER))
             # No limb goes far up behind the back.
             steady = own - ahead * np.minimum(rot.dot(own, ahead), 0)[:, None] + USUAL_WAY * usual
@@ -77,7 +77,7 @@ class Aim:
         away = blurred(away, 0.5) / (blurred(1.0 * self.asked, 0.5) + 1e-9)
         self.way = rot.normalized(own + (2 * away[:, None] + 1e-6) * steady)
 
-    def angle_rows(self, pose: Pose, weight: Floats) -> Iterator[Rows]:
+    def angle_rows(self, pose: Displaced, weight: Floats) -> Iterator[Rows]:
         puppet, wanted = pose.puppet, self.wanted[pose.frames]
         if self.joint in puppet.hinges:
             own = puppet.columns[self.joint]
@@ -87,7 +87,7 @@ class Aim:
         (fixed, fixed_slopes), (bone, slopes) = (_unit(*pose.mixed(side)) for side in self.sides)
         way = rot.rotate(puppet.above(pose.turns, self.joint), self.way[pose.frames])
         way = rot.normalized(_across(way, fixed))
-        normal = np.cross(fixed, way)
+        normal = rot.cross(fixed, way)
         parent = int(puppet.motion.skeleton.parents[self.joint])
         spin = crossing(fixed) @ fixed_slopes
         spin += fixed[:, :, None] * toward(fixed, pose.spin(parent))[:, None]
@@ -107,9 +107,9 @@ class Aim:
         yield Rows(z, dz[:, None], cost * weight[:, None])
 
 
-def curve_rows(pose: Pose, weights: Mapping[Aim, Floats], floor: float) -> Iterator[Rows]:
+def curve_rows(pose: Displaced, weights: Mapping[CurveAim, Floats], floor: float) -> Iterator[Rows]:
     """The equations of all the curves, each with its weights at the pose's frames."""
-    placed: dict[int, list[Aim]] = {}
+    placed: dict[int, list[CurveAim]] = {}
     for aim, weight in weights.items():
         if aim.kind == "angle":
             yield from aim.angle_rows(pose, weight)
@@ -122,7 +122,7 @@ def curve_rows(pose: Pose, weights: Mapping[Aim, Floats], floor: float) -> Itera
     scale = RADIANS_PER_METRE / pose.puppet.size
     for joint, aims in placed.items():
         place = pose.places[:, joint] - origin
-        swept = np.cross([0, 1, 0], place)[:, :, None] * heading_slopes[:, None]
+        swept = rot.cross([0, 1, 0], place)[:, :, None] * heading_slopes[:, None]
         slopes = scale * axes @ (pose.slopes(joint) - origin_slopes - swept)
         weight, wanted = np.zeros((2, *place.shape))
         for aim in aims:  # two curves on one axis meet in the middle
@@ -136,7 +136,7 @@ def curve_rows(pose: Pose, weights: Mapping[Aim, Floats], floor: float) -> Itera
         yield Rows(miss, slopes, weight, ARC_DAMPING * rot.length(weight * miss)[:, None] * levers)
 
 
-def _ground_root(pose: Pose, floor: float) -> tuple[Floats, Floats, Floats, Floats]:
+def _ground_root(pose: Displaced, floor: float) -> tuple[Floats, Floats, Floats, Floats]:
     """Its place and heading, each with slopes. Curves are measured from it, and it goes with the
     pelvis and turns with the hips and shoulders."""
     skeleton, track = pose.puppet.motion.skeleton, pose.puppet.track[pose.frames]
@@ -152,8 +152,8 @@ def _ground_root(pose: Pose, floor: float) -> tuple[Floats, Floats, Floats, Floa
             line, change = _unit(*pose.mixed(factors))
             old, new, slopes = old + rot.normalized(factors @ before), new + line, slopes + change
     # A line that stands upright has no heading, so it turns nothing.
-    turn = np.arctan2(np.cross(old, new)[:, 1], rot.dot(old * level, new) + _POLE)
-    way = np.cross([0, 1, 0], new) / (rot.dot(new * level, new) + _POLE)[:, None]
+    turn = np.arctan2(rot.cross(old, new)[:, 1], rot.dot(old * level, new) + _POLE)
+    way = rot.cross([0, 1, 0], new) / (rot.dot(new * level, new) + _POLE)[:, None]
     return origin, origin_slopes, track[:, 2] + turn, toward(way, slopes)
 
 

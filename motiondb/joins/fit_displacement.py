@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from motiondb.joins.fit_aims import Aim, curve_rows
+from motiondb.joins.fit_aims import CurveAim, curve_rows
 from motiondb.joins.fit_freedoms import Group
 from motiondb.joins.fit_puppet import Puppet
 from motiondb.joins.fit_spline import ORDER, Step, basis, values_at
@@ -45,7 +45,7 @@ class Displacement:
         fps, self.floor = motion.fps, floor
         self.puppet = Puppet(motion, group.gives, track)
         self.stance = Stance(self.puppet, resting, floor)
-        aims = [Aim(self.puppet, curve) for curve in group.curves]
+        aims = [CurveAim(self.puppet, curve) for curve in group.curves]
         asked = np.any([aim.asked for aim in aims], axis=0) & free
         self.changed = free & signals.widened(asked, round(REACH_SECONDS * fps))
 

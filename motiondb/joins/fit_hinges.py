@@ -11,6 +11,7 @@ from motiondb.kernels import Floats, Ints
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
 from motiondb.motion.motion import Motion
+from motiondb.motion.skeleton import SIDES
 
 MOST_BEND = np.radians(150)  # unless the capture bends further
 SEEN_BEND = 0.15  # radians; less may be a locked joint that sags backwards
@@ -37,16 +38,16 @@ class Hinge:
         upper, lower = (
             rot.rotate(undo, rot.normalized(side @ motion.world_positions)) for side in sides
         )
-        axes = np.cross(upper, lower)
+        axes = rot.cross(upper, lower)
         sines = rot.length(axes)
         usual: Floats = (axes * sines[:, None]).sum(axis=0)
         seen = sines.max() > SEEN_BEND
         if give is OTHER and not (seen and rot.length(usual) > FLATNESS * (sines**2).sum()):
             return None
         if not seen:
-            is_elbow = joint in (skeleton.roles.get(f"{side}_elbow") for side in ("left", "right"))
+            is_elbow = joint in (skeleton.roles.get(f"{side}_elbow") for side in SIDES)
             way = rot.rotate(rot.multiply(undo, rot.yaw(heading)), [0, 0, 1 if is_elbow else -1])
-            usual = np.cross(upper, way).sum(axis=0)
+            usual = rot.cross(upper, way).sum(axis=0)
         plane = rot.normalized(usual + 1e-9)
         # A twist bone or a loose solve turns the plane, which shows only while the joint is bent.
         own: Floats = axes * (axes @ plane)[:, None] * signals.ease(sines / SEEN_BEND - 1)[:, None]

@@ -67,7 +67,7 @@ class Puppet:
         parent = self.motion.skeleton.parents[joint]
         return turns[:, parent] if parent >= 0 else np.tile(rot.IDENTITY, (len(turns), 1))
 
-    def pose(self, frames: Ints, values: Floats) -> Pose:
+    def pose(self, frames: Ints, values: Floats) -> Displaced:
         motion = self.motion
         rotations, translations = motion.rotations[frames], motion.translations[frames]
         axes: Floats = np.zeros((*values.shape, 3))  # in each parent's frame
@@ -90,14 +90,14 @@ class Puppet:
         turns, places = kinematics.forward(motion.skeleton.parents, rotations, translations)
         parents = np.insert(turns, turns.shape[1], rot.IDENTITY, axis=1)
         axes = rot.rotate(parents[:, motion.skeleton.parents[self._owners]], axes)
-        drifts = np.cross(places[:, self._owners], axes)
+        drifts = rot.cross(places[:, self._owners], axes)
         if self.body in self.gives:
             heading = rot.yaw(self.track[frames, 2, None])
             drifts[:, self.shift] = rot.rotate(heading, np.eye(3) * self.size)
         screws = np.concatenate([axes, drifts], axis=2).swapaxes(1, 2).copy()
-        return Pose(self, frames, values, rotations, translations, turns, places, screws)
+        return Displaced(self, frames, values, rotations, translations, turns, places, screws)
 
-    def limits(self, pose: Pose) -> Iterator[Rows]:
+    def limits(self, pose: Displaced) -> Iterator[Rows]:
         """Equations that keep each joint within its range, and untwisted."""
         for joint, own in self.columns.items():
             value, give = pose.values[:, own], self.gives[joint]
@@ -118,7 +118,7 @@ class Puppet:
 
 
 @dataclass(frozen=True, eq=False)
-class Pose:
+class Displaced:
     """The displaced motion at some frames. `turns` and `places` are in the world."""
 
     puppet: Puppet
@@ -166,7 +166,7 @@ def toward(way: Floats, slopes: Floats) -> Floats:
     return np.einsum("fx,fxv->fv", way, slopes)
 
 
-def _within(pose: Pose, columns: slice, most: float) -> Iterator[Rows]:
+def _within(pose: Displaced, columns: slice, most: float) -> Iterator[Rows]:
     value = pose.values[:, columns]
     past = np.maximum(rot.length(value) - most, 0)
     if past.any():

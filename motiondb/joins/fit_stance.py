@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motiondb.joins.fit_puppet import Pose, Puppet, Rows
+from motiondb.joins.fit_puppet import Displaced, Puppet, Rows
 from motiondb.kernels import Floats, Ints
 from motiondb.motion import contacts, signals
 from motiondb.motion import rotations as rot
@@ -62,7 +62,7 @@ class Stance:
             masses = _by_joint(motion.skeleton.roles, _MASSES) or {puppet.body: 1.0}
             self.masses[list(masses)] = np.array([*masses.values()]) / sum(masses.values())
 
-    def rows(self, pose: Pose) -> Iterator[Rows]:
+    def rows(self, pose: Displaced) -> Iterator[Rows]:
         size, frames = self.puppet.size, pose.frames
         before = self.puppet.motion.world_positions[frames]
         for rest in self.rests:
@@ -83,7 +83,7 @@ class Stance:
             yield Rows(past, rot.normalized(lean)[:, None] @ slopes, LEAN_COST * (past > 0))
             yield from self._upright(pose, before)
 
-    def _upright(self, pose: Pose, before: Floats) -> Iterator[Rows]:
+    def _upright(self, pose: Displaced, before: Floats) -> Iterator[Rows]:
         skeleton = self.puppet.motion.skeleton
         if corners := skeleton.having("left_shoulder", "right_shoulder", "left_hip", "right_hip"):
             factors = np.zeros(len(skeleton))
@@ -92,11 +92,11 @@ class Stance:
             ahead = rot.rotate(rot.yaw(self.puppet.track[pose.frames, 2]), [0, 0, 1])
             back = rot.dot(trunk, ahead) - np.minimum(rot.dot(factors @ before, ahead), 0)
             yield Rows(back[:, None], ahead[:, None] @ slopes, ARCH_COST * (back[:, None] < 0))
-            left = np.cross([0, 1, 0], ahead)[:, None]
+            left = rot.cross([0, 1, 0], ahead)[:, None]
             tilt = rot.dot((trunk - factors @ before)[:, None], left)
             yield Rows(tilt, left @ slopes, TILT_COST)
 
-    def settled(self, frames: Ints, values: Floats) -> Pose:
+    def settled(self, frames: Ints, values: Floats) -> Displaced:
         """The pose with the last millimetres that a smooth displacement misses by taken out.
 
         Each frame takes the least change that does it. The pelvis takes what a straight leg
@@ -129,7 +129,7 @@ class Stance:
             pose = puppet.pose(frames, values)
         return pose
 
-    def _goal(self, pose: Pose, rest: _Rest) -> tuple[Floats, Floats]:
+    def _goal(self, pose: Displaced, rest: _Rest) -> tuple[Floats, Floats]:
         """The end joint's world rotation and place: as captured where held, and never sunk."""
         motion, joint, held = self.puppet.motion, rest.ends[0], rest.held[pose.frames]
         before = motion.world_positions[pose.frames][:, rest.ends]

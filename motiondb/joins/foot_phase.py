@@ -23,7 +23,8 @@ def foot_phases(take: Take) -> Floats:
     """(frames, feet), from 0 to 1."""
     fps, count = take.poses.fps, len(feet(take.poses.skeleton))
     weights = take.contacts[:, : 2 * count].reshape(len(take), count, 2).max(axis=2)
-    resting = [_steady(own > 0.5, FLICKER_SECONDS * fps) for own in weights.T]
+    least = FLICKER_SECONDS * fps
+    resting = [steady(own > 0.5, least, least) for own in weights.T]
     phases = np.zeros(weights.shape)
     for begins, flags in ((0.0, resting), (0.5, [~own for own in resting])):
         runs = [(foot, *run) for foot, own in enumerate(flags) for run in signals.runs(own)]
@@ -46,10 +47,10 @@ def phase_gaps(first: Floats, second: Floats) -> Floats:
     return gaps.sum(axis=-1) / max(gaps.shape[-1], 1)
 
 
-def _steady(resting: Bools, least: float) -> Bools:
-    """Without flickers. A stretch at either end may go on beyond it, so it is none."""
+def steady(resting: Bools, shortest_swing: float, shortest_stance: float) -> Bools:
+    """Without those of fewer frames. A stretch at either end may go on beyond it, so it stays."""
     resting = resting.copy()
-    for state in (False, True):
+    for state, least in ((False, shortest_swing), (True, shortest_stance)):
         for start, stop in signals.runs(resting == state):
             if start and stop < len(resting) and stop - start < least:
                 resting[start:stop] = not state

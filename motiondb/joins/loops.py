@@ -14,10 +14,12 @@ import numpy as np
 from motiondb.errors import MotiondbError, warn
 from motiondb.joins import seams
 from motiondb.joins.excerpts import cut_costs, trim_options
-from motiondb.joins.footing import captured_feet, followed
+from motiondb.joins.finishing import feet_to_plant
+from motiondb.joins.footing import followed
 from motiondb.joins.lap_search import best_lap
 from motiondb.joins.planting import plant
-from motiondb.joins.splice import Span, end_to_end, splice
+from motiondb.joins.spans import Span
+from motiondb.joins.splice import end_to_end, splice
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import cycles, faults, ground, signals
@@ -150,8 +152,8 @@ def _ends(
 
 def _with_context(result: Stitched, reach: int) -> Take:
     """The result, with `reach` frames of the capture before it and as many after it."""
-    poses = ground.in_place(result.motion, result.track, result.floor, result.carried)
-    own = Take(poses, result.track, result.spliced.contacts, result.floor, result.carried)
+    own = result.take()
+    poses = own.poses
 
     def beyond(span: Span, end: int, way: int) -> Take:
         """Outwards from an end, and shifted by whatever joins and planting did to that end."""
@@ -195,7 +197,7 @@ def _closed(span: Span, joins: JoinSettings, size: float) -> Take:
     before, after = -(-settling // period), -(-(settling + fade) // period)
     require_room((before + 1 + after) * period, len(take.poses.skeleton))
     spliced = splice([span] * (before + 1 + after), joins)
-    feet = captured_feet(spliced) if joins.foot_planting and joins.method != "cut" else []
+    feet = feet_to_plant(spliced, joins)
     middle = before * period + np.arange(period)
     steps = closed_steps(followed(spliced, feet)[middle], fps, size)
     lap = ground.integrate(steps, take.at(span.frames[:1]).track[0])

@@ -64,10 +64,8 @@ def _pins(plan: Plan, spliced: Spliced) -> list[Pin]:
         heading = None if mark.facing is None else np.radians(mark.facing) - exact * hips[frame]
         pins.append(Pin(frame, place, heading, exact * pelvis[frame], mark.slack))
     for reach in plan.reaches if plan.path is None else ():  # the body goes most of the way
-        frame, goal = (
-            reach.frame(poses.fps, len(poses)),
-            rot.rotate(poses.skeleton.space.turn, reach.position),
-        )
+        frame = reach.frame(poses.fps, len(poses))
+        goal = rot.rotate(poses.skeleton.space.turn, reach.position)
         own = poses[frame : frame + 1].world_positions[0, poses.skeleton.joint(reach.joint)]
         pins.append(
             Pin(frame, complex(goal[2], goal[0]), None, complex(own[2], own[0]), REACH_METRES)

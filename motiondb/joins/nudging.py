@@ -45,9 +45,8 @@ def nudge(poses: Draft, curves: Sequence[CurveTarget], most_degrees: float, kept
             rot.normalized(axis) * change[:, None], SMOOTH_SECONDS * poses.fps / 2
         )
         if kept.any():
-            turn *= signals.lower_envelope(1.0 - kept, round(2 * SMOOTH_SECONDS * poses.fps))[
-                :, None
-            ]
+            free = signals.lower_envelope(1.0 - kept, round(2 * SMOOTH_SECONDS * poses.fps))
+            turn *= free[:, None]
         poses.rotations[:, joint] = rot.multiply(
             poses.rotations[:, joint], rot.about(rot.normalized(turn), rot.length(turn))
         )

@@ -16,13 +16,11 @@ from motiondb.joins.spans import Span, Stored
 from motiondb.joins.splice import Spliced, splice
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools, Floats
-from motiondb.motion import ground, signals
-from motiondb.motion import rotations as rot
+from motiondb.motion import signals
 from motiondb.motion.labels import Labels
 from motiondb.motion.resample import require_room
 from motiondb.motion.take import Take
 from motiondb.plan.plan import LIVE, JoinSettings, Piece, Plan
-from motiondb.plan.targets import CurveTarget
 
 HEIGHT_SECONDS = 0.14  # shorter than a pose's easing, so that the steps around it stay planted
 LIFTED_METRES = (0.03, 0.08)  # a resting foot that a key lifts by this much no longer rests
@@ -34,16 +32,14 @@ def play(plan: Plan, joins: JoinSettings) -> Stitched:
     require_room(seconds * db.fps, len(db.skeleton))
     others = {insert.name: insert.opened(db) for insert in plan.inserts}
     earlier = plan.earlier and as_source(play(plan.earlier, plan.earlier.joins))
-    spans = [
-        _captured(plan, piece, joins)
-        if piece.origin == "database"
-        else _inserted(
-            plan,
-            piece,
-            *(earlier if piece.origin == "earlier" and earlier else others[piece.source]),
-        )
-        for piece in plan.pieces
-    ]
+
+    def span_of(piece: Piece) -> Span:
+        if piece.origin == "database":
+            return _captured(plan, piece, joins)
+        source = earlier if piece.origin == "earlier" and earlier else others[piece.source]
+        return _inserted(plan, piece, *source)
+
+    spans = list(map(span_of, plan.pieces))
     if LIVE in (joins.method, plan.joins.method) or any(piece.push for piece in plan.pieces):
         from motiondb.joins.live.replay import replay
 
@@ -63,15 +59,16 @@ def play(plan: Plan, joins: JoinSettings) -> Stitched:
     track, steps = track_of(plan, replace(spliced, steps=steps))
     spliced = replace(spliced, steps=steps)
     result = finished(spans, spliced, feet, track, plan.floor, joins, ~kept & ~keyed)
-    return replace(_fitted(plan, result, kept | keyed), plan=plan)
+    if plan.reaches or (plan.fit and plan.curves):
+        from motiondb.joins.fit_targets import fitted
+
+        result = fitted(plan, result, kept | keyed)
+    return replace(result, plan=plan)
 
 
 def as_source(result: Stitched) -> tuple[Take, Labels]:
-    """A result as something to cut pieces from."""
-    poses = ground.in_place(result.motion, result.track, result.floor, result.carried)
     assert result.motion.labels is not None
-    take = Take(poses, result.track, result.spliced.contacts, result.floor, result.carried)
-    return take, result.motion.labels
+    return result.take(), result.motion.labels
 
 
 def _captured(plan: Plan, piece: Piece, joins: JoinSettings) -> Span:
@@ -103,7 +100,7 @@ def _at_new_heights(foot: Foot, spliced: Spliced, keyed: Bools) -> Foot:
     if not held.any():
         return foot
     rise: Floats = spliced.poses.motion().places_of(foot.joints)[..., 1] - foot.heights
-    room = np.maximum(foot.heights - np.percentile(foot.heights, 10, axis=0), 0)
+    room = np.maximum(foot.heights - signals.percentile(foot.heights, 10), 0)
     rise, sunk = (
         displacing.spread(own, held, spliced.poses.fps, HEIGHT_SECONDS)
         for own in (rise, np.minimum(rise + room, 0))
@@ -111,50 +108,3 @@ def _at_new_heights(foot: Foot, spliced: Spliced, keyed: Bools) -> Foot:
     rise = np.maximum(rise, np.minimum(sunk, 0) - room) * ~spliced.kept[:, None]
     lifted = signals.ease((rise.min(axis=1) - LIFTED_METRES[0]) / np.ptp(LIFTED_METRES))
     return replace(foot, heights=foot.heights + rise, contact=foot.contact * (1 - lifted))
-
-
-def _fitted(plan: Plan, result: Stitched, fixed: Bools) -> Stitched:
-    """With the plan's curves fitted if it says so, and its joints where they must reach."""
-    if not plan.reaches and not (plan.fit and plan.curves):
-        return result
-    from motiondb.joins.fitting import fit_curves
-
-    motion, labels, skeleton = result.motion, result.motion.labels, result.motion.skeleton
-    curves, goals, frames = list(plan.curves if plan.fit else ()), [], np.arange(len(motion))
-    for reach in plan.reaches:
-        frame, goal = (
-            reach.frame(motion.fps, len(motion)),
-            rot.rotate(skeleton.space.turn, reach.position),
-        )
-        goals.append((frame, skeleton.joint(reach.joint), goal))
-        for axis, value in zip("xyz", _from_root(goal, result, frame), strict=True):
-            curves.append(
-                CurveTarget(f"{reach.joint}.{axis}", (frame / motion.fps,), (float(value),))
-            )
-    marked = np.isin(
-        frames, [mark.frame(motion.fps, len(motion)) for mark in plan.marks if not mark.slack]
-    )
-    leaning = marked & np.isin(
-        frames, [goal[0] for goal in goals]
-    )  # the trunk may help a limb there
-    for frame in np.flatnonzero(leaning).tolist():
-        pelvis = _from_root(motion.world_positions[frame, skeleton.pelvis], result, frame)
-        for axis, value in zip("xz", pelvis[::2].tolist(), strict=True):
-            curves.append(
-                CurveTarget(
-                    f"{skeleton.names[skeleton.pelvis]}.{axis}", (frame / motion.fps,), (value,)
-                )
-            )
-    fixed = fixed | marked & ~leaning
-    motion = fit_curves(motion, curves, result.track, result.floor, ~fixed)
-    if leaning.any():
-        motion = displacing.standing_as(motion, result.motion, leaning, fixed)
-    motion = displacing.reached(motion, goals, fixed)
-    near = signals.widened(np.isin(frames, [goal[0] for goal in goals]), round(0.7 * motion.fps))
-    labels = labels and replace(labels, seam=labels.seam | (near | plan.fit) & ~result.spliced.kept)
-    return replace(result, motion=motion.with_labels(labels))
-
-
-def _from_root(position: Floats, result: Stitched, frame: int) -> Floats:
-    x, z, heading = result.track[frame]
-    return rot.rotate(rot.yaw(-heading), position - [x, result.floor, z]).clip(-99, 99)

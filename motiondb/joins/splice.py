@@ -11,7 +11,7 @@ import numpy as np
 
 from motiondb.joins import seams
 from motiondb.joins.displacing import spread
-from motiondb.joins.spans import Span as Span
+from motiondb.joins.spans import Span
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import ground, kinematics, signals
 from motiondb.motion import rotations as rot
@@ -119,13 +119,8 @@ class _Joiner:
     def __init__(
         self, rows: Floats, cut: Splicing, settings: JoinSettings, fps: float, *, lasting: bool
     ) -> None:
-        self.rows, self.cut, self.settings, self.fps, self.lasting = (
-            rows,
-            cut,
-            settings,
-            fps,
-            lasting,
-        )
+        self.rows, self.cut, self.settings = rows, cut, settings
+        self.fps, self.lasting = fps, lasting
         runs = signals.runs(~cut.kept)
         self._rooms = {end: stop - start for start, stop in runs for end in (start, stop)}
         self._tail = rows[:0]

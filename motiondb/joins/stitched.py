@@ -15,6 +15,7 @@ from motiondb.kernels import Floats
 from motiondb.motion import ground
 from motiondb.motion.draft import Draft
 from motiondb.motion.motion import Motion
+from motiondb.motion.take import Take
 from motiondb.plan.plan import Plan
 from motiondb.progress import tell
 
@@ -65,6 +66,11 @@ class Stitched:
     def cut(self) -> Motion:
         """The same pieces end to end, with no join, steering or planting."""
         return ground.placed(self.spliced.cut, self._cut_track(), self.floor, self.carried)
+
+    def take(self) -> Take:
+        """The result as something to cut pieces from."""
+        poses = ground.in_place(self.motion, self.track, self.floor, self.carried)
+        return Take(poses, self.track, self.spliced.contacts, self.floor, self.carried)
 
     def cut_places(self, joints: Sequence[int]) -> Floats:
         """`cut.places_of(joints)`, in little more memory than they take."""

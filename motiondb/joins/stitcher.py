@@ -14,7 +14,8 @@ from motiondb.joins.excerpts import Excerpt, read_excerpt, spans_of
 from motiondb.joins.finishing import feet_to_plant, finished
 from motiondb.joins.footing import followed
 from motiondb.joins.playing import play
-from motiondb.joins.splice import Span, splice
+from motiondb.joins.spans import Span
+from motiondb.joins.splice import splice
 from motiondb.joins.stitched import Stitched
 from motiondb.motion import ground
 from motiondb.motion.motion import Motion
@@ -109,10 +110,20 @@ def excerpts_of(pieces: Sequence[Stitchable], **settings: Any) -> list[Excerpt]:
     return excerpts
 
 
-def _opened(piece: Stitchable) -> Plan | Excerpt | Motion:
-    if isinstance(piece, Plan | Excerpt | Motion):
-        return piece
-    if not isinstance(piece, str | os.PathLike):
-        raise MotiondbError(f"a {type(piece).__name__} is no piece. Give each as its own argument.")
-    text = os.fspath(piece)
+def read_piece(name: str | os.PathLike[str]) -> Plan | Excerpt:
+    """From the name of a plan, of a motion file, or of a range like "walk.bvh@20:240"."""
+    text = os.fspath(name)
     return load_plan(text) if text.lower().endswith(".json") else read_excerpt(text, load)
+
+
+def motion_of(piece: Plan | Excerpt | Motion) -> Motion:
+    """A piece alone: an excerpt's frames are as they were captured."""
+    if isinstance(piece, Excerpt):
+        return piece.motion[piece.frames]
+    return stitch(piece) if isinstance(piece, Plan) else piece
+
+
+def _opened(piece: Stitchable) -> Plan | Excerpt | Motion:
+    if not isinstance(piece, Plan | Excerpt | Motion | str | os.PathLike):
+        raise MotiondbError(f"a {type(piece).__name__} is no piece. Give each as its own argument.")
+    return read_piece(piece) if isinstance(piece, str | os.PathLike) else piece

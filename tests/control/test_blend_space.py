@@ -18,9 +18,10 @@ from motiondb import (
 )
 from motiondb.control import gait
 from motiondb.control.blend.blending import blend_explained
-from motiondb.control.blend.cardinal import fit_basis, weights_at
+from motiondb.control.blend.cardinal import fit_basis, weigh
 from motiondb.decode.follow_path import course_walked, path_gaps
 from motiondb.diagnostics import measures
+from motiondb.kernels import lean_kernel
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import find_contacts
@@ -75,6 +76,17 @@ def test_feet_that_do_not_take_turns_have_no_cycle(clips, name):
     contacts = find_contacts(clips[name].motion)
     assert not len(gait.cycles(contacts, 60))
     assert np.isnan(gait.phases(contacts, 60)).all()
+
+
+@lean_kernel
+def weigh_all(basis, places, weights):
+    for row in range(len(places)):
+        weigh(basis, places[row], weights[row])
+
+
+def weights_at(basis, places):
+    weigh_all(basis, places.copy(), weights := np.empty((len(places), len(basis.centres))))
+    return weights
 
 
 @given(st.integers(1, 30), st.integers(1, 5), st.integers(0, 10**6))
@@ -290,6 +302,9 @@ def test_other_bone_axes_and_a_root_bone_change_nothing(clips, tmp_path):
             ),
             "sets the",
         ),
+        (lambda db: BlendSpace(db, facing=np.nan), "a facing is nan"),
+        (lambda db: BlendSpace(db).step({"speed": 10**400}, 0), "Give a number"),
+        (lambda db: Controls([0], {"speed": [1], "Speed": [2]}), "name the same parameter"),
     ],
 )
 def test_bad_input_is_refused(db, call, message):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from motiondb import FollowCurves, MotiondbError
 from motiondb.decode.follow_curves import measure_curves
 from motiondb.joins import fit_displacement, fitting
-from motiondb.joins.fit_aims import Aim, curve_rows
+from motiondb.joins.fit_aims import CurveAim, curve_rows
 from motiondb.joins.fit_freedoms import groups_of
 from motiondb.joins.fit_puppet import Puppet, Rows
 from motiondb.joins.fit_spline import Step, values_at
@@ -291,7 +291,7 @@ def test_the_slopes_of_places_are_those_of_small_steps():
     curves = [held(f"left_wrist.{axis}", 0.5) for axis in "xyz"]
     [group] = groups_of(WALK.skeleton, curves, contacts.feet(WALK.skeleton))
     puppet, frames = Puppet(WALK, group.gives, ground.find_track(WALK)), np.arange(0, 180, 30)
-    weights = {Aim(puppet, own): np.ones(len(frames)) for own in curves}
+    weights = {CurveAim(puppet, own): np.ones(len(frames)) for own in curves}
     values, step = np.random.default_rng(0).normal(0, 0.2, (2, len(frames), len(puppet.costs)))
     [at], [beside] = (
         curve_rows(puppet.pose(frames, own), weights, 0.0) for own in (values, values + 1e-6 * step)

@@ -63,3 +63,15 @@ def test_a_walks_feet_take_turns_and_a_frame_most_likely_plays_on(db):
     ways = editing.transitions_from(db, clip.start + 60, 4)
     assert ways[0].frame == clip.start + 60
     assert 0 < ways[-1].probability <= ways[1].probability < ways[0].probability <= 1
+
+
+def test_a_frame_outside_the_database_has_no_transitions(db):
+    for frame in (-1, len(db)):
+        with pytest.raises(motiondb.MotiondbError, match="the frame is"):
+            editing.transitions_from(db, frame, 4)
+
+
+def test_a_bad_table_of_a_keys_file_is_refused_at_its_line(db, tmp_path):
+    (path := tmp_path / "k.toml").write_text("[[key]]\ntime = 1\n[[key]]\ntime = true\n")
+    with pytest.raises(motiondb.MotiondbError, match=r"k\.toml:3: the time of key 2"):
+        editing.read_key_tables(path, db)

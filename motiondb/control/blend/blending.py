@@ -23,6 +23,7 @@ from motiondb.motion.labels import Labels
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import require_room
 from motiondb.plan.plan import Fit
+from motiondb.plan.targets import PathTarget
 from motiondb.progress import tell
 
 TOLD_FRAMES = 1000
@@ -33,7 +34,6 @@ WAIT_SECONDS = 0.3
 class Blended:
     motion: Motion
     fits: tuple[Fit, ...]
-    phases: Floats  # cycles since the start
 
 
 def blend(
@@ -42,9 +42,10 @@ def blend(
     *,
     path: FollowPath | None = None,
 ) -> Motion:
-    """Walk and run by `controls`, or along a `path`, at the database's rate. `space` is kept.
+    """Walk and run by `controls`, or along a `path`, at the database's rate.
 
     On a path, the controls give the speed and the user's own parameters, and the last row holds on.
+    `space` is left as it is.
     """
     return blend_explained(space, controls, path).motion
 
@@ -100,11 +101,10 @@ def blend_explained(
     named = contacts_by_name(db.skeleton, np.clip(contacts, 0, 1))
     labels = replace(_labels(space, heaviest, phases), contacts=named)
     motion = Motion(db.skeleton, rotations, translations, db.fps).with_labels(labels)
-    phases = np.unwrap(phases, period=1)
     if course and path:
         fits = path_fits(space, motion, course, path, scale)
     else:
-        fits = control_fits(space, controls, track, phases)
+        fits = control_fits(space, controls, track, np.unwrap(phases, period=1))
     known = {fit.name for fit in fits}
     fits += [Fit(name, "", 0, 0) for name in clamped if name not in known]
     fits = [
@@ -112,39 +112,46 @@ def blend_explained(
     ]
     for miss in (miss for fit in fits for miss in fit.misses):
         warn(miss)
-    return Blended(motion, tuple(fits), phases)
+    return Blended(motion, tuple(fits))
 
 
 def _course(space: BlendSpace, controls: Controls | None, path: FollowPath) -> Course:
     require_type(path, FollowPath, "Give motiondb.FollowPath(points).")
-    db, speeds = space.database, None
+    db = space.database
     if path.tags or path.standing:
         cause = "a blend space takes no tags along its path, and does not stand."
         raise MotiondbError(f"{cause} Leave them out, or use query.")
-    if (times := path.target.times) and (
-        times[0] > WAIT_SECONDS
-        or any(
-            stop - start > WAIT_SECONDS and metres < (stop - start) * space.ranges["speed"][0] / 3
-            for (start, stop), metres in zip(
-                pairwise(times), np.diff(path.target.marks), strict=True
-            )
-        )
-    ):
+    if _waits(path.target, space.ranges["speed"][0]):
         cause = "the path's times make it wait, and a blend space does not stand."
         raise MotiondbError(f"{cause} Begin at time 0 and keep it moving, or use query.")
     path.demands(db)  # refuses the wrong axes
-    for name in {"turn_rate", "direction"} & {*(controls.columns if controls else ())}:
-        assert controls is not None
-        raise MotiondbError(controls.located(f"the path sets the {name}. Remove its column."))
-    if controls and "speed" in controls.columns:
-        if path.target.times:
-            raise MotiondbError(controls.located("the path has times. Remove the speed column."))
-        clamps(space, controls, len(controls.times), 1.0)  # refuses a speed that is no number
-        own = [np.nan]
-        for row in range(len(controls.times)):
-            own.append(float(controls.row(row).get("speed", own[-1])))
-        speeds = np.array(own[1:])[controls.rows_at(db.fps, round(controls.times[-1] * db.fps) + 1)]
+    speeds = _speeds(space, controls, path.target) if controls else None
     return Course.along(space, path.target, db.fps, speeds)
+
+
+def _waits(path: PathTarget, slowest: float) -> bool:
+    """Whether its times begin late, or ask for far less than the `slowest` speed."""
+    if not path.times:
+        return False
+    seconds, metres = np.diff(path.times), np.diff(path.marks)
+    crawling = (seconds > WAIT_SECONDS) & (metres < seconds * slowest / 3)
+    return path.times[0] > WAIT_SECONDS or bool(crawling.any())
+
+
+def _speeds(space: BlendSpace, controls: Controls, path: PathTarget) -> Floats | None:
+    """The controls' speed at each frame along a path, with NaN before they give one."""
+    for name in ("turn_rate", "direction"):
+        if name in controls.columns:
+            raise MotiondbError(controls.located(f"the path sets the {name}. Remove its column."))
+    if "speed" not in controls.columns:
+        return None
+    if path.times:
+        raise MotiondbError(controls.located("the path has times. Remove the speed column."))
+    clamps(space, controls, len(controls.times), 1.0)  # refuses a speed that is no number
+    fps, own = space.database.fps, [np.nan]
+    for row in range(len(controls.times)):
+        own.append(float(controls.row(row).get("speed", own[-1])))
+    return np.array(own[1:])[controls.rows_at(fps, round(controls.times[-1] * fps) + 1)]
 
 
 def _labels(space: BlendSpace, heaviest: Ints, phases: Floats) -> Labels:

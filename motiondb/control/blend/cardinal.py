@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motiondb.kernels import Floats, dense, lean, lean_kernel
+from motiondb.kernels import Floats, dense, lean
 from motiondb.motion import rotations as rot
 
 # In spacings of the examples. A wider function bridges a gap more evenly, and overshoots more.
@@ -37,15 +37,6 @@ def fit_basis(centres: Floats) -> Basis:
     return Basis(dense(centres), dense(np.vstack([slopes, constant])), dense(radial))
 
 
-def weights_at(basis: Basis, places: Floats) -> Floats:
-    """(places, examples)"""
-    if places.shape[1:] != basis.centres.shape[1:]:
-        raise ValueError(f"{places.shape} does not fit centres of {basis.centres.shape}")
-    weights = np.empty((len(places), len(basis.centres)))
-    _weigh_all(basis, dense(places), weights)
-    return weights
-
-
 @lean
 def weigh(basis: Basis, place: Floats, weights: Floats) -> None:
     count, size = basis.centres.shape
@@ -62,9 +53,3 @@ def weigh(basis: Basis, place: Floats, weights: Floats) -> None:
         height = (1 + far) * math.exp(-far)  # Matérn 3/2, which can be fitted to any centres
         for example in range(count):
             weights[example] += height * basis.radial[centre, example]
-
-
-@lean_kernel
-def _weigh_all(basis: Basis, places: Floats, weights: Floats) -> None:
-    for row in range(len(places)):
-        weigh(basis, places[row], weights[row])

@@ -52,6 +52,12 @@ def embedded(parameters: Floats, scales: Floats) -> Floats:
     return np.hstack(own) * scales
 
 
+def pace_of(velocities: Floats) -> Floats:
+    """The SPEED, TURN and DIRECTION of whole cycles, from the root's own (frames, 3)."""
+    moves = ground.planar(velocities)
+    return np.array([np.abs(moves).mean(), velocities[:, 2].mean(), np.angle(moves.sum())])
+
+
 def find_cycles(db: Database, allowed: Bools, own: OwnParameters, size: float) -> Cycles:
     events, paces, swerves = _measured(db, allowed & db.sound & ~db.anchored, size)
     if not len(events):
@@ -98,7 +104,6 @@ def _measured(db: Database, usable: Bools, size: float) -> tuple[Floats, Floats,
         for events in gait.cycles(db.read("contacts", frames), db.fps):
             start, middle, stop = np.rint(events[: STOP + 1]).astype(int)
             moves = ground.planar(steps[start:stop])
-            pace = np.abs(moves).mean(), steps[start:stop, 2].mean(), np.angle(moves.sum())
             halves = np.split(moves, [middle - start])
             if (
                 usable[frames][max(start - 1, 0) : stop + 2].all()
@@ -106,6 +111,7 @@ def _measured(db: Database, usable: Bools, size: float) -> tuple[Floats, Floats,
                 and abs(moves.mean()) > SLOWEST * size
             ):
                 swerve = abs(halves[0].mean() - halves[1].mean())
+                pace = pace_of(steps[start:stop])
                 found.append([*events[:PHASE] + clip.start, events[PHASE], *pace, swerve])
     tell("Finding gait cycles", len(db.clips), len(db.clips))
     table = np.reshape(found, (-1, 10))
@@ -128,10 +134,10 @@ def _apart(first: Floats, second: Floats) -> Floats:
 
 
 def _oddness(places: Floats, looks: Floats) -> Floats:
-    from scipy.spatial import cKDTree
+    from scipy.spatial import KDTree
 
     count = min(NEIGHBOURS, len(places))
-    distances, near = cKDTree(places).query(places, range(1, count + 1))
+    distances, near = KDTree(places).query(places, range(1, count + 1))
     weights = np.exp(-(distances**2))
     weights /= weights.sum(axis=1, keepdims=True)
     usual = sum(weights[:, k, None, None] * looks[near[:, k]] for k in range(count))

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from motiondb.control.blend.own_parameters import spelt
 from motiondb.errors import MotiondbError, require_between
 from motiondb.files import PathLike
 from motiondb.formats.tables import Table, read_table
+from motiondb.formats.toml_tables import spelt
 from motiondb.kernels import Ints
 from motiondb.plan.targets import MAX_SECONDS
 
@@ -20,9 +20,10 @@ Cell = float | str | None
 
 @dataclass(frozen=True, eq=False)
 class Controls:
-    """Rows that are each held until the next. The last one ends the run.
+    """A BlendSpace's parameters over time, as rows that are each held until the next.
 
-    `columns` has a value for each time, by its parameter's name. None leaves it as it was.
+    `times` are seconds, and the last ends the run. `columns` has a value for each time, by its
+    parameter's name. None leaves it as it was.
     """
 
     times: Sequence[float]
@@ -34,14 +35,15 @@ class Controls:
             times = np.array(self.times, float)
             if times.ndim != 1 or any(len(own) != len(times) for own in self.columns.values()):
                 raise ValueError
-        except (AttributeError, TypeError, ValueError):
+        except (AttributeError, OverflowError, TypeError, ValueError):
             cause = "controls need a value of each parameter for each time."
             raise MotiondbError(
                 f"{cause} Give like Controls([0, 5], {{'speed': [1, 1]}})."
             ) from None
-        object.__setattr__(
-            self, "columns", {spelt(name): own for name, own in self.columns.items()}
-        )
+        columns = {spelt(name): own for name, own in self.columns.items()}
+        if len(columns) < len(self.columns):
+            raise MotiondbError("two columns name the same parameter. Remove one.")
+        object.__setattr__(self, "columns", columns)
         if not len(times) or not (np.diff(times) > 0).all():
             raise MotiondbError("the controls' times do not rise. Give each row a later time.")
         for time in (times[0], times[-1]):
@@ -63,15 +65,18 @@ class Controls:
             raise MotiondbError(str(error), path) from None
 
     def row(self, number: int) -> dict[str, float | str]:
+        """The values that this row gives, by their parameters' names."""
         cells = ((name, own[number]) for name, own in self.columns.items())
         return {name: cell for name, cell in cells if cell is not None and cell == cell}
 
     def rows_at(self, fps: float, frames: int) -> Ints:
-        """The row that holds at each frame. The first one holds from the start."""
+        """(frames,): the row that holds at each frame. The first one holds from the start."""
         later = np.multiply(self.times[1:], fps)
         return np.searchsorted(later, np.arange(frames) + 1e-3)
 
     def scaled(self, factor: float) -> Controls:
+        """For a body `factor` times as large: the speeds are multiplied by it."""
+
         def scaled(cell: Cell) -> Cell:
             return cell if cell is None or isinstance(cell, str) else cell * factor
 
@@ -82,7 +87,7 @@ class Controls:
         )
 
     def located(self, message: str, row: int | None = None) -> str:
-        """At the row's line or else the header's, if it was read from a file."""
+        """The message with the row's time, or with the line of the row or header in its file."""
         if self._source:
             table, order = self._source
             return str(table.error(message, None if row is None else order[row]))

@@ -17,12 +17,12 @@ from motiondb.control.blend.own_parameters import (
     Given,
     OwnParameters,
     own_parameters,
-    spelt,
 )
 from motiondb.control.gait import PHASE, START, STOP
 from motiondb.database.database import Database
 from motiondb.database.tag_expressions import frames_tagged
 from motiondb.errors import MotiondbError, require_type, suggestion, warn
+from motiondb.formats.toml_tables import spelt
 from motiondb.joins.live.cast import Stock, body_stock
 from motiondb.kernels import Floats, dense
 from motiondb.motion import ground
@@ -172,7 +172,7 @@ class Examples:
             else:
                 try:
                     numbers[name] = float(value)
-                except (TypeError, ValueError):
+                except (OverflowError, TypeError, ValueError):
                     numbers[name] = math.nan
                 if not abs(numbers[name]) <= 1e9:
                     raise MotiondbError(f"{name} is {value!r:.40}. Give a number.")

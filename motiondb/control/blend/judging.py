@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from motiondb.control.blend.choosing import DIRECTION, SPEED, TURN
+from motiondb.control.blend.choosing import DIRECTION, SPEED, TURN, pace_of
 from motiondb.control.blend.controls import Controls
 from motiondb.control.blend.examples import UNITS
 from motiondb.control.blend.pathing import Course
@@ -60,8 +60,7 @@ def control_fits(space: BlendSpace, controls: Controls, track: Floats, phases: F
         first, last = round((start + settling * bool(row)) * db.fps), round(stop * db.fps) - 1
         if first < last and (laps := int(phases[last] - phases[first])):
             own = steps[first : np.searchsorted(phases, phases[first] + laps)]
-            moves = ground.planar(own)
-            error = [np.abs(moves).mean(), own[:, 2].mean(), np.angle(moves.sum())] - asked
+            error = pace_of(own) - asked
             error[DIRECTION] = ground.wrapped(error[DIRECTION])
             errors.append(np.abs(error) * examples.factors[:3])
             times.append(start)

@@ -13,6 +13,7 @@ from motiondb.control.blend.gaits import COARSE, PHASES, Gaits
 from motiondb.joins.live.cast import CAPTURED, PACE, Cast, Posed, Record, Records, Stock
 from motiondb.joins.live.posing import pose
 from motiondb.joins.live.springs import (
+    catmull_rom,
     clamped,
     eased,
     four,
@@ -203,10 +204,8 @@ def _blend_part(
     for example in range(len(mix.weights)):
         weight = mix.weights[example]
         at = (phase + warp * (gaits.stances[example, max(leg, 0)] - stance)) % 1 * PHASES
-        row, t = int(at), at % 1
-        of_a, of_d = -t * (1 - t) ** 2 / 2 * weight, -t * t * (1 - t) / 2 * weight
-        of_c = t * t * (3 - 2 * t) * weight - of_a
-        of_b = weight - of_a - of_c - of_d
+        row, (of_a, of_b, of_c, of_d) = int(at), catmull_rom(at % 1)
+        of_a, of_b, of_c, of_d = weight * of_a, weight * of_b, weight * of_c, weight * of_d
         a = table[(row + PHASES - 1) % PHASES, example, start:stop]
         b = table[row % PHASES, example, start:stop]
         c = table[(row + 1) % PHASES, example, start:stop]

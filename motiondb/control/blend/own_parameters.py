@@ -13,6 +13,7 @@ from motiondb.database.database import Clip, Database
 from motiondb.errors import MotiondbError, suggestion
 from motiondb.files import PathLike, clip_stem
 from motiondb.formats.tables import read_table
+from motiondb.formats.toml_tables import spelt
 from motiondb.kernels import Floats
 
 MEASURED = ("speed", "turn_rate", "direction")
@@ -37,11 +38,6 @@ class OwnParameters:
             within = ((frames >= start) & (frames < stop))[:, None] & ~np.isnan(own)
             values = np.where(within, own, values)
         return values
-
-
-def spelt(name: object) -> str:
-    """A parameter's name, from one like "Turn Rate"."""
-    return str(name).strip().lower().replace(" ", "_").replace("-", "_")
 
 
 def own_parameters(db: Database, given: Given) -> OwnParameters:
@@ -88,11 +84,11 @@ def _frames(db: Database, clip: Clip, frames: tuple[float, float]) -> tuple[floa
 
 def _clips(db: Database, name: str) -> list[Clip]:
     key = name.replace("\\", "/").removeprefix("./").casefold()
-    for spelt in (str, lambda source: PurePosixPath(source).name):
+    for shortened in (str, lambda source: PurePosixPath(source).name):
         found = [
             clip
             for known, clips in db.clips_by_name.items()
-            if spelt(known).casefold() == key
+            if shortened(known).casefold() == key
             for clip in clips
         ]
         if len(sources := sorted({clip.source for clip in found})) > 1:
@@ -113,7 +109,7 @@ def _mapped(db: Database, given: Mapping[str, Mapping[str, float | str]]) -> lis
             }
             if not all(isinstance(cell, str) or abs(cell) < 1e9 for cell in own.values()):
                 raise ValueError
-        except (AttributeError, TypeError, ValueError):
+        except (AttributeError, OverflowError, TypeError, ValueError):
             cause = f"the parameters of '{name}' are {values!r:.60}."
             raise MotiondbError(f"{cause} Give numbers or words, like {{'mood': 1}}.") from None
         rows.append((_clips(db, name), (0, np.inf), own))

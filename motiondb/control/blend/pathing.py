@@ -48,7 +48,9 @@ class Course:
         for seconds in ROUNDING_SECONDS:
             rounded = replace(path, rounding=min(seconds * pace, 10))
             route = Route(rounded, space.database.skeleton.space, pace)
-            bends = np.diff(np.unwrap(np.angle(route.guide.directions))) / route.guide.spacing
+            bends = (
+                np.diff(signals.unwrapped(np.angle(route.guide.directions))) / route.guide.spacing
+            )
             if least_turn <= pace * bends.min() and pace * bends.max() <= most_turn:
                 break
 
@@ -66,7 +68,9 @@ class Course:
         blurred = signals.smooth(points := ground.points_of(line), CORNER_SECONDS * fps)
         places = ground.planar(blurred + signals.smooth(points - blurred, 3 * CORNER_SECONDS * fps))
         velocities = np.gradient(places) * fps
-        headings = signals.smooth(np.unwrap(np.angle(guide.at(along)[1])), CORNER_SECONDS * fps)
+        headings = signals.smooth(
+            signals.unwrapped(np.angle(guide.at(along)[1])), CORNER_SECONDS * fps
+        )
         if path.facings is not None and space._examples.gaits.scales[DIRECTION]:
             headings = rounded.headings(guide, along, fps)
         directions = np.angle(guide.at(along)[1] * np.exp(-1j * headings))

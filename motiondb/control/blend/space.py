@@ -4,33 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from copy import copy
-from typing import Any
 
 import numpy as np
 
 from motiondb.control import gait
+from motiondb.control.arguments import (
+    SHORTEST_STEP,
+    checked_seconds,
+    require_database,
+    rows_of,
+    starts_of,
+)
 from motiondb.control.blend import mixing
 from motiondb.control.blend.choosing import DIRECTION
 from motiondb.control.blend.examples import Example, Examples, Parameters
 from motiondb.control.blend.mixing import ASKED, EASED, Mix
-from motiondb.control.blend.own_parameters import Given, spelt
+from motiondb.control.blend.own_parameters import Given
 from motiondb.control.blended_pose import BlendedPose
 from motiondb.control.handling import Handling
-from motiondb.control.troupe import SHORTEST_STEP, checked_seconds, rows_of
 from motiondb.database.database import Database
 from motiondb.errors import require_between, require_type, warn
+from motiondb.formats.toml_tables import spelt
 from motiondb.joins.live.cast import PLANE, Cast, Posed, joined_by, new_cast
 from motiondb.joins.live.inertia import LONG_AGO
 from motiondb.joins.live.springs import HALF_WAY
-from motiondb.kernels import Floats, entry_point
-from motiondb.motion import ground
-from motiondb.plan.plan import MAX_METRES
+from motiondb.kernels import Floats, Quick
 
 _LEVEL = np.zeros(0, PLANE)
 
 
 class BlendSpace:
-    """Blends the gait cycles of `db`, or those with `tags`. It begins in mid-stride at `place`.
+    """One character's walk or run, blended from the gait cycles of `db`, or those with `tags`.
+
+    It begins in mid-stride at `place`, in metres, with `facing` degrees. `database` is `db`.
 
     Its parameters are `speed` in m/s, `turn_rate` in degrees/s and `direction` in degrees, both to
     the left, and the user's own. Those are a CSV file's name, or like {"limp.bvh": {"hurt": 1}}.
@@ -48,23 +54,23 @@ class BlendSpace:
         half_life_seconds: float = 0.3,
         foot_locking: bool = True,
     ) -> None:
-        require_type(db, Database, "Open one with motiondb.open_database.")
+        require_database(db)
         require_between("half_life_seconds", half_life_seconds, 0.01, 5)
         places, facings = rows_of("the place", place, (1, 2)), rows_of("the facing", facing, (1,))
-        require_between("the place", np.abs(places).max(), 0, MAX_METRES, "metres")
+        starts = starts_of(db, places, facings)
         self.database, self._examples = db, Examples.of(db, tags, parameters)
         joins = Handling(foot_locking=foot_locking).joins
         self._stock = joined_by(self._examples.stock, joins, db.floor)
         self._cast, self._mix = new_cast(self._stock, 1), Mix.room_for(self._examples.gaits)
-        self._cast.roots["place"] = ground.planar(places @ db.skeleton.space.ground_matrix)
-        self._cast.roots["heading"], self._cast.roots["since_jump"] = np.radians(facings), LONG_AGO
+        self._cast.roots["place"], self._cast.roots["heading"] = starts
+        self._cast.roots["since_jump"] = LONG_AGO
         self._mix.strides["rate"] = HALF_WAY / half_life_seconds
         self._mix.parameters[[ASKED, EASED]] = self._examples.usual
         self._wanted = self._examples.usual.copy()  # before its direction limits its speed
         self._asked: dict[str, float | str] = {}
         self._clamped: set[str] = set()
         self._warned: set[str] = set()
-        self._step: Any = None
+        self._step, self._begun = Quick(mixing.step), False
 
     def __copy__(self) -> BlendSpace:
         other = object.__new__(BlendSpace)
@@ -83,21 +89,22 @@ class BlendSpace:
 
     @property
     def examples(self) -> tuple[Example, ...]:
+        """The gait cycles that are blended, in the order of `weights`."""
         return self._examples.listed
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:
-        """What each parameter can reach: its examples' range, and a little tempo and steering."""
+        """Each parameter's least and most: its examples' range, and a little tempo and steering."""
         return self._examples.ranges
 
     @property
     def parameters(self) -> dict[str, float]:
-        """As they are now, on their way to those that were asked."""
+        """The parameters as they are now, on their way to those that were asked."""
         return self._examples.named(self._mix.parameters[EASED])
 
     @property
     def phases(self) -> Floats:
-        """The phase of each frame of the database, or NaN where the feet do not take turns."""
+        """(frames,): the database's gait phase from 0 to 1, or NaN where the feet take no turns."""
         db = self.database
         contacts = (db.read("contacts", slice(clip.start, clip.stop)) for clip in db.clips)
         return np.concatenate([gait.phases(own, db.fps) for own in contacts]) % 1
@@ -108,7 +115,7 @@ class BlendSpace:
         return frozenset(self._clamped)
 
     def weights(self, parameters: Parameters | None = None) -> Floats:
-        """Of each example: as they are now, or for these parameters and the others' defaults."""
+        """(examples,): the weights now, or for these parameters and the others' defaults."""
         row = self._mix.parameters[EASED].copy()
         if parameters is not None:
             row = self._examples.usual.copy()
@@ -140,9 +147,8 @@ class BlendSpace:
         if parameters is not None and parameters != self._asked:
             self._ask(parameters)
         shared = self._examples.gaits, self._mix, self._stock, self._cast, _LEVEL
-        if self._step is None:
-            self._mix.parameters[EASED] = self._mix.parameters[ASKED]
-            self._step = entry_point(mixing.step, *shared, 0.0, posed)
+        if not self._begun:
+            self._mix.parameters[EASED], self._begun = self._mix.parameters[ASKED], True
             self._step(*shared, 0.0, posed)  # so that the feet know where they are
         self._step(*shared, seconds * (seconds >= SHORTEST_STEP), posed)
 

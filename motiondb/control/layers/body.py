@@ -19,7 +19,7 @@ from motiondb.motion.skeleton import LEG, SIDES, Skeleton, lineage
 PARENT, KIND, REGION = range(3)  # the columns of a Body's links
 STILL, CARRIED, SPINE, LIMB = range(4)  # the first two do not hang from the body
 LOWER, TRUNK, LEFT_ARM, RIGHT_ARM, REGIONS = range(5)
-KEY_REGIONS = (0, 1, 1, 2, 2, 3, 3, 0, 0, 0, 0)
+KEY_REGIONS = (LOWER, TRUNK, TRUNK, LEFT_ARM, LEFT_ARM, RIGHT_ARM, RIGHT_ARM, *[LOWER] * 4)
 KEY_PARENTS = (-1, 0, 1, 1, 3, 1, 5, -1, -1, -1, -1)  # what each key goes along with
 ANKLES = (KEY_ROLES.index("left_ankle"), KEY_ROLES.index("right_ankle"))
 ROOT = KEYS  # the row after the keys

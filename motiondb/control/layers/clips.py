@@ -13,7 +13,7 @@ from motiondb.control.layers.body import ROOT, Feed
 from motiondb.control.trajectories import KEYS, key_joints
 from motiondb.errors import MotiondbError
 from motiondb.joins.excerpts import Excerpt
-from motiondb.joins.live.springs import clamped, put, toward, unit
+from motiondb.joins.live.springs import catmull_rom, clamped, put, toward, unit
 from motiondb.joins.stitcher import stitch
 from motiondb.joins.studies import study_of
 from motiondb.kernels import Floats, dense, lean, lean_kernel
@@ -129,9 +129,8 @@ def _whole_cycles(motion: Motion) -> tuple[Motion, Floats]:
     own = phases[start : stop + 1]
     laps = max(int(own[-1] - own[0] - 1), 1)  # half a cycle at each end is only a guess
     first = (own[0] + own[-1] - laps) / 2
-    low, high = np.rint(np.interp([first, first + laps], own, np.arange(start, stop + 1))).astype(
-        int
-    )
+    ends = np.interp([first, first + laps], own, np.arange(start, stop + 1))
+    low, high = np.rint(ends).astype(int)
     steps = phases[low : high + 1] - phases[low]
     return motion[low:high], phases[low] % 1 + steps * laps / steps[-1]
 
@@ -143,9 +142,7 @@ def play(reel: Reel, frame: float, since: float, tempo: float, times: Floats, fe
     frame = frame % last if reel.looping else frame
     at = clamped(frame, 0.0, 1.0 * last)
     row, t = int(at), at % 1
-    of_a, of_d = -t * (1 - t) ** 2 / 2, -t * t * (1 - t) / 2
-    of_c = t * t * (3 - 2 * t) - of_a
-    of_b = 1 - of_a - of_c - of_d
+    of_a, of_b, of_c, of_d = catmull_rom(t)
     a, b, c, d = reel.poses[row], reel.poses[row + 1], reel.poses[row + 2], reel.poses[row + 3]
     for j in range(len(a)):
         for k in range(7):
@@ -155,10 +152,8 @@ def play(reel: Reel, frame: float, since: float, tempo: float, times: Floats, fe
     before, faced = _root(reel, frame - since)
     facts.place, facts.heading, facts.floor = place, heading, reel.floor
     facts.move, facts.turn = (place - before) * toward(-faced), heading - faced
-    facts.contacts[0], facts.contacts[1] = (
-        _between(reel, at, CONTACTS, 0),
-        _between(reel, at, CONTACTS, 1),
-    )
+    for leg in range(2):
+        facts.contacts[leg] = _between(reel, at, CONTACTS, leg)
     phase, step = reel.keys[row, CONTACTS, 2], reel.keys[min(row + 1, last), CONTACTS, 2]
     facts.phase = (phase + t * ((step - phase + 0.5) % 1 - 0.5)) % 1
     facts.posed = facts.rooted = True

@@ -22,7 +22,6 @@ from motiondb.control.layers.body import (
 )
 from motiondb.control.layers.placing import lift
 from motiondb.control.layers.transforms import (
-    agreement,
     change,
     follow,
     mixed,
@@ -35,6 +34,7 @@ from motiondb.control.layers.transforms import (
 )
 from motiondb.control.trajectories import CHEST, KEYS, LEGS, NOW, PELVIS
 from motiondb.joins.live.springs import (
+    agreement,
     clamped,
     minus,
     plus,

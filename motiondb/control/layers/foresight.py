@@ -13,7 +13,7 @@ from motiondb.control.layers.body import ROOT, Feed
 from motiondb.control.trajectories import KEYS, NOW
 from motiondb.joins.live.cast import Cast, Posed
 from motiondb.joins.live.springs import toward
-from motiondb.kernels import Floats, lean, lean_kernel
+from motiondb.kernels import Floats, lean_kernel
 
 PAST, PAST_SECONDS = 40, 1 / 32  # rows, which are at least this far apart
 REMEMBERED_SECONDS = 1.5  # from when on the past needs no guess
@@ -33,17 +33,13 @@ def foresee_blend(
     for sample in range(NOW if now > REMEMBERED_SECONDS else 0, len(times)):
         phase = stride.phase + times[sample] * stride.tempo / stride.seconds
         sample_roughly(gaits, mix, phase % 1, rows[sample])
-    _go_round(wanted[SPEED] * toward(stride.way), wanted[TURN], times, feed)
+    foresee_travel(wanted[SPEED] * toward(stride.way), wanted[TURN], times, feed)
     feed.facts[0].phase = stride.phase
 
 
 @lean_kernel
 def foresee_travel(velocity: complex, turn_rate: float, times: Floats, feed: Feed) -> None:
-    _go_round(velocity, turn_rate, times, feed)
-
-
-@lean
-def _go_round(velocity: complex, turn_rate: float, times: Floats, feed: Feed) -> None:
+    """The root's trajectory, if it keeps its velocity as it sees it and its turn rate."""
     for sample in range(len(times)):
         half, root = turn_rate * times[sample] / 2, feed.keys[sample, ROOT]
         place = velocity * times[sample] * toward(half) * (math.sin(half) / half if half else 1.0)

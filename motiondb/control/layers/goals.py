@@ -26,7 +26,7 @@ def point_at(point: Point, time: float, name: str = "the target") -> tuple[float
         x, y, z = map(float, given)
         if abs(x) + abs(y) + abs(z) <= 3 * MAX_METRES and not isinstance(given, str):
             return x, y, z
-    except (TypeError, ValueError):
+    except (OverflowError, TypeError, ValueError):
         pass
     raise MotiondbError(f"{name} is {given!r:.60}. Give three numbers, like [0.5, 1.2, 3].")
 
@@ -79,15 +79,17 @@ class Aim:
             require_number(name, getattr(self, name), 0.02, 10)
 
     def share(self, since: float) -> float:
-        """How much of the change there is, this long after the strike lands."""
+        """How much of the change there is, from 0 to 1, `since` seconds after the strike lands."""
         length = self.lead_seconds if since < 0 else self.release_seconds
         return ease(length - abs(since), length)
 
 
 @dataclass(eq=False)
 class Hit:
-    """A blow at `time` that adds a recoil to whatever plays: `joint` is thrown `metres` in
-    `direction`, the head and hands lag behind, and all is over in `seconds`."""
+    """A blow at `time` seconds, which adds a recoil to whatever plays.
+
+    `joint` is thrown `metres` in `direction`, the head and hands lag, and all is over in `seconds`.
+    """
 
     direction: Sequence[float]
     time: float = 0.0
@@ -106,7 +108,7 @@ class Hit:
         require_number("seconds", self.seconds, 0.1, 10)
 
     def share(self, since: float) -> float:
-        """A quick rise to 1 and a slow return, with no kink."""
+        """How much of the recoil there is `since` seconds on: a quick rise to 1, a slow return."""
         share = max(since, 0.0) / self.seconds
         rise = (share / HIT_PEAK) ** 2 * math.exp(2 - 2 * share / HIT_PEAK)
         return rise * ease(1 - share, 0.5)

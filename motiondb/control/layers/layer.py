@@ -22,13 +22,11 @@ from motiondb.control.layers.timed import Timed
 from motiondb.control.matcher import Matcher
 from motiondb.database.database import Database
 from motiondb.errors import MotiondbError, require_number, suggestion
-from motiondb.formats.motion_files import load
-from motiondb.joins.excerpts import Excerpt, read_excerpt
-from motiondb.joins.stitcher import Stitchable, stitch
+from motiondb.joins.excerpts import Excerpt
+from motiondb.joins.stitcher import Stitchable, motion_of, read_piece
 from motiondb.joins.studies import study_of
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
-from motiondb.plan.plan_file import load_plan
 
 MODES = ("override", "add", "blend")
 
@@ -37,7 +35,10 @@ Source = Stitchable | BlendSpace | Matcher | Function
 
 @dataclass(eq=False)
 class Layer(Timed):
-    """A `source` is a piece as for `stitch`, a BlendSpace, a Matcher, or a function.
+    """A source of motion, and how it is laid over the layers before it.
+
+    The `source` is a piece as for `stitch`, a BlendSpace, a Matcher, or a function. `capture` lists
+    the databases and motions that it plays from.
 
     The function takes an array of seconds since the layer's start, and gives some key joints by
     role, as (times, 3) from the ground root, and perhaps a "root" of x, z and radians. A live
@@ -72,46 +73,40 @@ class Layer(Timed):
         if self.reference is not None and self.mode != "add":
             raise MotiondbError("only a layer that adds has a reference. Set its mode to add.")
         self.capture: list[Database | Motion] = []
-        self._reference = None if self.reference is None else self._opened(self.reference)[0]
+        self._reference = None if self.reference is None else self._taken_in(self.reference)[0]
         source, self._clip, self._open_ends = self.source, None, (False, False)
         if isinstance(source, BlendSpace | Matcher):
-            self.capture.append(
-                source._troupe.db if isinstance(source, Matcher) else source.database
-            )
+            self.capture.append(source.database)
             if self.mode == "add" and self.reference is None:
                 raise MotiondbError(
                     "a live source has no first pose. Give a reference to add from."
                 )
         elif not callable(source):
-            self._clip, self._open_ends = self._opened(source)
+            self._clip, self._open_ends = self._taken_in(source)
         if self._clip is None and (self.loop or self.sync or self.tempo != 1 or self.turn_degrees):
             raise MotiondbError("only a clip takes loop, sync, a tempo or a turn. Leave them out.")
         if callable(source) and self.reference is not None:
             raise MotiondbError("a function gives what it adds. Leave the reference out.")
         self._prepared: dict[object, tuple[Any, Any]] = {}
 
-    def _opened(self, piece: Stitchable) -> tuple[Motion, tuple[bool, bool]]:
-        open_ends = False, False
+    def _taken_in(self, piece: Stitchable) -> tuple[Motion, tuple[bool, bool]]:
+        """Its motion, which joins the capture, and whether each of its ends is open."""
         if isinstance(piece, str | os.PathLike):
-            text = os.fspath(piece)
-            piece = load_plan(text) if text.lower().endswith(".json") else read_excerpt(text, load)
-        if isinstance(piece, Plan):
-            self.capture.append(piece.database)
-            piece = stitch(piece)
-        elif isinstance(piece, Excerpt):
-            open_ends = piece.start is None, piece.stop is None
-            piece = piece.motion[piece.frames]
-        elif not isinstance(piece, Motion):
+            piece = read_piece(piece)
+        if not isinstance(piece, Plan | Excerpt | Motion):
             remedy = "Give a Motion, a Plan, a file's name, a BlendSpace, a Matcher or a function."
             raise MotiondbError(f"a {type(piece).__name__} is no source. {remedy}")
-        self.capture.append(piece)
-        return piece, open_ends
+        if isinstance(piece, Plan):
+            self.capture.append(piece.database)
+        self.capture.append(motion := motion_of(piece))
+        if isinstance(piece, Excerpt):
+            return motion, (piece.start is None, piece.stop is None)
+        return motion, (False, False)
 
     def _modules(self, body: Motion, *, base: bool) -> tuple[Module, Module | None]:
         """New ones to play it and its reference with, on the skeleton of `body`."""
-        if (
-            key := (body.skeleton, self.loop, self.sync, self.turn_degrees, base)
-        ) not in self._prepared:
+        key = body.skeleton, self.loop, self.sync, self.turn_degrees, base
+        if key not in self._prepared:
             self._prepared[key] = self._recordings(body, base)
         own, less = (one and ClipModule(one, float(self.tempo)) for one in self._prepared[key])
         if isinstance(source := self.source, BlendSpace | Matcher):

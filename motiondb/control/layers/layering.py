@@ -48,7 +48,7 @@ def layer(
     projector: Projector | None = None,
     foot_planting: bool = True,
 ) -> Motion:
-    """All the steps of `Layers` with these arguments, at the base's rate, or of given Layers.
+    """A whole run of `Layers` with these arguments, or of given Layers, at the base's rate.
 
     It lasts as long as the base, or `seconds`. A goal that is missed is warned of.
     """
@@ -66,7 +66,10 @@ def length_of(seconds: float) -> float:
 
 def layer_explained(stack: Layers, seconds: float | None) -> Layered:
     """Runs `stack`, which has not taken a step yet."""
-    sample, seconds = stack._stage.sample, stack.seconds if seconds is None else length_of(seconds)
+    sample, seconds = (
+        stack._anatomy.sample,
+        stack.seconds if seconds is None else length_of(seconds),
+    )
     if math.isinf(seconds):
         raise MotiondbError("the base has no end. Give the seconds that the result should last.")
     frames, fps, goals = max(1, round(seconds * sample.fps)), sample.fps, list(stack._goals)
@@ -95,7 +98,7 @@ def layer_explained(stack: Layers, seconds: float | None) -> Layered:
     fits = _goal_fits(goals, motion, roots[:, 3])
     if (given > WHOLE).any():
         asked = rot.rotate(rot.yaw(roots[:, 3, None]), asked) + roots[:, None, :3]
-        off = rot.length(motion.places_of(stack._stage.body.keys.tolist()) - asked)
+        off = rot.length(motion.places_of(stack._anatomy.body.keys.tolist()) - asked)
         fits.append(_curves_fit(100 * off, given > WHOLE, fps))
     for miss in (miss for fit in fits for miss in fit.misses):
         warn(miss)
@@ -143,13 +146,13 @@ def _goal_fit(name: str, one: PlayingGoal, times: Floats, motion: Motion, headin
     goal, frames = one.item, times * motion.fps
     assert isinstance(goal, Aim | LookAt | Reach)
     turns, places = (values[:, 0] for values in motion.transforms_of([one.joint]))
-    to = np.array([one.stage.inside(point_at(goal.target, time)) for time in times])
+    to = np.array([one.anatomy.inside(point_at(goal.target, time)) for time in times])
     to -= signals.interpolate(places, frames)
     unit, most, errors = "cm", MISS_CM, 100 * rot.length(to)
     cause = "the joints turn no further in the capture. Add capture, or give more slack"
     if isinstance(goal, LookAt):
         rows, level = np.rint(frames).astype(int), ground.planar(to[:, ::2])
-        gaze = rot.rotate(turns[rows], one.stage.gaze)
+        gaze = rot.rotate(turns[rows], one.anatomy.gaze)
         unit, most, errors = "degrees", MISS_DEGREES, np.degrees(rot.vector_angle(gaze, to))
         held = np.abs(ground.wrapped(np.angle(level) - headings[rows])) < BEHIND[1]
         if (held := held & (np.abs(level) > NEAR[1])).any():

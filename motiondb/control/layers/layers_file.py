@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,23 +16,29 @@ from motiondb.control.layers.goals import Aim, Hit, LookAt, Reach
 from motiondb.control.layers.layer import Layer
 from motiondb.control.layers.layering import length_of
 from motiondb.control.layers.projector import Projector
-from motiondb.control.layers.stack import METHODS, Layers
+from motiondb.control.layers.stack import METHODS, Layers, require_method
 from motiondb.control.matching import match
 from motiondb.database.database import Database
 from motiondb.database.store import SUFFIXES, open_database
-from motiondb.errors import MotiondbError, suggestion
-from motiondb.files import PathLike, clip_file, piece_file, read_text, read_toml
-from motiondb.formats.motion_files import load
-from motiondb.joins.excerpts import Excerpt, read_excerpt
-from motiondb.joins.stitcher import stitch
+from motiondb.errors import MotiondbError
+from motiondb.files import PathLike, clip_file, piece_file
+from motiondb.formats.toml_tables import (
+    Rule,
+    TomlFile,
+    Values,
+    checked,
+    is_number,
+    listed,
+    of_type,
+    require_keys,
+)
+from motiondb.joins.excerpts import Excerpt
+from motiondb.joins.stitcher import motion_of, read_piece, stitch
 from motiondb.motion.mirror import mirror
 from motiondb.motion.motion import Motion
 from motiondb.motion.retarget import retarget
 from motiondb.plan.plan import Plan
-from motiondb.plan.plan_file import load_plan
 from motiondb.plan.stick import Stick
-
-Table = dict[str, Any]
 
 _WHEN = ("weight", "start", "stop", "fade")
 _SOURCES = ("clip", "controls", "stick", "curves")
@@ -63,72 +67,67 @@ _ARGUMENTS |= {"turn": "turn_degrees", "slack": "slack_degrees", "leeway": "leew
 _SPELLINGS = {"layers": "layer", "look_at": "look", "lookat": "look", "meters": "metres"}
 _SPELLINGS |= {long: short for short, long in _ARGUMENTS.items()}
 _FILES = (*_SOURCES, "database", "parameters", "reference", "capture")
-# For each kind of value: its types, an example, and its keys.
-_VALUES: tuple[tuple[tuple[type, ...], str, tuple[str, ...]], ...] = (
-    ((str,), '"wave.bvh@100:400"', ("clip", "reference")),
-    ((str,), '"file.csv"', (*_SOURCES[1:], "parameters")),
-    ((str,), '"walk"', ("tags",)),
-    ((str,), '"db.h5"', ("database",)),
-    ((str, list), '["db.h5", "wave.bvh"]', ("capture",)),
-    ((str,), '"right_wrist"', ("joint",)),
-    ((str,), '"override"', ("mode",)),
-    ((str,), '"projected"', ("method",)),
-    ((str, list, dict), '"upper_body"', ("mask",)),
-    ((bool,), "true", ("mirror", "loop", "sync", "feather", "foot_planting")),
-    ((list,), "[0.5, 1.2, 3]", ("target", "direction")),
-    ((int, float, list), "0.5 or [[0, 0], [2, 1]]", ("weight",)),
-)
-
-
-def _piece(text: str) -> Plan | Excerpt:
-    return load_plan(text) if text.lower().endswith(".json") else read_excerpt(text, load)
+_text = of_type(str)
+_RULES = {
+    **{key: Rule(is_number, "1.5") for keys in (_SETTINGS, *_TABLES.values()) for key in keys},
+    **dict.fromkeys(("clip", "reference"), Rule(_text, '"wave.bvh@100:400"')),
+    **dict.fromkeys((*_SOURCES[1:], "parameters"), Rule(_text, '"file.csv"')),
+    "tags": Rule(_text, '"walk"'),
+    "database": Rule(_text, '"db.h5"'),
+    "capture": Rule(of_type(str, list), '["db.h5", "wave.bvh"]'),
+    "joint": Rule(_text, '"right_wrist"'),
+    "mode": Rule(_text, '"override"', word=True),
+    "method": Rule(_text, '"projected"', word=True),
+    "mask": Rule(of_type(str, list, dict), '"upper_body"'),
+    **dict.fromkeys(
+        ("mirror", "loop", "sync", "feather", "foot_planting"), Rule(of_type(bool), "true")
+    ),
+    **dict.fromkeys(("target", "direction"), Rule(of_type(list), "[0.5, 1.2, 3]")),
+    "weight": Rule(lambda v: is_number(v) or isinstance(v, list), "0.5 or [[0, 0], [2, 1]]"),
+}
+_AT_THE_TOP = dict.fromkeys((*_SETTINGS, "base"), "Put it at the top, above the first table.")
+_IN_A_LAYER = dict.fromkeys(_TABLES["layer"], "Put it below a [[layer]] line.")
 
 
 @dataclass(frozen=True)
 class Opener:
     """How the files that it names are read."""
 
-    piece: Callable[[str], Plan | Excerpt] = _piece
+    piece: Callable[[str], Plan | Excerpt] = read_piece
     database: Callable[[Path], Database] = open_database
 
 
 def read_layers(path: PathLike) -> Layers:
-    """What a layers file describes, ready for its first step. `layer` takes it too."""
+    """The Layers that a layers file describes, ready for their first step or for `layer`."""
     return layers_in(Path(path), Opener(), None)
 
 
 def layers_in(path: Path, opener: Opener, body: Motion | None) -> Layers:
     """With a `body`, the base is put on that first."""
-    lines, content = read_text(path).split("\n"), _spelt(read_toml(path))
-    settings = {key: value for key, value in content.items() if key not in _TABLES}
-
-    @contextmanager
-    def located(kind: str, number: int = 1) -> Iterator[None]:
-        try:
-            yield
-        except MotiondbError as error:
-            raise MotiondbError(str(error), path, _line(lines, kind, number)) from None
-
-    for key in settings:
-        with located(key):
-            settings[key] = _checked("the file", {key: settings[key]}, (*_SETTINGS, *_TABLES))[key]
-    if "base" not in content:
+    file, settings = TomlFile(path, _SPELLINGS), Values()
+    located = file.located
+    for key, value in file.content.items():
+        if key not in _TABLES:
+            with located(key):
+                settings |= checked(
+                    "the file", {key: value}, (*_SETTINGS, *_TABLES), _RULES, _IN_A_LAYER
+                )
+    if not listed(file.content.get("base", [])):
         raise MotiondbError('there is no base. Begin with a line like base = "walk.bvh".', path)
     reader, made = _Reader(path.parent, opener, []), list[tuple[str, int, Any]]()
     with located("capture"):
-        reader.capture += map(reader.captured, _listed(settings.get("capture", [])))
-    for kind, number, table in _tables(content):
+        reader.capture += map(reader.captured, listed(settings.get("capture", [])))
+    for kind, number, table in _tables(file):
         with located(kind, number):
             name = "the base" if kind == "base" else f"{kind} {number}"
             if kind == "base" and number > 1:
                 raise MotiondbError("there are two bases. Make one of them a [[layer]].")
-            own = _checked(name, table, _TABLES[kind])
+            own = checked(name, table, _TABLES[kind], _RULES, _AT_THE_TOP)
             onto = body if kind == "base" else None
             item = _goal(kind, name, own) if kind in _GOALS else reader.layer(name, own, onto)
             made.append((kind, number, item))
     with located("method"):
-        if (method := settings.get("method", METHODS[0])) not in METHODS:
-            raise MotiondbError(f"the method is '{method}'. {suggestion(method, METHODS)}")
+        require_method(method := settings.get("method", METHODS[0]))
     given = {_ARGUMENTS[key]: settings[key] for key in ("leeway", "slack") if key in settings}
     with located(next((key for key in ("capture", "slack", "leeway") if key in settings), "base")):
         if not reader.capture:
@@ -151,9 +150,9 @@ def layers_in(path: Path, opener: Opener, body: Motion | None) -> Layers:
 def files_named(path: Path) -> list[Path]:
     """The files that a layers file reads. Its faults are left to `read_layers`."""
     try:
-        content = _spelt(read_toml(path))
-        tables = [content, *(table for _, _, table in _tables(content))]
-        texts = [text for own in tables for key in _FILES for text in _listed(own.get(key, []))]
+        file = TomlFile(path, _SPELLINGS)
+        tables = [file.content, *(table for _, _, table in _tables(file))]
+        texts = [text for own in tables for key in _FILES for text in listed(own.get(key, []))]
         return [
             clip_file(piece_file(_beside(path.parent, text))[0])[0]
             for text in texts
@@ -177,7 +176,7 @@ class _Reader:
             return self.opener.database(Path(_beside(self.folder, text)))
         return self._motion(text)
 
-    def layer(self, name: str, table: Table, body: Motion | None) -> Layer:
+    def layer(self, name: str, table: Values, body: Motion | None) -> Layer:
         if len(kinds := [key for key in _SOURCES if key in table]) != 1:
             cause = f"{name} has {' and '.join(kinds) or 'no source'}."
             raise MotiondbError(
@@ -201,23 +200,21 @@ class _Reader:
             source = mirror(source) if mirrored else source
             source = source if body is None else retarget(source, body)
             self.capture.append(source)
-            if kind == "clip":  # in a loop, an end that is left open goes to the best lap
+            if kind == "clip" and table.get("loop"):  # an open end goes to the best lap
                 _, start, stop = piece_file(_beside(self.folder, text))
-                if table.get("loop"):
-                    source = Excerpt(source, None if start is None else 0, stop and len(source))
+                source = Excerpt(source, None if start is None else 0, stop and len(source))
         if "reference" in table:
             own = self._motion(table["reference"])
             table["reference"] = mirror(own) if mirrored else own
-        return Layer(source, **{_ARGUMENTS.get(key, key): value for key, value in table.items()})
+        return Layer(source, **_arguments(table))
 
     def _motion(self, text: str) -> Motion:
         piece = self.opener.piece(_beside(self.folder, text))
-        if isinstance(piece, Excerpt):
-            return piece.motion[piece.frames]
-        self.capture.append(piece.database)
-        return stitch(piece)
+        if isinstance(piece, Plan):
+            self.capture.append(piece.database)
+        return motion_of(piece)
 
-    def _steered(self, kind: str, text: str, given: Table) -> Motion:
+    def _steered(self, kind: str, text: str, given: Values) -> Motion:
         known = [self.captured(given["database"])] if "database" in given else self.capture
         if (db := next((own for own in known if isinstance(own, Database)), None)) is None:
             raise MotiondbError(f'{kind} need a database. Add a line like database = "db.h5".')
@@ -235,62 +232,18 @@ def _beside(folder: Path, text: str) -> str:
     return str(folder / text.strip().replace("\\", "/"))
 
 
-def _listed(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
-def _word(key: str) -> str:
-    key = re.sub("[- ]", "_", key.strip().lower())
-    return _SPELLINGS.get(key, key)
-
-
-def _spelt(table: Table) -> Table:
-    if len(own := {_word(key): value for key, value in table.items()}) < len(table):
-        words = [*map(_word, table)]
-        raise MotiondbError(f"'{max(words, key=words.count)}' is given twice. Remove one.")
-    return own
-
-
-def _tables(content: Table) -> Iterator[tuple[str, int, Table]]:
-    """The base first, and goals last. A bare value is a table's first key."""
+def _tables(file: TomlFile) -> Iterator[tuple[str, int, Values]]:
+    """The base first, and goals last."""
     for kind, keys in _TABLES.items():
-        for number, table in enumerate(_listed(content.get(kind, [])), 1):
-            yield kind, number, _spelt(table) if isinstance(table, dict) else {keys[0]: table}
+        for number, table in file.tables(kind, keys[0]):
+            yield kind, number, table
 
 
-def _line(lines: list[str], kind: str, number: int) -> int | None:
-    for pattern in (r"\s*\[+([^\[\]]+)\]", r"\s*([\w -]+)="):
-        found = (re.match(pattern, line) for line in lines)
-        if (
-            len(own := [at for at, one in enumerate(found, 1) if one and _word(one[1]) == kind])
-            >= number
-        ):
-            return own[number - 1]
-    return None
+def _arguments(table: Values) -> Values:
+    return {_ARGUMENTS.get(key, key): value for key, value in table.items()}
 
 
-def _checked(name: str, table: Table, keys: tuple[str, ...]) -> Table:
-    checked = {}
-    for key, value in table.items():
-        if key not in keys:
-            remedy = suggestion(key, keys)
-            if key in (*_SETTINGS, "base"):
-                remedy = "Put it at the top, above the first table."
-            elif name == "the file" and key in _TABLES["layer"]:
-                remedy = "Put it below a [[layer]] line."
-            raise MotiondbError(f"{name} has no '{key}'. {remedy}")
-        types, example = next((own[:2] for own in _VALUES if key in own[2]), ((int, float), "1.5"))
-        if type(value) not in types:
-            cause = f"the {key} of {name} is {value!r:.40}."
-            raise MotiondbError(f"{cause} Write it like {key} = {example}.")
-        own = value.strip() if isinstance(value, str) else value
-        checked[key] = own.lower() if key in ("mode", "method") else own
-    return checked
-
-
-def _goal(kind: str, name: str, table: Table) -> Any:
+def _goal(kind: str, name: str, table: Values) -> Any:
     make, needed = _GOALS[kind]
-    for key in (key for key in needed if key not in table):
-        example = next(own[1] for own in _VALUES if key in own[2])
-        raise MotiondbError(f"{name} has no {key}. Write it like {key} = {example}.")
-    return make(**{_ARGUMENTS.get(key, key): value for key, value in table.items()})
+    require_keys(name, table, needed, _RULES)
+    return make(**_arguments(table))

@@ -17,14 +17,8 @@ from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import ARM, LEG, SIDES, Skeleton, lineage
 
 # How far each gives under the same pull, in radians, and for the pelvis's place in metres.
-GIVE_SHIFT, GIVE_TOP, GIVE_SPINE, GIVE_NECK, GIVE_COLLAR, GIVE_LIMB = (
-    0.04,
-    0.09,
-    0.13,
-    0.25,
-    0.15,
-    0.6,
-)
+GIVE_SHIFT, GIVE_TOP, GIVE_SPINE = 0.04, 0.09, 0.13
+GIVE_NECK, GIVE_COLLAR, GIVE_LIMB = 0.25, 0.15, 0.6
 GIVE_SHARE = 0.15
 MOST_SHIFT, MOST_TILT = 1.0, 1.0  # of the pelvis, from where the layers had it
 MOST_BEND = np.radians(150)
@@ -78,9 +72,8 @@ def limits_of(poses: Motion, slack: float, size: float) -> Records:
 def as_captured(slots: Records) -> Records:
     """With each axis giving by its range, which is the better guess at what a pose lacks."""
     own, joints = slots.copy(), slice(TOP + 1, None)
-    own["give"][joints] = np.minimum(2 * own["give"], GIVE_SHARE * (own["high"] - own["low"]))[
-        joints
-    ]
+    gives = np.minimum(2 * own["give"], GIVE_SHARE * (own["high"] - own["low"]))
+    own["give"][joints] = gives[joints]
     own.flags.writeable = False
     return own
 

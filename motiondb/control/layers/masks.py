@@ -8,6 +8,7 @@ import numpy as np
 
 from motiondb.control.layers.body import arm_of, below, branch, spine_of
 from motiondb.errors import MotiondbError, require_between, suggestion
+from motiondb.formats.toml_tables import spelt
 from motiondb.kernels import Floats, dense
 from motiondb.motion.skeleton import SIDES, Skeleton
 
@@ -33,7 +34,7 @@ def mask_weights(skeleton: Skeleton, mask: Mask, *, feather: bool) -> Floats:
         shares = [float(mask[name]) if isinstance(mask, Mapping) else 1.0 for name in names]
         if not names or not all(isinstance(name, str) for name in names):
             raise ValueError
-    except (TypeError, ValueError):
+    except (OverflowError, TypeError, ValueError):
         remedy = "Give a name like 'upper_body', several, or a weight for each."
         raise MotiondbError(f"the mask is {mask!r:.60}. {remedy}") from None
     weights = np.zeros(len(skeleton))
@@ -48,7 +49,7 @@ def _part(skeleton: Skeleton, name: str, feather: bool) -> tuple[Floats, Floats]
     """Its own joints, and what it asks of the spine besides."""
     own, ramp, spine = np.zeros(len(skeleton)), np.zeros(len(skeleton)), spine_of(skeleton)
     ramp[spine] = np.arange(1, len(spine) + 1) / max(len(spine), 1)
-    part = name.strip().lower().replace(" ", "_").replace("-", "_")
+    part = spelt(name)
     side, _, limb = part.rpartition("_")
     sides = [side] if side else SIDES
     if part == "body":

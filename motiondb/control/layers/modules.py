@@ -32,7 +32,7 @@ SYNC_SECONDS = 0.15  # in which a clip that has fallen out of step catches up
 LONG_STEP_SECONDS = 0.25  # after a longer one, the past is not known well enough
 CATCHING_UP = 0.25  # the most by which its tempo changes for that
 _play, _take_in = Quick(clips.play), Quick(foresight.take_in)
-_foresee_blend = Quick(foresight.foresee_blend)
+_foresee_blend, _foresee_travel = Quick(foresight.foresee_blend), Quick(foresight.foresee_travel)
 
 
 class Module(ABC):
@@ -119,7 +119,7 @@ class MatcherModule(Module):
     """Its future is that of the frames that it plays, at the pace that it has."""
 
     def __init__(self, matcher: Matcher) -> None:
-        self.matcher, self.db = matcher, matcher._troupe.db
+        self.matcher, self.db = matcher, matcher.database
         super().__init__(self.db.skeleton)
         self._posed, self._past = Posed.room_for(1, len(self.feed.local)), foresight.new_past()
         self._keys, self._intent = key_joints(self.db.skeleton).tolist(), Intent()
@@ -135,10 +135,8 @@ class MatcherModule(Module):
         faced = float(root["heading"])
         troupe.step_into(self._posed, seconds)
         heading, frame, first = float(root["heading"]), float(root["frame"]), int(root["first"])
-        feed.facts["phase"], origin = (
-            math.nan,
-            (root["place"].imag, troupe.stock.floor + root["lift"], root["place"].real),
-        )
+        feed.facts["phase"] = math.nan
+        origin = root["place"].imag, troupe.stock.floor + root["lift"], root["place"].real
         now = rot.rotate(rot.yaw(-heading), self._posed.world_positions[0, self._keys] - origin)
         feed.keys[: len(times), :KEYS] = now
         if frame != RESTING:
@@ -148,7 +146,7 @@ class MatcherModule(Module):
             feed.keys[: len(times), :KEYS] += ahead - ahead[NOW]
             feed.facts["phase"] = np.interp(frame - first, np.arange(len(phases)), phases) % 1
         velocity = complex(root["velocity"]) * cmath.rect(1, -heading)
-        foresight.foresee_travel(velocity, (heading - faced) / (seconds or 1), times, feed)
+        _foresee_travel(velocity, (heading - faced) / (seconds or 1), times, feed)
         _take_in(troupe.cast, self._posed, troupe.stock.floor, clock, times, self._past, feed)
 
     def _clip(self, start: int, stop: int) -> tuple[Floats, Floats]:

@@ -22,15 +22,16 @@ from motiondb.control.layers.transforms import (
 )
 from motiondb.control.trajectories import KEYS, NOW
 from motiondb.joins.live.springs import (
+    hung_from,
     minus,
     plus,
     put,
+    seen_from,
     toward,
-    undone,
     yaw,
 )
 from motiondb.kernels import Floats, lean, lean_kernel
-from motiondb.motion.rotations import product, quat_at, rotated, vector_at
+from motiondb.motion.rotations import quat_at, vector_at
 
 
 @lean_kernel
@@ -71,13 +72,11 @@ def finish(body: Body, work: Feed, local: Floats, world: Floats) -> None:
     for joint in range(len(body.links)):
         parent, kind = body.links[joint, PARENT], body.links[joint, KIND]
         if joint == body.top or STILL < kind < SPINE:
-            turn = product(heading, quat_at(work.world, joint))
-            place = plus(rotated(heading, place_at(work.world, joint)), origin)
+            turn, place = quat_at(work.world, joint), place_at(work.world, joint)
+            turn, place = hung_from(heading, origin, turn, place)
             if parent >= 0:
-                undo = undone(quat_at(world, parent))
-                turn, place = (
-                    product(undo, turn),
-                    rotated(undo, minus(place, place_at(world, parent))),
+                turn, place = seen_from(
+                    quat_at(world, parent), place_at(world, parent), turn, place
                 )
             put(local, joint, turn)
             put_place(local, joint, place)
@@ -90,10 +89,12 @@ def lift(body: Body, feed: Feed, count: int) -> None:
     facts = feed.facts[0]
     for joint in range(len(body.links)):
         follow(body.links[joint, PARENT], joint, feed.local, feed.world)
-    back, origin = yaw(-facts.heading), (facts.place.imag, facts.floor, facts.place.real)
+    heading, origin = yaw(facts.heading), (facts.place.imag, facts.floor, facts.place.real)
     for joint in range(len(body.links)):
-        put(feed.world, joint, product(back, quat_at(feed.world, joint)))
-        put_place(feed.world, joint, rotated(back, minus(place_at(feed.world, joint), origin)))
+        turn, place = quat_at(feed.world, joint), place_at(feed.world, joint)
+        turn, place = seen_from(heading, origin, turn, place)
+        put(feed.world, joint, turn)
+        put_place(feed.world, joint, place)
     for key in range(KEYS):  # the trajectories go through the pose as it is
         more = minus(place_at(feed.world, body.keys[key]), vector_at(feed.keys[NOW], key))
         for sample in range(count):

@@ -30,7 +30,7 @@ Goal = Reach | LookAt | Aim | Hit
 Row = list[float]
 
 
-class Stage:
+class Anatomy:
     """The body that they all play on."""
 
     def __init__(self, sample: Motion, body: Body) -> None:
@@ -115,12 +115,12 @@ class Playing:
 
 class PlayingLayer(Playing):
     def __init__(
-        self, layer: Layer, stage: Stage, added: float, *, first: bool, base: bool = False
+        self, layer: Layer, anatomy: Anatomy, added: float, *, first: bool, base: bool = False
     ) -> None:
         super().__init__(layer, added, first=first)
         self.layer, self.mode = layer, MODES.index(layer.mode)
-        self.mask = mask_weights(stage.skeleton, layer.mask, feather=layer.feather)
-        self.module, self.reference = layer._modules(stage.sample, base=base)
+        self.mask = mask_weights(anatomy.skeleton, layer.mask, feather=layer.feather)
+        self.module, self.reference = layer._modules(anatomy.sample, base=base)
         self.length, self.memo = self.module.seconds, np.zeros((len(self.mask) + 2, 5))
         self.end = self.length if base else math.inf
         self.nothing = Feed.room_for(len(self.mask))  # the reference, if it has none
@@ -154,24 +154,24 @@ class PlayingGoal(Playing):
     def __init__(
         self,
         goal: Goal,
-        stage: Stage,
+        anatomy: Anatomy,
         layers: Sequence[PlayingLayer],
         added: float,
         *,
         first: bool,
     ) -> None:
         super().__init__(goal, added, first=first)
-        self.stage, self.key, self.time = stage, 0, 0.0
-        self.joint = stage.joint("head" if isinstance(goal, LookAt) else goal.joint)
-        self.extras: list[Row] = [stage.gaze] if isinstance(goal, LookAt) else []  # for each row
+        self.anatomy, self.key, self.time = anatomy, 0, 0.0
+        self.joint = anatomy.joint("head" if isinstance(goal, LookAt) else goal.joint)
+        self.extras: list[Row] = [anatomy.gaze] if isinstance(goal, LookAt) else []  # for each row
         self.leaning: list[int] = []
         if isinstance(goal, Hit):
             self.time = goal.time
         elif isinstance(goal, Aim):
-            if self.joint not in (keys := stage.body.keys.tolist()):
+            if self.joint not in (keys := anatomy.body.keys.tolist()):
                 remedy = suggestion(goal.joint, KEY_ROLES)
                 raise MotiondbError(f"'{goal.joint}' is no key joint, so it cannot aim. {remedy}")
-            limbs = (stage.skeleton.limb(side, parts) for side in SIDES for parts in (ARM, LEG))
+            limbs = (anatomy.skeleton.limb(side, parts) for side in SIDES for parts in (ARM, LEG))
             self.key = keys.index(self.joint)
             self.leaning = [limb[0] for limb in limbs if self.joint in limb[2:]]
             self.time = self._landing(layers) - added if goal.time is None else goal.time
@@ -193,7 +193,7 @@ class PlayingGoal(Playing):
 
     def rows(self, now: float, probes: list[float]) -> list[Row]:
         """An aim adds the time at which it needs the trajectories to `probes`."""
-        goal, own, stage = self.item, now - self.added, self.stage
+        goal, own, anatomy = self.item, now - self.added, self.anatomy
         if isinstance(goal, Hit):
             return self._recoil(goal, own - self.time, self._left(now))
         assert not isinstance(goal, Layer)
@@ -208,7 +208,7 @@ class PlayingGoal(Playing):
             weight = min(self.weight(now), 1.0)
         if weight < 1e-6:
             return []
-        target = stage.inside(point_at(goal.target, own))
+        target = anatomy.inside(point_at(goal.target, own))
         pulls = [(kind, self.joint), *((rows.LEAN, joint) for joint in self.leaning)]
         return [
             [*pull, weight, self.key, probe, *target, *extra]
@@ -219,7 +219,7 @@ class PlayingGoal(Playing):
         hold = left * ease(since, 0.05) * ease(hit.seconds + LAG_SECONDS - since, hit.seconds / 3)
         if hold < 1e-6:
             return []
-        way, roles = self.stage.inside(point_at(hit.direction, 0)), self.stage.skeleton.roles
+        way, roles = self.anatomy.inside(point_at(hit.direction, 0)), self.anatomy.skeleton.roles
         metres = left * hit.metres / math.hypot(*way)
         pulls = [(rows.PUSH, self.joint, hit.share(since))]
         if self.joint in map(roles.get, ("pelvis", "spine", "chest")):

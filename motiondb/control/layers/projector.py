@@ -75,10 +75,9 @@ class Projector:
                     ground.in_place(own, track, find_floor(own), [ground.body_joint(skeleton)])
                 )
             tell("Studying the capture", len(clips), len(parts))
-            arrays = (
-                np.vstack([getattr(c, n) for c in clips]) for n in ("rotations", "translations")
-            )
-            poses = Motion(skeleton, next(arrays), next(arrays), windows.FPS)
+            rotations = np.vstack([clip.rotations for clip in clips])
+            translations = np.vstack([clip.translations for clip in clips])
+            poses = Motion(skeleton, rotations, translations, windows.FPS)
             slots = limits.limits_of(
                 poses, math.radians(self.slack_degrees), body_size(skeleton, body)
             )

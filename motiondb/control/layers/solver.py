@@ -107,9 +107,9 @@ def solve(
                 state[number, LAST + axis] = 0.0
     if not busy:
         return
-    for turn in range(rounds + 1):
+    for _ in range(rounds):
         _pose(body, slots, state, start, work)
-        if turn == rounds or _improve(body, slots, solver, count, start, work.world) < CONVERGED:
+        if _improve(body, slots, solver, count, start, work.world) < CONVERGED:
             break
     _pose(body, slots, state, start, work)
     for number in range(len(slots)):

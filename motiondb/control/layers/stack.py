@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from motiondb.control.arguments import SHORTEST_STEP, checked_seconds
 from motiondb.control.blended_pose import BlendedPose
 from motiondb.control.layers import combining, goal_solving, placing, projecting, treading
 from motiondb.control.layers.body import PROBES, ROOT, Feed, body_of
@@ -16,12 +17,11 @@ from motiondb.control.layers.goals import Aim
 from motiondb.control.layers.layer import Layer, Source
 from motiondb.control.layers.limits import as_captured
 from motiondb.control.layers.modules import ClipModule
-from motiondb.control.layers.playing import Goal, PlayingGoal, PlayingLayer, Stage, as_table
+from motiondb.control.layers.playing import Anatomy, Goal, PlayingGoal, PlayingLayer, as_table
 from motiondb.control.layers.projector import Projector
 from motiondb.control.layers.solver import Solver
 from motiondb.control.layers.windows import Following
 from motiondb.control.trajectories import KEYS, SAMPLES, TIMES, Trajectories
-from motiondb.control.troupe import SHORTEST_STEP, checked_seconds
 from motiondb.database.clip_motions import sample_of
 from motiondb.database.database import Database
 from motiondb.errors import MotiondbError, require_type, suggestion
@@ -40,8 +40,11 @@ _finish = Quick(placing.finish)
 
 
 class Layers:
-    """`base` is a source or a Layer, and gives the skeleton. `layers` are Layers, which go over it
-    in order, and goals, which are met after them all.
+    """One character, as a base with layers and goals over it, a step at a time.
+
+    `base` is a source or a Layer, and gives the skeleton. `layers` are Layers, which go over it in
+    order, and goals, which are met after them all. `time` is the seconds that have been stepped,
+    and `seconds` is how long the base lasts, which may be infinite.
 
     The `projected` method keeps what they come to near captured motion, and `joints` only mixes
     rotations. The `projector` tells what is captured, and by default knows all the sources. With
@@ -56,8 +59,7 @@ class Layers:
         projector: Projector | None = None,
         foot_planting: bool = True,
     ) -> None:
-        if method not in METHODS:
-            raise MotiondbError(f"the method is {method!r}. {suggestion(str(method), METHODS)}")
+        require_method(method)
         base = base if isinstance(base, Layer) else Layer(base)
         if projector is None:
             sources = [
@@ -78,8 +80,8 @@ class Layers:
             sample, carried = sample_of(own), own.carried
         else:
             sample, carried = own, ground.carried_joints(own)
-        self._stage = Stage(sample, body := body_of(sample, carried))
-        self._base = PlayingLayer(base, self._stage, 0.0, first=True, base=True)
+        self._anatomy = Anatomy(sample, body := body_of(sample, carried))
+        self._base = PlayingLayer(base, self._anatomy, 0.0, first=True, base=True)
         self.seconds = math.inf if self._leading else self._base.length
         self._windows, self._slots = projector._on(sample)
         self._guesses = as_captured(self._slots) if method == "projected" else self._slots
@@ -93,7 +95,7 @@ class Layers:
 
     def __copy__(self) -> Layers:
         """The same character, to go on separately with the same layers and goals."""
-        shared = [self.projector, self._stage, self._windows, self._slots, self._guesses]
+        shared = [self.projector, self._anatomy, self._windows, self._slots, self._guesses]
         for one in (self._base, *self._layers, *self._goals):
             shared += one.shared()
         other, memo = object.__new__(Layers), {id(own): own for own in shared}
@@ -105,7 +107,7 @@ class Layers:
 
     @property
     def playing(self) -> tuple[Layer | Goal, ...]:
-        """Those that are not over yet."""
+        """The layers and goals that are not over yet."""
         return tuple(
             one.item for one in (*self._layers, *self._goals) if one.item is not self._leading
         )
@@ -117,7 +119,7 @@ class Layers:
         return Trajectories(keys[:, ROOT].copy(), keys[:, :KEYS].copy())
 
     def add(self, layer: Layer | Goal) -> None:
-        """Its times count from now. It goes when it is over, and may be added again."""
+        """Add a layer or a goal. Its times count from now, and once over it may be added again."""
         if isinstance(layer, Layer):
             for one in (self._base, *self._layers) if layer._clip is None and layer.capture else ():
                 if one.layer is layer and one.leaving < math.inf:
@@ -125,18 +127,20 @@ class Layers:
                     return
                 if one.layer.source is layer.source:
                     raise MotiondbError("a live source can only play once. Give a copy of it.")
-            self._layers.append(PlayingLayer(layer, self._stage, self.time, first=not self._begun))
+            self._layers.append(
+                PlayingLayer(layer, self._anatomy, self.time, first=not self._begun)
+            )
         elif isinstance(layer, Goal):
             layers = self._base, *self._layers
             self._goals.append(
-                PlayingGoal(layer, self._stage, layers, self.time, first=not self._begun)
+                PlayingGoal(layer, self._anatomy, layers, self.time, first=not self._begun)
             )
         else:
             remedy = "Give motiondb.Layer(source), or a Reach, LookAt, Aim or Hit."
             raise MotiondbError(f"a {type(layer).__name__} is no layer. {remedy}")
 
     def remove(self, layer: Layer | Goal) -> None:
-        """Fade it out from now, if it is still there."""
+        """Fade a layer or a goal out from now, if it is still there."""
         for one in (*self._layers, *self._goals):
             if one.item is layer:
                 one.leaving = min(one.leaving, self.time)
@@ -147,7 +151,7 @@ class Layers:
         self._step_into(local, world, control, checked_seconds(dt))
         z, x, heading, phase, left, right = self._work.facts.view(float)[:6].tolist()
         return BlendedPose(
-            self._stage.skeleton,
+            self._anatomy.skeleton,
             local[:, :4],
             local[:, 4:],
             world[:, :4],
@@ -161,7 +165,7 @@ class Layers:
         if seconds and not self._begun:
             self._step_into(local, world, control, 0.0)
         seconds *= seconds >= SHORTEST_STEP
-        now, body, work, probes = self.time + seconds, self._stage.body, self._work, list[float]()
+        now, body, work, probes = self.time + seconds, self._anatomy.body, self._work, list[float]()
         asked = [(one, one.rows(now, probes)) for one in self._goals]
         goals = as_table([row for _, rows in asked for row in rows]) if asked else _NO_GOALS
         if len(probes) > PROBES:
@@ -211,11 +215,14 @@ class Layers:
             for name in ("place", "heading"):
                 self._work.facts[name] = module.feed.facts[name]
         if weight:
-            feeds, how = (
-                (module.feed, less.feed if less else one.nothing),
-                (one.mode, weight, one.mask),
-            )
-            _lay(self._stage.body, *feeds, *how, one.memo, self._work, self._totals, len(times))
+            feeds = module.feed, less.feed if less else one.nothing
+            how = one.mode, weight, one.mask, one.memo
+            _lay(self._anatomy.body, *feeds, *how, self._work, self._totals, len(times))
+
+
+def require_method(method: str) -> None:
+    if method not in METHODS:
+        raise MotiondbError(f"the method is {method!r}. {suggestion(str(method), METHODS)}")
 
 
 def _usual_pose(sample: Motion) -> Motion:

@@ -42,14 +42,14 @@ class Timed:
                 self.weight = keys = [(float(time), float(weight)) for time, weight in self.weight]  # type: ignore[union-attr]
                 if not keys or not all(a[0] < b[0] for a, b in pairwise(keys)):
                     raise ValueError
-            except (TypeError, ValueError):
+            except (OverflowError, TypeError, ValueError):
                 remedy = "Give a number, or weights at rising times like [[0, 0], [2, 1]]."
                 raise MotiondbError(f"the weight is {self.weight!r:.60}. {remedy}") from None
             for time, _ in keys:
                 self.weight_at(time)
 
     def weight_at(self, time: float) -> float:
-        """Without the fades. It eases from each pair to the next."""
+        """The weight at `time` seconds, without the fades. It eases from each pair to the next."""
         weight = self.weight
         if type(weight) is float and 0 <= weight <= MOST_WEIGHT:
             return weight
@@ -57,10 +57,8 @@ class Timed:
             weight = weight(time)
         elif isinstance(weight, list | tuple):
             after = bisect_right(weight, time, key=lambda key: key[0])
-            (early, first), (late, last) = (
-                weight[max(after - 1, 0)],
-                weight[min(after, len(weight) - 1)],
-            )
+            early, first = weight[max(after - 1, 0)]
+            late, last = weight[min(after, len(weight) - 1)]
             weight = first + (last - first) * ease(time - early, late - early)
         return require_number("the weight", weight, 0, MOST_WEIGHT)
 

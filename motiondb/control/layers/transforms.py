@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from motiondb.joins.live.springs import minus, plus, put, undone
+from motiondb.joins.live.springs import hung_from, minus, plus, put, size_of, undone
 from motiondb.kernels import Floats, inline, lean
-from motiondb.motion.rotations import Quat, Vector, product, quat_at, rotated
+from motiondb.motion.rotations import Quat, Vector, product, quat_at
 
 
 @inline
@@ -40,11 +40,6 @@ def flat(vector: Vector) -> complex:
 
 
 @inline
-def agreement(a: Quat, b: Quat) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
-
-
-@inline
 def signed(q: Quat, sign: float) -> Quat:
     own = math.copysign(1.0, sign)
     return q[0] * own, q[1] * own, q[2] * own, q[3] * own
@@ -53,13 +48,13 @@ def signed(q: Quat, sign: float) -> Quat:
 @lean
 def logarithm(q: Quat) -> Vector:
     """The axis times the angle, which is over half a turn if w is negative."""
-    sine = math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2])
+    sine = size_of((q[0], q[1], q[2]))
     return times((q[0], q[1], q[2]), 2 * math.atan2(sine, q[3]) / max(sine, 1e-300))
 
 
 @lean
 def exponential(turn: Vector) -> Quat:
-    angle = math.sqrt(turn[0] * turn[0] + turn[1] * turn[1] + turn[2] * turn[2])
+    angle = size_of(turn)
     own = times(turn, math.sin(angle / 2) / max(angle, 1e-300))
     return own[0], own[1], own[2], math.cos(angle / 2)
 
@@ -80,8 +75,7 @@ def change(start: Quat, end: Quat) -> Quat:
 def follow(parent: int, joint: int, local: Floats, world: Floats) -> None:
     turn, place = quat_at(local, joint), place_at(local, joint)
     if parent >= 0:
-        above = quat_at(world, parent)
-        turn, place = product(above, turn), plus(rotated(above, place), place_at(world, parent))
+        turn, place = hung_from(quat_at(world, parent), place_at(world, parent), turn, place)
     put(world, joint, turn)
     put_place(world, joint, place)
 

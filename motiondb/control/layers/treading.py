@@ -1,4 +1,8 @@
-"""Moving the root of what the layers came to, and keeping its feet planted and above the floor."""
+"""Moving the root of what the layers came to, and keeping its feet planted and above the floor.
+
+Each source has planted its own feet already, as `joins.live.locking` does for a live one. This
+takes out only what mixing them adds, and moves the keys that the solver is then held to.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +20,7 @@ from motiondb.joins.live.springs import (
     share_in,
     size_of,
     softly,
-    sprung,
+    sprung_on_ground,
     toward,
     undone,
 )
@@ -69,10 +73,9 @@ def _hold(body: Body, work: Feed, leg: int, before: complex) -> float:
         added = ankle - facts.ankles[leg] - facts.treads[leg] * before
         if (added * offset.conjugate()).real < 0:
             added *= eased(length(offset) / body.size, TORN[0], TORN[1])
-        z, z_speed = sprung(offset.real, drift.real, RELEASE_RATE * (1 - hold), seconds)
-        x, x_speed = sprung(offset.imag, drift.imag, RELEASE_RATE * (1 - hold), seconds)
-        offset += (1 - hold) * (complex(z, x) - offset) - hold * added
-        drift = complex(z_speed, x_speed) * (hold < 0.999)
+        released, drift = sprung_on_ground(offset, drift, RELEASE_RATE * (1 - hold), seconds)
+        offset += (1 - hold) * (released - offset) - hold * added
+        drift *= hold < 0.999
     moved = length(offset) > 1e-9
     facts.ankles[leg], facts.offsets[leg], facts.drifts[leg] = ankle, offset * moved, drift * moved
     return hold

@@ -21,7 +21,7 @@ from motiondb.joins.live.cast import (
     Record,
     Stock,
 )
-from motiondb.joins.live.springs import clamped, four, length, toward
+from motiondb.joins.live.springs import agreement, catmull_rom, clamped, four, length, toward
 from motiondb.kernels import Floats, inline, lean
 from motiondb.motion.rotations import Quat
 
@@ -30,10 +30,7 @@ VELOCITY_SECONDS = 1 / 60
 # A share of the acceleration with which a second-order spring would set off. More overshoots
 # less where velocities differ, and begins more abruptly.
 BRAKING = 0.5
-STANDING_SPEED, LEISURE = (
-    0.12,
-    2.0,
-)  # between poses that stand, a transition takes this times as long
+STANDING_SPEED, LEISURE = 0.12, 2.0  # between poses that stand, a join takes this times as long
 SPENT = 25.0  # rate times seconds, when what is left of an offset is rounding error, and is dropped
 LONG_AGO = 1e3
 
@@ -162,9 +159,7 @@ def _sample(stock: Stock, root: Record, frame: float, signals: Floats, row: int)
         return
     b = int(clamped(frame, root.first, root.last))
     a, c, d, t = max(b - 1, root.first), min(b + 1, root.last), min(b + 2, root.last), frame - b
-    of_a, of_d = -t * (1 - t) ** 2 / 2, -t * t * (1 - t) / 2
-    of_c = t * t * (3 - 2 * t) - of_a
-    of_b = 1 - of_a - of_c - of_d
+    of_a, of_b, of_c, of_d = catmull_rom(t)
     if a == b:  # a clip goes on past its ends by point reflection
         of_a, of_b, of_c = 0.0, of_b + 2 * of_a, of_c - of_a
     if d == c:
@@ -172,12 +167,8 @@ def _sample(stock: Stock, root: Record, frame: float, signals: Floats, row: int)
     first, second, third, fourth = turns[a], turns[b], turns[c], turns[d]
     now, out = signals[CAPTURED], signals[row]
     for joint in range(len(second) >> 2):
-        qa, qb, qc, qd = (
-            four(first, joint),
-            four(second, joint),
-            four(third, joint),
-            four(fourth, joint),
-        )
+        qa, qb = four(first, joint), four(second, joint)
+        qc, qd = four(third, joint), four(fourth, joint)
         side = _side(qb, four(now, joint))
         wa, wb = side * of_a * _side(qa, qb), side * of_b
         wc, wd = side * of_c * _side(qc, qb), side * of_d * _side(qd, qb)
@@ -194,4 +185,4 @@ def _sample(stock: Stock, root: Record, frame: float, signals: Floats, row: int)
 
 @inline
 def _side(a: Quat, b: Quat) -> float:
-    return math.copysign(1.0, (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3]))
+    return math.copysign(1.0, agreement(a, b))

@@ -27,6 +27,7 @@ from motiondb.joins.live.springs import (
     length,
     softly,
     sprung,
+    sprung_on_ground,
     toward,
     undone,
     yaw,
@@ -165,13 +166,12 @@ def _shift(
 ) -> None:
     share, rate = _shares(hold, foot.stepping, seconds)
     away, far = foot.offset - lead, length(foot.offset)
-    z, z_speed = sprung(away.real, foot.drift.real, rate, seconds)
-    x, x_speed = sprung(away.imag, foot.drift.imag, rate, seconds)
+    later, drift = sprung_on_ground(away, foot.drift, rate, seconds)
     outward = (cancelling * foot.offset.conjugate()).real
     if outward > 0:
         cancelling -= foot.offset * (outward / far**2 * eased(far / size, TORN[1], TORN[0]))
-    foot.offset += share * cancelling * seconds + (1 - share) * (complex(z, x) - away)
-    foot.drift = share * cancelling + (1 - share) * complex(z_speed, x_speed)
+    foot.offset += share * cancelling * seconds + (1 - share) * (later - away)
+    foot.drift = share * cancelling + (1 - share) * drift
 
 
 @lean

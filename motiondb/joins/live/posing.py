@@ -17,19 +17,18 @@ from motiondb.joins.live.reaching import reach, shortfall
 from motiondb.joins.live.springs import (
     eased,
     four,
+    hung_from,
     length,
-    minus,
-    plus,
     put,
+    seen_from,
     share_in,
     softly,
     sprung,
-    undone,
     unit,
     yaw,
 )
 from motiondb.kernels import Floats, inline, lean
-from motiondb.motion.rotations import product, quat_at, rotated, vector_at
+from motiondb.motion.rotations import quat_at, vector_at
 
 # For an adult, in metres and seconds.
 DIP_METRES = 0.06  # the most that the pelvis gives way on level ground, for a leg that is too short
@@ -79,14 +78,13 @@ def pose(
         parent = stock.parents[joint]
         if stock.kinds[joint] != STILL:
             height = stock.floor + root.lift - root.dip * (stock.kinds[joint] == BODY)
-            turn = product(heading, quat_at(turns, joint))
-            place = rotated(heading, vector_at(places, joint))
-            place = plus(place, (root.place.imag, height, root.place.real))
+            origin = root.place.imag, height, root.place.real
+            turn, place = hung_from(
+                heading, origin, quat_at(turns, joint), vector_at(places, joint)
+            )
             if parent >= 0:
-                undo = undone(quat_at(turns, parent))
-                turn, place = (
-                    product(undo, turn),
-                    rotated(undo, minus(place, vector_at(places, parent))),
+                turn, place = seen_from(
+                    quat_at(turns, parent), vector_at(places, parent), turn, place
                 )
             put(rotations, joint, turn)
             translations[joint, 0], translations[joint, 1], translations[joint, 2] = place
@@ -99,8 +97,7 @@ def _follow(
 ) -> None:
     turn, place = quat_at(rotations, joint), vector_at(translations, joint)
     if parent >= 0:
-        above = quat_at(turns, parent)
-        turn, place = product(above, turn), plus(rotated(above, place), vector_at(places, parent))
+        turn, place = hung_from(quat_at(turns, parent), vector_at(places, parent), turn, place)
     put(turns, joint, turn)
     places[joint, 0], places[joint, 1], places[joint, 2] = place
 

@@ -39,9 +39,8 @@ def shortfall(leg: Record, root: Record, foot: Record, places: Floats) -> float:
     """How far the pelvis should sink for this leg to reach with ease."""
     shift, turn = _move(root, foot, places[leg.ankle, 1], 0.0)
     short, _, _, lever = _stretched(leg, places, shift, turn)
-    walking = eased(
-        length(root.velocity), 0.0, WALKING_SPEED
-    )  # one who stands keeps the heels down
+    # One who stands keeps the heels down.
+    walking = eased(length(root.velocity), 0.0, WALKING_SPEED)
     return short - HEEL_SHARE * MOST_HEEL_LIFT * lever * walking
 
 

@@ -22,7 +22,8 @@ from motiondb.joins.live.cast import (
 )
 from motiondb.joins.live.inertia import advance, begin, jump
 from motiondb.joins.live.posing import pose
-from motiondb.joins.splice import Span, Spliced, end_to_end, splice
+from motiondb.joins.spans import Span
+from motiondb.joins.splice import Spliced, end_to_end, splice
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats, dense, lean_kernel
 from motiondb.motion import ground

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from motiondb.kernels import Floats, inline
-from motiondb.motion.rotations import Quat, Vector
+from motiondb.motion.rotations import Quat, Vector, product, rotated
 
 HALF_WAY = 1.678  # rate times seconds, when a critically damped spring has come half way from rest
 
@@ -20,6 +20,23 @@ def sprung(error: float, speed: float, rate: float, seconds: float) -> tuple[flo
     """The error and speed of a critically damped spring, this much later."""
     lead, fade = speed + rate * error, math.exp(-rate * seconds)
     return (error + lead * seconds) * fade, (speed - rate * lead * seconds) * fade
+
+
+@inline
+def sprung_on_ground(
+    error: complex, velocity: complex, rate: float, seconds: float
+) -> tuple[complex, complex]:
+    z, z_speed = sprung(error.real, velocity.real, rate, seconds)
+    x, x_speed = sprung(error.imag, velocity.imag, rate, seconds)
+    return complex(z, x), complex(z_speed, x_speed)
+
+
+@inline
+def catmull_rom(t: float) -> tuple[float, float, float, float]:
+    """The weights of four samples in a row, at `t` of the way from the second to the third."""
+    first, fourth = -t * (1 - t) ** 2 / 2, -t * t * (1 - t) / 2
+    third = t * t * (3 - 2 * t) - first
+    return first, 1 - first - third - fourth, third, fourth
 
 
 @inline
@@ -89,6 +106,12 @@ def undone(q: Quat) -> Quat:
 
 
 @inline
+def agreement(a: Quat, b: Quat) -> float:
+    """Below 0 if they lie on opposite hemispheres."""
+    return (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
+
+
+@inline
 def unit(q: Quat) -> Quat:
     scale = 1 / math.sqrt(max(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3], 1e-30))
     return q[0] * scale, q[1] * scale, q[2] * scale, q[3] * scale
@@ -122,6 +145,19 @@ def size_of(vector: Vector) -> float:
 @inline
 def cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inline
+def hung_from(above: Quat, origin: Vector, turn: Quat, place: Vector) -> tuple[Quat, Vector]:
+    """A turn and place in the frame that `above` and `origin` give, as they are outside it."""
+    return product(above, turn), plus(rotated(above, place), origin)
+
+
+@inline
+def seen_from(above: Quat, origin: Vector, turn: Quat, place: Vector) -> tuple[Quat, Vector]:
+    """The inverse of `hung_from`."""
+    undo = undone(above)
+    return product(undo, turn), rotated(undo, minus(place, origin))
 
 
 @inline

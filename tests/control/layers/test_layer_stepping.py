@@ -12,6 +12,7 @@ from motiondb import (
     Layers,
     LookAt,
     Matcher,
+    MotiondbError,
     Reach,
     Trajectories,
     layer,
@@ -99,3 +100,8 @@ def test_a_live_source_can_be_a_layer(db, clips, projector):
     result = layer(clips["arm_raises"].motion[:240], own, projector=projector)
     assert rot.length(np.diff(at(result, "pelvis")[[0, -1]], axis=0)) == pytest.approx(6, rel=0.03)
     assert at(result, "left_wrist")[:, 1].max() > 1.6
+
+
+def test_a_misspelt_key_joint_of_the_trajectories_gets_a_suggestion():
+    with pytest.raises(MotiondbError, match="Did you mean 'left_wrist'"):
+        Trajectories(np.zeros((13, 3)), np.zeros((13, 11, 3)))["left_wirst"]
