@@ -15,7 +15,7 @@ from motiondb.formats.euler import continuous_angles
 from motiondb.formats.numbers import BYTES_PER_NUMBER, MAX_WRITTEN, format_rows
 from motiondb.kernels import Bools, Floats, Ints, dense, kernel
 from motiondb.motion.ground import body_joint
-from motiondb.motion.motion import Motion, in_source_axes
+from motiondb.motion.motion import NOT_FINITE, Motion, in_source_axes
 from motiondb.motion.skeleton import Skeleton, lineage
 from motiondb.progress import tell
 
@@ -55,7 +55,7 @@ def write_bvh(motion: Motion, stream: BinaryIO) -> None:
         rotations, moves = motion.rotations[start : start + block], translations[start:][:block]
         continuous_angles(rotations, axes, last, angles)
         if not _gather(angles.reshape(block, -1), moves, float(metres), sources, values):
-            raise MotiondbError("the motion holds numbers that are not finite. Check its source.")
+            raise MotiondbError(NOT_FINITE)
         stream.write(text[: format_rows(values[: len(moves)], text)].data)
         tell("Writing frames", start + len(moves), len(motion))
 

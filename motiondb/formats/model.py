@@ -149,6 +149,14 @@ def undone(rotations: Floats, places: Floats) -> Floats:
     return transforms(back, -rot.rotate(back, places))
 
 
+def decomposed(matrices: Floats) -> tuple[Floats, Floats, Floats]:
+    """The translations, rotations and scales of (..., 3 or 4, 4). Shear is lost."""
+    linear = matrices[..., :3, :3]
+    scale = rot.length(linear.mT) * np.where(np.linalg.det(linear) < 0, -1, 1)[..., None]
+    turns = rot.from_matrix(linear / np.where(scale, scale, 1)[..., None, :])
+    return matrices[..., :3, 3], turns, scale
+
+
 def smooth_normals(places: Floats, triangles: Ints) -> Floats:
     corners = places[triangles]
     faces = rot.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])

@@ -19,6 +19,7 @@ from motiondb.motion.space import Space
 
 MAX_POSES = 2**27  # frames times joints, which take 7 GiB
 FPS_RANGE = (0.01, 100_000)
+NOT_FINITE = "the motion holds numbers that are not finite. Check its source."  # for writers
 
 
 @dataclass(frozen=True, eq=False)

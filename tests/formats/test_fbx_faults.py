@@ -14,9 +14,9 @@ import pytest
 import motiondb
 from motiondb.errors import MotiondbError
 from motiondb.formats.fbx import blender
-from motiondb.formats.fbx.records import MAGIC, Record, Tree
+from motiondb.formats.fbx.records import MAGIC, Record, RecordTree
 from motiondb.formats.fbx.scene import TICKS, Scene
-from motiondb.formats.fbx.takes import CUBIC, LINEAR, STEP, Take, add_takes, read_takes
+from motiondb.formats.fbx.takes import CUBIC, LINEAR, STEP, FbxTake, add_takes, read_takes
 
 FILE = Path("a.fbx")
 
@@ -132,8 +132,8 @@ def test_an_animators_sparse_keys_are_followed_between_frames():
         root.add(name)
     root.add("Definitions").add("Count", "I", 1)
     root.add("Objects").add("Model", "LSS", 1, "Hips\0\1Model", "LimbNode")
-    tree = Tree(root, 7400, b"")
-    add_takes(Scene(tree), [Take("a", 24, 1, {(1, "Lcl Translation"): np.zeros((1, 3))})], 24)
+    tree = RecordTree(root, 7400, b"")
+    add_takes(Scene(tree), [FbxTake("a", 24, 1, {(1, "Lcl Translation"): np.zeros((1, 3))})], 24)
     keys = root.first("Objects").first("AnimationCurve")
     keys.children = []
     keys.add("KeyTime", "l", np.arange(4) * TICKS)

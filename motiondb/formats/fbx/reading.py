@@ -12,13 +12,14 @@ import numpy as np
 from motiondb.formats.fbx import blender
 from motiondb.formats.fbx.records import read_tree, trusting
 from motiondb.formats.fbx.scene import CHANNELS, Scene, affine, inverse, parts
-from motiondb.formats.fbx.takes import Take, read_takes
+from motiondb.formats.fbx.takes import FbxTake, read_takes
 from motiondb.formats.fbx.textures import take_out_textures
 from motiondb.formats.gltf.clips import KINDS, Target
-from motiondb.formats.gltf.document import Document, Json, read_document
+from motiondb.formats.gltf.document import Document, read_document
 from motiondb.formats.gltf.joints import skin_joints
+from motiondb.formats.gltf.keying import add_baked
 from motiondb.formats.gltf.nodes import WORLD, Nodes
-from motiondb.formats.gltf.packing import Draft
+from motiondb.formats.gltf.packing import DraftDocument
 from motiondb.kernels import Floats
 
 KEPT_BYTES = 2**28  # of converted files, so that one that is read again needs no second Blender
@@ -60,17 +61,17 @@ def _converted(data: bytes, path: Path) -> bytes:
                 models[node], item["name"] = stand_ins[item["name"]]
         for skin in document.all("skins"):
             skin.pop("name", None)
-        draft = Draft.of(document)
+        draft = DraftDocument.of(document)
         for kind in ("nodes", "accessors"):
             draft.content.setdefault(kind, [])
         for take in takes:
             if values := dict(_node_values(document, scene, models, take, change)):
-                draft.add("animations", _animation(draft, take, values))
+                add_baked(draft, take.name, take.fps, take.frames, values)
         return draft.packed()
 
 
 def _node_values(
-    document: Document, scene: Scene, models: Mapping[int, int], take: Take, change: Floats
+    document: Document, scene: Scene, models: Mapping[int, int], take: FbxTake, change: Floats
 ) -> Iterator[tuple[Target, Floats]]:
     """The local transforms that put each node where the take has its model."""
     nodes, bones, worlds = Nodes(document), skin_joints(document), scene.worlds(take.moved)
@@ -93,17 +94,3 @@ def _node_values(
                     own[kind] = values
                     yield (node, kind), values
         frames[node] = parent.then(**own)
-
-
-def _animation(draft: Draft, take: Take, values: Mapping[Target, Floats]) -> Json:
-    times = draft.add_array(np.arange(take.frames)[:, None] / take.fps, bounded=True)
-    whole = (np.broadcast_to(own, (take.frames, own.shape[1])) for own in values.values())
-    return {
-        "name": take.name,
-        "channels": [
-            {"sampler": at, "target": {"node": node, "path": kind}}
-            for at, (node, kind) in enumerate(values)
-        ],
-        "samplers": [{"input": times, "output": draft.add_array(own)} for own in whole],
-        "extras": {"motiondb_fps": take.fps},
-    }

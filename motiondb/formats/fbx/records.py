@@ -81,7 +81,7 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Tree:
+class RecordTree:
     root: Record
     version: int
     footer: bytes
@@ -105,7 +105,7 @@ def trusting(path: Path) -> Iterator[None]:
         raise MotiondbError(f"the FBX is damaged. {EXPORT_AGAIN}", path) from None
 
 
-def read_tree(data: bytes, path: Path) -> Tree:
+def read_tree(data: bytes, path: Path) -> RecordTree:
     if not data.startswith(MAGIC[:18]):
         text = b"FBXHeaderExtension" in data[:4096] or data.lstrip().startswith(b"; FBX")
         cause = "it is ASCII FBX, which is not supported" if text else "this is no FBX file"
@@ -122,7 +122,7 @@ def read_tree(data: bytes, path: Path) -> Tree:
             if at + head.size > len(data) or (end := head.unpack_from(data, at)[0]) > len(data):
                 raise MotiondbError("the file is cut short. Copy or export it again.", path)
             if not end:
-                return Tree(root, version, data[at + head.size :])
+                return RecordTree(root, version, data[at + head.size :])
             at = _read(data, at, head, root)
 
 

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.formats.fbx.records import Record, Tree
+from motiondb.formats.fbx.records import Record, RecordTree
 from motiondb.formats.gltf.nodes import depth_first
+from motiondb.formats.model import decomposed
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 
@@ -25,7 +26,7 @@ _ORDERS = ("XYZ", "XZY", "YZX", "YXZ", "ZXY", "ZYX", "XYZ")  # the first axis is
 
 
 class Scene:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: RecordTree) -> None:
         self.root, self.settings = tree.root, tree.root.first("GlobalSettings")
         self.objects = self.root.first("Objects")
         self.models = {model.values[0]: model for model in self.objects.all("Model")}
@@ -123,11 +124,9 @@ def affine(linear: Floats, place: Floats) -> Floats:
 
 
 def parts(matrices: Floats) -> tuple[Floats, Floats, Floats]:
-    """The translations, rotations and scales of (frames, 4, 4). Shear is lost."""
-    linear = matrices[:, :3, :3]
-    scale = rot.length(linear.mT) * np.where(np.linalg.det(linear) < 0, -1, 1)[:, None]
-    turns = rot.from_matrix(linear / np.where(scale, scale, 1)[:, None])
-    return matrices[:, :3, 3], rot.continuous(rot.normalized(turns)), scale
+    """`decomposed` over (frames, 4, 4), with no flips from frame to frame."""
+    places, turns, scales = decomposed(matrices)
+    return places, rot.continuous(rot.normalized(turns)), scales
 
 
 def inverse(matrices: Floats) -> Floats:
@@ -146,10 +145,5 @@ def _scale(scale: Any) -> Floats:
 
 def _turn(degrees: Any, order: str = "XYZ") -> Floats:
     angles = np.radians(np.reshape(degrees, (-1, 3)))
-    matrix = np.eye(4)[None]
-    for axis in map("XYZ".index, order):
-        about, a, b = np.tile(np.eye(4), (len(angles), 1, 1)), (axis + 1) % 3, (axis + 2) % 3
-        about[:, a, a] = about[:, b, b] = np.cos(angles[:, axis])
-        about[:, b, a], about[:, a, b] = np.sin(angles[:, axis]), -np.sin(angles[:, axis])
-        matrix = about @ matrix
-    return matrix
+    turns = [rot.about(np.eye(3)[axis], angles[:, axis]) for axis in map("XYZ".index, order[::-1])]
+    return affine(rot.to_matrix(rot.multiply(*turns)), np.zeros((1, 3)))

@@ -14,25 +14,24 @@ import numpy as np
 from motiondb.errors import MotiondbError, warn
 from motiondb.formats.fbx.records import Record
 from motiondb.formats.fbx.scene import CHANNELS, CUSTOM_RATE, RATES, TICKS, Moved, Scene
-from motiondb.formats.gltf.clips import Curve, frame_times
+from motiondb.formats.gltf.clips import MAX_PLAYED_POSES, OWN_RATE, Curve, frame_times
 from motiondb.kernels import Floats
-from motiondb.motion.motion import FPS_RANGE, MAX_POSES
+from motiondb.motion.motion import FPS_RANGE
 
 AXES = ("d|X", "d|Y", "d|Z")
-OWN_RATE = "motiondb_fps"  # a file has one rate, and a take's own is kept in this property
 STEP, LINEAR, CUBIC = 0x2, 0x4, 0x8  # flags of a key
 STILL = 1e-6  # a curve that changes less, in degrees or centimetres, gets only its end keys
 
 
 @dataclass(frozen=True)
-class Take:
+class FbxTake:
     name: str
     fps: float
     frames: int
     moved: Moved
 
 
-def read_takes(scene: Scene, path: Path) -> Iterator[Take]:
+def read_takes(scene: Scene, path: Path) -> Iterator[FbxTake]:
     """Those that key a model, each from its first key to its last."""
     for stack in scene.objects.all("AnimationStack"):
         layers = [_curves(scene, layer) for layer, _ in scene.linked(stack, "AnimationLayer")]
@@ -45,7 +44,7 @@ def read_takes(scene: Scene, path: Path) -> Iterator[Take]:
         stated = stack.properties().get(OWN_RATE, [scene.fps])[0]
         stated = stated if FPS_RANGE[0] <= stated <= FPS_RANGE[1] else None
         start, frames, fps = frame_times([curve for curve, _ in curves.values()], stated)
-        if frames > (allowed := MAX_POSES // 4 // len(scene.models)):
+        if frames > (allowed := MAX_PLAYED_POSES // len(scene.models)):
             cause = f"'{stack.label}' has over {allowed:,} frames, the limit for this scene."
             raise MotiondbError(f"{cause} Split the take.", path)
         times, moved = start + np.arange(frames) / fps, dict[tuple[int, str], Floats]()
@@ -53,7 +52,7 @@ def read_takes(scene: Scene, path: Path) -> Iterator[Take]:
             if (model, channel) not in moved:
                 moved[model, channel] = np.tile(usual, (frames, 1))
             moved[model, channel][:, axis] = curve.at(times)[:, 0]
-        yield Take(_clip_name(stack.label, scene), fps, frames, moved)
+        yield FbxTake(_clip_name(stack.label, scene), fps, frames, moved)
 
 
 def _clip_name(name: str, scene: Scene) -> str:
@@ -102,7 +101,7 @@ def _curve(keys: Record, times: Floats) -> Curve:
     )
 
 
-def add_takes(scene: Scene, takes: Sequence[Take], fps: float) -> None:
+def add_takes(scene: Scene, takes: Sequence[FbxTake], fps: float) -> None:
     """To a file that has none, with a key on every frame."""
     root, taken = scene.root, {one.values[0] for one in scene.objects.children}
     numbers = (number for number in count(1000) if number not in taken)
@@ -126,7 +125,7 @@ def add_takes(scene: Scene, takes: Sequence[Take], fps: float) -> None:
         for name in ("Local", "Reference"):
             stack.put(f"{name}Start", "KTime", "L", 0)
             stack.put(f"{name}Stop", "KTime", "L", end)
-        stack.put(OWN_RATE, "double", "D", take.fps, flags="U")
+        stack.put(OWN_RATE, "double", "D", take.fps, flags="U")  # the file itself has only one rate
         layer = make("AnimationLayer", take.name, (stack.values[0], "")).values[0]
         for (model, channel), values in take.moved.items():
             node = make("AnimationCurveNode", channel[4], (layer, ""), (model, channel))

@@ -11,13 +11,13 @@ from motiondb.formats.euler import continuous_angles
 from motiondb.formats.fbx import blender
 from motiondb.formats.fbx.records import read_tree, trusting
 from motiondb.formats.fbx.scene import CHANNELS, Scene, affine, inverse, parts
-from motiondb.formats.fbx.takes import Take, add_takes
+from motiondb.formats.fbx.takes import FbxTake, add_takes
 from motiondb.formats.fbx.textures import name_textures
 from motiondb.formats.gltf.clips import distinct, find_clips, frame_times
 from motiondb.formats.gltf.document import Document, read_document
 from motiondb.formats.gltf.joints import find_joints
 from motiondb.formats.gltf.nodes import Nodes
-from motiondb.formats.gltf.packing import Draft
+from motiondb.formats.gltf.packing import DraftDocument
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 
@@ -27,7 +27,7 @@ CENTIMETRES = np.diag([100.0, 100, 100, 1])
 def fbx_of_glb(data: bytes, fps: float, path: Path) -> bytes:
     """In centimetres with Y up. `fps` is the file's rate, and each take keeps its own keys."""
     document = read_document(data, path)
-    draft, names = Draft.of(document), _names(document)
+    draft, names = DraftDocument.of(document), _names(document)
     # Blender cuts long names, and numbers those that repeat.
     stand_ins = {f"n{node}": node for node in range(len(names))}
     for stand_in, item in zip(stand_ins, draft.content["nodes"], strict=True):
@@ -66,7 +66,7 @@ def _names(document: Document) -> dict[int, str]:
     return dict(zip(joints + others, names, strict=True))
 
 
-def _takes(document: Document, scene: Scene, nodes: Mapping[int, int]) -> Iterator[Take]:
+def _takes(document: Document, scene: Scene, nodes: Mapping[int, int]) -> Iterator[FbxTake]:
     tree, rest = Nodes(document), scene.worlds({})
     shown = tree.frames(nodes.values(), {})
     for name, clip in find_clips(document).items():
@@ -88,7 +88,7 @@ def _takes(document: Document, scene: Scene, nodes: Mapping[int, int]) -> Iterat
             for channel, values in zip(CHANNELS, (place, _degrees(turn), scale), strict=True):
                 moved[model, channel] = np.broadcast_to(values, (count, 3))
             worlds[model] = worlds[parent] @ affine(rot.to_matrix(turn) * scale[:, None], place)
-        yield Take(name, fps, count, moved)
+        yield FbxTake(name, fps, count, moved)
 
 
 def _degrees(turns: Floats) -> Floats:

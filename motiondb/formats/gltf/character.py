@@ -14,14 +14,14 @@ import numpy as np
 from motiondb.errors import MotiondbError
 from motiondb.formats import settling
 from motiondb.formats.gltf import joints
-from motiondb.formats.gltf.clips import Target, distinct, find_clips, frame_times
+from motiondb.formats.gltf.clips import MAX_PLAYED_POSES, Target, distinct, find_clips, frame_times
 from motiondb.formats.gltf.document import Document, trusting
 from motiondb.formats.gltf.nodes import Frame, Nodes
 from motiondb.formats.gltf.provenance import read_note
 from motiondb.kernels import Floats
 from motiondb.motion import kinematics
 from motiondb.motion import rotations as rot
-from motiondb.motion.motion import MAX_POSES, Motion, in_source_space, in_space
+from motiondb.motion.motion import Motion, in_source_space, in_space
 from motiondb.motion.rig import SAMPLE_FRAMES, Detection, Rig, body_size
 from motiondb.motion.skeleton import MAX_JOINTS, Skeleton
 from motiondb.motion.space import Space
@@ -64,9 +64,8 @@ class Character:
         found = self._detected(rig)
         with trusting(self.path):
             motion = self.bound if clip is None else self._played(clip)
-            return in_space(
-                self._as_source(replace(motion, fps=fps or motion.fps)), found.skeleton
-            ), found
+            motion = self._as_source(replace(motion, fps=fps or motion.fps))
+            return in_space(motion, found.skeleton), found
 
     def in_file_space(self, motion: Motion) -> Motion:
         """The inverse of what `read` does to units and axes."""
@@ -82,11 +81,11 @@ class Character:
         if self.clips and found.basis["roles"] != "names":
             with trusting(self.path):
                 played = self._as_source(self._played(next(iter(self.clips)), SAMPLE_FRAMES))
-            poses = (
+            rotations, translations = (
                 np.vstack([getattr(one, name) for one in (played, sample)])
                 for name in ("rotations", "translations")
             )
-            sample = Motion(sample.skeleton, next(poses), next(poses), sample.fps)
+            sample = Motion(sample.skeleton, rotations, translations, sample.fps)
             found = settling.detected(sample, rig, self.path, self.source)
         if self.source:
             return found
@@ -131,9 +130,8 @@ class Character:
         self.joints, numbers = list(parents), {node: at for at, node in enumerate(parents)}
         tips = joints.tips(nodes, numbers)
         shown = nodes.frames([*parents, *tips.values()], {})
-        self.turns = self._world(nodes.frames(parents, joints.bind_pose(self.document, nodes)))[0][
-            0
-        ]
+        bound = nodes.frames(parents, joints.bind_pose(self.document, nodes))
+        (self.turns,), _ = self._world(bound)
 
         def offset(node: int, parent: int) -> Floats:
             if parent < 0:
@@ -167,7 +165,7 @@ class Character:
         clip, skeleton = self.clips[name], self.bound.skeleton
         curves = clip.curves(self.document, self.nodes.with_ancestors(self.joints))
         start, count, fps = frame_times(list(curves.values()), clip.fps)
-        if count > (allowed := MAX_POSES // 4 // len(skeleton)):
+        if count > (allowed := MAX_PLAYED_POSES // len(skeleton)):
             cause = f"'{name}' has over {allowed:,} frames, the limit for {len(skeleton)} joints."
             raise MotiondbError(f"{cause} Split the clip.", self.path)
         times = start + np.arange(0, count, -(-count // (most or count))) / fps

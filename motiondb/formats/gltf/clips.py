@@ -12,13 +12,15 @@ import numpy as np
 from motiondb.formats.gltf.document import Document, Json
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
-from motiondb.motion.motion import FPS_RANGE
+from motiondb.motion.motion import FPS_RANGE, MAX_POSES
 
 Target = tuple[int, str]  # a node, and one of KINDS
 
 KINDS = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3"}
 LIKELY_FPS = (30, 24, 25, 60, 50, 48, 90, 100, 120, 240)  # for sparse keys, in this order
 OFF_GRID_FPS = 60.0
+OWN_RATE = "motiondb_fps"  # where an animation that motiondb wrote keeps its rate
+MAX_PLAYED_POSES = MAX_POSES // 4  # frames times joints: playing holds a matrix for each as well
 BAKED_FPS = 9.9  # even keys that are sparser than this are an animator's, and not frames
 
 
@@ -66,7 +68,7 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class Animation:
     samplers: dict[Target, Json]
     fps: float | None  # if motiondb wrote it
 
@@ -75,7 +77,7 @@ class Clip:
         return {key: Curve.read(document, self.samplers[key], key[1]) for key in wanted}
 
 
-def find_clips(document: Document) -> dict[str, Clip]:
+def find_clips(document: Document) -> dict[str, Animation]:
     """The clips that move nodes, under names that can follow `FILE#`."""
     animations = [
         (one, own) for one in document.all("animations") if (own := _samplers(one, document))
@@ -88,7 +90,7 @@ def find_clips(document: Document) -> dict[str, Clip]:
         if nameless or (by_joint and len(animations) > 4):
             animations = [({}, {key: own[key] for _, own in animations for key in own})]
     names = [re.sub(r"[/\\@]", "_", str(one.get("name", ""))) for one, _ in animations]
-    clips = (Clip(own, _own_fps(one)) for one, own in animations)
+    clips = (Animation(own, _own_fps(one)) for one, own in animations)
     return dict(zip(distinct(names, "clip"), clips, strict=True))
 
 
@@ -145,5 +147,5 @@ def _samplers(animation: Json, document: Document) -> dict[Target, Json]:
 
 def _own_fps(animation: Json) -> float | None:
     extras = animation.get("extras")
-    fps = extras.get("motiondb_fps") if isinstance(extras, dict) else None
+    fps = extras.get(OWN_RATE) if isinstance(extras, dict) else None
     return fps if isinstance(fps, int | float) and FPS_RANGE[0] <= fps <= FPS_RANGE[1] else None

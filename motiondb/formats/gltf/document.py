@@ -28,6 +28,7 @@ Json = dict[str, Any]
 HEADER, CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
 COMPONENTS = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+REPEAT, CLAMP, NEAREST = 10497, 33071, 9728  # of a texture's sampler
 MOST_UNSTORED = 2**22  # values of an accessor that has no bytes to bound it
 # These change only how things look, and name no accessor or buffer view.
 LOOKS = re.compile(r"\w+_(materials_|texture_|lights_punctual|mesh_quantization|xmp).*")

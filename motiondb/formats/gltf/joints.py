@@ -8,7 +8,8 @@ import numpy as np
 
 from motiondb.formats.gltf.clips import Target
 from motiondb.formats.gltf.document import Document
-from motiondb.formats.gltf.nodes import Nodes, decomposed, depth_first, half_turns
+from motiondb.formats.gltf.nodes import Nodes, depth_first, half_turns
+from motiondb.formats.model import decomposed
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 from motiondb.motion.joint_tree import JointTree
@@ -82,12 +83,9 @@ def bind_pose(document: Document, nodes: Nodes) -> dict[Target, Floats]:
         listed = zip(skin["joints"], matrices, sound, strict=False)
         undone = {node: matrix.T for node, matrix, known in listed if known}
         for node in (node for node in undone if nodes.parents[node] in undone):
-            local = decomposed(undone[nodes.parents[node]] @ np.linalg.inv(undone[node]))
-            flips = (
-                half_turns(local["scale"]),
-                rot.inverse(half_turns(nodes.default(node)["scale"])),
-            )
-            pose.setdefault((node, "rotation"), rot.multiply(local["rotation"], *flips))
+            _, turn, scale = decomposed(undone[nodes.parents[node]] @ np.linalg.inv(undone[node]))
+            flips = half_turns(scale), rot.inverse(half_turns(nodes.default(node)["scale"]))
+            pose.setdefault((node, "rotation"), rot.multiply(turn, *flips))
     return pose
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from motiondb.formats.gltf.character import Character
 from motiondb.formats.gltf.clips import distinct
 from motiondb.formats.gltf.document import Json
-from motiondb.formats.gltf.packing import INDICES, VERTICES, Draft
+from motiondb.formats.gltf.packing import VERTICES, DraftDocument
 from motiondb.formats.gltf.provenance import noted
 from motiondb.kernels import Floats, Ints
 from motiondb.motion import ground, kinematics
@@ -31,8 +31,7 @@ def mannequin_for(motion: Motion) -> Character:
     turns[ground.above_body(skeleton)] = rot.IDENTITY  # engines want an unturned root bone
     rotations, translations = kinematics.local(skeleton.parents, turns[None], places[None])
     names = distinct(skeleton.names, "joint")
-    content = {"asset": {"version": "2.0", "generator": "motiondb"}, "scene": 0}
-    draft = Draft(content, (), Path("mannequin.glb"))
+    draft = DraftDocument.empty(Path("mannequin.glb"))
     for joint, name in enumerate(names):
         node: Json = {"name": name, "translation": translations[0, joint].tolist()}
         node["rotation"] = rot.normalized(rotations[0, joint]).clip(-1, 1).tolist()
@@ -59,7 +58,7 @@ def mannequin_for(motion: Motion) -> Character:
     return Character(draft.document())
 
 
-def _primitives(draft: Draft, body: Mannequin) -> list[Json]:
+def _primitives(draft: DraftDocument, body: Mannequin) -> list[Json]:
     sides = np.where(body.parts, (body.parts - 1) % 2 + 1, 0)
     primitives = []
     for side, (name, colour) in enumerate(COLOURS.items()):
@@ -79,9 +78,8 @@ def _primitives(draft: Draft, body: Mannequin) -> list[Json]:
             "JOINTS_0": draft.add_array(joints, VERTICES),
             "WEIGHTS_0": draft.add_array(weights, VERTICES, normalized=True),
         }
-        corners = corners.reshape(-1, 1).astype("<u2" if len(places) < 2**16 - 1 else "<u4")
         material = draft.add("materials", {"name": name, "pbrMetallicRoughness": surface})
-        indices = draft.add_array(corners, INDICES)
+        indices = draft.add_corners(corners, len(places))
         primitives.append({"attributes": attributes, "indices": indices, "material": material})
     return primitives
 

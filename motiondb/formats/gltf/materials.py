@@ -9,13 +9,12 @@ import warnings
 import numpy as np
 
 from motiondb.errors import MotiondbError, warn
-from motiondb.formats.gltf.document import Document, Json, fetch
+from motiondb.formats.gltf.document import CLAMP, NEAREST, Document, Json, fetch
 from motiondb.formats.model import Material, Texture
 from motiondb.kernels import Bytes
 
 MAX_TEXTURE_PIXELS = 16_384  # to a side
 KEPT_TEXTURE_PIXELS = 4096  # a larger one is scaled down, as no picture would show more of it
-CLAMP, NEAREST = 33071, 9728
 _PLAIN = Material(colour=(0.6, 0.6, 0.6, 1.0))
 
 

@@ -8,14 +8,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from motiondb.formats.gltf.document import Json
-from motiondb.formats.gltf.materials import CLAMP, NEAREST
-from motiondb.formats.gltf.packing import INDICES, VERTICES, Draft
+from motiondb.formats.gltf.document import CLAMP, NEAREST, REPEAT, Json
+from motiondb.formats.gltf.packing import VERTICES, DraftDocument
 from motiondb.formats.model import Material, Surface, Texture
 from motiondb.kernels import Bytes, Floats, Ints
 from motiondb.motion import rotations as rot
-
-_REPEAT = 10497
 
 
 def png_of(pixels: Bytes) -> bytes:
@@ -29,7 +26,7 @@ def png_of(pixels: Bytes) -> bytes:
 class Meshes:
     """Adds meshes to a draft. What they have in common is written once."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: DraftDocument) -> None:
         self._draft = draft
         self._materials: dict[tuple[Material, tuple[float, ...]], int] = {}
         self._images: dict[int, int] = {}
@@ -71,11 +68,9 @@ class Meshes:
             slots, weights = merged(surface.slots, surface.weights)
             attributes["JOINTS_0"] = draft.add_array(slots.astype("<u2"), VERTICES)
             attributes["WEIGHTS_0"] = draft.add_array(weights, VERTICES)
-        corners = surface.triangles.reshape(-1, 1)
-        corners = corners.astype("<u2" if len(normals) < 2**16 - 1 else "<u4")
         primitive = {
             "attributes": attributes,
-            "indices": draft.add_array(corners, INDICES),
+            "indices": draft.add_corners(surface.triangles, len(normals)),
             "material": self._material(surface.material, tint),
         }
         targets = [
@@ -124,7 +119,7 @@ class Meshes:
         if (key := id(texture.pixels)) not in self._images:  # `_materials` keeps the pixels alive
             image = {"bufferView": draft.add_bytes(png_of(texture.pixels)), "mimeType": "image/png"}
             self._images[key] = draft.add("images", image)
-        across, down = (_REPEAT if repeats else CLAMP for repeats in texture.repeats)
+        across, down = (REPEAT if repeats else CLAMP for repeats in texture.repeats)
         sampler = {"wrapS": across, "wrapT": down}
         sampler |= {"magFilter": NEAREST} if texture.blocky else {}
         item = {"source": self._images[key], "sampler": draft.add("samplers", sampler)}

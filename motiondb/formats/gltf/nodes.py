@@ -9,6 +9,7 @@ import numpy as np
 
 from motiondb.formats.gltf.clips import Target
 from motiondb.formats.gltf.document import Document, Json
+from motiondb.formats.model import decomposed
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 
@@ -42,13 +43,6 @@ def half_turns(scale: Floats) -> Floats:
     kept = signs * signs.prod(axis=-1, keepdims=True) > 0
     whole = kept.all(axis=-1, keepdims=True)
     return np.concatenate([kept & ~whole, whole], axis=-1).astype(float)
-
-
-def decomposed(matrix: Floats) -> dict[str, Floats]:
-    """A 4 by 4 matrix as the parts of a node's transform."""
-    scale = rot.length(matrix[:3, :3].T) * (-1 if np.linalg.det(matrix[:3, :3]) < 0 else 1)
-    rotation = rot.from_matrix(matrix[:3, :3] / np.where(scale, scale, 1))
-    return {"translation": matrix[:3, 3], "rotation": rotation, "scale": scale}
 
 
 class Nodes:
@@ -107,7 +101,8 @@ def depth_first(
 
 def _parts(node: Json) -> dict[str, Floats]:
     if "matrix" in node:
-        return decomposed(_numbers(node["matrix"], 16).reshape(4, 4).T)
+        matrix = _numbers(node["matrix"], 16).reshape(4, 4).T
+        return dict(zip(_NO_CHANGE, decomposed(matrix), strict=True))
     parts = {
         kind: _numbers(node.get(kind, usual), len(usual)) for kind, usual in _NO_CHANGE.items()
     }

@@ -23,6 +23,7 @@ from motiondb.formats.gltf.document import (
     Json,
     fetch,
 )
+from motiondb.motion.motion import NOT_FINITE
 
 VERTICES, INDICES = 34962, 34963  # what a buffer view is for
 _COMPONENT_OF = {np.dtype(dtype): number for number, dtype in COMPONENTS.items()}
@@ -30,14 +31,19 @@ _KIND_OF = {width: kind for kind, width in WIDTHS.items()}
 _IMAGES = {b"\x89PNG": "png", b"\xff\xd8": "jpeg", b"RIFF": "webp", b"\xabKTX": "ktx2"}
 
 
-class Draft:
+class DraftDocument:
     """A document that is being changed."""
 
     def __init__(self, content: Json, buffers: tuple[bytes, ...], path: Path) -> None:
         self.content, self.buffers, self.path = content, list(buffers), path
 
     @classmethod
-    def of(cls, document: Document) -> Draft:
+    def empty(cls, path: Path) -> DraftDocument:
+        """It opens with the first scene that is added."""
+        return cls({"asset": {"version": "2.0", "generator": "motiondb"}, "scene": 0}, (), path)
+
+    @classmethod
+    def of(cls, document: Document) -> DraftDocument:
         """A copy without the document's clips."""
         kept = {key: value for key, value in document.content.items() if key != "animations"}
         return cls(deepcopy(kept), document.buffers, document.path)
@@ -56,7 +62,7 @@ class Draft:
         with np.errstate(over="ignore"):
             values = values.astype("<f4") if values.dtype.kind == "f" else values
         if not np.isfinite(values).all():
-            raise MotiondbError("the motion holds numbers that are not finite. Check its source.")
+            raise MotiondbError(NOT_FINITE)
         if accessor.pop("bounded", False):
             accessor |= {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
         accessor |= {
@@ -68,6 +74,11 @@ class Draft:
             "type": _KIND_OF[values.shape[1]],
         }
         return self.add("accessors", accessor)
+
+    def add_corners(self, corners: NDArray[Any], vertices: int) -> int:
+        """An accessor for the triangles of a mesh with this many vertices."""
+        kind = "<u2" if vertices < 2**16 - 1 else "<u4"  # the largest number restarts a strip
+        return self.add_array(corners.reshape(-1, 1).astype(kind), INDICES)
 
     def add_sparse(self, values: NDArray[Any]) -> int:
         """A bounded accessor of floats, holding only the rows that are not 0 if that is less."""

@@ -16,9 +16,9 @@ from motiondb.files import PathLike, check_output, replacing
 from motiondb.formats.gltf.clips import distinct
 from motiondb.formats.gltf.document import Json
 from motiondb.formats.gltf.models import Meshes
-from motiondb.formats.gltf.packing import Draft
+from motiondb.formats.gltf.packing import DraftDocument
 from motiondb.formats.gltf.tracks import Tracks
-from motiondb.formats.model import Model, Surface, composed, undone
+from motiondb.formats.model import Model, Surface, composed, decomposed, undone
 from motiondb.formats.posing import posed
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
@@ -80,16 +80,15 @@ def write_scene(
 
 class _Scene:
     def __init__(self, path: Path, fps: float, frames: int) -> None:
-        content = {"asset": {"version": "2.0", "generator": "motiondb"}, "scene": 0}
-        self._draft = Draft(content, (), path)
+        self._draft = DraftDocument.empty(path)
         self._meshes, self._tracks = Meshes(self._draft), Tracks(self._draft, fps, frames)
         self.top = self._node("Stage")
         self._roots = [self.top]
 
     def add(self, one: Played) -> tuple[int, list[int]]:
         """Its node, and those of its joints."""
-        turn, scale, place = _parts(np.eye(3, 4) if one.place is None else one.place)
-        own = self._node(one.name, rotation=turn, scale=scale, translation=place)
+        place, turn, scale = decomposed(np.eye(3, 4) if one.place is None else one.place * 1.0)
+        own = self._node(one.name, rotation=_unit(turn[None])[0], scale=scale, translation=place)
         if one.shown is not None and not np.all(one.shown):
             self._tracks.step(own, "scale", self._each_frame(one.shown)[:, None] * scale)
         if one.motion is None:
@@ -212,10 +211,3 @@ def _thinned(surface: Surface) -> Surface:
 
 def _unit(turns: Floats) -> Floats:
     return rot.continuous(rot.normalized(turns)).clip(-1, 1)
-
-
-def _parts(transform: Floats) -> tuple[Floats, Floats, Floats]:
-    """The rotation, scale and translation of one that has no shear."""
-    scale = np.copysign(rot.length(transform[:, :3].T), np.linalg.det(transform[:, :3]))
-    turn = rot.from_matrix(transform[:, :3] / np.where(scale == 0, 1, scale))
-    return rot.normalized(turn).clip(-1, 1), scale, transform[:, 3] * 1.0

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from motiondb.formats.gltf.document import Json
-from motiondb.formats.gltf.packing import Draft
+from motiondb.formats.gltf.keying import DraftAnimation
+from motiondb.formats.gltf.packing import DraftDocument
 from motiondb.kernels import Floats
 
 # A jump comes this many frames early, so that a player whose clock rounds down is already past it.
@@ -18,11 +19,9 @@ EARLY_FRAMES = 0.07
 class Tracks:
     """Values are (frames, width). One that never changes is not animated."""
 
-    def __init__(self, draft: Draft, fps: float, frames: int) -> None:
+    def __init__(self, draft: DraftDocument, fps: float, frames: int) -> None:
         self._draft, self.fps, self.frames = draft, fps, frames
-        self._clocks: dict[bytes, int] = {}
-        self._samplers: list[Json] = []
-        self._channels: list[Json] = []
+        self._animation = DraftAnimation(draft, fps)
 
     def move(self, node: int, path: str, values: Floats, cuts: Sequence[int] = ()) -> None:
         """The node rests at the first of the values, and jumps to those of the frames `cuts`."""
@@ -40,25 +39,21 @@ class Tracks:
         times, keys = np.unique(np.concatenate([times, jumps, held]).astype("f4"), True)
         values = np.vstack([values, values[at], values[at - 1]])[keys]
         flat = target["path"] == "weights"
-        self._add(target, times, values.reshape(-1, 1) if flat else values, "LINEAR")
+        self._animation.add(
+            target, times, values.reshape(-1, 1) if flat else values, interpolation="LINEAR"
+        )
         return True
 
     def step(self, node: int, path: str, values: Floats) -> None:
         keys = np.append(0, 1 + np.flatnonzero(np.diff(values, axis=0).any(axis=1)))
         times = (keys - EARLY_FRAMES).clip(0) / self.fps
-        self._add({"node": node, "path": path}, times, values[keys], "STEP")
+        self._animation.add({"node": node, "path": path}, times, values[keys], interpolation="STEP")
 
     def finish(self, name: str, node: int) -> None:
         """`node` does not turn, and is kept so until the last frame to give the clip its length."""
         times = np.unique([0, (self.frames - 1) / self.fps])
         still = np.tile([0.0, 0, 0, 1], (len(times), 1))
-        self._add({"node": node, "path": "rotation"}, times, still, "LINEAR")
-        clip = {"name": name, "channels": self._channels, "samplers": self._samplers}
-        self._draft.add("animations", clip | {"extras": {"motiondb_fps": self.fps}})
-
-    def _add(self, target: Json, times: Floats, values: Floats, interpolation: str) -> None:
-        if (key := times.astype("f4").tobytes()) not in self._clocks:
-            self._clocks[key] = self._draft.add_array(times[:, None], bounded=True)
-        self._channels.append({"sampler": len(self._samplers), "target": target})
-        sampler = {"input": self._clocks[key], "output": self._draft.add_array(values)}
-        self._samplers.append(sampler | {"interpolation": interpolation})
+        self._animation.add(
+            {"node": node, "path": "rotation"}, times, still, interpolation="LINEAR"
+        )
+        self._animation.finish(name)

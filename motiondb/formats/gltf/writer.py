@@ -9,8 +9,9 @@ import numpy as np
 from motiondb.formats.gltf.character import Character
 from motiondb.formats.gltf.clips import Target, distinct
 from motiondb.formats.gltf.document import Json, trusting
+from motiondb.formats.gltf.keying import DraftAnimation
 from motiondb.formats.gltf.nodes import WORLD, half_turns
-from motiondb.formats.gltf.packing import Draft
+from motiondb.formats.gltf.packing import DraftDocument
 from motiondb.kernels import Floats
 from motiondb.motion import ground
 from motiondb.motion import rotations as rot
@@ -23,17 +24,14 @@ STILL = 1e-7  # a value that changes less than this, beside its size, is written
 def glb_bytes(character: Character, clips: Mapping[str, Motion]) -> bytes:
     """The character with these clips in place of its own. They must be on its skeleton."""
     with trusting(character.path):
-        draft = Draft.of(character.document)
+        draft = DraftDocument.of(character.document)
         for name, motion in clips.items():
-            draft.add("animations", {"name": name, **_animation(draft, character, motion)})
+            _animation(draft, character, motion).finish(name)
         return draft.packed()
 
 
-def _animation(draft: Draft, character: Character, motion: Motion) -> Json:
-    times = np.arange(len(motion))[:, None] / motion.fps
-    clocks: dict[int, int] = {}
-    samplers: list[Json] = []
-    channels = []
+def _animation(draft: DraftDocument, character: Character, motion: Motion) -> DraftAnimation:
+    animation, frames, first = DraftAnimation(draft, motion.fps), np.arange(len(motion)), True
     for (node, kind), values in _node_values(character, character.in_file_space(motion)):
         usual = character.nodes.default(node)
         rounding = STILL * max(float(np.abs(values).max()), 1 if kind == "rotation" else 0)
@@ -43,12 +41,10 @@ def _animation(draft: Draft, character: Character, motion: Motion) -> Json:
         if "matrix" in (item := draft.content["nodes"][node]):  # such a node may not be animated
             item |= {part: value[0].tolist() for part, value in usual.items()}
             del item["matrix"]
-        keys = np.unique([0, len(motion) - 1]) if still and samplers else np.arange(len(motion))
-        if len(keys) not in clocks:
-            clocks[len(keys)] = draft.add_array(times[keys], bounded=True)
-        channels.append({"sampler": len(samplers), "target": {"node": node, "path": kind}})
-        samplers.append({"input": clocks[len(keys)], "output": draft.add_array(values[keys])})
-    return {"channels": channels, "samplers": samplers, "extras": {"motiondb_fps": motion.fps}}
+        # The first has a key on every frame even if it is still, as that tells the rate.
+        keys, first = np.unique(frames[[0, -1]]) if still and not first else frames, False
+        animation.add({"node": node, "path": kind}, keys / motion.fps, values[keys])
+    return animation
 
 
 def _node_values(character: Character, motion: Motion) -> Iterator[tuple[Target, Floats]]:
@@ -74,7 +70,7 @@ def with_root_bone(character: Character, skeleton_of: Motion) -> Character:
     if ground.above_body(skeleton_of.skeleton):
         return character
     with trusting(character.path):
-        draft, nodes = Draft.of(character.document), character.nodes
+        draft, nodes = DraftDocument.of(character.document), character.nodes
         tops = [node for node in character.joints if nodes.parents[node] not in character.joints]
         parent = nodes.parents[character.joints[ground.body_joint(skeleton_of.skeleton)]]
         below = [node for node in tops if nodes.parents[node] == parent]
@@ -92,7 +88,9 @@ def with_root_bone(character: Character, skeleton_of: Motion) -> Character:
         return Character(draft.document())
 
 
-def _add_to_skin(draft: Draft, character: Character, skin: Json, root: int, child: int) -> None:
+def _add_to_skin(
+    draft: DraftDocument, character: Character, skin: Json, root: int, child: int
+) -> None:
     """Engines make bones only of a skin's joints. It goes last, as vertices name them by place."""
     if "inverseBindMatrices" in skin:
         matrices = character.document.array(skin["inverseBindMatrices"], "MAT4")

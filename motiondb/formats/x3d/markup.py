@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from motiondb.errors import MotiondbError
+from motiondb.motion.motion import NOT_FINITE
 
 _NO_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
@@ -38,7 +39,7 @@ def token(name: str, otherwise: str) -> str:
 def numbers(values: ArrayLike, decimals: int = 6) -> str:
     flat = np.ravel(values)
     if not np.isfinite(flat).all():
-        raise MotiondbError("the motion holds numbers that are not finite. Check its source.")
+        raise MotiondbError(NOT_FINITE)
     if flat.dtype.kind == "f":
         flat = flat.astype(float).round(decimals) + 0.0
     return ("%.12g " * len(flat) % tuple(flat.tolist()))[:-1]

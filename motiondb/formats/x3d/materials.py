@@ -12,8 +12,8 @@ import numpy as np
 
 from motiondb.files import read_bytes
 from motiondb.formats.colours import linear
-from motiondb.formats.gltf.document import Json
-from motiondb.formats.gltf.packing import Draft
+from motiondb.formats.gltf.document import CLAMP, REPEAT, Json
+from motiondb.formats.gltf.packing import DraftDocument
 from motiondb.formats.x3d.elements import Element
 from motiondb.formats.x3d.parsing import urls_in
 from motiondb.kernels import Floats
@@ -21,7 +21,6 @@ from motiondb.kernels import Floats
 MATTE = 0.8  # the roughness of what has no highlight
 MOST_GLOW = 0.1  # linear: an even glow any stronger flattens the shading
 CUT_OUT_SHARE = 0.9  # with this much of its alpha clear or solid, a texture is a cut-out
-_REPEAT, _CLAMP = 10497, 33071
 _FORMATS = "PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF", "TGA"
 _MATERIALS = "Material", "TwoSidedMaterial", "PhysicalMaterial", "UnlitMaterial"
 _BASE_SLOTS = {"PhysicalMaterial": "baseTexture", "UnlitMaterial": "emissiveTexture"}
@@ -57,7 +56,7 @@ def gltf_uvs(uvs: Floats, appearance: Element) -> Floats:
 class Materials:
     """Adds each distinct material, texture and image to the draft once."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: DraftDocument) -> None:
         self.draft = draft
         self._numbers: dict[tuple[str, str], int] = {}
         self._pictures: dict[Path | bytes | str, Picture | None] = {}
@@ -123,7 +122,7 @@ class Materials:
         return Look(material | {"pbrMetallicRoughness": surface, "alphaMode": mode}, textured)
 
     def _texture(self, node: Element, picture: Picture) -> int:
-        wraps = {f"wrap{axis}": _REPEAT if node.flag(f"repeat{axis}") else _CLAMP for axis in "ST"}
+        wraps = {f"wrap{axis}": REPEAT if node.flag(f"repeat{axis}") else CLAMP for axis in "ST"}
         sampler = self._once("samplers", wraps)
         return self._once("textures", {"source": picture.image, "sampler": sampler})
 

@@ -11,7 +11,6 @@ import numpy as np
 from motiondb.formats.colours import linear
 from motiondb.formats.x3d.elements import Element, moved
 from motiondb.formats.x3d.materials import Materials, gltf_uvs
-from motiondb.formats.x3d.polygons import unit
 from motiondb.formats.x3d.scene import Humanoid, Placed
 from motiondb.formats.x3d.skinning import (
     INFLUENCES,
@@ -22,8 +21,9 @@ from motiondb.formats.x3d.skinning import (
     rest_frames,
 )
 from motiondb.formats.x3d.solids import SOLIDS, solid_surface
-from motiondb.formats.x3d.surfaces import COORDINATES, MESHES, MOST_TRIANGLES, Surface, mesh_surface
+from motiondb.formats.x3d.surfaces import COORDINATES, MESHES, MOST_TRIANGLES, Mesh, mesh_surface
 from motiondb.kernels import Floats, Ints
+from motiondb.motion import rotations as rot
 
 MOST_DISPLACED = 20_000_000  # vertices, counted once for each displacer of their shape
 _NO_SURFACE = ("Metadata", "Appearance", "IS", "ROUTE", "Point", "Polypoint", "Polyline", "Line")
@@ -38,7 +38,7 @@ class Part:
     targets: dict[tuple[str, float], Floats]  # by name and weight
 
 
-class Figure:
+class RestingBody:
     """The joints rest at `places` in the world, in `frames`. The last frame is the humanoid's."""
 
     def __init__(self, humanoid: Humanoid, materials: Materials) -> None:
@@ -92,7 +92,7 @@ class Figure:
     def _as_bound(self, node: Element | None) -> Element | None:
         return node and (self._bound.get(node) or node)
 
-    def _read_surface(self, geometry: Element, textured: bool) -> Surface | None:
+    def _read_surface(self, geometry: Element, textured: bool) -> Mesh | None:
         if geometry.tag in SOLIDS:
             return solid_surface(geometry)
         if geometry.tag not in MESHES:
@@ -113,7 +113,7 @@ class Figure:
         self,
         shape: Placed,
         geometry: Element,
-        surface: Surface,
+        surface: Mesh,
         material: int,
         mapped: Element | None,
     ) -> Part:
@@ -137,7 +137,7 @@ class Figure:
         # The cofactors turn normals, and unlike the inverse they exist for a flattened shape.
         cofactors = np.cross(np.roll(axes, -1, axis=-2), np.roll(axes, -2, axis=-2))
         side = -1 if np.median(np.linalg.det(axes)) < 0 else 1
-        normals = side * unit((surface.normals[:, None] @ cofactors)[:, 0])
+        normals = side * rot.normalized((surface.normals[:, None] @ cofactors)[:, 0])
         normals[~normals.any(axis=1)] = 0, 1, 0
         attributes = {"POSITION": moved(matrices, surface.places), "NORMAL": normals}
         attributes |= {"JOINTS_0": joints * 1.0, "WEIGHTS_0": shares}

@@ -7,55 +7,47 @@ from collections.abc import Iterator
 import numpy as np
 
 from motiondb.errors import MotiondbError, warn
-from motiondb.formats.gltf.clips import Curve, frame_times
-from motiondb.formats.gltf.document import Json
-from motiondb.formats.gltf.packing import Draft
+from motiondb.formats.gltf.clips import MAX_PLAYED_POSES, Curve, frame_times
+from motiondb.formats.gltf.keying import add_baked
+from motiondb.formats.gltf.packing import DraftDocument
 from motiondb.formats.x3d.elements import Element, moved
 from motiondb.formats.x3d.keys import INTERPOLATORS
-from motiondb.formats.x3d.parts import Figure
+from motiondb.formats.x3d.parts import RestingBody
 from motiondb.formats.x3d.skinning import centres
 from motiondb.kernels import Floats
 from motiondb.motion import kinematics
 from motiondb.motion import rotations as rot
-from motiondb.motion.motion import MAX_POSES
 
 Field = tuple[Element, str]
 Curves = dict[Field, Curve]
 
 
-def add_clips(draft: Draft, scene: Element, figure: Figure) -> None:
+def add_clips(draft: DraftDocument, scene: Element, body: RestingBody) -> None:
     """One for each TimeSensor that moves a joint. The draft's first nodes are the joints.
 
     The character is of use without them, so a faulty one is only warned of.
     """
-    parents = np.array([joint.joint for joint in figure.humanoid.joints])
-    allowed = MAX_POSES // 4 // len(parents)
-    for clock, drivers in _clips(scene, figure).items():
+    parents = np.array([joint.joint for joint in body.humanoid.joints])
+    allowed = MAX_PLAYED_POSES // len(parents)
+    for clock, drivers in _clips(scene, body).items():
         try:
             curves = {key: _curve(driver, clock) for key, driver in drivers.items()}
             _, count, fps = frame_times([*curves.values(), _whole_cycle(clock, curves)], None)
             if count > allowed:
-                cause = f"runs past the limit of {MAX_POSES // 4:,} frames times joints in a file"
+                cause = f"runs past the limit of {MAX_PLAYED_POSES:,} frames times joints in a file"
                 raise clock.error(cause, "Split the animation.")
         except MotiondbError as fault:
             warn(f"{fault} That animation is left out.")
             continue
         allowed -= count
         times = np.arange(count) / fps
-        rotations, translations = kinematics.local(parents, *_played(figure, curves, times))
-        keyed = _animation(draft, times, {"rotation": rotations, "translation": translations})
-        name = clock.text("description") or clock.text("DEF")
-        draft.add("animations", {"name": name, "extras": {"motiondb_fps": fps}, **keyed})
-
-
-def _animation(draft: Draft, times: Floats, paths: dict[str, Floats]) -> Json:
-    """Each path has values (frames, joints, width)."""
-    keys, channels, samplers = draft.add_array(times[:, None], bounded=True), [], list[Json]()
-    for path, values in paths.items():
-        for joint in range(values.shape[1]):
-            channels.append({"sampler": len(samplers), "target": {"node": joint, "path": path}})
-            samplers.append({"input": keys, "output": draft.add_array(values[:, joint])})
-    return {"channels": channels, "samplers": samplers}
+        rotations, translations = kinematics.local(parents, *_played(body, curves, times))
+        values = {
+            (joint, path): own[:, joint]
+            for path, own in (("rotation", rotations), ("translation", translations))
+            for joint in range(len(parents))
+        }
+        add_baked(draft, clock.text("description") or clock.text("DEF"), fps, count, values)
 
 
 def _whole_cycle(clock: Element, curves: Curves) -> Curve:
@@ -65,7 +57,7 @@ def _whole_cycle(clock: Element, curves: Curves) -> Curve:
     return Curve(times, np.zeros((len(times), 3)), "LINEAR")
 
 
-def _clips(scene: Element, figure: Figure) -> dict[Element, dict[Field, Element]]:
+def _clips(scene: Element, body: RestingBody) -> dict[Element, dict[Field, Element]]:
     """For each TimeSensor, the interpolator of each field that it drives."""
     elements = list(_all_in(scene))
     named = {(one.file.path, one.text("DEF")): one for one in elements}
@@ -77,7 +69,7 @@ def _clips(scene: Element, figure: Figure) -> dict[Element, dict[Field, Element]
         field = route.text("toField").removeprefix("set_")
         sources.setdefault((target, field), []).extend([source] if source else [])
     clips: dict[Element, dict[Field, Element]] = {}
-    for joint, *_ in figure.humanoid.joints:
+    for joint, *_ in body.humanoid.joints:
         for field, tag in INTERPOLATORS.items():
             for driver in dict.fromkeys(sources.get((joint, field), ())):
                 for clock in dict.fromkeys(sources.get((driver, "fraction"), ())):
@@ -110,9 +102,9 @@ def _curve(driver: Element, clock: Element) -> Curve:
     return Curve(keys.clip(0, 1) * seconds, values, "LINEAR")
 
 
-def _played(figure: Figure, curves: Curves, times: Floats) -> tuple[Floats, Floats]:
+def _played(body: RestingBody, curves: Curves, times: Floats) -> tuple[Floats, Floats]:
     """The joints' turns from rest, and their places, in the world."""
-    humanoid = figure.humanoid
+    humanoid = body.humanoid
     frames = np.empty((len(times), len(humanoid.joints), 4, 4))
     for joint, (element, parent, between) in enumerate(humanoid.joints):
         turn, shift = (curves.get((element, field)) for field in INTERPOLATORS)
@@ -121,5 +113,5 @@ def _played(figure: Figure, curves: Curves, times: Floats) -> tuple[Floats, Floa
         )
         above: Floats = humanoid.matrix if parent < 0 else frames[:, parent]
         frames[:, joint] = np.matmul(above @ between, local)
-    turns = frames[..., :3, :3] @ np.linalg.pinv(figure.frames[:-1, :3, :3])
+    turns = frames[..., :3, :3] @ np.linalg.pinv(body.frames[:-1, :3, :3])
     return rot.normalized(rot.from_matrix(turns)), moved(frames, centres(humanoid))

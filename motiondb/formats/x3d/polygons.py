@@ -24,12 +24,12 @@ class Polygons:
         self._areas = _areas(places[self._fans])
         summed = np.zeros((len(sizes), 3))
         np.add.at(summed, owners, self._areas)
-        self.normals = unit(summed)
+        self.normals = rot.normalized(summed)
 
     def triangles(self) -> tuple[Ints, bool]:
         """Corners (triangles, 3), and whether every concave polygon was cut as one."""
         triangles, owners, tries = self._fans.copy(), self.faces[self._fanned], MOST_TRIES
-        folded = rot.dot(unit(self._areas), self.normals[owners]) < -1e-6
+        folded = rot.dot(rot.normalized(self._areas), self.normals[owners]) < -1e-6
         concave = np.unique(owners[folded])
         firsts, quads = np.searchsorted(owners, concave), self.sizes[concave] == 4
         for half, corners in enumerate(([1, 2, 3], [1, 3, 0])):  # along the other diagonal
@@ -53,14 +53,8 @@ class Polygons:
             at = at[count[at] > step]
             other = own[first[at] + (at - first[at] + step) % count[at]]
             summed[at] += other * (rot.dot(own[at], other) >= np.cos(min(crease, np.pi)))[:, None]
-        summed[order] = np.where(rot.length(summed)[:, None] > 1e-6, unit(summed), own)
+        summed[order] = np.where(rot.length(summed)[:, None] > 1e-6, rot.normalized(summed), own)
         return summed
-
-
-def unit(vectors: Floats) -> Floats:
-    """Zero stays zero, and however small a face is, it has a direction."""
-    lengths = rot.length(vectors)[..., None]
-    return vectors / np.where(lengths > 0, lengths, 1)
 
 
 def _areas(triangles: Floats) -> Floats:
@@ -69,7 +63,7 @@ def _areas(triangles: Floats) -> Floats:
 
 def _ears(places: Floats, normal: Floats, tries: int) -> tuple[Ints, int]:
     """Ear clipping, and the tries that are left. What has no ear crosses itself, and is fanned."""
-    across = unit(np.cross(normal, np.eye(3)[np.argmin(np.abs(normal))]))
+    across = rot.normalized(np.cross(normal, np.eye(3)[np.argmin(np.abs(normal))]))
     flat = places @ across + 1j * (places @ np.cross(normal, across))
     left, ears, at, misses = list(range(len(places))), [], 0, 0
     while len(left) > 3 and misses < len(left) and tries > 0:

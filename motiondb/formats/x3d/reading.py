@@ -9,11 +9,11 @@ import numpy as np
 from motiondb.errors import MotiondbError
 from motiondb.formats.gltf.clips import distinct
 from motiondb.formats.gltf.document import Document, Json
-from motiondb.formats.gltf.packing import INDICES, VERTICES, Draft
+from motiondb.formats.gltf.packing import VERTICES, DraftDocument
 from motiondb.formats.x3d.elements import LARGEST, Element
 from motiondb.formats.x3d.materials import Materials
 from motiondb.formats.x3d.parsing import read_scene
-from motiondb.formats.x3d.parts import Figure, Part
+from motiondb.formats.x3d.parts import Part, RestingBody
 from motiondb.formats.x3d.playing import add_clips
 from motiondb.formats.x3d.scene import Humanoid, find_humanoid
 from motiondb.kernels import Floats
@@ -32,29 +32,29 @@ def document_of_x3d(data: bytes, path: Path) -> Document:
 
 def _document(scene: Element, path: Path) -> Document:
     humanoid = find_humanoid(scene)
-    draft = Draft({"asset": {"version": "2.0", "generator": "motiondb"}, "scene": 0}, (), path)
-    figure = Figure(humanoid, Materials(draft))
+    draft = DraftDocument.empty(path)
+    body = RestingBody(humanoid, Materials(draft))
     alike: dict[object, list[Part]] = {}  # each group is one draw call
-    for part in figure.parts():
+    for part in body.parts():
         alike.setdefault((part.material, *part.attributes, *part.targets), []).append(part)
     own = humanoid.element.text("name") or "Humanoid"
     wanted = [*_joint_names(humanoid), own, *(f"{own}_mesh_{at}" for at in range(len(alike)))]
     names, count = distinct(wanted, "joint"), len(humanoid.joints)
 
-    places = _in_range(np.vstack([figure.places, np.zeros(3)]))
+    places = _in_range(np.vstack([body.places, np.zeros(3)]))
     nodes: list[Json] = [{"name": name} for name in names[: count + 1]]
     for joint, (_, parent, _) in enumerate(humanoid.joints):
         nodes[joint]["translation"] = (places[joint] - places[parent]).tolist()
         nodes[parent].setdefault("children", []).append(joint)
     undone = np.tile(np.eye(4), (count, 1, 1))  # in columns, so each is its transpose
-    undone[:, 3, :3] = -figure.places
+    undone[:, 3, :3] = -body.places
     matrices = draft.add_array(undone.reshape(-1, 16))
     skin = draft.add("skins", {"joints": list(range(count)), "inverseBindMatrices": matrices})
     for name, parts in zip(names[count + 1 :], alike.values(), strict=True):
         mesh = draft.add("meshes", {"name": name, **_mesh(draft, parts)})
         nodes.append({"name": name, "mesh": mesh, "skin": skin})
     draft.content |= {"nodes": nodes, "scenes": [{"nodes": list(range(count, len(nodes)))}]}
-    add_clips(draft, scene, figure)
+    add_clips(draft, scene, body)
     return draft.document()
 
 
@@ -76,7 +76,7 @@ def _in_range(values: Floats) -> Floats:
     return values
 
 
-def _mesh(draft: Draft, parts: list[Part]) -> Json:
+def _mesh(draft: DraftDocument, parts: list[Part]) -> Json:
     first, sizes = parts[0], [len(part.attributes["POSITION"]) for part in parts]
     joined = {
         name: _in_range(np.vstack([part.attributes[name] for part in parts]))
@@ -85,13 +85,12 @@ def _mesh(draft: Draft, parts: list[Part]) -> Json:
     joined["JOINTS_0"] = (joined["JOINTS_0"] * (joined["WEIGHTS_0"].astype("f4") > 0)).astype("<u2")
     starts = np.cumsum(sizes) - sizes
     corners = np.vstack([part.triangles + at for part, at in zip(parts, starts, strict=True)])
-    corners = corners.reshape(-1, 1).astype("<u2" if sum(sizes) < 2**16 - 1 else "<u4")
     primitive: Json = {
         "attributes": {
             name: draft.add_array(values, VERTICES, bounded=name == "POSITION")
             for name, values in joined.items()
         },
-        "indices": draft.add_array(corners, INDICES),
+        "indices": draft.add_corners(corners, sum(sizes)),
         "material": first.material,
     }
     if not first.targets:

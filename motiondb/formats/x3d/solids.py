@@ -7,9 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from motiondb.formats.x3d.elements import Element
-from motiondb.formats.x3d.polygons import unit
-from motiondb.formats.x3d.surfaces import Surface
+from motiondb.formats.x3d.surfaces import Mesh
 from motiondb.kernels import Floats
+from motiondb.motion import rotations as rot
 
 SOLIDS = {"Box", "Sphere", "Cylinder", "Cone"}
 AROUND = 24
@@ -19,7 +19,7 @@ _BOX_SIDES = ((_X, _Y), (-_X, _Y), (-_Z, _Y), (_Z, _Y), (_X, -_Z), (_X, _Z))  # 
 _Sheet = tuple[Floats, Floats, Floats]  # places, normals and uvs, (rows upwards, columns, ...)
 
 
-def solid_surface(element: Element) -> Surface | None:
+def solid_surface(element: Element) -> Mesh | None:
     if not (sheets := list(_sheets(element))):
         return None
     triangles, first = [], 0
@@ -32,7 +32,7 @@ def solid_surface(element: Element) -> Surface | None:
         np.vstack([one.reshape(-1, one.shape[-1]) for one in parts])
         for parts in zip(*sheets, strict=True)
     )
-    return Surface(np.vstack(triangles), places, normals, uvs)
+    return Mesh(np.vstack(triangles), places, normals, uvs)
 
 
 def _sheets(element: Element) -> Iterator[_Sheet]:
@@ -77,4 +77,4 @@ def _spun(outline: Floats, normals: Floats) -> _Sheet:
     places, normals = (
         rows[:, None, :1] * outward + rows[:, None, 1:] * _Y for rows in (outline, normals)
     )
-    return places, unit(normals), uvs
+    return places, rot.normalized(normals), uvs

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from motiondb.formats.x3d.elements import Element
-from motiondb.formats.x3d.polygons import Polygons, unit
+from motiondb.formats.x3d.polygons import Polygons
 from motiondb.kernels import Floats, Ints
+from motiondb.motion import rotations as rot
 
 MOST_TRIANGLES = 2_000_000
 COORDINATES = "Coordinate", "CoordinateDouble"
@@ -18,7 +19,7 @@ MESHES = {"IndexedFaceSet", *(pre + tag for pre in ("", "Indexed") for tag in _S
 
 
 @dataclass(frozen=True)
-class Surface:
+class Mesh:
     """Arrays over vertices, and `triangles` (count, 3), which run anticlockwise from the front."""
 
     triangles: Ints
@@ -57,9 +58,7 @@ class _Corners:
         return None
 
 
-def mesh_surface(
-    element: Element, points: Floats, normals: Floats, textured: bool
-) -> Surface | None:
+def mesh_surface(element: Element, points: Floats, normals: Floats, textured: bool) -> Mesh | None:
     """`points` and `normals` are those of its Coordinate and Normal. None if it has no faces."""
     if not len(points):
         return None
@@ -76,7 +75,7 @@ def mesh_surface(
         crease = element.number("creaseAngle", 0) * element.file.radians
     own = side * polygons.smoothed(corners.points, crease)
     if (given := corners.values("normal", normals, "its normals are worked out")) is not None:
-        own = np.where(given.any(axis=1, keepdims=True), unit(given), own)
+        own = np.where(given.any(axis=1, keepdims=True), rot.normalized(given), own)
     colours = corners.values("color", _colours(element), "it has its material's colour")
     uvs = None
     if textured:
@@ -86,7 +85,7 @@ def mesh_surface(
     keys = np.column_stack([corners.points, *known])
     packed = np.ascontiguousarray(keys).view(f"V{keys.itemsize * keys.shape[1]}")[:, 0]
     _, kept, vertices = np.unique(packed, return_index=True, return_inverse=True)
-    return Surface(
+    return Mesh(
         vertices[triangles[:, ::side]],
         places[kept],
         own[kept],

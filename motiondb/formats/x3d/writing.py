@@ -18,7 +18,7 @@ from motiondb.formats.x3d.setting import FOLLOWER, setting_nodes
 from motiondb.formats.x3d.skin_nodes import Skin
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
-from motiondb.motion.motion import Motion
+from motiondb.motion.motion import NOT_FINITE, Motion
 from motiondb.motion.posture import UP, turned_at
 from motiondb.motion.skeleton import ARM, SIDES, Skeleton
 
@@ -39,7 +39,7 @@ _VERTEBRA = re.compile(r"v[ltc]\d\d?")
 def write_x3d(clips: Mapping[str, Motion], model: Model, rest: Motion, stream: BinaryIO) -> None:
     """`rest` is one pose of the clips' skeleton, in which the model's skin is stored."""
     if not all(np.isfinite(motion.world_positions).all() for motion in clips.values()):
-        raise MotiondbError("the motion holds numbers that are not finite. Check its source.")
+        raise MotiondbError(NOT_FINITE)
     stream.writelines(text.encode() for text in _document(clips, model, rest))
 
 
