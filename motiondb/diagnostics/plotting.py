@@ -5,8 +5,6 @@ from __future__ import annotations
 import warnings
 from typing import TYPE_CHECKING, BinaryIO
 
-import numpy as np
-
 from motiondb.database.database import Database
 from motiondb.errors import MotiondbError
 from motiondb.files import PathLike, check_output, replacing
@@ -15,6 +13,7 @@ from motiondb.joins.stitcher import stitch_explained
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
 from motiondb.progress import tell
+from motiondb.stage.checks import require_finite
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -74,8 +73,3 @@ def figure_of(subject: Subject | BlendSpace) -> Figure:
         subject = stitch_explained([subject])
     require_finite(subject if isinstance(subject, Motion) else subject.motion)
     return motion_page(subject) if isinstance(subject, Motion) else result_page(subject)
-
-
-def require_finite(motion: Motion) -> None:
-    if not np.isfinite(motion.world_positions).all():
-        raise MotiondbError("the motion has values that are not finite. Mend or cut those frames.")

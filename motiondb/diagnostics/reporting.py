@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from motiondb.database.database import Database
-from motiondb.diagnostics.plotting import Subject, require_finite
+from motiondb.diagnostics.plotting import Subject
 from motiondb.errors import MotiondbError
 from motiondb.files import PathLike, check_output, write_text
 from motiondb.joins.stitcher import stitch_explained
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Fit, Plan
+from motiondb.stage.checks import require_finite
 
 if TYPE_CHECKING:
     from motiondb.joins.stitched import Stitched

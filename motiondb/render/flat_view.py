@@ -13,6 +13,7 @@ from motiondb.kernels import Floats
 from motiondb.motion import signals
 from motiondb.motion.mannequin import Mannequin
 from motiondb.render import palette
+from motiondb.stage.ways import way_of
 
 PITCH = np.radians(15)
 # Lengths are in metres for an adult.
@@ -40,7 +41,7 @@ class Camera:
     def axes(self) -> Floats:
         """Rows: to the right, up the picture, and towards the camera."""
         right = np.array([np.cos(self.yaw), 0, -np.sin(self.yaw)])
-        back = np.array([np.sin(self.yaw), np.tan(PITCH), np.cos(self.yaw)]) * np.cos(PITCH)
+        back = way_of(self.yaw, PITCH)
         return np.array([right, np.cross(back, right), back])
 
     def project(self, points: Floats) -> tuple[Floats, Floats]:

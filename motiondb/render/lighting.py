@@ -8,7 +8,7 @@ import numpy as np
 
 from motiondb.kernels import Floats
 
-MOST_LIGHTS = 3
+LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 # Radiance times these is irradiance (Ramamoorthi and Hanrahan, 2001).
 COSINE_LOBE = np.repeat([np.pi, 2 * np.pi / 3, np.pi / 4], [1, 3, 5])
 HARMONIC_FACTORS = np.sqrt(np.array([1, 3, 3, 3, 15, 15, 1.25, 15, 3.75]) / (4 * np.pi))

@@ -21,6 +21,7 @@ from motiondb.render.footage import Footage
 from motiondb.render.gl.device import Size
 from motiondb.render.movies import write_movie
 from motiondb.render.sheets import TILE_SHAPE, sheet_tile, write_sheet, write_still
+from motiondb.stage.checks import LATEST_SECONDS
 
 FILM_SUFFIXES = (".mp4", ".gif", ".png")
 SIDES = (16, 4096)  # pixels, at least and at most
@@ -57,7 +58,7 @@ class Output:
         if self.frames is not None:
             stick_figure.require_poses(self.frames)
         if self.at is not None:
-            require_number("the time of the still", self.at, 0, 24 * MAX_SECONDS)
+            require_number("the time of the still", self.at, 0, LATEST_SECONDS)
             if suffix != ".png" or self.frames is not None:
                 raise MotiondbError("a still is a .png with no frames. Leave out one of them.")
 

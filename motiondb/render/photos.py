@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 MOST_PIXELS = 8192  # a side
-LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 _FORMATS = ("PNG", "JPEG", "WEBP", "TIFF")
 _FILM_DIAGONAL_MM = math.hypot(36, 24)
 _LENSES_MM = (4, 3000)  # equivalents outside these are mistakes

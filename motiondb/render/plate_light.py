@@ -8,10 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from motiondb.kernels import Bools, Bytes, Floats
-from motiondb.render.lighting import Light, Lighting, harmonics
+from motiondb.render.lighting import LUMINANCE, Light, Lighting, harmonics
 from motiondb.render.panorama import directions, solid_angles
-from motiondb.render.photos import LUMINANCE, linear
+from motiondb.render.photos import linear
 from motiondb.stage.camera import Camera
+from motiondb.stage.ways import heading_of, way_of
 
 MID_GREY = 0.18
 # A figure is exposed mostly for its lit side. More of that saves highlights, and darkens shade.
@@ -114,7 +115,7 @@ def _source(pixels: Floats, rays: Floats, areas: Floats) -> Floats | None:
     if sizes.max() < LEAST_SOURCE or patch.any(axis=0).mean() > WIDEST_SOURCE:
         return None
     x, y, z = areas[patch] @ rays[patch]
-    return _direction(math.atan2(x, z), max(math.atan2(y, math.hypot(x, z)), LEAST_ELEVATION))
+    return way_of(math.atan2(x, z), max(math.atan2(y, math.hypot(x, z)), LEAST_ELEVATION))
 
 
 def _brighter_side(levels: Floats, camera: Camera) -> Floats:
@@ -122,10 +123,5 @@ def _brighter_side(levels: Floats, camera: Camera) -> Floats:
     stops = math.log2((levels[:, -half:].mean() + 1e-4) / (levels[:, :half].mean() + 1e-4))
     angle = float(np.interp(abs(stops), (0, 1), SIDE_ANGLES))
     # An even plate is lit from the left, as painters do. Its right axis is level at any pitch.
-    right = math.atan2(camera.axes[0, 0], camera.axes[0, 2])
-    return _direction(right - math.pi / 2 + (angle if stops > 0.05 else -angle), ELEVATION)
-
-
-def _direction(heading: float, elevation: float) -> Floats:
-    level = math.cos(elevation)
-    return np.array([level * math.sin(heading), math.sin(elevation), level * math.cos(heading)])
+    right = heading_of(camera.axes[0])
+    return way_of(right - math.pi / 2 + (angle if stops > 0.05 else -angle), ELEVATION)

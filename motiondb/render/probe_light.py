@@ -9,9 +9,9 @@ import numpy as np
 from motiondb.errors import MotiondbError, require_between
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import rotations as rot
-from motiondb.render.lighting import MOST_LIGHTS, Light, Lighting, harmonics
+from motiondb.render.lighting import LUMINANCE, Light, Lighting, harmonics
 from motiondb.render.panorama import gathered, solid_angles, without_ringing
-from motiondb.render.photos import LUMINANCE
+from motiondb.stage.lamps import MOST_LIGHTS
 
 GRID = (128, 256)  # finer tells nearer lights apart, and takes longer
 # A light is this many times as bright as the rest on average. An overcast zenith is up to 2.6.

@@ -16,6 +16,7 @@ from motiondb.motion.posture import UP
 from motiondb.render.lighting import Light, Lighting, harmonics
 from motiondb.stage.lamps import Lamp
 from motiondb.stage.lens import Lens
+from motiondb.stage.ways import way_of
 
 FLOOR_ALBEDO = np.array([0.235, 0.255, 0.29])
 HORIZON, SKY = (0.36, 0.39, 0.445), (0.235, 0.27, 0.33)  # sRGB
@@ -63,8 +64,7 @@ def studio_lighting(yaw: float) -> Lighting:
     """A key light, a cool fill and a rim, for a camera that looks along the heading `yaw`."""
 
     def way(left: float, up: float) -> Floats:
-        heading, rise = yaw + math.pi - math.radians(left), math.radians(up)
-        return np.array([math.sin(heading), math.tan(rise), math.cos(heading)]) * math.cos(rise)
+        return way_of(yaw + math.pi - math.radians(left), math.radians(up))
 
     ambient = np.zeros((9, 3))
     for direction, colour in (

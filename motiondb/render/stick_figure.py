@@ -19,6 +19,7 @@ from motiondb.motion.motion import Motion
 from motiondb.progress import tell
 from motiondb.render import palette
 from motiondb.render.movies import write_movie
+from motiondb.stage.checks import require_finite
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,8 +51,7 @@ def draw(motion: Motion, path: PathLike, *, frames: int = 12) -> None:
         )
     require_poses(frames)
     suffix = check_output(path, RENDER_SUFFIXES)
-    if not np.isfinite(motion.world_positions).all():
-        raise MotiondbError("the motion has values that are not finite. Mend or cut those frames.")
+    require_finite(motion)
     if suffix == ".gif" and round(motion.seconds) > MAX_GIF_SECONDS:
         cause = f"only the first {MAX_GIF_SECONDS} of {motion.seconds:.0f} s are in the GIF."
         warn(f"{cause} Render the rest as a shorter range, or all of it as a .png.", path)

@@ -24,6 +24,7 @@ from motiondb.stage.plates import DIAGONAL_MM, USUAL_FOCAL_MM, Plate, plate_came
 from motiondb.stage.shots import Shot
 from motiondb.stage.staging import Staging
 from motiondb.stage.tracing import Tracing
+from motiondb.stage.ways import heading_of
 
 SKY_PIXELS = 4096  # a wider probe is shown from some of its pixels
 
@@ -52,7 +53,7 @@ class Probe:
         if self.turn is not None or not (lights := probes.lighting_of(self.radiance, 0).lights):
             return self.turn_for(camera)
         key, own = (one[0].direction for one in (studio_lighting(_yaw(camera)).lights, lights))
-        return math.atan2(key[0], key[2]) - math.atan2(own[0], own[2])
+        return heading_of(key) - heading_of(own)
 
 
 def in_studio(
@@ -124,4 +125,4 @@ def in_video(
 
 
 def _yaw(camera: Camera) -> float:
-    return math.atan2(-camera.axes[2, 0], -camera.axes[2, 2])
+    return heading_of(-camera.axes[2])

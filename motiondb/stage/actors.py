@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
@@ -11,7 +10,8 @@ from motiondb.errors import MotiondbError, require_number, require_type
 from motiondb.files import PathLike
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
-from motiondb.plan.targets import MAX_PATH_METRES, MAX_SECONDS
+from motiondb.plan.targets import MAX_PATH_METRES
+from motiondb.stage.checks import LATEST_SECONDS, require_file, require_numbers, require_place
 from motiondb.stage.person.looks import Looks
 
 
@@ -41,7 +41,7 @@ class Actor:
         if not isinstance(self.motion, Plan):
             require_type(self.motion, Motion, "Give one from load or stitch, or a Plan.")
         require_number("opacity", self.opacity, 0, 1)
-        require_number("skip_seconds", self.skip_seconds, 0, 24 * MAX_SECONDS)
+        require_number("skip_seconds", self.skip_seconds, 0, LATEST_SECONDS)
         _require_placing(self)
         if not isinstance(self.character, Looks):
             require_file("the character", self.character)
@@ -92,26 +92,3 @@ def _require_placing(item: Actor | Prop) -> None:
         require_place(item.place)
     if item.facing is not None:
         require_number("facing", item.facing, -1e6, 1e6)
-
-
-def require_place(place: object) -> None:
-    most = 10 * MAX_PATH_METRES
-    require_numbers("the place", place, "metres on the two ground axes", -most, most)
-
-
-def require_numbers(
-    name: str, values: object, meaning: str, least: float, most: float, count: int = 2
-) -> None:
-    try:
-        numbers = [] if isinstance(values, str) else list(values)  # type: ignore[call-overload]
-    except TypeError:
-        numbers = []
-    if len(numbers) != count:
-        raise MotiondbError(f"{name} is {values!r:.40}. Give {count} numbers: {meaning}.")
-    for number in numbers:
-        require_number(name, number, least, most)
-
-
-def require_file(name: str, path: object) -> None:
-    if not isinstance(path, str | os.PathLike | None) or path == "":
-        raise MotiondbError(f"{name} is {path!r:.40}. Give the name of a file.")

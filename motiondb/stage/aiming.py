@@ -12,6 +12,7 @@ from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.stage.steadying import within
+from motiondb.stage.ways import way_of
 
 # How far the mark may stray, in shares of the picture's width and height, and its size as a
 # ratio. Together they leave a little of the promised 3% for what happens between samples.
@@ -19,12 +20,6 @@ PLACE_SLACK = (0.014, 0.023)
 SIZE_SLACK = 0.02
 _PAN_SECONDS = 0.35  # shorter comes back to the composition sooner, and is busier
 _ZOOM_SECONDS = 0.5
-
-
-def way_of(heading: Floats, rise: Floats) -> Floats:
-    """(samples, 3): unit vectors, `rise` radians above the level."""
-    level = np.cos(rise)
-    return np.column_stack([np.sin(heading) * level, np.sin(rise), np.cos(heading) * level])
 
 
 def angles_of(ways: Floats) -> tuple[Floats, Floats]:
@@ -35,7 +30,7 @@ def angles_of(ways: Floats) -> tuple[Floats, Floats]:
 
 def axes_of(yaw: Floats, pitch: Floats) -> tuple[Floats, Floats, Floats]:
     """The ways to the right, up the picture and ahead."""
-    right = way_of(yaw - np.pi / 2, np.zeros(len(yaw)))
+    right = way_of(yaw - np.pi / 2)
     return right, way_of(yaw, np.pi / 2 - pitch), way_of(yaw, -pitch)
 
 

@@ -14,6 +14,7 @@ from motiondb.stage.camera_track import Move
 from motiondb.stage.clearance import lifted
 from motiondb.stage.composition import Composition
 from motiondb.stage.silhouettes import Silhouette
+from motiondb.stage.ways import way_of
 
 _BOTH_WITHIN, _MOST_RETREAT = 0.65, 3.0  # of the picture's width, and times the distance
 
@@ -37,12 +38,12 @@ def eased(
     # From one subject to another, it draws back so as not to look at the gap between them.
     half = int(np.abs(weights - 0.5).argmin())
     apart = end[half, 7:] - start[half, 7:]
-    across = abs(apart @ aiming.way_of(bearing + np.pi / 2, 0 * rise)[half])
+    across = abs(apart @ way_of(bearing[half] + np.pi / 2))
     width = 2 * np.exp(lens[half] + distance[half]) * view.aspect
     retreat = np.log(np.clip(across / (_BOTH_WITHIN * width), 1, _MOST_RETREAT))
     retreat *= 4 * weights * (1 - weights)
     distance, focus = distance + retreat, focus + retreat
-    place = pivot + aiming.way_of(bearing, rise) * np.exp(distance)[:, None]
+    place = pivot + way_of(bearing, rise) * np.exp(distance)[:, None]
     place = lifted(place, everyone, view.times[:count], view.rate, pinned=True)
     yaw, pitch = bearing + pan, aiming.angles_of(place - pivot)[1] + tilt
     yaw += new.yaw[count - 1] - yaw[-1]  # whole laps

@@ -10,20 +10,17 @@ import numpy as np
 
 from motiondb.errors import MotiondbError, require_between, require_type, suggestion, warn
 from motiondb.kernels import Floats
-from motiondb.stage import aiming
-from motiondb.stage.action_line import Continuity, Line
+from motiondb.stage.action_line import Continuity
 from motiondb.stage.bearings import stand_for
-from motiondb.stage.camera import Camera
 from motiondb.stage.camera_blocking import Blocking
 from motiondb.stage.camera_track import CameraTrack, Move
+from motiondb.stage.checks import LATEST_SECONDS
 from motiondb.stage.composition import Composition
 from motiondb.stage.easing import eased
-from motiondb.stage.framing import SAFE, frame_normals, framed, outline
-from motiondb.stage.shots import MAX_SECONDS, PAIR_KINDS, SIZES, Shot
+from motiondb.stage.framing import framed
+from motiondb.stage.shots import PAIR_KINDS, SIZES, Shot
 from motiondb.stage.silhouettes import Silhouette
 from motiondb.stage.subjects import Subject
-
-__all__ = ["CameraTrack", "overview", "solve_shots"]
 
 _RATES = (48, 125)  # the least and the most samples a second
 _CLOSE_RATES = (96, 250)  # in a close-up, a millimetre between samples shows
@@ -65,27 +62,8 @@ def solve_shots(
     return CameraTrack(moves, rate, cuts[1:])
 
 
-def overview(subjects: Sequence[Subject], seconds: float, aspect: float) -> Camera:
-    """One still camera that holds everyone throughout."""
-    everyone, rate = _figures(subjects, seconds, aspect), _rate(subjects, [])
-    view = Composition(
-        Shot(kind="fixed"), everyone, None, _times(0, seconds, 0, rate), rate, aspect
-    )
-    stand = stand_for(view, Line(tuple(view.few), False), 0, everyone)
-    axes = aiming.axes_of(stand.bearing + np.pi, stand.pitch)
-    right, up, ahead = (axis[0] for axis in axes)
-    centre = view.mark.mean(axis=0)
-    normals = frame_normals(axes, np.full(len(view.times), view.lens), aspect)
-    reach = outline(view, normals, np.broadcast_to(centre, view.mark.shape)).max(axis=0)
-    shift, halves = (reach[::2] - reach[1::2]) / 2, (reach[::2] + reach[1::2]) / 2
-    depth = max(view.span / 2, halves[0] / aspect / SAFE, halves[1] / SAFE) / view.lens
-    place = centre + shift[0] * right + shift[1] * up - depth * ahead
-    fov = 2 * math.atan(view.lens)
-    return Camera.aimed(place, stand.bearing[0] + np.pi, stand.pitch[0], fov, float(depth))
-
-
 def _figures(subjects: Sequence[Subject], seconds: float, aspect: float) -> list[Silhouette]:
-    require_between("the film's length", seconds, 0, MAX_SECONDS, "seconds")
+    require_between("the film's length", seconds, 0, LATEST_SECONDS, "seconds")
     require_between("the picture's width over its height", aspect, 0.01, 100)
     if not subjects:
         raise MotiondbError("there is nobody to film. Give at least one subject.")

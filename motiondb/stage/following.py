@@ -21,7 +21,10 @@ _PITCH, _FOV = math.radians(14), fov_of(30)
 
 
 class _Spring:
-    """Critically damped, and exact for a goal that moves evenly within each step."""
+    """Critically damped, and exact for a goal that moves evenly within each step.
+
+    `springs` has the like for kernels, but Python cannot call those.
+    """
 
     def __init__(self, value: Floats, speed: Floats | float, half_life: float) -> None:
         self.rate = HALF_WAY / half_life

@@ -17,13 +17,14 @@ from motiondb.stage.clearance import FLOOR_GAP, least_heights, lifted
 from motiondb.stage.composition import STEP_SECONDS, Composition
 from motiondb.stage.silhouettes import Silhouette
 from motiondb.stage.steadying import above, within
+from motiondb.stage.ways import way_of
 
-PROMISE = 0.03
+_PROMISE = 0.03
 _DRIFT_SECONDS = (1.2, 0.7)  # the blur of the path in a wide shot, and in a close one
 _LEASH = 0.08  # of the camera's distance: how far its pivot may be from the subject
 _SWAY = 0.025  # statures that a body sways by, which the camera's place never answers
 _HOLD_SECONDS = 2.0  # how long before and after a leap or a reach the picture makes room
-SAFE = 0.9  # the share of the picture's width and height that outlines keep within
+_SAFE = 0.9  # the share of the picture's width and height that outlines keep within
 _HEADS_WIDTH = 0.75  # of that, for the heads of a two-shot, which leaves room for their backs
 _OUTLINE_RATE = 20  # a second; the margin covers what a limb does in between
 _LEAD_SECONDS, _MOST_LEAD = 0.2, 0.07  # room ahead of travel, and its limit in picture widths
@@ -54,7 +55,7 @@ def framed(view: Composition, stand: Stand, everyone: list[Silhouette]) -> Move:
         span = 2 * lens * depth
         place = _dolly(view, stand, pivot, depth * _slant(spot, lens))
         place = lifted(place, everyone, view.times, view.rate)
-    if view.shot.size is not None and span.max() > (1 + PROMISE) * view.span:
+    if view.shot.size is not None and span.max() > (1 + _PROMISE) * view.span:
         warn(f"{view.label} is wider than its size, to hold everyone in it. Ask for a wider one.")
     return _operated(view, place, pivot, spot, lens, span)
 
@@ -85,13 +86,13 @@ def _fitted(
     must_fit = view.size is None or not alone
     if not must_fit and not view.is_free:
         return path, depth
-    sight = -aiming.way_of(stand.bearing, stand.pitch)
+    sight = -way_of(stand.bearing, stand.pitch)
     right, up, ahead = axes = aiming.axes_of(*aiming.aim(sight, spot, lens))
     roomy = view.is_close and view.shot.size is None
-    normals = frame_normals(axes, lens, view.aspect * (_HEADS_WIDTH if roomy else 1))
+    normals = _frame_normals(axes, lens, view.aspect * (_HEADS_WIDTH if roomy else 1))
     slopes = -rot.dot(normals, ahead[:, None])
     origin, hold = path if view.is_free else view.mark, _HOLD_SECONDS * view.rate
-    reach = above(outline(view, normals, origin), hold)
+    reach = above(_outline(view, normals, origin), hold)
     shift = np.zeros((len(path), 2))
     if view.is_free:
         shift = (reach[:, ::2] - reach[:, 1::2]) / 2
@@ -107,14 +108,14 @@ def _fitted(
     return path + shift[:, :1] * right + shift[:, 1:] * up, depth
 
 
-def frame_normals(axes: tuple[Floats, Floats, Floats], lens: Floats, aspect: float) -> Floats:
+def _frame_normals(axes: tuple[Floats, Floats, Floats], lens: Floats, aspect: float) -> Floats:
     """(samples, 4, 3): outward from the right, left, top and bottom of the safe area."""
     right, up, ahead = axes
-    slopes = SAFE * lens[:, None] * np.array([aspect, aspect, 1, 1])
+    slopes = _SAFE * lens[:, None] * np.array([aspect, aspect, 1, 1])
     return np.stack([right, -right, up, -up], axis=1) - slopes[..., None] * ahead[:, None]
 
 
-def outline(view: Composition, normals: Floats, origin: Floats) -> Floats:
+def _outline(view: Composition, normals: Floats, origin: Floats) -> Floats:
     """(samples, 4): how far the bodies reach along `normals` from `origin`."""
     count = len(view.times)
     some = np.union1d(np.arange(0, count, max(1, int(view.rate / _OUTLINE_RATE))), count - 1)
@@ -133,7 +134,7 @@ def _tripod(view: Composition, stand: Stand, pivot: Floats, distance: Floats) ->
             _warn_of_retreat(view)
         distance = np.maximum(distance, least)
     centre = (pivot.min(axis=0) + pivot.max(axis=0)) / 2
-    way = aiming.way_of(stand.bearing[:1], np.zeros(1))[0]
+    way = way_of(stand.bearing[0])
     level, along = distance * np.cos(stand.pitch), (pivot - centre) @ way
     across = (pivot - centre) @ np.array([way[2], 0, -way[0]])
     place = centre + way * (along + np.sqrt(np.maximum(level**2 - across**2, 0))).max()
@@ -143,7 +144,7 @@ def _tripod(view: Composition, stand: Stand, pivot: Floats, distance: Floats) ->
 
 def _dolly(view: Composition, stand: Stand, pivot: Floats, distance: Floats) -> Floats:
     """Places that keep the distance to the subject, and stay out of its reach."""
-    way = aiming.way_of(stand.bearing, stand.pitch)
+    way = way_of(stand.bearing, stand.pitch)
     nearer: Floats = np.zeros(len(pivot))
     if view.size is not None:  # moving in and out spares the picture most of the zooming
         wanted = signals.smooth(rot.dot(view.mark - pivot, way), STEP_SECONDS * view.rate)
@@ -193,13 +194,13 @@ def _operated(
         right, up, ahead = aiming.axes_of(yaw, pitch)
         depth = np.maximum(rot.dot(sight, ahead), 1e-3)
         # Off the centre of a wide lens, panning changes the size too.
-        if not may_zoom or np.abs(2 * depth * lens / span - 1).max() < 0.8 * PROMISE:
+        if not may_zoom or np.abs(2 * depth * lens / span - 1).max() < 0.8 * _PROMISE:
             break
         lens = aiming.zoomed(lens, span / (2 * depth), view.rate)
     if view.shot.screen is not None:
         seen = np.column_stack([rot.dot(sight, right), rot.dot(sight, up)])
         off = (seen / (depth * lens)[:, None] - spot) / np.array([2 * view.aspect, 2])
-        if (worst := rot.length(off).max()) > PROMISE:
+        if (worst := rot.length(off).max()) > _PROMISE:
             warn(
                 f"{view.label} misses its place on screen by up to {worst:.0%}. "
                 "Give it less pitch, a longer lens or a place nearer the centre."

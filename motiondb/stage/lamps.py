@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from motiondb.formats.colours import linear, named_colour
 from motiondb.kernels import Floats
+from motiondb.stage.ways import way_of
+
+MOST_LIGHTS = 3  # that the shaders have room for, whether lamps or a probe's
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,5 @@ class Lamp:
         cls, angle: float, pitch: float, colour: str = "white", strength: float = 1, size: float = 6
     ) -> Lamp:
         """`angle` is a facing towards it, and `size` its width. Those and `pitch` are degrees."""
-        heading, rise = math.radians(angle), math.radians(pitch)
-        way = np.array([math.sin(heading), 0, math.cos(heading)]) * math.cos(rise)
-        way[1] = math.sin(rise)
+        way = way_of(math.radians(angle), math.radians(pitch))
         return cls(way, linear(named_colour(colour)) * strength, math.radians(size) / 2)

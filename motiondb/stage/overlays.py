@@ -13,14 +13,17 @@ from motiondb.kernels import Floats, Ints
 from motiondb.motion import ground, labelling, posture, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import feet
+from motiondb.motion.skeleton import SIDES
 from motiondb.stage.figures import NO_STROKES, Marks, strokes
+from motiondb.stage.mannequin.fitting import leaves
 from motiondb.stage.staging import Cast
+from motiondb.stage.ways import on_floor
 
 OVERLAYS = ("path", "footprints", "trajectories", "seams", "frame", "clip", "grid")
 MOST_MARKED = 8  # actors, since more would be a tangle
 # sRGB
 PATH, SEAM, HEAD = (1.0, 0.86, 0.3), (1.0, 0.3, 0.5), (0.95, 0.95, 0.95)
-SIDES = np.array([(0.25, 0.62, 1.0), (1.0, 0.55, 0.18)])
+SIDE_COLOURS = np.array([(0.25, 0.62, 1.0), (1.0, 0.55, 0.18)])
 TRAIL_SECONDS = (0.9, 0.3)  # of a trajectory, behind and ahead
 NEAR_METRES = 40.0  # marks that are farther from their actor are left out
 PATH_SPACING = 0.1
@@ -96,17 +99,16 @@ class _Overlay:
 
     @cached_property
     def _ground(self) -> Floats:
-        return self.cast.placed(np.insert(self._part.track[:, :2], 1, 0, axis=1))
+        return self.cast.placed(on_floor(self._part.track[:, :2]))
 
     @cached_property
     def _trailing(self) -> list[tuple[int, Sequence[float]]]:
         skeleton = self._part.motion.skeleton
         roles = {"head": HEAD}
-        for side, colour in zip(("left", "right"), SIDES.tolist(), strict=True):
+        for side, colour in zip(SIDES, SIDE_COLOURS.tolist(), strict=True):
             roles |= {f"{side}_wrist": tuple(colour), f"{side}_ankle": tuple(colour)}
         own = [(skeleton.roles[role], roles[role]) for role in roles if role in skeleton.roles]
-        leaves = sorted(set(range(len(skeleton))) - set(skeleton.parents.tolist()))
-        return [*own] or [(leaf, HEAD) for leaf in leaves[:8]]
+        return [*own] or [(leaf, HEAD) for leaf in leaves(skeleton)[:8]]
 
     @cached_property
     def _path(self) -> Floats:
@@ -114,7 +116,7 @@ class _Overlay:
         plan, size = self._part.plan, self._part.size
         if plan is not None and plan.path is not None:
             corners = np.array(plan.path.points) @ self._part.source.skeleton.space.ground_matrix
-            points = self.cast.placed(np.insert(corners, 1, 0, axis=1))
+            points = self.cast.placed(on_floor(corners))
         else:
             points = self._ground
         along = np.cumsum(rot.length(np.diff(points, axis=0, prepend=points[:1])))
@@ -139,7 +141,7 @@ class _Overlay:
             heading = rot.yaw(ground.yaws(rest[step.foot], turn[None])[0])
             sole = rot.rotate(heading, size * np.array([[0, 0, -0.025], [0, 0, 0.135]]))
             heel, toe = self.cast.placed(sole + source.world_positions[flat, step.foot] * [1, 0, 1])
-            ink = *SIDES[ends.index(step.foot) % 2], 0.6
+            ink = *SIDE_COLOURS[ends.index(step.foot) % 2], 0.6
             rows.append(strokes(heel, toe, (0.032 * size, 0.046 * size), ink))
             downs.append(step.down)
         return np.vstack(rows), np.array(downs, int)

@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
-from motiondb.errors import MotiondbError, first_few, held_warnings, warn
-from motiondb.files import SCENE_SUFFIXES, PathLike, clip_file
-from motiondb.formats.bodies import Body, load_body
 from motiondb.formats.model import Model, transforms
 from motiondb.joins.stitcher import stitch
 from motiondb.kernels import Floats
@@ -20,14 +15,14 @@ from motiondb.motion import rotations as rot
 from motiondb.motion.grounding import NEAR_FLOOR_METRES
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
-from motiondb.motion.skeleton import ARM, LEG, SIDES
 from motiondb.plan.plan import Plan
+from motiondb.stage.checks import require_finite
+from motiondb.stage.costumes import Costume
 from motiondb.stage.figures import Figure
 from motiondb.stage.mannequin.building import mannequin_model
 from motiondb.stage.person.building import Person, person_of
 from motiondb.stage.person.looks import Looks
 
-PERSON = "person"
 BARE_METRES = 0.03  # below the lowest joint of a body that has no feet
 
 
@@ -81,54 +76,6 @@ class Part:
         return name if name in self.model.morphs else known.get(str(name).casefold())
 
 
-@dataclass(frozen=True, eq=False)
-class Costume:
-    """A character file's body, and its meshes."""
-
-    body: Body
-    model: Model
-    path: PathLike
-
-    @classmethod
-    def load(cls, path: PathLike, rig: PathLike | None) -> Costume:
-        from motiondb.formats.gltf.meshes import character_model
-
-        if clip_file(path)[0].suffix.lower() not in SCENE_SUFFIXES:
-            raise MotiondbError("this is no character. Give a .glb, .gltf, .fbx or .x3d.", path)
-        body = load_body(path, rig)
-        character = body.character
-        assert character is not None
-        metres = 1.0 if character.source else body.motion.skeleton.space.metres
-        return cls(body, character_model(character, metres), path)
-
-    def wearing(self, motion: Motion) -> tuple[Motion, Model]:
-        """`motion` on this body, which is made as large as the motion's own."""
-        body, skeleton = self.body, self.body.motion.skeleton
-        if not (skeleton.roles and motion.skeleton.roles) and set(skeleton.names).isdisjoint(
-            motion.skeleton.names
-        ):
-            cause = "it has no joint in common with the motion, by role or by name."
-            raise MotiondbError(f"{cause} Name its roles with --rig.", self.path)
-        with held_warnings():  # of fingers that hold still, which is plain to see
-            own = body.performing(motion)
-        limbs = (f"{side}_{part}" for side in SIDES for part in (*LEG, *ARM))
-        if lacking := [r for r in limbs if r in motion.skeleton.roles and r not in skeleton.roles]:
-            warn(
-                f"it has no {first_few(lacking, 4)} that we know. Name them with --rig.", self.path
-            )
-        factor = body_size(motion.skeleton, motion) / body_size(own.skeleton, own)
-        skeleton = own.skeleton.scaled(factor, own.skeleton.space)
-        sized = Motion(skeleton, own.rotations, own.translations * factor, own.fps)
-        return sized, self.model.scaled(factor)
-
-
-def costume_of(character: PathLike, rig: PathLike | None) -> Costume | Looks:
-    """A character file or, if there is no file of that name, the built-in person."""
-    if os.fspath(character) == PERSON and not Path(character).is_file():
-        return Looks()
-    return Costume.load(character, rig)
-
-
 def between(turns: Floats, places: Floats, shares: Floats) -> Floats:
     """Transforms (count, joints, 3, 4) part of the way between two near poses (2, count, ...)."""
     share = shares[:, None, None]
@@ -139,8 +86,7 @@ def between(turns: Floats, places: Floats, shares: Floats) -> Floats:
 
 def part_of(given: Motion | Plan, costume: Costume | Looks | None) -> Part:
     plan, motion = (given, stitch(given)) if isinstance(given, Plan) else (None, given)
-    if not np.isfinite(motion.world_positions).all():
-        raise MotiondbError("the motion has values that are not finite. Mend or cut those frames.")
+    require_finite(motion)
     floor = floor_under(motion)
     if isinstance(costume, Costume) and motion.skeleton.same_joints(costume.body.motion.skeleton):
         # Its own clips were made with its soles, and not its joints, on the floor.

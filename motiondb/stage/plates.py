@@ -11,11 +11,11 @@ import numpy as np
 from motiondb.errors import MotiondbError, require_number, warn
 from motiondb.files import PathLike
 from motiondb.kernels import Bools, Floats
-from motiondb.plan.targets import MAX_SECONDS
-from motiondb.stage.actors import require_file, require_numbers, require_place
 from motiondb.stage.camera import Camera, fov_of
+from motiondb.stage.checks import LATEST_SECONDS, require_file, require_numbers, require_place
 from motiondb.stage.layouts import start_of
 from motiondb.stage.staging import Staging
+from motiondb.stage.ways import floor_point, on_floor, way_of
 
 DIAGONAL_MM, USUAL_FOCAL_MM = 43.3, 30.0  # a 35 mm frame, and a phone's main lens on it
 USUAL_ANGLE = -40.0
@@ -27,7 +27,7 @@ _LIMITS = {
     "focal_mm": (4, 2000),
     "facing": (-1e6, 1e6),
     "angle": (-360, 360),
-    "start": (0, 24 * MAX_SECONDS),
+    "start": (0, LATEST_SECONDS),
 }
 _EITHER = (("pitch", "horizon"), ("place", "feet"), ("facing", "angle"))
 _MOMENTS, _MARGIN = 40, 0.02
@@ -77,7 +77,7 @@ def plate_camera(
     """`plate` describes the whole picture, and the camera its middle part of this `aspect`."""
     first, fov = staging.cast[0], fov_of(focal_mm)
     place, heading = start_of(first.actor, first.part)
-    start = np.array([place.imag, 0, place.real])
+    start = floor_point(place)
     yaw = heading + math.pi + math.radians(USUAL_ANGLE if plate.angle is None else plate.angle)
     yaw = yaw if plate.facing is None else math.radians(plate.facing)
     pitch = math.radians(plate.pitch or 0)
@@ -87,8 +87,8 @@ def plate_camera(
     points, whole = _points(staging), camera
     camera = replace(camera, fov=fov_of(focal_mm * max(aspect / whole_aspect, 1)))
     if plate.place is not None:
-        x, z = np.array(plate.place, float) @ first.part.source.skeleton.space.ground_matrix
-        shift = np.array([x, 0, z])
+        matrix = first.part.source.skeleton.space.ground_matrix
+        shift = on_floor(np.array(plate.place, float) @ matrix)
     elif plate.feet is not None:
         shift = start - _floor_at(whole, plate.feet, whole_aspect)
     else:
@@ -123,8 +123,7 @@ def _inside(camera: Camera, points: Floats, aspect: float) -> Bools:
 
 def _stepping_back(camera: Camera, yaw: float, points: Floats, aspect: float) -> Floats:
     """The nearest place from which most is in view."""
-    ahead = np.array([math.sin(yaw), 0, math.cos(yaw)])
     middle = (points.min(axis=0) + points.max(axis=0)) / 2 * [1, 0, 1]
     reach = float(np.ptp(points, axis=0).max())
-    shifts = middle - reach * np.geomspace(0.05, 40, 90)[:, None] * ahead
+    shifts = middle - reach * np.geomspace(0.05, 40, 90)[:, None] * way_of(yaw)
     return max(shifts, key=lambda shift: _inside(camera, points - shift, aspect).sum())

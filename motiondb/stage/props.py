@@ -14,6 +14,7 @@ from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 from motiondb.motion.space import Space
 from motiondb.stage.actors import Prop
+from motiondb.stage.triangles import quad_triangles
 
 BOX = Material(colour=(0.42, 0.3, 0.19, 1.0), roughness=0.7)
 
@@ -42,7 +43,7 @@ def _box(sides: Floats) -> Model:
             face = np.roll(CORNERS[4 * side : 4 * side + 4], axis, axis=1)
             places.append(face[[0, 2, 3, 1] if side else [0, 1, 3, 2]])
             normals.append(np.tile(np.eye(3)[axis] * (2 * side - 1), (4, 1)))
-    triangles = np.arange(24).reshape(6, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+    triangles = quad_triangles(np.arange(24).reshape(6, 4))
     corners = (np.vstack(places) - [0.5, 0, 0.5]) * sides
     surface = Surface(BOX, triangles, corners, np.vstack(normals), *rigid(24))
     return Model((surface,), np.zeros(1, int), np.eye(3, 4)[None])

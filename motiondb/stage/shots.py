@@ -9,20 +9,21 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 
 from motiondb.errors import MotiondbError, require_between, suggestion
+from motiondb.stage.checks import LATEST_SECONDS
 
 PAIR_KINDS = ("two-shot", "over-the-shoulder")
 KINDS = ("follow", "orbit", "fixed", *PAIR_KINDS)
 SIZES = ("extreme-close-up", "close-up", "medium-close-up", "medium", "medium-long", "full", "long")
-MAX_SECONDS = 86_400.0
+
 
 # The least, the most, the unit, and whether it may be left to the solver.
 _NUMBERS = {
-    "start": (0, MAX_SECONDS, "seconds", False),
+    "start": (0, LATEST_SECONDS, "seconds", False),
     "angle": (-360, 360, "degrees", True),
     "pitch": (-60, 80, "degrees", True),  # any steeper, and a pan would spin the picture
     "focal_mm": (12, 600, "mm", True),
     "orbit_degrees": (-360, 360, "degrees a second", False),
-    "ease_seconds": (0, MAX_SECONDS, "seconds", False),
+    "ease_seconds": (0, LATEST_SECONDS, "seconds", False),
 }
 
 

@@ -19,12 +19,14 @@ from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import Skeleton
 from motiondb.stage.actors import Actor, Prop
+from motiondb.stage.costumes import costume_of
 from motiondb.stage.figures import Figure
 from motiondb.stage.layouts import arranged, require_layout, start_of
-from motiondb.stage.parts import Part, costume_of, part_of
+from motiondb.stage.parts import Part, part_of
 from motiondb.stage.person.looks import Looks
 from motiondb.stage.props import placement, prop_model
 from motiondb.stage.subjects import Subject
+from motiondb.stage.ways import floor_point
 
 FRAMED_CLOSELY = 16  # any further actor is framed as a box that goes along the ground
 COLOURS = ("#e6e0d6", "#e9b44c", "#5fb3a1", "#d9707a", "#8f9fe0", "#a8c66c", "#c891d1", "#7fc4e6")
@@ -139,7 +141,7 @@ def _cast(actor: Actor, part: Part, number: int) -> Cast:
     name = str(number + 1 if actor.name is None else actor.name)
     colour = colour_of(actor.colour, number)
     (x, z, own), (place, heading) = part.track_at(actor.skip_seconds), start_of(actor, part)
-    turn, start, wanted = rot.yaw(heading - own), [x, 0, z], np.array([place.imag, 0, place.real])
+    turn, start, wanted = rot.yaw(heading - own), [x, 0, z], floor_point(place)
     return Cast(actor, name, part, colour, turn, wanted - rot.rotate(turn, start))
 
 

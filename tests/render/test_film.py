@@ -13,7 +13,7 @@ from motiondb import Actor, Lens, MotiondbError, MotiondbWarning, Plate, Prop, S
 from motiondb.render.gl.renderer import Renderer
 from motiondb.render.movies import write_movie
 from motiondb.render.outputs import Output
-from motiondb.stage.parts import Costume
+from motiondb.stage.costumes import Costume
 from motiondb.stage.staging import Staging
 from motiondb.stage.tracing import Tracing
 

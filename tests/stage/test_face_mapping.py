@@ -18,6 +18,10 @@ SINGLES = (
 ARKIT = [name + side for name in PAIRS.split() for side in ("Left", "Right")] + SINGLES.split()
 
 
+def lacking(morph_map):
+    return tuple(name for name in MORPHS if not morph_map.translated({name: 1}))
+
+
 def test_our_own_names_map_to_themselves():
     own = MorphMap(MORPHS)
     assert [own.translated({name: 0.5}) for name in MORPHS] == [{name: 0.5} for name in MORPHS]
@@ -52,12 +56,12 @@ def test_a_name_is_known_whatever_its_case_prefix_and_separators(ours, theirs):
 
 def test_a_name_that_only_ends_like_ours_is_passed_over():
     names = ["Fcl_BRW_Angry", "Corrective_A", "Cheek_Puff_R", "unhappy", "Brow_Sad", "", "口"]
-    assert MorphMap(names).lacking == MORPHS
+    assert lacking(MorphMap(names)) == MORPHS
 
 
 def test_arkit_shapes_make_every_morph_and_no_two_visemes_alike():
     own = MorphMap(ARKIT)
-    assert (len(ARKIT), own.lacking) == (52, ())
+    assert (len(ARKIT), lacking(own)) == (52, ())
     assert len({str(own.translated({name: 1})) for name in VISEME_MORPHS}) == 14
     assert own.translated({"viseme_U": 0.5, "jawOpen": 0.5}) == pytest.approx(
         {"mouthPucker": 0.4, "mouthFunnel": 0.15, "jawOpen": 0.54}
@@ -75,7 +79,7 @@ def test_a_rig_with_only_vowels_or_a_jaw_still_speaks():
     assert MorphMap(list("AIUEO")).translated({"viseme_SS": 1, "viseme_PP": 1}) == {"I": 0.6}
     own = MorphMap(["Gape"], {"jawOpen": "Gape"})
     assert own.translated({"viseme_aa": 1}) == {"Gape": 0.7}
-    assert set(own.lacking) & set(VISEME_MORPHS) == {"viseme_PP", "viseme_FF"}
+    assert set(lacking(own)) & set(VISEME_MORPHS) == {"viseme_PP", "viseme_FF"}
 
 
 def test_what_is_given_overrules_a_guess():

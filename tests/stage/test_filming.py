@@ -12,7 +12,7 @@ from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion, turned
 from motiondb.motion.skeleton import Skeleton
 from motiondb.stage.composition import span_of
-from motiondb.stage.filming import overview, solve_shots
+from motiondb.stage.filming import solve_shots
 from motiondb.stage.shots import KINDS, PAIR_KINDS, SIZES, Shot
 from motiondb.stage.silhouettes import Silhouette
 from motiondb.stage.subjects import Subject
@@ -179,8 +179,6 @@ def test_the_default_holds_everyone_and_never_swings(moves, names, seed, aspect,
     track = solve_shots([], subjects, 3, aspect)
     assert margin(track.at, subjects, 3, aspect) > 0.02
     assert np.ptp([track.at(time).axes for time in range(4)], axis=0).max() < 1e-6
-    still = overview(subjects, 3, aspect)
-    assert 0.02 < margin(lambda _: still, subjects, 3, aspect) < 0.2
 
 
 def test_the_default_is_a_three_quarter_view_with_the_body_at_two_thirds(clips):

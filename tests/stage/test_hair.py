@@ -109,7 +109,8 @@ def test_a_ponytail_hangs_down_from_a_tilted_head():
     for at in range(30):
         carry(own, head := posed((0, 0, at / 30)))
     hold(own, 4, head)
-    way = np.diff(own.strands().world_points[:, -3:], axis=1).sum(axis=(0, 1))
+    strands = own.strands()
+    way = np.diff(strands.in_world(strands.guides)[:, -3:], axis=1).sum(axis=(0, 1))
     assert way[1] / np.linalg.norm(way) < -0.95
 
 

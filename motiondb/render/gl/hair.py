@@ -17,15 +17,7 @@ from motiondb.render.gl.views import View
 from motiondb.stage.hair import fibres
 from motiondb.stage.hair.grooming import DRAWN, Groom
 from motiondb.stage.hair.state import Strands
-from motiondb.stage.hair.strips import (
-    TIE_TONE,
-    Cap,
-    cap_of,
-    count_of,
-    grid_triangles,
-    strips_of,
-    tie,
-)
+from motiondb.stage.hair.strips import EDGES, TIE_TONE, Cap, cap_of, count_of, strips_of, tie
 
 # To a metre of head space, below which the next level will do. The first is for fine pictures.
 LEVEL_PIXELS = (1300.0, 600.0, 220.0)
@@ -73,14 +65,13 @@ def pieces_of(strands: Strands) -> Floats:
     points = strands.guides
     lows, highs = points.min(axis=0) - REACH_METRES, points.max(axis=0) + REACH_METRES
     low, high = np.minimum(lows[1:], lows[:-1]), np.maximum(highs[1:], highs[:-1])
-    corners: Floats = low[:, None] + CORNERS * (high - low)[:, None]
-    return corners @ strands.head[:, :3].T + strands.head[:, 3]
+    return strands.in_world(low[:, None] + CORNERS * (high - low)[:, None])
 
 
 def edges_of(strands: Strands, view: View) -> Floats:
     """(count, 4) round each segment in the picture, for hair that is all ahead of the camera."""
     head, (width, height) = strands.head, view.size
-    places = strands.every_strand(DRAWN) @ head[:, :3].T + head[:, 3]
+    places = strands.in_world(strands.every_strand(DRAWN))
     shown = view.camera.project(places, width / height)
     pixels = shown[..., :2] * view.size
     metres = REACH_METRES if strands.groom.style == "curly" else STRAIGHT_REACH_METRES
@@ -181,24 +172,21 @@ class Hairs:
         return self._device.once(pixels, make)
 
     def _strips(self, groom: Groom, level: int) -> _Mesh:
-        strips, sides = strips_of(groom, level), np.array([-0.5, 0.5])
-        count, bends = strips.along.shape
+        strips = strips_of(groom, level)
         solid = (strips.columns < fibres.COLUMNS - fibres.WISPS)[:, None]
         cores = CORE_SHARE * solid * np.interp(strips.along, [0.1, 0.18, 0.68, 0.84], [0, 1, 1, 0])
-        across = (strips.columns[:, None, None] + 0.5 + sides) / fibres.COLUMNS
         vectors = strips.tangents, strips.normals, strips.offsets, strips.grain
         columns = [own[..., axis, None] for own in vectors for axis in range(3)]
-        columns += [strips.widths[..., None] * sides]
+        columns += [strips.widths[..., None] * EDGES]
         columns += [own[..., None] for own in (cores, strips.depths, strips.tones)]
-        still = np.stack(np.broadcast_arrays(*columns, across, strips.along[..., None]), axis=-1)
-        triangles = grid_triangles(bends, 2).ravel() + 2 * bends * np.arange(count)[:, None]
-        return self._mesh(np.zeros((count, bends, 2, 6)), still, triangles)
+        columns += [strips.across, strips.along[..., None]]
+        still = np.stack(np.broadcast_arrays(*columns), axis=-1)
+        return self._mesh(np.zeros((*strips.along.shape, 2, 6)), still, strips.triangles)
 
     def _cap(self, cap: Cap, tone: float) -> _Mesh:
         shape = np.broadcast_to([0, 0, 0.45, tone], (*cap.uvs.shape[:2], 4))
         still = np.dstack([cap.grain, cap.normals, 0 * cap.grain, cap.grain, shape, cap.uvs])
-        triangles = grid_triangles(*cap.uvs.shape[:2])
-        return self._mesh(np.dstack([cap.places, cap.grain]), still, triangles)
+        return self._mesh(np.dstack([cap.places, cap.grain]), still, cap.triangles)
 
     def _mesh(self, moving: Floats, still: Floats, triangles: Any) -> _Mesh:
         device, triangles = self._device, triangles.astype("i4")

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from motiondb.render.gl.device import Device, Size
+from motiondb.render.lighting import LUMINANCE
 from motiondb.stage.lens import Lens
 
 _WARM = np.array([0.3, 0.0, -0.4])  # stops in each colour, at a warmth of 1
-_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 
 
 def develop(device: Device, light: Any, onto: Any, lens: Lens, *, fine: bool) -> None:
@@ -24,7 +24,7 @@ def develop(device: Device, light: Any, onto: Any, lens: Lens, *, fine: bool) ->
         source=light,
         halved=halved,
         blurred=blurred,
-        gain=tuple((2**lens.exposure * balance / (balance @ _LUMINANCE)).tolist()),
+        gain=tuple((2**lens.exposure * balance / (balance @ LUMINANCE)).tolist()),
         grade=(lens.vignette, lens.contrast, lens.saturation),
     )
 

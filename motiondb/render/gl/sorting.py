@@ -11,7 +11,7 @@ from motiondb.formats.model import CORNERS, Model
 from motiondb.kernels import Bools, Floats
 from motiondb.render.gl.hair import edges_of, pieces_of
 from motiondb.render.gl.meshes import Batch, Meshes
-from motiondb.render.gl.views import LOWEST_LIGHT, View, on_floor, spread_of
+from motiondb.render.gl.views import LOWEST_LIGHT, View, shadows_of, spread_of
 from motiondb.render.lighting import Light
 from motiondb.stage.figures import Figure
 from motiondb.stage.hair.state import Strands
@@ -119,7 +119,7 @@ def _cast(result: Sorted, pieces: Floats, view: View, lights: Sequence[Light]) -
     for light in lights:
         rise = max(light.direction[1], LOWEST_LIGHT)
         blurs = pieces[..., 1].clip(0) * (spread_of(light) / rise / max(rise, 0.25))
-        cast = on_floor(pieces, light)[:, :, None] + blurs[..., None, None] * _SQUARE
+        cast = shadows_of(pieces, light)[:, :, None] + blurs[..., None, None] * _SQUARE
         edges, seen, _ = view.bounds(cast.reshape(len(pieces), -1, 3))
         result.shades = np.vstack([result.shades, edges[seen]])
         falling |= seen

@@ -8,8 +8,9 @@ import numpy as np
 
 from motiondb.render.gl.device import Rect
 from motiondb.render.gl.views import ShadowView, View, spread_of
-from motiondb.render.lighting import COSINE_LOBE, HARMONIC_FACTORS, MOST_LIGHTS, Lighting
+from motiondb.render.lighting import COSINE_LOBE, HARMONIC_FACTORS, Lighting
 from motiondb.render.setting import Setting
+from motiondb.stage.lamps import MOST_LIGHTS
 
 MOST_BLUR = 0.014  # of the picture's height: the widest radius that the taps still fill
 POOL = 7.0  # metres on an adult's floor, from the focus to where it has half faded

@@ -58,7 +58,7 @@ def spread_of(light: Light) -> float:
     return min(math.tan(min(light.radius, 1.0)), WIDEST_LIGHT)
 
 
-def on_floor(points: Floats, light: Light) -> Floats:
+def shadows_of(points: Floats, light: Light) -> Floats:
     """Where the light casts `points` (..., 3)."""
     way = light.direction
     cast = points - points[..., 1:2].clip(0) / max(way[1], LOWEST_LIGHT) * way

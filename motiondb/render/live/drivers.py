@@ -20,7 +20,8 @@ from motiondb.files import clip_stem
 from motiondb.kernels import Floats
 from motiondb.motion import ground
 from motiondb.stage.figures import strokes
-from motiondb.stage.overlays import PATH, SIDES
+from motiondb.stage.overlays import PATH, SIDE_COLOURS
+from motiondb.stage.ways import on_floor
 
 MATCHED = (0.45, 0.95, 0.7)  # sRGB
 STEERING = 2.5  # of a blend's error in heading, that it turns by each second
@@ -89,8 +90,8 @@ class MatchDriver:
             cmath.rect(1, heading) * ground.planar(features[groups[name]].reshape(-1, 2))
             for name in ("path", "facing")
         )
-        points = _on_floor(place + np.append(0, places))
-        tips, ink = _on_floor(place + places + 0.2 * size * facings), (*colour, 1)
+        points = _floor_points(place + np.append(0, places))
+        tips, ink = _floor_points(place + places + 0.2 * size * facings), (*colour, 1)
         line = strokes(points[:-1], points[1:], 0.012 * size, ink)
         return np.vstack([line, strokes(points[1:], tips, (0.05 * size, 0.004 * size), ink)])
 
@@ -125,7 +126,7 @@ class BlendDriver:
         space, (place, heading) = self._space, root_of(self._pose)
         now, weights = space.parameters, space.weights()
         turns = np.radians(now.get("direction", 0) + now.get("turn_rate", 0) * np.arange(10) / 10)
-        points = _on_floor(
+        points = _floor_points(
             place + np.cumsum([0, *now["speed"] / 10 * np.exp(1j * (heading + turns))])
         )
         shares: dict[str, float] = {}
@@ -144,9 +145,9 @@ def _resting(pose: Pose | BlendedPose, size: float) -> Floats:
     """A disc under each foot, as firm as it is held."""
     ankles = pose.skeleton.having("left_ankle", "right_ankle")
     points = pose.world_positions[ankles] * [1, 0, 1]
-    inks = np.column_stack([SIDES, 0.7 * np.resize(pose.contacts, 2)])[: len(ankles)]
+    inks = np.column_stack([SIDE_COLOURS, 0.7 * np.resize(pose.contacts, 2)])[: len(ankles)]
     return strokes(points, points, 0.11 * size, inks)
 
 
-def _on_floor(places: ground.Planar) -> Floats:
-    return np.insert(ground.points_of(places), 1, 0, axis=1)
+def _floor_points(places: ground.Planar) -> Floats:
+    return on_floor(ground.points_of(places))

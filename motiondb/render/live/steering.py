@@ -29,10 +29,11 @@ from motiondb.render.live.drivers import BlendDriver, Driver, MatchDriver, root_
 from motiondb.render.live.recording import Recorder
 from motiondb.render.live.window import Window
 from motiondb.render.setting import Setting, studio_lighting
+from motiondb.stage.costumes import Costume
 from motiondb.stage.figures import NO_STROKES, Figure, Marks
 from motiondb.stage.following import Follower
 from motiondb.stage.mannequin.building import mannequin_model
-from motiondb.stage.parts import Costume, between, lowered
+from motiondb.stage.parts import between, lowered
 from motiondb.stage.staging import colour_of, tint_of
 
 WINDOW_PIXELS = (960, 540)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from motiondb.formats.model import composed
 from motiondb.kernels import Floats
 from motiondb.motion.skeleton import SIDES, Skeleton
 from motiondb.stage.acting.role import Role
@@ -29,14 +28,15 @@ class Appearance:
     def step(
         self, dt: float, joints: Floats, feeling: Feeling, morphs: Mapping[str, float], wind: Floats
     ) -> None:
-        head = self._head(joints)
+        head = self._person.head_space(joints)
         self._complexion.step(dt, head, feeling, morphs)
         if self._hairdo:
             self._hairdo.step(dt, head, joints[self._shoulders, :, 3], wind)
 
     def on(self, figure: Figure) -> Figure:
-        hair = self._hairdo.strands(self._head(figure.joints[0])) if self._hairdo else None
+        hair = (
+            self._hairdo.strands(self._person.head_space(figure.joints[0]))
+            if self._hairdo
+            else None
+        )
         return replace(figure, skin=self._complexion.state(), hair=hair)
-
-    def _head(self, joints: Floats) -> Floats:
-        return composed(joints[self._person.head], self._person.head_matrix)

@@ -13,6 +13,7 @@ from motiondb.kernels import Floats
 from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.skeleton import ARM
+from motiondb.stage.ways import heading_of
 
 Target = Callable[[], Floats]
 
@@ -46,7 +47,7 @@ class Gaze:
     def _wanted(self, pose: BlendedPose, *, walking: bool) -> float:
         self._head = pose.world_positions[pose.skeleton.joint("head")]
         self._way = self._target() - self._head
-        bearing = float(ground.wrapped(math.atan2(self._way[0], self._way[2]) - pose.root[2]))
+        bearing = float(ground.wrapped(heading_of(self._way) - pose.root[2]))
         self._given_up = walking and abs(bearing) > (TAKEN_UP if self._given_up else GIVEN_UP)
         side = self._bearing if abs(bearing) > EITHER_SIDE and abs(self._bearing) > 1 else bearing
         return 0.0 if self._given_up else math.copysign(min(abs(bearing), MOST_BEARING), side)

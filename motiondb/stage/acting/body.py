@@ -83,6 +83,10 @@ class Body:
     def where(self, role: str) -> Floats:
         return np.asarray(self.pose.world_positions[self.db.skeleton.joint(role)])
 
+    def place(self) -> complex:
+        """Under its pelvis."""
+        return complex(ground.planar(self.where("pelvis")[::2]))
+
     def destination(self) -> tuple[complex, float]:
         """Where it stands, or will when its walk is over."""
         (place, heading), (shift, turn) = ground.stance(self._course.standing(1)), self._strayed()
@@ -101,7 +105,7 @@ class Body:
         turn = abs(ground.wrapped(facing - heading))
         if abs(there - place) < NEAR_METRES and turn < NEAR_RADIANS:
             return
-        here = complex(ground.planar(self.where("pelvis")[::2]))
+        here = self.place()
         asked: list[Constraint] = [
             KeepOut(list(map(self._for_query, one.corners)), radius=one.radius, name=one.name)
             for one in obstacles

@@ -12,7 +12,7 @@ from motiondb.control.blended_pose import BlendedPose
 from motiondb.control.layers.goals import LookAt
 from motiondb.control.layers.timed import ease
 from motiondb.errors import MotiondbError, held_warnings
-from motiondb.formats.model import composed, transforms
+from motiondb.formats.model import transforms
 from motiondb.formats.sound import Sound
 from motiondb.kernels import Floats
 from motiondb.stage.acting.appearance import Appearance
@@ -42,6 +42,10 @@ class Line:
     lips: Lips
     start: float
     stop: float = np.inf
+
+    @property
+    def end(self) -> float:
+        return min(self.stop, self.start + self.sound.seconds)
 
     def cut(self, time: float) -> None:
         self.stop = min(self.stop, time)
@@ -77,11 +81,14 @@ class Character:
         self._appearance = None
         if appearance and not role.model:
             self._appearance = Appearance(role, self._person, body.db.skeleton)
-        self._joints = transforms(body.pose.world_rotations, body.pose.world_positions)
-        self._head = composed(self._joints[self._person.head], self._person.head_matrix)
+        self._take(body.pose)
         self._between_eyes = self._eyes_of_model() if role.model else np.array([0, 0, 0, 1.0])
         self.morphs: Mapping[str, float] = {}
         self.feeling = self.mood.step(0.0)
+
+    def _take(self, pose: BlendedPose) -> None:
+        self._joints = transforms(pose.world_rotations, pose.world_positions)
+        self._head = self._person.head_space(self._joints)
 
     def eyes(self) -> Floats:
         """The point between them."""
@@ -121,9 +128,7 @@ class Character:
 
     def step(self, now: float, wind: Floats) -> None:
         dt = now - self.born - self.body.time
-        pose = self.body.step(dt)
-        self._joints = transforms(pose.world_rotations, pose.world_positions)
-        self._head = composed(self._joints[self._person.head], self._person.head_matrix)
+        self._take(self.body.step(dt))
         self.feeling, lips = self.mood.step(dt), self._lips(now)
         seen = None
         if self._looking:
@@ -134,11 +139,7 @@ class Character:
             self._appearance.step(dt, self._joints, self.feeling, self.morphs, wind)
 
     def _lips(self, now: float) -> dict[str, float]:
-        self.lines = [
-            line
-            for line in self.lines
-            if now < min(line.stop, line.start + line.sound.seconds) + 2 * HUSH_SECONDS
-        ]
+        self.lines = [line for line in self.lines if now < line.end + 2 * HUSH_SECONDS]
         weights: dict[str, float] = {}
         for line in self.lines:
             share = 1 - ease(now - line.stop, HUSH_SECONDS)
@@ -150,7 +151,7 @@ class Character:
         morphs = self.role.morph_map.translated(self.morphs) if self.role.morph_map else self.morphs
         own = self.body.pose, morphs, self.feeling, self.shown
         for line in self.lines[-1:]:
-            if now < min(line.stop, line.start + line.sound.seconds):
+            if now < line.end:
                 return CharacterState(*own, line.sound, now - line.start)
         return CharacterState(*own)
 

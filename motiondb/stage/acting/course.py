@@ -17,6 +17,7 @@ from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.stage.acting.standing import to_and_fro
+from motiondb.stage.ways import floor_point
 
 MARGIN_SECONDS = 1.0  # around a walk, so that its ground root is that of what it joins
 SETTLING_SECONDS = 0.6  # in which the ground root goes over to a new piece's
@@ -105,7 +106,7 @@ def moved_by(
     motion: Motion, here: complex, there: complex, turn: float, carried: Sequence[int]
 ) -> Motion:
     shift = there - here * cmath.rect(1, turn)
-    return ground.moved(motion, rot.yaw(turn), np.array([shift.imag, 0, shift.real]), carried)
+    return ground.moved(motion, rot.yaw(turn), floor_point(shift), carried)
 
 
 def _at(module: ClipModule, seconds: Floats) -> Motion:

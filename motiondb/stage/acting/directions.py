@@ -18,7 +18,7 @@ from motiondb.stage.script.elements import Element
 from motiondb.stage.script.schedule import Doing
 from motiondb.stage.script.script import Script
 from motiondb.stage.script.vocabulary import LEAVES
-from motiondb.stage.shots import Shot
+from motiondb.stage.shots import PAIR_KINDS, Shot
 from motiondb.stage.speech.lips import Lips
 from motiondb.stage.speech.recordings import read_recording
 from motiondb.stage.speech.voices import require_speakable
@@ -70,7 +70,7 @@ class Directions:
 
     def _walk(self, who: Character, action: Element, _: Script, time: float) -> Doing:
         body, scene = who.body, self._scene
-        here = complex(ground.planar(body.where("pelvis")[::2]))
+        here = body.place()
         place, room = self._place(action["to"], here)
         way = place - here if abs(place - here) > 0.05 else cmath.rect(1, body.destination()[1])
         place -= way / abs(way) * action.get("distance", room * body.size)
@@ -164,7 +164,7 @@ class Directions:
     def _shot_of(self, action: Element, time: float) -> Shot:
         for name in filter(None, (action["subject"], action["other"])):
             looked_up("character", name, self._scene.characters)
-        pair = action["kind"] in ("two-shot", "over-the-shoulder")
+        pair = action["kind"] in PAIR_KINDS
         if pair and (
             len(self._scene.characters) < 2 or action.get("other", 0) == action["subject"]
         ):

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from motiondb.errors import first_few
+from motiondb.stage.costumes import Costume
 from motiondb.stage.face.mapping import MorphMap
 from motiondb.stage.hair.styles import Hair
-from motiondb.stage.parts import Costume
 from motiondb.stage.person.looks import Looks
 from motiondb.stage.script.elements import Element
 from motiondb.stage.script.vocabulary import LOOKS

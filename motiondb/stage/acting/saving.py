@@ -14,7 +14,8 @@ from motiondb.formats.model import Model
 from motiondb.formats.sound import write_wav
 from motiondb.stage.acting.performance import Performance, Track
 from motiondb.stage.acting.replaying import Replay
-from motiondb.stage.filming import CameraTrack, solve_shots
+from motiondb.stage.camera_track import CameraTrack
+from motiondb.stage.filming import solve_shots
 from motiondb.stage.hair.mesh import hair_surface
 from motiondb.stage.parts import Part
 

@@ -35,13 +35,13 @@ from motiondb.stage.acting.role import Role
 from motiondb.stage.acting.standing import calmest
 from motiondb.stage.actors import Prop
 from motiondb.stage.figures import Figure
-from motiondb.stage.lamps import Lamp
+from motiondb.stage.lamps import MOST_LIGHTS, Lamp
 from motiondb.stage.lens import Lens
 from motiondb.stage.props import placement, prop_model
 from motiondb.stage.script.elements import Element
 from motiondb.stage.script.script import Script
 
-MOST_CHARACTERS, MOST_LAMPS = 100, 3
+MOST_PERFORMERS = 100
 SLACK_DEGREES = 60.0  # past the capture's limits, since few libraries point or look about
 APART_METRES = 1.2  # between characters that are given no place
 GIRTH = 0.15  # the radius of an adult, in metres
@@ -152,8 +152,8 @@ class Scene:
     def _character(self, element: Element, script: Script, time: float) -> None:
         role = Role.of(element, script.folder, zlib.crc32(element["name"].encode(), script.seed))
         with element.blamed():
-            if len(self.characters) >= MOST_CHARACTERS:
-                raise MotiondbError(f"a stage holds {MOST_CHARACTERS} characters. Define fewer.")
+            if len(self.characters) >= MOST_PERFORMERS:
+                raise MotiondbError(f"a stage holds {MOST_PERFORMERS} characters. Define fewer.")
             library = looked_up("database", element["database"], self.libraries)
             db, idle = library.db, element["idle"]
             idle = _on(db, stitch(script.folder / idle)) if idle else library.idle
@@ -185,8 +185,8 @@ class Scene:
         self.things[name] = Thing(prop, (low + high) / 2, footprint, not element["hidden"])
 
     def _light(self, element: Element, _: Path) -> None:
-        if len(self.lamps) >= MOST_LAMPS:
-            raise MotiondbError(f"a stage has at most {MOST_LAMPS} lights. Remove one.")
+        if len(self.lamps) >= MOST_LIGHTS:
+            raise MotiondbError(f"a stage has at most {MOST_LIGHTS} lights. Remove one.")
         self.lamps.append(Lamp.of(**element.values))
 
     def _probe(self, element: Element, folder: Path) -> None:

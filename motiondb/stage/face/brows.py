@@ -6,9 +6,10 @@ import numpy as np
 
 from motiondb.formats.model import Texture
 from motiondb.stage.face.actions import brow_actions
-from motiondb.stage.face.curves import MIRROR, by_build, ramp, strips
+from motiondb.stage.face.curves import MIRROR, by_build, ramp
 from motiondb.stage.face.pieces import Piece, joined
 from motiondb.stage.face.shell import Shell
+from motiondb.stage.triangles import grid_triangles
 
 ALONG = (15, 8, 5)
 LIFT_MM = (0.6, 1.0, 2.0)  # off the sculpt, from which coarser skin strays further
@@ -25,7 +26,7 @@ def brows(shell: Shell) -> Piece:
     places = places.reshape(-1, 3)
     places += LIFT_MM[shell.level] * shell.sculpt.normals(places)
     uvs = np.stack(np.broadcast_arrays(along, down), axis=-1).reshape(-1, 2)
-    triangles, colours = strips(len(down), len(along)), np.ones((len(places), 4))
+    triangles, colours = grid_triangles(len(down), len(along)), np.ones((len(places), 4))
     left = Piece(places, triangles, colours, brow_actions(places), uvs=uvs)
     return joined([left, left.mirrored(brow_actions(places * MIRROR))])
 

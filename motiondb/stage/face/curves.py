@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from motiondb.kernels import Floats, Ints
+from motiondb.kernels import Floats
 from motiondb.motion.signals import ease
 
 MIRROR = np.array([-1.0, 1.0, 1.0])
@@ -33,12 +33,3 @@ def vectors(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:
 def folded(places: Floats) -> Floats:
     """Those on the right, mirrored to the left."""
     return vectors(np.abs(places[..., 0]), places[..., 1], places[..., 2])
-
-
-def strips(rows: int, columns: int, *, closed: bool = False) -> Ints:
-    """The triangles of a grid, which face you if its rows go down and its columns to the right."""
-    grid = np.arange(rows * columns).reshape(rows, columns)
-    if closed:
-        grid = np.hstack([grid, grid[:, :1]])
-    a, b, c, d = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
-    return np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)

@@ -6,8 +6,9 @@ import numpy as np
 
 from motiondb.kernels import Floats, Ints
 from motiondb.stage.face import landmarks
-from motiondb.stage.face.curves import by_build, ramp, strips, vectors
+from motiondb.stage.face.curves import by_build, ramp, vectors
 from motiondb.stage.face.sculpt import MM
+from motiondb.stage.triangles import grid_triangles
 
 # Millimetres back and up from the bowl: from the front, over the top and down to the lobe.
 OUTLINE = np.array(
@@ -60,5 +61,5 @@ def ear(build: float, level: int) -> tuple[Floats, Ints, Floats]:
     out = out + FLARE * back + 0.13 * up - 3.5 * ramp(back, -3, -9)
     centre = landmarks.EAR * MM + (by_build(build, -2.5, -1), -3, 5)
     places = centre + vectors(out, up, -back)
-    triangles = strips(len(share), count, closed=True)[:, ::-1]
+    triangles = grid_triangles(len(share), count, closed=True)[:, ::-1]
     return places.reshape(-1, 3), triangles, light.ravel()

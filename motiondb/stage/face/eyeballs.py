@@ -9,11 +9,12 @@ from motiondb.formats.model import Texture
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 from motiondb.stage.face import lids
-from motiondb.stage.face.curves import MIRROR, ramp, strips, vectors
+from motiondb.stage.face.curves import MIRROR, ramp, vectors
 from motiondb.stage.face.names import LOOK_DEGREES
 from motiondb.stage.face.pieces import Piece, joined, shaded
 from motiondb.stage.face.sculpt import BALL, BALL_RADIUS
 from motiondb.stage.face.shell import Shell
+from motiondb.stage.triangles import grid_triangles
 
 IRIS_MM, PUPIL_MM = 6.7, 2.8  # radii
 SCLERA, SCLERA_EDGE = np.array([0.84, 0.82, 0.8]), np.array([0.8, 0.64, 0.61])
@@ -35,7 +36,7 @@ def eyeballs(level: int) -> Piece:
     }
     left = Piece(
         BALL + spokes,
-        strips(len(polar), len(turns), closed=True),
+        grid_triangles(len(polar), len(turns), closed=True),
         np.ones((len(spokes), 4)),
         {f"{name}Left": own for name, own in moves.items()},
         uvs=0.5 + spokes[:, :2] * (0.5, -0.5) / BALL_RADIUS,
@@ -77,7 +78,7 @@ def lid_shade(shell: Shell, actions: dict[str, Floats]) -> Piece:
 
     colours = np.zeros((len(shares) * len(columns), 4))
     colours[:, :3], colours[:, 3] = (0.03, 0.012, 0.01), np.maximum(dark, 0.6 * corners).ravel()
-    triangles, pieces = strips(len(shares), len(columns)), []
+    triangles, pieces = grid_triangles(len(shares), len(columns)), []
     for side, own in enumerate((triangles, triangles[:, ::-1])):
         rest = film(shell.places, side)
         moves = {
@@ -96,6 +97,6 @@ def catchlights() -> Piece:
         x = BALL[0] + CATCHLIGHT[0] + radii * np.cos(turns)
         places = lids.on_ball(x, CATCHLIGHT[1] + radii * np.sin(turns), BALL_RADIUS + 0.6)
         places[..., 0] += (side - 1) * BALL[0]
-        triangles = strips(2, len(turns), closed=True)
+        triangles = grid_triangles(2, len(turns), closed=True)
         pieces.append(Piece(places.reshape(-1, 3), triangles, shaded((1, 1, 1), np.ones(x.shape))))
     return joined(pieces)

@@ -8,10 +8,11 @@ from motiondb.formats.model import Texture
 from motiondb.kernels import Floats
 from motiondb.motion import rotations as rot
 from motiondb.stage.face import lids
-from motiondb.stage.face.curves import MIRROR, by_build, ramp, strips, vectors
+from motiondb.stage.face.curves import MIRROR, by_build, ramp, vectors
 from motiondb.stage.face.pieces import Piece, joined
 from motiondb.stage.face.sculpt import BALL
 from motiondb.stage.face.shell import Shell
+from motiondb.stage.triangles import grid_triangles
 
 TEXELS, HAIRS = (256, 32), 34
 DROOP = 0.07  # how far they turn down for each millimetre that the lid falls
@@ -40,7 +41,7 @@ def lashes(shell: Shell, actions: dict[str, Floats]) -> Piece:
             if move[edge].any()
         }
         colours = np.ones((len(rest), 4))
-        pieces.append(Piece(rest * mirror, strips(3, count), colours, moves, uvs=uvs))
+        pieces.append(Piece(rest * mirror, grid_triangles(3, count), colours, moves, uvs=uvs))
     return joined(pieces)
 
 

@@ -20,7 +20,7 @@ LOOPS = (
 )
 AROUND = (27, 13, 7)
 # How far a lip stands out from the face, by loop.
-_SHARES = (-1, -0.4, 0, 0.1, 0.3, 0.6, 0.88, 1.06, 1.3, 1.62, 2)
+_SHARES = LOOPS[0]
 _UPPER = (-4.6, -2.6, -0.2, 1.3, 2.7, 3.5, 3.3, 2.6, 1.4, 0.45, 0)
 _LOWER = (-4.6, -2.6, -0.2, 1.5, 3.3, 4.0, 3.0, 1.7, 0.3, -0.3, 0)
 _CORNER_DENT = 1.3

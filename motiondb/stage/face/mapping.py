@@ -18,10 +18,7 @@ _SHORT = 2
 
 
 class MorphMap:
-    """`names` are the model's morphs. `given`, from our names to those, overrules the guesses.
-
-    `lacking` names those of ours that move nothing on the model.
-    """
+    """`names` are the model's morphs. `given`, from our names to those, overrules the guesses."""
 
     def __init__(self, names: Iterable[str], given: Mapping[str, str] | None = None) -> None:
         names, given = list(names), given or {}
@@ -34,7 +31,6 @@ class MorphMap:
         mixes = _guessed(_index(names)) | {ours: {theirs: 1.0} for ours, theirs in given.items()}
         mixes["viseme_aa"] = mixes["viseme_aa"] or _scaled(mixes["jawOpen"], 0.7)
         self._mixes = mixes | _stand_ins(mixes)
-        self.lacking = tuple(name for name in MORPHS if not self._mixes[name])
         # A shape that serves both eyes takes half from each.
         for left in MORPHS:
             if left.endswith("Left"):

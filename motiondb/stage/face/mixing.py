@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from motiondb.stage.face.names import VISEME_MORPHS
-from motiondb.stage.face.poses import EXPRESSIONS
+from motiondb.stage.face.poses import EXPRESSION_POSES
 
 # An expression's own morph keeps the lips together. These part them, as far as speech lets them.
 OPENINGS: dict[str, dict[str, float]] = {
@@ -25,8 +25,8 @@ def mixed(
     expressions: Mapping[str, float], lips: Mapping[str, float], eyes: Mapping[str, float]
 ) -> dict[str, float]:
     """The morphs' final weights. A blink's is over 1 when it must close widened eyes."""
-    total = max(sum(expressions.get(name, 0.0) for name in EXPRESSIONS), 1.0)
-    weights = {n: own / total if n in EXPRESSIONS else own for n, own in expressions.items()}
+    total = max(sum(expressions.get(name, 0.0) for name in EXPRESSION_POSES), 1.0)
+    weights = {n: own / total if n in EXPRESSION_POSES else own for n, own in expressions.items()}
     quiet = max(1 - sum(lips.get(name, 0.0) for name in VISEME_MORPHS), 0.0)
     added = [*lips.items(), *eyes.items()]
     for name, opening in OPENINGS.items():
@@ -41,7 +41,9 @@ def mixed(
     if bitten:
         weights["viseme_FF"] *= 1 - closed
 
-    shut = sum(weights.get(name, 0.0) * pose.get("shut", 0.0) for name, pose in EXPRESSIONS.items())
+    shut = sum(
+        weights.get(name, 0.0) * pose.get("shut", 0.0) for name, pose in EXPRESSION_POSES.items()
+    )
     for side in ("Left", "Right"):
         if blink := weights.get(f"eyeBlink{side}", 0.0):
             weights[f"eyeBlink{side}"] = blink * (1 - shut)

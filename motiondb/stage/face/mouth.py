@@ -7,9 +7,10 @@ import numpy as np
 from motiondb.kernels import Floats
 from motiondb.stage.face import lips
 from motiondb.stage.face.actions import jaw_drop
-from motiondb.stage.face.curves import MIRROR, ramp, strips, vectors
+from motiondb.stage.face.curves import MIRROR, ramp, vectors
 from motiondb.stage.face.pieces import Piece, joined, shaded
 from motiondb.stage.face.shell import Shell
+from motiondb.stage.triangles import grid_triangles
 
 ENAMEL, GUM, TONGUE, DARK = (
     (1.0, 0.93, 0.8),
@@ -49,7 +50,7 @@ def _arch(level: int, *, upper: bool) -> list[Piece]:
     places = vectors(x, y, z - np.array([[0.5], [0], [0.5], [0.4], [2.5]])).reshape(-1, 3)
     light = (1 - 0.16 * side) * (0.12 + 0.88 * ramp(along, 42, 8)) * (1 if upper else 0.8)
     colours = np.vstack([shaded(colour, light) for colour in (ENAMEL,) * 3 + (GUM,) * 2])
-    triangles = strips(len(rows), len(along))
+    triangles = grid_triangles(len(rows), len(along))
     actions = {"jaw": jaw_drop(places), "lower_in": 0 * places + TUCKED_MM}
     if upper:
         actions = {"hide_teeth": 0 * places + HIDDEN_MM}
@@ -79,7 +80,7 @@ def _tongue(level: int) -> Piece:
         "tongue_back": tip * (0, -1, -6) + (1 - tip) * (0, 4, 0),
     }
     colours = shaded(TONGUE, 0.1 + 0.9 * ramp(ways[:, 2], -0.4, 1))
-    return Piece(places, strips(rows, around, closed=True), colours, actions)
+    return Piece(places, grid_triangles(rows, around, closed=True), colours, actions)
 
 
 def cavity(shell: Shell, actions: dict[str, Floats]) -> Piece:
@@ -97,4 +98,4 @@ def cavity(shell: Shell, actions: dict[str, Floats]) -> Piece:
     moves["jaw"][: len(bag)] = jaw_drop(bag) * ramp(bag[:, 1:2] - lips.LINE_Y, 8, -8)
     colours = shaded(DARK, np.repeat([0.3, 0.6, 1.3], len(rim)))
     places = np.vstack([bag, shell.places[rim]])
-    return Piece(places, strips(3, len(rim), closed=True), colours, moves)
+    return Piece(places, grid_triangles(3, len(rim), closed=True), colours, moves)

@@ -12,6 +12,7 @@ from motiondb.kernels import Floats, Ints
 from motiondb.stage.face.curves import MIRROR
 from motiondb.stage.face.poses import POSES
 from motiondb.stage.face.sculpt import MM
+from motiondb.stage.triangles import joined_triangles
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +57,12 @@ class Piece:
 
 
 def joined(pieces: Sequence[Piece]) -> Piece:
-    starts = np.cumsum([0] + [len(piece.places) for piece in pieces[:-1]])
+    places = [piece.places for piece in pieces]
     names = dict.fromkeys(name for piece in pieces for name in piece.actions)
     uvs = [piece.uvs for piece in pieces if piece.uvs is not None]
     return Piece(
-        np.vstack([piece.places for piece in pieces]),
-        np.vstack([piece.triangles + at for piece, at in zip(pieces, starts, strict=True)]),
+        np.vstack(places),
+        joined_triangles([piece.triangles for piece in pieces], places),
         np.vstack([piece.colours for piece in pieces]),
         {name: np.vstack([p.actions.get(name, 0 * p.places) for p in pieces]) for name in names},
         uvs=np.vstack(uvs) if uvs else None,

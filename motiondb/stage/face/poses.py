@@ -4,7 +4,7 @@ from __future__ import annotations
 
 Pose = dict[str, float]
 
-VISEMES: dict[str, Pose] = {
+VISEME_POSES: dict[str, Pose] = {
     "PP": {"press": 1, "wide": 0.1},
     "FF": {"jaw": 0.1, "upper_up": 0.7, "lower_in": 1, "wide": 0.15},
     "TH": {"jaw": 0.3, "upper_up": 0.45, "lower_down": 0.15, "tongue_out": 1},
@@ -42,7 +42,7 @@ VISEMES: dict[str, Pose] = {
     },
 }
 # None of these parts the lips, so that speech can close them. `mixed` adds an open mouth.
-EXPRESSIONS: dict[str, Pose] = {
+EXPRESSION_POSES: dict[str, Pose] = {
     "happy": {
         "smile": 1,
         "wide": 0.3,
@@ -112,8 +112,8 @@ _EYE: dict[str, Pose] = {
     "LookOut": {"out": 1},
 }
 POSES: dict[str, Pose] = {
-    **{f"viseme_{name}": pose for name, pose in VISEMES.items()},
-    **EXPRESSIONS,
+    **{f"viseme_{name}": pose for name, pose in VISEME_POSES.items()},
+    **EXPRESSION_POSES,
     **{
         f"eye{move}{side}": {action + side: weight for action, weight in pose.items()}
         for move, pose in _EYE.items()

@@ -10,10 +10,11 @@ from motiondb.formats.model import smooth_normals
 from motiondb.kernels import Floats, Ints
 from motiondb.motion import rotations as rot
 from motiondb.stage.face import lids, lips
-from motiondb.stage.face.curves import MIRROR, strips
+from motiondb.stage.face.curves import MIRROR
 from motiondb.stage.face.ears import ear
 from motiondb.stage.face.meshing import half_mesh
 from motiondb.stage.face.sculpt import Sculpt
+from motiondb.stage.triangles import grid_triangles
 
 COARSENESS = (1.0, 2.3, 5.0)
 
@@ -34,9 +35,9 @@ class Shell:
     lips: Ints
     ear_light: Floats
 
-    def spread(self, numbers: Ints, values: Floats, elsewhere: float = 0.0) -> Floats:
-        """For every vertex: `values` at those `numbers`."""
-        own = np.full(len(self.places), elsewhere)
+    def spread(self, numbers: Ints, values: Floats) -> Floats:
+        """For every vertex: `values` at those `numbers`, and else 0."""
+        own = np.zeros(len(self.places))
         own[numbers] = values
         return own
 
@@ -51,7 +52,7 @@ def shell_of(build: float, level: int) -> Shell:
         rows, around, _ = patch.shape
         grid = np.append(len(places) + np.arange((rows - 1) * around), rim + np.arange(around))
         places, rim = np.vstack([places, *patch[:-1]]), rim + around
-        triangles = np.vstack([triangles, grid[strips(rows, around, closed=closed)]])
+        triangles = np.vstack([triangles, grid[grid_triangles(rows, around, closed=closed)]])
         grids.append(grid.reshape(rows, around))
     ear_places, ear_triangles, light = ear(build, level)
     triangles = np.vstack([triangles, len(places) + ear_triangles])

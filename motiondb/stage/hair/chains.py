@@ -10,6 +10,7 @@ import math
 
 from motiondb.joins.live.springs import dot, plus_times
 from motiondb.kernels import Floats, inline, lean, lean_kernel
+from motiondb.motion.quat import vector_at
 from motiondb.motion.rotations import Vector
 from motiondb.stage.hair.lanes import (
     BELOW,
@@ -32,7 +33,6 @@ from motiondb.stage.hair.lanes import (
     at_length,
     one,
     put,
-    row,
     size,
     three,
 )
@@ -53,8 +53,18 @@ _CENTRE = (float(CENTRE[0]), float(CENTRE[1]), float(CENTRE[2]))
 @lean
 def _fly(rows: Floats, frame: Floats, gusts: Floats, kept: float, seconds: float) -> None:
     """To END by inertia, gravity, the air and the style's hold, at the segment's length."""
-    x, y, z, shift = row(frame, 0), row(frame, 1), row(frame, 2), row(frame, SHIFT)
-    gravity, wind, gust, other = row(frame, GRAVITY), row(frame, WIND), row(gusts, 0), row(gusts, 1)
+    x, y, z, shift = (
+        vector_at(frame, 0),
+        vector_at(frame, 1),
+        vector_at(frame, 2),
+        vector_at(frame, SHIFT),
+    )
+    gravity, wind, gust, other = (
+        vector_at(frame, GRAVITY),
+        vector_at(frame, WIND),
+        vector_at(gusts, 0),
+        vector_at(gusts, 1),
+    )
     for lane in range(LANES):
         last, old = three(rows, BELOW + PLACE, lane), three(rows, BELOW + SPEED, lane)
         place = plus_times((dot(x, last), dot(y, last), dot(z, last)), 1.0, shift)
@@ -90,8 +100,12 @@ def _outside(place: Vector, core: Vector, radius: float) -> Vector:
 @lean
 def _off_the_body(rows: Floats, frame: Floats) -> None:
     """The trunk is a rounded slab, and the shoulders and the neck are capsules."""
-    middle, across, down = row(frame, MIDDLE), row(frame, ACROSS), row(frame, DOWN)
-    neck, half, per_neck = row(frame, NECK), frame[SIZES, 0], frame[SIZES, 1]
+    middle, across, down = (
+        vector_at(frame, MIDDLE),
+        vector_at(frame, ACROSS),
+        vector_at(frame, DOWN),
+    )
+    neck, half, per_neck = vector_at(frame, NECK), frame[SIZES, 0], frame[SIZES, 1]
     inner = max(half - TRUNK_INSET, 0.0)
     for lane in range(LANES):
         end, margin = three(rows, END, lane), one(rows, BELOW + MARGIN, lane)

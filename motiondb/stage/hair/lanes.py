@@ -60,11 +60,6 @@ def put(rows: Floats, channel: int, lane: int, a: Vector) -> None:
 
 
 @inline
-def row(table: Floats, number: int) -> Vector:
-    return table[number, 0], table[number, 1], table[number, 2]
-
-
-@inline
 def size(a: Vector) -> float:
     return math.sqrt(dot(a, a) + 1e-30)
 

@@ -10,8 +10,9 @@ from motiondb.kernels import Bytes, Floats, Ints
 from motiondb.motion.rotations import cross, normalized
 from motiondb.stage.hair import fibres
 from motiondb.stage.hair.physics import USUAL_SHOULDERS, Hairdo
-from motiondb.stage.hair.strips import TIE_TONE, Cap, cap_of, grid_triangles, strips_of, tie
+from motiondb.stage.hair.strips import EDGES, TIE_TONE, Cap, cap_of, strips_of, tie
 from motiondb.stage.hair.styles import Hair
+from motiondb.stage.triangles import joined_triangles
 
 LEVEL = 1
 CUTOFF = 0.35  # strips are cut out, not blended, since a viewer does not sort triangles
@@ -27,8 +28,7 @@ def hair_surface(hair: Hair) -> Surface:
     if hair.style == "ponytail":
         pieces.append(_cap(tie(), TIE_TONE))
     corners, *vertices = zip(*pieces, strict=True)
-    firsts = np.cumsum([0, *map(len, vertices[0][:-1])])
-    triangles = np.vstack([own + first for own, first in zip(corners, firsts, strict=True)])
+    triangles = joined_triangles(corners, vertices[0])
     places, normals, tones, uvs = map(np.vstack, vertices)
     material = Material(
         (*linear(named_colour(hair.colour)).tolist(), 1.0),
@@ -52,17 +52,16 @@ def _pixels() -> Bytes:
 def _strips(hair: Hair) -> Piece:
     hairdo = Hairdo(hair)
     hairdo.step(0, np.eye(3, 4), USUAL_SHOULDERS)
-    strips, sides = strips_of(hairdo.groom, LEVEL), np.array([-0.5, 0.5])
-    count, bends = strips.along.shape
+    strips = strips_of(hairdo.groom, LEVEL)
+    count = len(strips.along)
     middles = strips.spline[0] @ hairdo.strands().every_strand(count) + strips.offsets
     tilts = TILT * np.sin(2.4 * np.arange(count))[:, None] * np.minimum(2 * strips.along, 1)
     flat = normalized(cross(strips.normals, np.gradient(middles, axis=1)))
     across = (flat + tilts[..., None] * strips.normals) * strips.widths[..., None]
-    places = middles[:, :, None] + sides[:, None] * across[:, :, None]
+    places = middles[:, :, None] + EDGES[:, None] * across[:, :, None]
     tones = strips.tones * (1 - (1 - BURIED_LIGHT) * strips.depths)
-    columns = (strips.columns[:, None, None] + 0.5 + sides) / fibres.COLUMNS / 2
-    uvs = np.stack(np.broadcast_arrays(columns, strips.along[..., None]), axis=-1)
-    triangles = grid_triangles(bends, 2).ravel() + 2 * bends * np.arange(count)[:, None]
+    uvs = np.stack(np.broadcast_arrays(strips.across / 2, strips.along[..., None]), axis=-1)
+    triangles = strips.triangles
     normals, tones = strips.normals.reshape(-1, 3).repeat(2, axis=0), tones.repeat(2)[:, None]
     return triangles.reshape(-1, 3), places.reshape(-1, 3), normals, tones, uvs.reshape(-1, 2)
 
@@ -70,6 +69,5 @@ def _strips(hair: Hair) -> Piece:
 def _cap(cap: Cap, tone: float) -> Piece:
     there_and_back = 1 - abs(2 * cap.uvs[..., 0] / cap.uvs[..., 0].max() - 1)
     uvs = np.column_stack([0.51 + 0.48 * there_and_back.ravel(), cap.uvs[..., 1].ravel()])
-    triangles = grid_triangles(*cap.uvs.shape[:2]).reshape(-1, 3)
     tones = np.full((len(uvs), 1), tone)
-    return triangles, cap.places.reshape(-1, 3), cap.normals.reshape(-1, 3), tones, uvs
+    return cap.triangles, cap.places.reshape(-1, 3), cap.normals.reshape(-1, 3), tones, uvs

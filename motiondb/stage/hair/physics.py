@@ -16,9 +16,9 @@ from motiondb.stage.hair import chains, lanes, scalp
 from motiondb.stage.hair.grooming import Groom, groom_of
 from motiondb.stage.hair.state import Strands
 from motiondb.stage.hair.styles import Hair
+from motiondb.stage.ways import GRAVITY
 
 RATE = 120  # substeps a second, at least: the same ones at 24, 30, 60 and 120 frames/s
-GRAVITY = np.array([0.0, -9.81, 0.0])
 DRAG = 2.2  # a second: how fast hair takes on the speed of the air
 SETTLING_SECONDS = 2.5
 JUMP_SPEED, JUMP_TURNING = 12.0, 30.0  # metres and radians a second: faster is a cut, not a move
@@ -107,6 +107,7 @@ class Hairdo:
 
 def _part_of(turn: Floats, count: int) -> tuple[Floats, float]:
     """The rotation that makes up `turn` when done `count` times, and the whole one's angle."""
+    # By hand, as this runs for each head and frame, and SciPy's Rotation is slow for a single one.
     skew = (turn - turn.T) / 2
     sine = math.hypot(skew[0, 1], skew[0, 2], skew[1, 2])
     angle = math.atan2(sine, (turn.trace() - 1) / 2)

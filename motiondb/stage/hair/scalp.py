@@ -9,8 +9,10 @@ import numpy as np
 
 from motiondb.kernels import Floats
 from motiondb.motion.rotations import dot, length, normalized
+from motiondb.stage.face.curves import MIRROR
 from motiondb.stage.face.ears import ear
 from motiondb.stage.face.sculpt import MM, Sculpt
+from motiondb.stage.ways import way_of
 
 CENTRE = np.array([0.0, -0.005, -0.07])  # from which the whole of the head's outside is in sight
 CELLS = 97  # to a side of a map of directions
@@ -81,7 +83,7 @@ def drape() -> Shell:
     """What hair may not enter: the skin, with its hollows and sharp parts bridged."""
     ways, reaches = _ways().reshape(-1, 3), skin().reaches.ravel()
     ears = np.vstack([ear(build, 0)[0] for build in BUILDS]) / MM
-    tops = np.vstack([ears - CENTRE, ears * [-1, 1, 1] - CENTRE, ways * reaches[:, None]])
+    tops = np.vstack([ears - CENTRE, ears * MIRROR - CENTRE, ways * reaches[:, None]])
     # Only what is steep holds hair away from its neighbours.
     steep = dot(skin().normals(tops + CENTRE), normalized(tops)) < 0.85
     tops = tops[steep | (np.arange(len(tops)) < 2 * len(ears))].astype("f4")
@@ -112,11 +114,6 @@ def on_hairline(radians: Floats) -> Floats:
     meridians = skin().at(way_of(radians[:, None], rises))[..., 1]
     own = [np.interp(y, ys, rises) for y, ys in zip(hairline(radians), meridians, strict=True)]
     return skin().at(way_of(radians, np.array(own)))
-
-
-def way_of(radians: Floats, rises: Floats) -> Floats:
-    x, y, z = np.sin(radians) * np.cos(rises), np.sin(rises), np.cos(radians) * np.cos(rises)
-    return np.stack(np.broadcast_arrays(x, y, z), axis=-1)
 
 
 def _cells(ways: Floats) -> Floats:

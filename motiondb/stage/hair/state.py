@@ -20,10 +20,9 @@ class Strands:
     head: Floats
     colour: tuple[float, ...]
 
-    @property
-    def world_points(self) -> Floats:
-        """The guides in the world."""
-        return self.guides @ self.head[:, :3].T + self.head[:, 3]
+    def in_world(self, points: Floats) -> Floats:
+        """From head space."""
+        return points @ self.head[:, :3].T + self.head[:, 3]
 
     def every_strand(self, count: int) -> Floats:
         """In head space, the groom's first `count` strands, each moved as its guide is."""

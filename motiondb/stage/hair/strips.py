@@ -11,10 +11,12 @@ from motiondb.kernels import Floats, Ints
 from motiondb.motion.rotations import cross, dot, length, normalized
 from motiondb.stage.hair import combing, fibres, scalp
 from motiondb.stage.hair.grooming import DRAWN, Groom
+from motiondb.stage.triangles import grid_triangles
 
 # Strips, and their share of the usual number of bends, at each level of detail.
 LEVELS = ((DRAWN, 1.0), (220, 0.8), (120, 0.6), (80, 0.45))
 WIDTH_METRES = 0.0092  # at the first level. Fewer strips are wider.
+EDGES = np.array([-0.5, 0.5])  # of a strip, in widths from its middle
 STRAYS = 0.08  # the share of a close-up's strips that are a few loose hairs
 CURL_METRES, CURL_RADIUS = 0.082, 0.0115  # of one turn
 ROOT_METRES, TIP_METRES = 0.017, 0.045  # over which a strip thickens, and thins out
@@ -43,6 +45,18 @@ class Strips:
     tones: Floats
     columns: Ints
 
+    @property
+    def triangles(self) -> Ints:
+        """(strips, corners), over two vertices at each bend."""
+        count, bends = self.along.shape
+        own = grid_triangles(bends, 2, rising=True).ravel()
+        return own + 2 * bends * np.arange(count)[:, None]
+
+    @property
+    def across(self) -> Floats:
+        """(strips, 1, 2): the places of each one's two edges across the atlas."""
+        return (self.columns[:, None, None] + 0.5 + EDGES) / fibres.COLUMNS
+
 
 @dataclass(frozen=True, eq=False)
 class Cap:
@@ -52,6 +66,10 @@ class Cap:
     normals: Floats
     grain: Floats
     uvs: Floats
+
+    @property
+    def triangles(self) -> Ints:
+        return grid_triangles(*self.uvs.shape[:2], rising=True)
 
 
 def count_of(groom: Groom, level: int) -> int:
@@ -157,10 +175,3 @@ def tie() -> Cap:
     places = combing.tie_place() + outward * (combing.TIE_RADIUS + 0.002)
     places = places + 0.004 * np.cos(rows) * outward + TIE_METRES / 2 * np.sin(rows) * way
     return Cap(places, normals, cross(normals, cross(outward, way)), np.full((7, 15, 2), 0.02))
-
-
-def grid_triangles(rows: int, columns: int) -> Ints:
-    """(rows - 1, columns - 1, 2, 3) over vertices that are numbered row by row."""
-    corners = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1, None, None]
-    triangles: Ints = corners + np.array([[0, columns, 1], [1, columns, columns + 1]])
-    return triangles

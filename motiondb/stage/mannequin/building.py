@@ -7,14 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from motiondb.formats.model import Material, Model, undone
-from motiondb.motion import faults, posture
 from motiondb.motion import rotations as rot
 from motiondb.motion.mannequin import Mannequin
 from motiondb.motion.motion import Motion
-from motiondb.motion.rig import body_size
 from motiondb.motion.skeleton import lineage
 from motiondb.stage.mannequin.anatomy import Anatomy
-from motiondb.stage.mannequin.fitting import is_human, standing
+from motiondb.stage.mannequin.fitting import is_human, leaves, sample_and_size, standing
 from motiondb.stage.mannequin.lofts import Loft, capsule, surface_of
 
 SHELL = Material(roughness=0.42, tinted=True)
@@ -27,8 +25,7 @@ TAIL_LENGTH = 0.3  # a shorter chain is a rig's helper
 
 def mannequin_model(motion: Motion) -> Model:
     """Its soles are at height 0 where the feet of `motion` stand flat."""
-    motion = motion[faults.performed(motion)].sampled(posture.SAMPLE_FRAMES)
-    skeleton, size = motion.skeleton, body_size(motion.skeleton, motion)
+    skeleton, (motion, size) = motion.skeleton, sample_and_size(motion)
     if is_human(motion, size):
         pose, ankle_height = standing(motion, size)
         lofts = [*Anatomy(pose, size, ankle_height).lofts(), *_tails(pose, size)]
@@ -55,7 +52,7 @@ def _tails(pose: Motion, size: float) -> Iterator[Loft]:
     body = {j for end in skeleton.roles.values() for j in lineage(skeleton.parents, end)}
     above = lineage(skeleton.parents, skeleton.roles["left_shoulder"])[:-1]
     trunk, bones = {joint for joint in above if joint >= skeleton.pelvis}, dict[int, list[float]]()
-    for leaf in sorted(set(range(len(skeleton))) - set(skeleton.parents.tolist())):
+    for leaf in leaves(skeleton):
         line = lineage(skeleton.parents, leaf)
         own = [joint for joint in line if joint not in body]
         if len(own) > 2 and skeleton.parents[own[0]] in trunk:

@@ -11,12 +11,13 @@ from dataclasses import replace
 import numpy as np
 
 from motiondb.kernels import Floats
-from motiondb.motion import contacts, posture
+from motiondb.motion import contacts, faults, posture
 from motiondb.motion import rotations as rot
 from motiondb.motion.grounding import ANKLE_METRES
 from motiondb.motion.motion import Motion
 from motiondb.motion.posture import AHEAD, UP
-from motiondb.motion.skeleton import ARM, LEG, SIDES, lineage
+from motiondb.motion.rig import body_size
+from motiondb.motion.skeleton import ARM, LEG, SIDES, Skeleton, lineage
 from motiondb.stage.mannequin.lofts import Loft
 
 Rows = Sequence[tuple[float, float, float, float]]
@@ -124,7 +125,7 @@ class Fitting:
     def _fingers(self, wrist: int) -> list[Finger]:
         """The rig's own."""
         skeleton, tips, fingers = self.skeleton, dict(self.skeleton.end_sites), []
-        for leaf in sorted(set(range(wrist + 1, len(skeleton))) - set(skeleton.parents.tolist())):
+        for leaf in leaves(skeleton):
             line = lineage(skeleton.parents, leaf)
             if wrist in line and len(joints := line[line.index(wrist) + 1 :]) > 1:
                 points = self.places[joints]
@@ -146,6 +147,17 @@ def _loose_fingers(wrist: int, place: Floats, outward: Floats, size: float) -> I
         yield [wrist] * 2, place + size * np.cumsum([root, *steps], axis=0)
     thumb = np.array([(0.028, -0.006, 0.018), (0.062, -0.02, 0.046), (0.1, -0.03, 0.052)])
     yield [wrist] * 2, place + size * thumb @ np.array([outward, UP, AHEAD])
+
+
+def leaves(skeleton: Skeleton) -> list[int]:
+    """The joints that have no children."""
+    return sorted(set(range(len(skeleton))) - set(skeleton.parents.tolist()))
+
+
+def sample_and_size(motion: Motion) -> tuple[Motion, float]:
+    """The few poses that a body is fitted to, and its size with an adult as 1."""
+    sample = motion[faults.performed(motion)].sampled(posture.SAMPLE_FRAMES)
+    return sample, body_size(sample.skeleton, sample)
 
 
 def is_human(motion: Motion, size: float) -> bool:

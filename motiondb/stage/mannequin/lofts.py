@@ -10,6 +10,7 @@ import numpy as np
 from motiondb.formats.model import Material, Surface, smooth_normals
 from motiondb.kernels import Floats, Ints
 from motiondb.motion import rotations as rot
+from motiondb.stage.triangles import joined_triangles
 
 _RADIUS = 0.06  # metres: a limb this thick has edges of the asked spacing
 
@@ -99,8 +100,7 @@ def surface_of(lofts: Sequence[Loft], spacing: float, size: float, material: Mat
         *(loft.mesh(spacing, size) for loft in lofts), strict=True
     )
     counts = [len(own) for own in places]
-    firsts = np.cumsum([0, *counts[:-1]])
-    corners = np.vstack([own + first for own, first in zip(triangles, firsts, strict=True)])
+    corners = joined_triangles(triangles, places)
     colours = np.repeat([(*(loft.colour or (1, 1, 1)), 1.0) for loft in lofts], counts, axis=0)
     joined = np.vstack(places)
     normals = smooth_normals(joined, corners)

@@ -6,14 +6,12 @@ from dataclasses import dataclass, replace
 
 from motiondb.errors import MotiondbError
 from motiondb.formats.colours import linear, named_colour
-from motiondb.formats.model import Material, Model
+from motiondb.formats.model import Material, Model, composed
 from motiondb.kernels import Floats
-from motiondb.motion import faults, posture
 from motiondb.motion.motion import Motion
-from motiondb.motion.rig import body_size
 from motiondb.stage.face.head import head_surfaces
 from motiondb.stage.mannequin.building import LEVELS
-from motiondb.stage.mannequin.fitting import is_human, standing
+from motiondb.stage.mannequin.fitting import is_human, sample_and_size, standing
 from motiondb.stage.mannequin.lofts import surface_of
 from motiondb.stage.person import clothes
 from motiondb.stage.person.form import Form
@@ -36,11 +34,14 @@ class Person:
     head: int
     head_matrix: Floats
 
+    def head_space(self, joints: Floats) -> Floats:
+        """(3, 4): from head space into the world, where its `joints` (joints, 3, 4) are."""
+        return composed(joints[self.head], self.head_matrix)
+
 
 def person_of(motion: Motion, looks: Looks) -> Person:
     """Its soles are at height 0 where the feet of `motion` stand flat."""
-    motion = motion[faults.performed(motion)].sampled(posture.SAMPLE_FRAMES)
-    size = body_size(motion.skeleton, motion)
+    motion, size = sample_and_size(motion)
     if not is_human(motion, size):
         cause = "the built-in person needs a skeleton with two arms and two legs that we know."
         raise MotiondbError(f"{cause} Name its roles with --rig, or show it on the mannequin.")

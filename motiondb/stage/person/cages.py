@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from motiondb.formats.model import Material, Surface, smooth_normals
 from motiondb.kernels import Floats, Ints
 from motiondb.motion import rotations as rot
+from motiondb.stage.triangles import quad_triangles
 
 
 def rounding(around: int) -> float:
@@ -45,9 +46,9 @@ class Net:
 
     def surface(self, material: Material, colour: Floats) -> Surface:
         places, shades, weights = self.points[:, :3], self.points[:, 3], self.points[:, 4:]
-        triangles = self.quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+        triangles = quad_triangles(self.quads)
         # Both ways of splitting a quadrilateral, so that the shading favours neither diagonal.
-        both = np.vstack([triangles, self.quads[:, [1, 2, 3, 1, 3, 0]].reshape(-1, 3)])
+        both = np.vstack([triangles, quad_triangles(np.roll(self.quads, -1, axis=1))])
         order = np.argsort(-weights, axis=1, kind="stable")[:, :5]
         kept = np.take_along_axis(weights, order, axis=1)
         kept = kept[:, :4] - kept[:, 4:]  # so that a slot has faded out where another replaces it

@@ -14,10 +14,10 @@ from motiondb.kernels import Floats
 from motiondb.stage.skin import flow
 from motiondb.stage.skin.state import DROP, STREAK
 from motiondb.stage.skin.terrain import Spot, Terrain
+from motiondb.stage.ways import GRAVITY
 
 RATE = 60  # substeps a second, at least
 MOST_DROPLETS, MOST_STREAKS = 192, 1024
-GRAVITY = np.array([0, -9.81, 0])
 FALL_SECONDS = 0.3  # for which a drop is followed through the air
 FASTEST_HEAD = 8.0  # metres a second. A faster one has been put somewhere else, and throws nothing.
 TAIL_SECONDS, LONGEST_TAIL = 30.0, 1.3  # a running droplet's stretch for each metre a second

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from motiondb.kernels import Floats
+from motiondb.stage.face.curves import folded
 from motiondb.stage.face.landmarks import CHEEK, EAR, EYE, NECK_BASE, NECK_TOP, NOSE_TIP
 
 # Each one's middle on the left side, and the radii at which it has fallen to a third.
@@ -22,5 +23,4 @@ _MIDDLES, _RADII = (np.array(column) for column in zip(*_PATCHES.values(), stric
 
 def region_weights(places: Floats) -> Floats:
     """(count, regions) from 0 to 1, of places (count, 3) in head space."""
-    folded = np.column_stack([abs(places[:, 0]), places[:, 1:]])
-    return np.exp(-(((folded[:, None] - _MIDDLES) / _RADII) ** 2).sum(axis=-1))
+    return np.exp(-(((folded(places)[:, None] - _MIDDLES) / _RADII) ** 2).sum(axis=-1))

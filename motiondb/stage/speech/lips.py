@@ -18,9 +18,7 @@ from motiondb.motion.signals import ease
 from motiondb.stage.face.names import VISEME_MORPHS, VISEMES
 from motiondb.stage.speech.phonetics import is_vowel, letters
 from motiondb.stage.speech.utterances import Phoneme, Utterance
-from motiondb.stage.speech.visemes import REST, USUAL_TABLE, WEAK_VOWELS, full_table, visemes_of
-
-__all__ = ["USUAL_TABLE", "Lips"]
+from motiondb.stage.speech.visemes import REST, WEAK_VOWELS, full_table, visemes_of
 
 EARLIEST, LINGER_SECONDS = -0.15, 0.2
 LEAD_SECONDS = 0.02  # a shape is made before it is heard

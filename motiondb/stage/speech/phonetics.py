@@ -6,7 +6,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
-STRESS, SECOND_STRESS, LONG = "ˈ", "ˌ", "ː"
+STRESS, SECOND_STRESS = "ˈ", "ˌ"
 VOWELS = frozenset("aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻᵿ")
 STOPS = frozenset("pbtdkgɡcɟqʈɖ")
 _PAIRS = """

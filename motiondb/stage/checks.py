@@ -1,0 +1,41 @@
+"""Refusing what cannot be staged."""
+
+from __future__ import annotations
+
+import os
+
+import numpy as np
+
+from motiondb.errors import MotiondbError, require_number
+from motiondb.motion.motion import Motion
+from motiondb.plan.targets import MAX_PATH_METRES, MAX_SECONDS
+
+LATEST_SECONDS = 24 * MAX_SECONDS  # into a motion, a video or a film
+
+
+def require_place(place: object) -> None:
+    most = 10 * MAX_PATH_METRES
+    require_numbers("the place", place, "metres on the two ground axes", -most, most)
+
+
+def require_numbers(
+    name: str, values: object, meaning: str, least: float, most: float, count: int = 2
+) -> None:
+    try:
+        numbers = [] if isinstance(values, str) else list(values)  # type: ignore[call-overload]
+    except TypeError:
+        numbers = []
+    if len(numbers) != count:
+        raise MotiondbError(f"{name} is {values!r:.40}. Give {count} numbers: {meaning}.")
+    for number in numbers:
+        require_number(name, number, least, most)
+
+
+def require_file(name: str, path: object) -> None:
+    if not isinstance(path, str | os.PathLike | None) or path == "":
+        raise MotiondbError(f"{name} is {path!r:.40}. Give the name of a file.")
+
+
+def require_finite(motion: Motion) -> None:
+    if not np.isfinite(motion.world_positions).all():
+        raise MotiondbError("the motion has values that are not finite. Mend or cut those frames.")
