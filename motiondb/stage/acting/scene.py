@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ from motiondb.database.clip_motions import sample_of
 from motiondb.database.database import Database
 from motiondb.database.store import open_database
 from motiondb.errors import MotiondbError, suggestion, warn
+from motiondb.joins.excerpts import read_excerpt
 from motiondb.joins.stitcher import stitch
 from motiondb.kernels import Floats
 from motiondb.motion import ground
@@ -70,7 +71,7 @@ class Library:
 
 
 class Scene:
-    def __init__(self, *, appearance: bool) -> None:
+    def __init__(self, load: Callable[[Path], Motion], *, appearance: bool) -> None:
         self.libraries: dict[str, Library] = {}
         self.characters: dict[str, Character] = {}
         self.gestures: dict[str, dict[str, Any]] = {}
@@ -80,7 +81,7 @@ class Scene:
         self.probe: tuple[Path, float | None] | None = None
         self.lens = Lens()
         self.wind: Floats = np.zeros(3)
-        self._appearance, self._known = appearance, list[Element]()
+        self._load, self._appearance, self._known = load, appearance, list[Element]()
 
     @contextmanager
     def defining(self, script: Script, time: float) -> Iterator[None]:
@@ -145,6 +146,11 @@ class Scene:
                 cause = f"has the name '{known['name']}', as {known.file}:{known.line} has."
                 raise element.error(f"{cause} Change one.")
 
+    def _clip(self, piece: Path) -> Motion:
+        """A plan, a motion file, or a range of one."""
+        is_plan = piece.suffix.lower() == ".json"
+        return stitch(piece if is_plan else read_excerpt(str(piece), self._load))
+
     def _database(self, element: Element, folder: Path) -> None:
         db = open_database(folder / element["file"])
         self.libraries[element["name"]] = Library(db, Projector(db, slack_degrees=SLACK_DEGREES))
@@ -156,7 +162,7 @@ class Scene:
                 raise MotiondbError(f"a stage holds {MOST_PERFORMERS} characters. Define fewer.")
             library = looked_up("database", element["database"], self.libraries)
             db, idle = library.db, element["idle"]
-            idle = _on(db, stitch(script.folder / idle)) if idle else library.idle
+            idle = _on(db, self._clip(script.folder / idle)) if idle else library.idle
             place = APART_METRES * len(self.characters) * 1j
             place = self.on_floor(element["place"]) if element["place"] else place
             body = Body(db, idle, library.projector, place, math.radians(element.get("facing", 0)))
@@ -167,7 +173,7 @@ class Scene:
     def _gesture(self, element: Element, folder: Path) -> None:
         own = {"mask": "upper_body", "fade_seconds": 0.4}
         own |= element.keywords("mask", "mode", fade_seconds="fade")
-        self.gestures[element["name"]] = {"source": stitch(folder / element["clip"]), **own}
+        self.gestures[element["name"]] = {"source": self._clip(folder / element["clip"]), **own}
         Layer(**self.gestures[element["name"]])
 
     def _prop(self, element: Element, folder: Path) -> None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from itertools import count
 
 from motiondb.errors import MotiondbError, require_number, require_type, suggestion
 from motiondb.files import PathLike
+from motiondb.formats.motion_files import load
 from motiondb.formats.sound import mixed
 from motiondb.plan.targets import MAX_SECONDS
 from motiondb.progress import tell
@@ -27,7 +29,8 @@ class Stage:
     """It begins with `script`, whose folder later messages name their files from.
 
     With `record`, it keeps every frame for `performance`. Without `appearance`, it leaves out the
-    hair and the droplets, which only `figures` shows: `film` works those out again.
+    hair and the droplets, which only `figures` shows: `film` works those out again. The files of
+    gestures and idles are read with `units`, `up`, `rig` and `source_fps`, as by `load`.
     """
 
     def __init__(
@@ -37,12 +40,17 @@ class Stage:
         fps: float = USUAL_FPS,
         record: bool = False,
         appearance: bool = True,
+        units: str | float | None = None,
+        up: str | None = None,
+        rig: PathLike | None = None,
+        source_fps: float | None = None,
     ) -> None:
         self.fps = require_number("fps", fps, *RATES)
         script = script if isinstance(script, Script) else read_script(script)
         self._folder, self._frames, self._numbers = script.folder, 0, count(1)
         self._owed = 0.0  # frames
-        self._scene = Scene(appearance=appearance)
+        read = partial(load, units=units, up=up, rig=rig, source_fps=source_fps)
+        self._scene = Scene(read, appearance=appearance)
         self._directions = Directions(self._scene, keeping=record)
         self._schedule = Schedule(self._directions.begin)
         self._recording, self._events = Recording(self.fps) if record else None, list[Event]()
@@ -176,14 +184,34 @@ class Stage:
         return script
 
 
-def play(script: Script | PathLike, *, fps: float = USUAL_FPS) -> Performance:
-    """Carry out a script, or its file, until its last action is over."""
+def play(
+    script: Script | PathLike,
+    *,
+    fps: float = USUAL_FPS,
+    units: str | float | None = None,
+    up: str | None = None,
+    rig: PathLike | None = None,
+    source_fps: float | None = None,
+) -> Performance:
+    """Carry out a script, or its file, until its last action is over.
+
+    Gestures and idles are read with `units`, `up`, `rig` and `source_fps`, as by `load`.
+    """
     script = script if isinstance(script, Script) else read_script(script)
     if (least := _least_seconds(script.body)) > MAX_SECONDS:
         cause = f"it lasts at least {least:,.0f} s, over the limit of {MAX_SECONDS:,}."
         raise MotiondbError(f"{cause} Split it.", script.body.file)
-    stage, done = Stage(script, fps=fps, record=True, appearance=False), 0
-    total = sum(1 for _ in script.leaves())
+    stage = Stage(
+        script,
+        fps=fps,
+        record=True,
+        appearance=False,
+        units=units,
+        up=up,
+        rig=rig,
+        source_fps=source_fps,
+    )
+    done, total = 0, sum(1 for _ in script.leaves())
     while stage.busy:
         for event in stage.step():
             if event.kind == "failed":
