@@ -9,16 +9,24 @@ from motiondb.errors import MotiondbError, suggestion
 
 @dataclass(frozen=True)
 class Dataset:
-    """A public set of capture. The environment variable `url_variable` overrules its `url`."""
+    """A public set of capture."""
 
     name: str
+    """What `fetch` calls it."""
     title: str
+    """What it is, in a line."""
     terms: str
+    """On which it may be used."""
     credit: str
+    """The acknowledgement to publish with work that uses it."""
     url: str
+    """The usual mirror."""
     url_variable: str
+    """The environment variable that names another mirror."""
     notes: tuple[str, ...]
-    recommended: tuple[tuple[int, str], ...]  # a subject and what it performs, best first
+    """What to know of its files."""
+    recommended: tuple[tuple[int, str], ...]
+    """Subjects to start with, best first, each with what it performs."""
 
 
 CMU = Dataset(

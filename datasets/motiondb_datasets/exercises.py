@@ -11,7 +11,7 @@ from motiondb.kernels import Floats
 from motiondb_datasets import body, feet
 from motiondb_datasets.curves import blurred, keyed
 from motiondb_datasets.feet import Foot, Footprint, Swing
-from motiondb_datasets.performance import PITCH, ROLL, YAW, Performance, Posture
+from motiondb_datasets.performance import PITCH, ROLL, YAW, Movement, Posture
 
 # Seconds of standing before and after an exercise, where other clips can join it.
 REST = 0.7
@@ -31,7 +31,7 @@ HOP_RISE, HOP_SINK = 0.087, 0.075
 JACK_HALF_WIDTH, JACK_DROP = 0.31, 0.025
 
 
-def idle() -> Performance:
+def idle() -> Movement:
     """Shift the weight from foot to foot, and look about."""
     posture = Posture(8.0)
     times = posture.times
@@ -44,7 +44,7 @@ def idle() -> Performance:
     return standing(posture)
 
 
-def squats() -> Performance:
+def squats() -> Movement:
     posture, depth = _repeats([1, 0.85, 1], 2.4)
     # The hips go back as the chest and arms go forward, to keep the weight over the feet.
     posture.pelvis += np.outer(depth, [0, -0.37, -0.17])
@@ -53,7 +53,7 @@ def squats() -> Performance:
     return standing(posture)
 
 
-def side_bends() -> Performance:
+def side_bends() -> Movement:
     posture, left = _repeats([1, -1], 3.0)
     posture.pelvis[:, 0] -= 0.05 * left
     posture.pelvis[:, 1] -= 0.006 * left**2
@@ -65,7 +65,7 @@ def side_bends() -> Performance:
     return standing(posture)
 
 
-def twists() -> Performance:
+def twists() -> Movement:
     posture = Posture(7.0)
     times = posture.times
     left = keyed(times, [(1.1, 0), (2.0, 1), (3.1, -1), (4.2, 1), (5.3, -1), (6.2, 0)])
@@ -76,7 +76,7 @@ def twists() -> Performance:
     return standing(posture)
 
 
-def arm_raises() -> Performance:
+def arm_raises() -> Movement:
     """Raise both arms forward to overhead, then sideways to the shoulders."""
     posture, raised = _repeats([1, -1], 2.8)
     forward, sideways = np.maximum(raised, 0), np.maximum(-raised, 0)
@@ -87,7 +87,7 @@ def arm_raises() -> Performance:
     return standing(posture)
 
 
-def jumping_jacks() -> Performance:
+def jumping_jacks() -> Movement:
     hops = 10
     tops = REST + HOP_SECONDS * (1 + np.arange(hops))
     posture = Posture(tops[-1] + HOP_SECONDS + REST)
@@ -104,7 +104,7 @@ def jumping_jacks() -> Performance:
     posture.pelvis[:, 2] += 0.03 * hopping - 0.02 * low
     bend(posture, PITCH, low, hips=7, chest=6, head=2)
     move_arms(posture, apart, (6, 155, -90, 16))
-    return Performance(posture, [_hopping_foot(sign, tops) for sign in body.SIGNS])
+    return Movement(posture, [_hopping_foot(sign, tops) for sign in body.SIGNS])
 
 
 def _hopping_foot(sign: float, tops: Floats) -> Foot:
@@ -145,5 +145,5 @@ def move_arms(
         posture.arms[:, arm] += np.outer(amount, np.radians(degrees))
 
 
-def standing(posture: Posture) -> Performance:
-    return Performance(posture, [Foot([feet.standing(sign)]) for sign in body.SIGNS])
+def standing(posture: Posture) -> Movement:
+    return Movement(posture, [Foot([feet.standing(sign)]) for sign in body.SIGNS])

@@ -12,7 +12,7 @@ from motiondb.files import PathLike, write_text
 from motiondb.progress import tell
 from motiondb_datasets import exercises
 from motiondb_datasets.locomotion import locomotion
-from motiondb_datasets.performance import GeneratedClip, Performance
+from motiondb_datasets.performance import GeneratedClip, Movement
 from motiondb_datasets.styles import RUNS_FROM, SPEEDS
 
 WALK, RUN = 1.2, 3.0
@@ -63,10 +63,10 @@ _EXERCISES = {
 
 def demo_clips() -> dict[str, GeneratedClip]:
     """About three minutes of standing, walking, running and exercise at 60 frames/s, by stem."""
-    clips, performances = {}, list(_performances())
-    for seed, (name, tags, performance) in enumerate(performances):
-        clips[name] = performance.clip(tuple(tags.split()), seed=seed)
-        tell("Generating clips", len(clips), len(performances))
+    clips, movements = {}, list(_movements())
+    for seed, (name, tags, movement) in enumerate(movements):
+        clips[name] = movement.clip(tuple(tags.split()), seed=seed)
+        tell("Generating clips", len(clips), len(movements))
     return clips
 
 
@@ -106,12 +106,12 @@ def gait(
     require_between("the speed", speed, SLOWEST * scale, SPEEDS[-1] * scale, "m/s")
     tightest = min(FASTEST_TURN / scale, HARDEST_TURN / speed)
     require_between("the turn rate", turn_rate, -tightest, tightest, "rad/s at this speed")
-    performance = locomotion(seconds / scale, [(0, speed / scale)], [(0, turn_rate * scale)])
+    movement = locomotion(seconds / scale, [(0, speed / scale)], [(0, turn_rate * scale)])
     tags = tuple(_tags(speed / scale, turn_rate).split())
-    return performance.clip(tags, fps=fps, size=size, detail=detail, seed=seed)
+    return movement.clip(tags, fps=fps, size=size, detail=detail, seed=seed)
 
 
-def _performances() -> Iterator[tuple[str, str, Performance]]:
+def _movements() -> Iterator[tuple[str, str, Movement]]:
     yield "idle", "idle", exercises.idle()
     for name, speed, seconds in _STRAIGHTS:
         yield name, _tags(speed), locomotion(seconds, [(0, speed)])
@@ -130,9 +130,7 @@ def _performances() -> Iterator[tuple[str, str, Performance]]:
         yield name, f"exercise {name}", exercise()
 
 
-def _corner(
-    speed: float, slowest: float, angle: float, seconds: float, phase: float
-) -> Performance:
+def _corner(speed: float, slowest: float, angle: float, seconds: float, phase: float) -> Movement:
     apex = 2.0
     speeds = [(apex - 1.1, speed), (apex, slowest), (apex + 1.1, speed)]
     turns = [(apex - seconds / 2, 0), (apex, 2 * angle / seconds), (apex + seconds / 2, 0)]

@@ -16,7 +16,7 @@ from motiondb_datasets.performance import (
     SWING,
     TWIST,
     YAW,
-    Performance,
+    Movement,
     Posture,
 )
 
@@ -38,7 +38,7 @@ NOD = 0.5
 
 def locomotion(
     seconds: float, speeds: Keys, turn_rates: Keys = STRAIGHT, *, phase: float = 0.0
-) -> Performance:
+) -> Movement:
     """Follow keys of m/s and rad/s, from this share of a cycle after a left landing.
 
     The speed may be 0 at the start and at the end, but not between.
@@ -52,7 +52,7 @@ def locomotion(
     stride = np.sum((left.ankle - right.ankle)[:, ::2] * course.ahead, axis=1)
     _carry_trunk(posture, course, load, stride)
     _swing_arms(posture, course, stride)
-    return Performance(posture, feet)
+    return Movement(posture, feet)
 
 
 def _carry_trunk(posture: Posture, course: Course, load: Floats, stride: Floats) -> None:

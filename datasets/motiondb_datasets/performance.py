@@ -40,15 +40,14 @@ SPINE_DETAIL = 0.5
 
 @dataclass(frozen=True, eq=False)
 class GeneratedClip:
-    """A motion with its known answers.
-
-    `contacts` is (frames, 4), for the left ankle, left toe, right ankle and right toe. It is true
-    where that joint is at rest on the ground.
-    """
+    """A motion with its known answers."""
 
     motion: Motion
+    """On the generated character's skeleton."""
     contacts: Bools
+    """(frames, 4): whether left ankle, left toe, right ankle and right toe rest on the floor."""
     tags: tuple[str, ...]
+    """What it is, like ("walk", "turn", "left")."""
 
 
 class Posture:
@@ -71,8 +70,8 @@ class Posture:
 
 
 @dataclass(frozen=True)
-class Performance:
-    """A movement in continuous time. `feet` are left and right."""
+class Movement:
+    """In continuous time. `feet` are left and right."""
 
     posture: Posture
     feet: Sequence[Foot]
