@@ -88,8 +88,8 @@ class Desk:
             self.client.send_file_download(name, content, save_immediately=True)
 
     @contextmanager
-    def folder(self) -> Iterator[Path]:
-        """An empty one."""
+    def empty_folder(self) -> Iterator[Path]:
+        """On the disk, for the length of the block."""
         with tempfile.TemporaryDirectory(dir=self.scratch) as made:
             yield Path(made)
 

@@ -147,7 +147,7 @@ class DirectTab(SolvingTab):
 
     def _open(self, name: str, content: bytes) -> None:
         reopening.require_small(name, content)
-        with self.desk.folder() as folder:
+        with self.desk.empty_folder() as folder:
             file = reopening.stored(name, content, folder)
             if (suffix := file.suffix.lower()) == ".json":
                 return self.open_plan(file)

@@ -10,7 +10,6 @@ from motiondb.editing import held_warnings
 from motiondb_cli.studio import shapes
 from motiondb_cli.studio.desk import Desk
 from motiondb_cli.studio.picture import SIDE_COLOURS, TRUNK_COLOUR, colour_of
-from motiondb_cli.studio.scene import SHADOW_COLOUR
 
 LEAST_JOINTS = 8  # with fewer, the first key frame is still being marked
 LIMB_RADIUS, HEAD_RADIUS = 0.035, 0.1  # metres
@@ -53,5 +52,4 @@ class Lifted:
             own = [b for b in bones if b[0] >= 0 and colour_of(poses.joints[b[1]]) == colour]
             rods = shapes.rods([places[[a, b]] for a, b, _ in own], [radius for *_, radius in own])
             scene.add(f"/lifted/{number}", rods, ImageColor.getrgb(colour)[:3])
-        shadow = shapes.discs([0, 0, 0], 0.3)
-        scene.add("/lifted/shadow", shadow, SHADOW_COLOUR, layer=2, opacity=0.2)
+        scene.add_shadow("/lifted/shadow")

@@ -107,8 +107,11 @@ class Scene:
             receive_shadow=False,
             position=(APART_METRES * number, -self._floor, 0),
         )
-        disc = shapes.discs([0, 0, 0], 0.3)
-        return body, self.add(f"/shadow{number}", disc, SHADOW_COLOUR, opacity=0.2)
+        return body, self.add_shadow(f"/shadow{number}")
+
+    def add_shadow(self, name: str) -> viser.MeshHandle:
+        """Of a body that stands at the origin."""
+        return self.add(name, shapes.discs([0, 0, 0], 0.3), SHADOW_COLOUR, layer=2, opacity=0.2)
 
     def look_at(self, points: ArrayLike, direction: ArrayLike = FROM_ABOVE) -> None:
         """Take in a body at each of `points` (count, 3), from this direction."""

@@ -79,7 +79,7 @@ class SolvingTab(Tab):
             return
         self.desk.say("Solving…", kind="busy")
         try:
-            with self.desk.folder() as folder, held_warnings() as notes:
+            with self.desk.empty_folder() as folder, held_warnings() as notes:
                 self.adopt(self.request.solved(folder, self.db), self.request)
         except MotiondbError as error:
             kept = ["The last result still shows. Change the request, or undo."] * bool(
@@ -227,20 +227,20 @@ class SolvingTab(Tab):
 
     def do_download(self) -> None:
         if self.result:
-            with self.desk.folder() as folder:
+            with self.desk.empty_folder() as folder:
                 self.result.save(output := folder / (self._stem() + self._suffix))
                 self.desk.download(output.name, output.read_bytes())
 
     def do_plan(self) -> None:
         """It names the database by its bare name, so it works once it is put beside that."""
         if result := self.result:
-            with self.desk.folder() as folder:
+            with self.desk.empty_folder() as folder:
                 named = folder / Path(self.desk.database_name).name
                 plan = replace(result.plan, database=replace(self.db, path=named.resolve()))
                 motiondb.save_plan(plan, output := folder / f"{self._stem()}.plan.json")
                 self.desk.download(output.name, output.read_bytes())
 
     def do_save(self) -> None:
-        with self.desk.folder() as folder:
+        with self.desk.empty_folder() as folder:
             content = reopening.packed(self.request, self._commands(), folder, self.db)
         self.desk.download("request.zip", content)

@@ -46,12 +46,8 @@ class Timeline:
         return round(self.seconds * self.fps)
 
     def load(self, frames: int, fps: float, lanes: Lanes, legend: Child = None) -> None:
-        self.last, self.fps, self._lanes, self._legend = (
-            max(frames - 1, 0) / fps,
-            fps,
-            lanes,
-            legend,
-        )
+        self.last, self.fps = max(frames - 1, 0) / fps, fps
+        self._lanes, self._legend = lanes, legend
         self.seconds = min(self.seconds, self.last)
         self.play(self.playing)
 

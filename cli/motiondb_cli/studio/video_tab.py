@@ -27,6 +27,7 @@ from motiondb_cli.studio.timeline import Lanes, Span
 # Shares of the camera's right, up and back: aside from it, so that depth shows.
 ASIDE = (0.6, 0.2, 0.77)
 RATE_FLAG = "--keypoints-fps"  # the reader asks for it where a file has no times
+ASSUMED_FPS = 30  # and this is the default of that flag
 
 
 class VideoTab(SolvingTab):
@@ -113,35 +114,34 @@ class VideoTab(SolvingTab):
 
     def _open_keys(self, name: str, content: bytes) -> None:
         reopening.require_small(name, content)
-        with self.desk.folder() as folder:
+        with self.desk.empty_folder() as folder:
             file = reopening.stored(name, content, folder)
             if file.suffix.lower() == ".zip":
-                if (
-                    keypoints := (saved := reopening.unpacked(file, self.db)).request.keypoints
-                ) is None:
+                saved, notes = reopening.unpacked(file, self.db), list[str]()
+                if (keypoints := saved.request.keypoints) is None:
                     raise MotiondbError("it has no key frames. Open it under Path and marks.", name)
                 self.reopen(saved)
             else:
-                keypoints = self._timed(file)
+                keypoints, notes = self._timed(file)
                 self.change(replace(self.request, keypoints=keypoints), solve=False)
         self.desk.timeline.seek(float(keypoints.times[0]))
         opened, last = f"Opened {counted(len(keypoints), 'key frame')}", keypoints.times[-1]
         if self._footage and last > (seconds := self._footage.seconds or 0):
             late = f"{opened}, until {last:g} s, but the video ends at {seconds:g} s."
-            self.desk.say(f"{late} Check that they are this video's.", kind="warning")
+            self.desk.say(f"{late} Check that they are this video's.", *notes, kind="warning")
         else:
-            self.desk.say(f"{opened}.")
+            self.desk.say(f"{opened}.", *notes, kind="warning" if notes else "note")
 
-    def _timed(self, file: Path) -> Keypoints:
-        """At the file's own times, or if it only counts frames, at the video's rate."""
+    def _timed(self, file: Path) -> tuple[Keypoints, list[str]]:
+        """At the file's own times or else at the video's rate, with the reader's other warnings."""
         with held_warnings() as notes:
-            motiondb.read_keypoints(file)
-        if not any(RATE_FLAG in note for note in notes):
-            return motiondb.read_keypoints(file)
+            keypoints = motiondb.read_keypoints(file)
+        if (others := [note for note in notes if RATE_FLAG not in note]) == notes:
+            return keypoints, notes
         if not (fps := self._footage.fps if self._footage else None):
             remedy = "Open its video first, which gives their rate."
             raise MotiondbError(f"it counts frames, and not seconds. {remedy}", file)
-        return motiondb.read_keypoints(file, fps=fps)
+        return replace(keypoints, times=np.rint(keypoints.times * ASSUMED_FPS) / fps), others
 
     def _here(self) -> tuple[int | None, Marks]:
         """This moment's key frame and its marks, or else none, and the last one's as a guess."""
