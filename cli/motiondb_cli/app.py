@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from motiondb.errors import MotiondbError
-from motiondb_cli import console
+from motiondb_cli import console, usage
 from motiondb_cli.commands import (
     batch,
     blend,
@@ -30,6 +30,7 @@ from motiondb_cli.commands import (
     stitch,
     studio,
 )
+from motiondb_cli.helping import Command, Group
 
 
 def _version(asked: bool) -> None:
@@ -45,12 +46,20 @@ def _top(
         bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Turn a folder of motion capture into new animation. Start with: motiondb demo"""
+    """Turn a folder of motion capture into new animation.
+
+    Each command has its own --help. Start with the demo.
+
+    Examples:
+      motiondb demo
+      motiondb build mocap/ --mirror -o db.h5
+    """
 
 
 @cache
 def program() -> Any:
     app = typer.Typer(
+        cls=Group,
         callback=_top,
         add_completion=False,
         rich_markup_mode=None,
@@ -61,19 +70,27 @@ def program() -> Any:
         *(stitch.stitch, batch.batch, convert.convert, curves.curves, plot.plot, render.render),
         *(play.play, studio.studio),
     ):
-        app.command()(command)
+        app.command(cls=Command)(command)
     app.add_typer(datasets.datasets)
-    return typer.main.get_command(app)
+    top = typer.main.get_command(app)
+    for one in commands_below(top).values():
+        for parameter in one.params:
+            parameter.callback = parameter.callback or usage.sensible
+    return top
+
+
+def commands_below(group: Any, name: str = "motiondb") -> dict[str, Any]:
+    """It and each command in it, by the words that call it, like "motiondb datasets fetch"."""
+    found = {name: group}
+    for word, command in getattr(group, "commands", {}).items():
+        found |= commands_below(command, f"{name} {word}")
+    return found
 
 
 def _command_named(arguments: Sequence[str]) -> str:
-    """The words that begin a command line, like "motiondb datasets fetch"."""
-    words, command = ["motiondb"], program()
-    for word in arguments:
-        if (command := getattr(command, "commands", {}).get(word)) is None:
-            break
-        words.append(word)
-    return " ".join(words)
+    """The words that begin a command line."""
+    line = " ".join(["motiondb", *arguments, ""])
+    return max((name for name in commands_below(program()) if line.startswith(f"{name} ")), key=len)
 
 
 def run(arguments: Sequence[str], *, own_process: bool = False) -> int:

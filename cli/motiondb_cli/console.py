@@ -1,8 +1,10 @@
-"""Errors, warnings and progress. All go to standard error."""
+"""What a command says: errors, warnings and progress on standard error, and its figures."""
 
 from __future__ import annotations
 
 import io
+import json
+import os
 import sys
 import warnings
 from collections.abc import Iterator
@@ -85,8 +87,11 @@ def collecting_figures() -> Iterator[dict[str, Any]]:
         _FIGURES.reset(token)
 
 
-def keep_figures(figures: dict[str, Any]) -> None:
+def give_figures(figures: dict[str, Any], as_json: bool) -> None:
+    """They are kept for a batch's manifest, and printed if --json asks for them."""
     _FIGURES.get({}).update(figures)
+    if as_json:
+        print(json.dumps(figures, indent=2, default=os.fspath))
 
 
 def counted(count: int, noun: str) -> str:

@@ -12,7 +12,6 @@ from motiondb.database.clip_motions import MIRRORED, stretches
 from motiondb.database.database import Database
 from motiondb.errors import MotiondbError, first_few
 from motiondb.files import clip_stem, piece_file, read_text, write_text
-from motiondb.formats.export import Export
 from motiondb.formats.gltf.clips import distinct
 from motiondb.joins.excerpts import Excerpt
 from motiondb.motion.laps import LEAST_FRAMES, as_loop
@@ -20,7 +19,7 @@ from motiondb.motion.mirror import mirror
 from motiondb.motion.motion import Motion
 from motiondb_cli import console
 from motiondb_cli.reading import Reader
-from motiondb_cli.writing import Writer
+from motiondb_cli.writing import Export, Writer
 
 Clips = Mapping[str, Callable[[], Motion]]
 

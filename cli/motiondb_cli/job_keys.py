@@ -13,7 +13,9 @@ import typer
 
 from motiondb.errors import MotiondbError, suggestion
 from motiondb.files import clip_file, numbered, piece_file, plan_beside, sidecar_beside
+from motiondb_cli.folders import names_folder
 from motiondb_cli.job import Folder, Job
+from motiondb_cli.options import MOST_TAKES
 
 NOT_JOBS = ("batch", "demo", "datasets", "studio")
 # A flag that names a file goes in one of these two, so that jobs wait for it and resume sees it.
@@ -34,6 +36,10 @@ def normal_key(key: str) -> str:
 
 def normal(table: Mapping[str, Any]) -> dict[str, Any]:
     return {normal_key(key): value for key, value in table.items()}
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def flags_of(command: Any) -> dict[str, Any]:
@@ -77,18 +83,19 @@ class Keys:
 
     def fill_outputs(self, job: Job, settings: Mapping[str, Any]) -> None:
         """Apart from the rest, so that jobs are skipped which need those of a faulty table."""
-        inputs = settings.get("inputs")
-        inputs = inputs if isinstance(inputs, list) else [inputs]
+        inputs = listed(settings.get("inputs"))
         job.inputs = tuple(name for name in inputs if isinstance(name, str))
         names = [settings[key] for key in WRITTEN_KEYS if key in settings]
         job.output = settings.get("output")
-        job.fills_folder = self.command == "convert" and any(
-            name.lower().endswith((".h5", ".hdf5")) for name in job.inputs
+        job.fills_folder = (
+            self.command == "convert"
+            and job.output is not None
+            and names_folder(self.folder.joined(job.output), settings.get("format"))
         )
         if job.output and not job.fills_folder:
             stem = os.path.splitext(job.output)[0]  # noqa: PTH122 (as in job.py)
             stems, takes = [stem], settings.get("takes")
-            if isinstance(takes, int) and 0 < takes <= 100:
+            if isinstance(takes, int) and 0 < takes <= MOST_TAKES:
                 numbers = range(1, takes + 1)
                 names = [str(numbered(Path(name), number)) for name in names for number in numbers]
                 stems = [f"{stem}_{number}" for number in numbers]
@@ -121,12 +128,10 @@ class Keys:
         if key == "prop":
             from motiondb_cli.settings import prop_file
 
-            props = (
-                prop_file(str(text))[0] for text in (value if isinstance(value, list) else [value])
-            )
+            props = (prop_file(str(text))[0] for text in listed(value))
             return self._reads("character", [str(file) for file in props if file])
         paths = []
-        for name in (value if isinstance(value, list) else [value]) if key in READ_KEYS else ():
+        for name in listed(value) if key in READ_KEYS else ():
             path = self.folder.joined(name)
             if "@" in name or "#" in name:
                 path = str(clip_file(piece_file(path)[0])[0])
@@ -164,7 +169,7 @@ class Keys:
         if key == "weights" and isinstance(value, dict):
             value = [f"{group}={weight}" for group, weight in value.items()]
         option = self.flags[key]
-        items = value if isinstance(value, list) else [value]
+        items = listed(value)
         texts = [str(item) if key in READ_KEYS else str(item).strip() for item in items]
         texts = [text.lower() for text in texts] if key in _LOWER_CASE_KEYS else texts
         # A list for a flag that takes free text is that text's parts, as in `columns`.
@@ -190,6 +195,8 @@ def _refusal(texts: list[str], option: Any) -> str | None:
         option.process_value(None, texts if option.multiple else texts[0])
     except typer.BadParameter as error:
         return error.message.replace("Value error, ", "").rstrip(".")
+    except MotiondbError:  # a number out of range fails only the jobs that have it
+        pass
     return None
 
 

@@ -29,6 +29,7 @@ def read_jobs(path: Path, commands: Mapping[str, Any]) -> list[Job]:
     while again:
         jobs: list[Job] = []
         writers: dict[str, Job] = {}
+        file.claimed.clear()
         globs = [Globs(file.folder, writers, paths) for paths in ignored]
         for number, own in enumerate(globs, 1):
             added = file.jobs_of(number, own, MOST_JOBS - len(jobs))
@@ -36,6 +37,7 @@ def read_jobs(path: Path, commands: Mapping[str, Any]) -> list[Job]:
             for job in added:
                 for written in job.writes:
                     writers.setdefault(written, job)
+                    file.claimed.setdefault(written.lower(), job)
         again = False
         for own, paths in zip(globs, ignored, strict=True):
             if outputs := own.found & writers.keys():
@@ -74,6 +76,7 @@ class _JobsFile:
         lines = [n for n, text in enumerate(read_text(path).split("\n"), 1) if _HEADING.match(text)]
         self.lines = dict(enumerate(lines, 1)) if len(lines) == len(tables) else {}
         self.doubts: dict[int, list[str]] = {}
+        self.claimed: dict[str, Job] = {}  # what the tables so far write, in lower case
 
     def jobs_of(self, number: int, globs: Globs, room: int) -> list[Job]:
         table = dict(self.tables[number - 1])
@@ -120,7 +123,7 @@ class _JobsFile:
             if faults:
                 raise faults[0]
             keys.fill(like, settings)
-            _refuse_shared_outputs(jobs, globs.planned, None)
+            _refuse_shared_outputs(jobs, self.claimed, None)
             return
         if faults:
             raise faults[0]
@@ -142,19 +145,25 @@ class _JobsFile:
             raise faults[0]
         if "output" not in settings and getattr(keys.flags.get("output"), "required", False):
             raise MotiondbError('the job has no output. Write it like output = "out/{index}.bvh".')
-        _refuse_shared_outputs(jobs, globs.planned, sweep)
+        _refuse_shared_outputs(jobs, self.claimed, sweep)
 
 
 def _refuse_shared_outputs(jobs: list[Job], above: Mapping[str, Job], sweep: Sweep | None) -> None:
+    """Some disks do not tell letter cases apart, and a jobs file must do the same on all."""
     own: dict[str, Job] = {}
     for job in jobs:
         for path in job.writes:
-            if path in above:
-                cause = f"{above[path].title} writes '{Path(path).name}' too."
+            if other := above.get(folded := path.lower()):
+                cause = f"{other.title} writes '{Path(path).name}' too{_but_for_case(path, other)}."
                 raise MotiondbError(f"{cause} Give each job its own output.")
-            if (first := own.setdefault(path, job)) is not job and sweep:
-                cause = f"more than one job would write '{Path(path).name}'."
+            if (first := own.setdefault(folded, job)) is not job and sweep:
+                name = f"'{Path(path).name}'{_but_for_case(path, first)}"
+                cause = f"more than one job would write {name}."
                 raise MotiondbError(f"{cause} {sweep.remedy(first, job)}")
+
+
+def _but_for_case(path: str, other: Job) -> str:
+    return "" if path in other.writes else ", but for letter case, which some disks ignore"
 
 
 def _link(jobs: list[Job], writers: Mapping[str, Job]) -> None:

@@ -8,7 +8,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from motiondb.errors import MotiondbError
 from motiondb.files import PathLike, check_output
 from motiondb.formats import export
 from motiondb.render.outputs import FILM_SUFFIXES, Output
@@ -17,7 +16,8 @@ from motiondb.stage.acting.performance import Performance
 from motiondb.stage.acting.replaying import Replay
 from motiondb.stage.acting.stage import USUAL_FPS
 from motiondb.stage.script.schedule import Event
-from motiondb_cli.writing import Writer
+from motiondb_cli import usage
+from motiondb_cli.writing import Export, Writer
 
 SUFFIXES = tuple(dict.fromkeys((*FILM_SUFFIXES, *saving.SUFFIXES, *export.SUFFIXES)))
 
@@ -25,7 +25,7 @@ SUFFIXES = tuple(dict.fromkeys((*FILM_SUFFIXES, *saving.SUFFIXES, *export.SUFFIX
 @dataclass(frozen=True)
 class Target:
     path: Path
-    export: export.Export
+    export: Export
     report: Path | None
     size: tuple[int, int] | None
     frames: int | None
@@ -44,14 +44,18 @@ class Target:
     def check(self, inputs: Sequence[PathLike]) -> None:
         check_output(self.path, SUFFIXES, inputs)
         own = self.export
-        if self._suffix in FILM_SUFFIXES:
+        filmed = self._suffix in FILM_SUFFIXES
+        flags = {"--size": self.size, "--frames": self.frames, "--at": self.at, "--fine": self.fine}
+        usage.only_for("a film", filmed, flags, "Leave it out.")
+        if filmed:
             Output(self.path, self.size, own.fps, self.frames, self.at)
-        elif self.size or self.frames or self.at is not None or self.fine:
-            raise MotiondbError("--size, --frames, --at and --fine are for a film. Leave them out.")
-        if self._suffix in (*FILM_SUFFIXES, *saving.SUFFIXES):
-            if own.body or own.root_motion != "keep" or self.report:
-                cause = "--skeleton, --root-motion and --report are for a motion, such as a .bvh."
-                raise MotiondbError(f"{cause} In a scene, give the <character> a model.")
+        if filmed or self._suffix in saving.SUFFIXES:
+            what = "a motion, such as a .bvh"
+            remedy = "In a scene, give the <character> a model."
+            usage.only_for(what, False, {"--skeleton": own.skeleton}, remedy)
+            moved = own.root_motion != "keep"
+            others = {"--root-motion": moved, "--sidecar": own.sidecar, "--report": self.report}
+            usage.only_for(what, False, others, "Leave it out.")
         else:
             Writer(self.path, own, [], self.report)
 

@@ -1,4 +1,4 @@
-"""What is set for a process that does nothing but run motiondb: wildcards, memory and Ctrl-C."""
+"""What is set for the whole process: wildcards, memory, and the signals that stop it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ import glob
 import signal
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 # New objects between searches for cycles. At Python's 700, searching what the imports make is a
@@ -65,3 +66,29 @@ def run_as_program(arguments: Sequence[str]) -> int:
             signal.signal(signal.SIGINT, signal.SIG_IGN if pressed else signal.default_int_handler)
         gc.freeze()  # or Python searches everything several times over as it exits
     return 130 if pressed else status
+
+
+@contextmanager
+def terminating_as_ctrl_c() -> Iterator[None]:
+    """A render farm stops a task with SIGTERM, and the manifest should still be written."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def interrupts_held() -> Iterator[None]:
+    """Ctrl-C waits. A worker inherits this, and so prints no traceback while it starts up."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
-from motiondb.decode.assessing import APPROVED
-from motiondb.decode.stick_fits import response_seconds
 from motiondb.decode.tolerance import UNITS, Tolerance
 from motiondb.diagnostics import measures
 from motiondb.errors import warn
-from motiondb.files import plan_beside
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion.motion import Motion
-from motiondb.plan.plan import Fit, Plan
-from motiondb.plan.plan_file import save_plan
-from motiondb_cli.console import counted, keep_figures
-from motiondb_cli.writing import Writer, report
+from motiondb.plan.plan import Fit
+from motiondb_cli.writing import SAME_SIZE, summarise
 
 
 def judged(
@@ -59,7 +53,7 @@ def _judged(
     if tolerance:
         tolerance.warn_of_idle(fits)
     if tolerance and (failures := tolerance.failures(fits)):
-        report({"output": None, "failures": failures, **figures, "met": False}, as_json)
+        summarise({"output": None, "failures": failures, **figures, "met": False}, as_json)
         tolerance.require(fits)
     width = max(len(name) for name in ("foot slide", *(fit.name for fit in fits)))
     verbs = {"seams": "jump"}
@@ -78,7 +72,7 @@ def on_body(result: Stitched, fits: Sequence[Fit], scale: float) -> list[Fit]:
     if (
         plan is None
         or not (plan.path or plan.marks or plan.reaches)
-        or abs(scale / plan.scale - 1) < 0.005
+        or abs(scale / plan.scale - 1) < SAME_SIZE
     ):
         return fits
     away = 100 * abs(scale - plan.scale) * np.hypot(*result.track[:, :2].T)
@@ -94,50 +88,3 @@ def scaled(fit: Fit, scale: float) -> Fit:
     if fit.name == "seams" or UNITS.get(fit.unit, "?")[0] not in ("m", "m/s"):
         return fit
     return replace(fit, error=fit.error * scale, worst=fit.worst * scale)
-
-
-def _key_times(plan: Plan) -> list[tuple[float, str]]:
-    """When each key is hit and each whole clip begins, since a key need not give a time."""
-    hits = [*(mark for mark in plan.marks if not mark.slack), *plan.poses, *plan.reaches]
-    found = {(hit.time, hit.name) for hit in hits if not hit.name.startswith(APPROVED)}
-    lengths = plan.lengths()
-    for piece, frames, stop in zip(plan.pieces, lengths, np.cumsum(lengths), strict=True):
-        if piece.kept and piece.origin != "earlier" and frames > 1:
-            found.add((float(stop - frames) / plan.fps, piece.source))
-    return sorted(found)
-
-
-def write_queried(
-    results: Sequence[Stitched],
-    writers: Sequence[Writer],
-    tolerance: Tolerance | None,
-    as_json: bool,
-    scale: float,
-    *,
-    as_takes: bool,
-) -> None:
-    """Each result with its plan. If one is beyond the tolerance, none is written."""
-    plans = [replace(result.plan, scale=scale) for result in results if result.plan]
-    fits = [[scaled(fit, scale) for fit in plan.fits] for plan in plans]
-    measured = [judged(*pair, tolerance, as_json) for pair in zip(results, fits, strict=True)]
-    written = []
-    for result, plan, own, writer, (figures, lines) in zip(
-        results, plans, fits, writers, measured, strict=True
-    ):
-        beside = plan_beside(writer.output)
-        if keys := _key_times(plan):
-            figures["keys"] = [{"name": name, "seconds": time} for time, name in keys]
-            lines.append(", ".join(f"{name} at {time:.2f} s" for time, name in keys))
-        if (response := response_seconds(result, plan)) is not None:
-            figures["response_seconds"] = response
-            lines.append(f"comes half way to a new velocity in {response:.2f} s")
-        written.append(writer.write(result.motion, result, own) | {"plan": str(beside)} | figures)
-        save_plan(plan, beside)
-        sources = counted(len({piece.source for piece in plan.pieces}), "clip")
-        lines.append(f"{counted(len(plan.pieces), 'piece')} from {sources}, listed in {beside}")
-        if not (as_takes and as_json):
-            report(written[-1], as_json, lines)
-    if as_takes:
-        keep_figures({"takes": written})
-        if as_json:
-            print(json.dumps({"takes": written}, indent=2))

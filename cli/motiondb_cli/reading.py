@@ -13,8 +13,6 @@ import numpy as np
 
 from motiondb.errors import MotiondbError, require_between, warn
 from motiondb.files import SCENE_SUFFIXES, clip_file, piece_file, plan_beside, read_bytes
-from motiondb.formats import export
-from motiondb.formats.bodies import Body, load_body
 from motiondb.formats.motion_files import Read, chosen_clip, clips_in, open_character
 from motiondb.formats.rig_file import given_rig
 from motiondb.joins.excerpts import Excerpt, read_excerpt
@@ -22,7 +20,7 @@ from motiondb.motion.motion import FPS_RANGE, Motion
 from motiondb.motion.resample import resample
 from motiondb.motion.retarget import retargeted
 from motiondb.motion.rig import Detection, Rig
-from motiondb_cli.remembering import MOST_BYTES, Memory
+from motiondb_cli.remembering import MEMORY, MOST_BYTES, size_of_motion
 
 if TYPE_CHECKING:
     from motiondb.database.database import Database
@@ -30,9 +28,6 @@ if TYPE_CHECKING:
     from motiondb.plan.plan import Plan
 
 MOST_DATABASES = 8  # fill half of the memory: they are mapped, so their size says little
-DERIVED = 4  # a motion's size with all that is later worked out from it, over its own
-
-_MEMORY = Memory()
 
 
 @dataclass(frozen=True)
@@ -52,7 +47,7 @@ class Reader:
     @cached_property
     def given(self) -> Rig:
         flags = self.units, self.up, self.rig
-        return _MEMORY.get(("rig", flags), [self.rig], lambda: given_rig(*flags), lambda _: 0)
+        return MEMORY.get(("rig", flags), [self.rig], lambda: given_rig(*flags), lambda _: 0)
 
     def clips(self, path: Path) -> dict[str, Path]:
         """The path of each clip that `path` stands for, by the clip's name."""
@@ -64,11 +59,11 @@ class Reader:
     def detected(self, path: Path) -> tuple[Motion, Detection]:
         file, wanted = clip_file(path)
         name = chosen_clip(list(reads := _clips(file)), wanted, file)
-        return _MEMORY.get(
+        return MEMORY.get(
             ("motion", self, file, name),
             [file, self.rig],
             lambda: reads[name](self.given, self.source_fps),
-            lambda read: _size(read[0]),
+            lambda read: size_of_motion(read[0]),
         )
 
     def overview(self, path: Path) -> tuple[Motion, Detection, dict[str, Motion] | None]:
@@ -105,21 +100,6 @@ class Reader:
         """A piece on its own, without calibration frames at its open ends."""
         piece = self.piece(text)
         return piece.motion[piece.frames] if isinstance(piece, Excerpt) else _played(piece)
-
-
-class Export(export.Export):
-    @cached_property
-    def body(self) -> Body | None:
-        if (skeleton := self.skeleton) is None or self.read_as is not None:
-            return super().body
-        file, baked = clip_file(skeleton)[0], self.root_motion == "bake"
-        rig = Path(self.rig) if self.rig else None
-        return _MEMORY.get(
-            ("body", os.fspath(skeleton), rig, baked),
-            [file, rig],
-            lambda: load_body(skeleton, self.rig, root_bone=baked),
-            lambda body: _size(body.motion) + file.stat().st_size,
-        )
 
 
 def stitched(
@@ -174,20 +154,16 @@ def database(path: Path) -> Database:
 
     key = "database", os.path.realpath(path)  # each plan names it from its own folder
     share = MOST_BYTES // 2 // MOST_DATABASES
-    return _MEMORY.get(key, [path], lambda: open_database(path), lambda _: share)
+    return MEMORY.get(key, [path], lambda: open_database(path), lambda _: share)
 
 
 def _clips(path: Path) -> dict[str, Read]:
-    return _MEMORY.get(
+    return MEMORY.get(
         ("clips", path),
         [path],
         lambda: clips_in(read_bytes(path), path),
         lambda _: path.stat().st_size,
     )
-
-
-def _size(motion: Motion) -> int:
-    return DERIVED * (motion.rotations.nbytes + motion.translations.nbytes)
 
 
 def _plan(path: Path) -> Plan:

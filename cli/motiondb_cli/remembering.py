@@ -10,10 +10,12 @@ from typing import Any, TypeVar
 
 from motiondb.errors import held_warnings, warn
 from motiondb.files import unreadable
+from motiondb.motion.motion import Motion
 from motiondb_cli import console
 
 MOST_BYTES = 2**30  # in each worker, against reading a file again
 LEAST_BYTES = 2**17  # that any value counts for
+DERIVED = 4  # a motion's size with all that is later worked out from it, over its own
 
 _Value = TypeVar("_Value")
 
@@ -67,6 +69,13 @@ class Memory:
 
     def _forget(self, key: Hashable) -> None:
         self._size -= self._kept.pop(key).size
+
+
+MEMORY = Memory()
+
+
+def size_of_motion(motion: Motion) -> int:
+    return DERIVED * (motion.rotations.nbytes + motion.translations.nbytes)
 
 
 def _repeat(warnings: list[str]) -> None:

@@ -1,7 +1,8 @@
-"""Flags whose value lists the fields of one setting, like `--shot close-up,angle=30`."""
+"""The text of a flag as its value: a list, a range, or fields like `--shot close-up,angle=30`."""
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import fields
@@ -93,3 +94,38 @@ def morphs_of(texts: list[str]) -> Mapping[str, Any]:
             raise MotiondbError(f"--morph is '{text}'. Give it like Smile=1 or Smile=0:0,2:1.")
         morphs[name.strip()] = keys if len(keys) > 1 or isinstance(keys[0], tuple) else keys[0]
     return morphs
+
+
+def ends_of(flag: str, text: str, usual: tuple[float, float], example: str) -> tuple[float, float]:
+    """From A:B, where an end that is left out is the usual one."""
+    try:
+        first, last = (
+            float(end) if end.strip() else own
+            for end, own in zip(text.split(":"), usual, strict=True)
+        )
+        if not (math.isnan(first) or math.isnan(last)):
+            return first, last
+    except ValueError:
+        pass
+    raise MotiondbError(f"{flag} is '{text}'. Give a range like {example}.")
+
+
+def costs_of(flag: str, text: str) -> dict[str, float]:
+    """From NAME=NUMBER,... A name may hold spaces."""
+    costs = {}
+    for item in filter(str.strip, text.split(",")):
+        name, _, number = item.rpartition("=")
+        try:
+            costs[name.strip()] = float(number if name.strip() else "")
+        except ValueError:
+            raise MotiondbError(f"{flag} has '{item}'. Give it like limp=2,stroll=-0.5.") from None
+    return costs
+
+
+def names_of(text: str | None) -> list[str]:
+    """From NAME,..."""
+    return [name for name in map(str.strip, (text or "").split(",")) if name]
+
+
+def tempo_of(text: str) -> tuple[float, float]:
+    return ends_of("--tempo", text, (1, 1), "0.5:1.5")

@@ -8,9 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import typer
-
-from motiondb.errors import warn
+from motiondb.errors import MotiondbError, warn
 from motiondb_cli.job import Job
 
 MOST_SHARDS = 100_000
@@ -27,12 +25,12 @@ class Shard:
     def parse(cls, text: str) -> Shard:
         parts = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", text, re.ASCII)
         if not parts or not 1 <= int(parts[2]) <= MOST_SHARDS:
-            cause = f"{text[:40]!r} is no shard. Write I/N, like 1/8, with N up to {MOST_SHARDS:,}"
+            remedy = f"That is no shard. Write I/N, like 1/8, with N up to {MOST_SHARDS:,}."
         elif not 1 <= int(parts[1]) <= int(parts[2]):
-            cause = f"shards count from 1. Give one from 1/{parts[2]} to {parts[2]}/{parts[2]}"
+            remedy = f"Shards count from 1. Give one from 1/{parts[2]} to {parts[2]}/{parts[2]}."
         else:
             return cls(int(parts[1]), int(parts[2]))
-        raise typer.BadParameter(cause, param_hint="--shard")
+        raise MotiondbError(f"--shard is '{text[:40]}'. {remedy}")
 
     @property
     def name(self) -> str:

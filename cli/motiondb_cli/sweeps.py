@@ -16,7 +16,7 @@ from motiondb.errors import MotiondbError, suggestion
 from motiondb.files import MOTION_SUFFIXES
 from motiondb_cli.globs import Globs
 from motiondb_cli.job import Job
-from motiondb_cli.job_keys import READ_KEYS, WRITTEN_KEYS, Keys, file_name, normal
+from motiondb_cli.job_keys import READ_KEYS, WRITTEN_KEYS, Keys, file_name, listed, normal
 from motiondb_cli.patterns import INDEX, Pattern, Picks, Value, safe_word
 
 MOST_JOBS = 500_000  # each takes about 1.5 kB while the batch runs
@@ -44,10 +44,10 @@ class Sweep:
         if globs.found and "output" in table:
             self._leave_out_own_outputs(globs)
         self._patterns = {
-            key: [Pattern(key, text, self._fields) for text in _listed(value)]
+            key: [Pattern(key, text, self._fields) for text in listed(value)]
             for key, value in table.items()
-            if all(isinstance(text, str) for text in _listed(value))
-            and re.search("[{}]", "".join(_listed(value)))
+            if all(isinstance(text, str) for text in listed(value))
+            and re.search("[{}]", "".join(listed(value)))
         }
         self.count = math.prod(map(len, self.axes.values()))
 
@@ -110,22 +110,19 @@ class Sweep:
 
     def remedy(self, first: Job, second: Job) -> str:
         """For two of its jobs that write one file."""
-        owner = "report" if first.output != second.output and "report" in self._table else "output"
+        differ = str(first.output).lower() != str(second.output).lower()
+        owner = "report" if differ and "report" in self._table else "output"
         used = {key for pattern in self._patterns.get(owner, ()) for key in pattern.keys}
         lacking = [k for k, values in self.axes.items() if k not in used and len(values) > 1]
         if lacking and INDEX not in used:
             return f"Put {' and '.join(f'{{{key}}}' for key in lacking)} in the {owner}."
-        if first.output != second.output and owner == "output":
+        if differ and owner == "output":
             return "Let the outputs differ before their extensions."
         for key, values in self.axes.items():
             if (one := first.swept[key]) != (other := second.swept[key]):
                 tree = f"{{{key}:tree}} or " if values[0].tree else ""
                 return f"{one!r} and {other!r} give one name: put {tree}{{index}} in the {owner}."
         return f"A value is listed twice: remove one, or put {{index}} in the {owner}."
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def _values(key: str, given: object, keys: Keys, globs: Globs) -> list[Value]:
@@ -136,7 +133,7 @@ def _values(key: str, given: object, keys: Keys, globs: Globs) -> list[Value]:
     if isinstance(given, str) and not reads and (ends := _RANGE.fullmatch(given)):
         return _range(key, ends)
     is_files = isinstance(given, str) and (reads or (free and globs.is_glob(given)))
-    items = _listed(given) if is_files or isinstance(given, list | int | float) else []
+    items = listed(given) if is_files or isinstance(given, list | int | float) else []
     if not items or not all(map(_is_plain, items)):
         remedy = 'Give a list like [1, 2], a range like "0:100" or a glob like "paths/*.csv".'
         raise MotiondbError(f"the sweep's '{key}' is {str(given)[:40]!r}. {remedy}")
@@ -159,7 +156,7 @@ def _values(key: str, given: object, keys: Keys, globs: Globs) -> list[Value]:
 def _is_plain(item: object) -> bool:
     return all(
         isinstance(one, str | int) or (isinstance(one, float) and math.isfinite(one))
-        for one in _listed(item)
+        for one in listed(item)
     )
 
 
@@ -178,9 +175,9 @@ def _range(key: str, ends: re.Match[str]) -> list[Value]:
 
 def _value(given: Any, *, is_file: bool) -> Value:
     if is_file:
-        word = "_".join(map(_stem, _listed(given)))
+        word = "_".join(map(_stem, listed(given)))
         return Value(given, word, word)
-    texts = (str(one).lower() if isinstance(one, bool) else str(one) for one in _listed(given))
+    texts = (str(one).lower() if isinstance(one, bool) else str(one) for one in listed(given))
     return Value(given, safe_word("_".join(texts)))
 
 

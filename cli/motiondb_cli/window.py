@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import typer
+from motiondb_cli import usage
 
 if TYPE_CHECKING:
     from motiondb.control.blend.space import BlendSpace
@@ -21,11 +21,10 @@ def output_for(
     live: bool, output: Path | None, offline: Mapping[str, object], own: Mapping[str, object]
 ) -> Path:
     """Refuse the flags that are only for a run from a file, or those that are only for a window."""
-    for flag, value in (offline if live else own).items():
-        if value:
-            raise typer.BadParameter(f"{flag} is {'not ' * live}for --live")
+    usage.not_with("--live", live, offline)
+    usage.only_for("--live", live, own)
     if output is None and not live:
-        raise typer.BadParameter("give --output, or --live")
+        raise usage.UsageError("there is no output. Give -o or --live.")
     return output or RECORDING
 
 
@@ -39,11 +38,9 @@ def run(
     from dataclasses import replace
 
     from motiondb.render.live.steering import steer_into
-    from motiondb_cli.writing import report
+    from motiondb_cli.writing import summarise
 
     def write(motion: Motion, path: Path) -> None:
-        own = replace(writer, output=path)
-        own.like = writer.like
-        report(own.write(motion), as_json=False)
+        summarise(replace(writer, output=path).write(motion), as_json=False)
 
     steer_into(controller, writer.output, write, tags, actions, character)

@@ -10,8 +10,8 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
+from collections.abc import Callable, Sequence
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
@@ -22,7 +22,7 @@ from typing import Any
 from motiondb.compiling import BEFORE_COMPILING, NOT_KEPT, announce
 from motiondb_cli import console, main
 from motiondb_cli.job import Job
-from motiondb_cli.process import collect_seldom
+from motiondb_cli.process import collect_seldom, interrupts_held
 
 GRACE_SECONDS = 0.5  # for a stopped worker to remove its draft, against how long Ctrl-C takes
 MOST_ON_WINDOWS = 60  # workers, as it cannot wait for many more pipes at once
@@ -145,32 +145,6 @@ class Rehearsal(Pool):
 
     def start(self, job: Job) -> None:
         self._ended.append((job, Outcome("to run")))
-
-
-@contextmanager
-def terminating_as_ctrl_c() -> Iterator[None]:
-    """A render farm stops a task with SIGTERM, and the manifest should still be written."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
-
-
-@contextmanager
-def interrupts_held() -> Iterator[None]:
-    """Ctrl-C waits. A worker inherits this, and so prints no traceback while it starts up."""
-    if sys.platform == "win32":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def prepare_worker(send: Callable[[object], None]) -> None:

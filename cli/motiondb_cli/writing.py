@@ -3,23 +3,52 @@
 from __future__ import annotations
 
 import hashlib
-import json
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from motiondb.errors import MotiondbError
-from motiondb.files import SCENE_SUFFIXES, check_output, read_bytes, sidecar_beside
-from motiondb.formats.export import SUFFIXES, Export
+from motiondb.files import SCENE_SUFFIXES, check_output, clip_file, read_bytes, sidecar_beside
+from motiondb.formats import export
+from motiondb.formats.bodies import Body, load_body
+from motiondb.formats.export import SUFFIXES
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
-from motiondb_cli.console import counted, keep_figures
+from motiondb_cli.console import counted, give_figures
+from motiondb_cli.reading import Reader
+from motiondb_cli.remembering import MEMORY, size_of_motion
 
 if TYPE_CHECKING:
     from motiondb.database.database import Database
     from motiondb.joins.stitched import Stitched
     from motiondb.plan.plan import Fit
+
+
+SAME_SIZE = 0.005  # bodies that differ by a smaller share count as one size
+
+
+class Export(export.Export):
+    """In a batch, a worker reads a --skeleton once for all its jobs."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        Reader(rig=Path(self.rig) if self.rig else None)  # refuses a bad rig file, used or not
+
+    @cached_property
+    def body(self) -> Body | None:
+        if (skeleton := self.skeleton) is None or self.read_as is not None:
+            return super().body
+        file, baked = clip_file(skeleton)[0], self.root_motion == "bake"
+        rig = Path(self.rig) if self.rig else None
+        return MEMORY.get(
+            ("body", os.fspath(skeleton), rig, baked),
+            [file, rig],
+            lambda: load_body(skeleton, self.rig, root_bone=baked),
+            lambda body: size_of_motion(body.motion) + file.stat().st_size,
+        )
 
 
 @dataclass
@@ -30,7 +59,7 @@ class Writer:
     export: Export
     inputs: Sequence[Path]
     report: Path | None = None
-    like: Motion | None = field(default=None, init=False)  # what a mannequin is bound for
+    like: Motion | None = None  # what a mannequin is bound for
 
     def __post_init__(self) -> None:
         check_output(self.output, SUFFIXES, self.inputs)
@@ -85,15 +114,13 @@ class Writer:
         }
 
 
-def report(figures: dict[str, Any], as_json: bool, lines: Sequence[str] = ()) -> None:
+def summarise(figures: dict[str, Any], as_json: bool, lines: Sequence[str] = ()) -> None:
     """A result that was not written has no "output", and says only what --json asks for."""
-    keep_figures(figures)
-    if as_json:
-        print(json.dumps(figures, indent=2))
-    elif figures["output"] is not None:
+    give_figures(figures, as_json)
+    if not as_json and figures["output"] is not None:
         size = f"{counted(figures['frames'], 'frame')} at {figures['fps']:g}/s"
         clips = f"{counted(len(figures['clips']), 'clip')}, " if "clips" in figures else ""
-        if abs(figures["scale"] - 1) > 0.005:
+        if abs(figures["scale"] - 1) > SAME_SIZE:
             lines = [
                 *lines,
                 f"the new body and its travel are {figures['scale']:.3f} times the size",

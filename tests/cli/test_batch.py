@@ -221,3 +221,40 @@ def test_a_jobs_file_as_people_type_it_runs(run, text):
 def test_a_doubtful_jobs_file_is_not_guessed_at(run, text, message):
     Path("jobs.toml").write_text(text)
     assert message in run("batch jobs.toml").err
+
+
+def convert_jobs(*tables):
+    Path("jobs.toml").write_text(
+        "".join(f'[[job]]\ncommand = "convert"\n{table}\n' for table in tables)
+    )
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        [f'inputs = "walk.bvh"\noutput = "{name}/a.npz"' for name in ("out", "Out")],
+        ['inputs = "walk.bvh"\noutput = "{name}.npz"\nsweep = { name = ["a", "A"] }'],
+    ],
+)
+def test_outputs_that_differ_only_in_case_are_refused(run, tables):
+    convert_jobs(*tables)
+    done = run("batch jobs.toml --dry-run")
+    assert done.status == 1
+    assert "but for letter case" in done.err
+    assert "before their extensions" not in done.err
+
+
+def test_a_job_waits_for_any_conversion_that_fills_the_folder_of_its_input(run):
+    Path("mocap").mkdir()
+    shutil.move("run.bvh", "mocap")
+    convert_jobs('inputs = "out/run.bvh"\noutput = "a.npz"', 'inputs = "mocap"\noutput = "out"')
+    assert run("batch jobs.toml --jobs 1").status == 0
+
+
+def test_resume_writes_a_databases_lost_scene_again(run):
+    run("build run.bvh -o small.h5")
+    convert_jobs('inputs = "small.h5"\noutput = "all.glb"')
+    assert run("batch jobs.toml").status == 0
+    Path("all.glb").unlink()
+    assert run("batch jobs.toml --resume").status == 0
+    assert Path("all.glb").exists()

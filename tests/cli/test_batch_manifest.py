@@ -47,7 +47,7 @@ def test_the_manifest_has_each_job_in_order_and_keeps_its_figures_on_resuming(ru
     ]
     assert first[1]["sweep"] == {"path": "path.csv", "fps": 10}
     assert first[1]["figures"]["frames"] == len(motiondb.load("out/10.bvh"))
-    assert "is -1. Give a value" in first[2]["messages"][0]
+    assert "--fps is -1. Give a" in first[2]["messages"][0]
     assert first[3]["figures"]["frames"] == len(motiondb.open_database("db.h5").track)
     run("batch jobs.toml --jobs 1 --resume")
     assert records()[:2] == [record | {"status": "already done"} for record in first[:2]]

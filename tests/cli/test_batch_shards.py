@@ -68,7 +68,7 @@ def test_a_job_that_waits_for_all_the_others_is_warned_of():
 )
 def test_a_shard_that_is_none_is_refused(run, text, message):
     done = run(f"batch jobs.toml --shard {text}")
-    assert (done.status, done.err.count("\n")) == (2, 1)
+    assert (done.status, done.err.count("\n")) == (1, 1)
     assert message in done.err
 
 

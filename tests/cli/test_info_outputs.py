@@ -24,7 +24,8 @@ def test_the_page_of_a_querys_output_uses_the_plan_beside_it(run):
     [
         ("info walk.bvh --graph a.graphml", 1, "only a database has a graph"),
         ("info db.h5 --graph a.graphml --report a.pdf", 1, "Use .html"),
-        ("info db.h5 --node-seconds 1", 2, "it needs a --graph"),
+        ("info walk.bvh --report a.html --rig a.txt", 1, "Use .toml"),
+        ("info db.h5 --node-seconds 1", 2, "--node-seconds is for --graph"),
     ],
 )
 def test_info_refuses_before_it_writes_anything(run, line, status, words):
@@ -32,3 +33,8 @@ def test_info_refuses_before_it_writes_anything(run, line, status, words):
     assert (done.status, done.err.count("\n")) == (status, 1)
     assert words in done.err
     assert not list(Path().glob("a.*"))
+
+
+def test_info_tells_only_of_the_file_that_it_is_asked_to_write(run):
+    (line,) = run("info db.h5 --features a.npz").out.splitlines()
+    assert line.startswith("Wrote a.npz: ")

@@ -44,7 +44,8 @@ def test_check_finds_what_only_a_film_would_open(run):
     [
         ("", 2, "-o, --check or --live"),
         ("-o scene.txt", 1, ".mp4"),
-        ("-o a.bvh --size 64x64", 1, "are for a film"),
+        ("-o a.bvh --size 64x64", 2, "--size is for a film"),
+        ("-o a.wav --sidecar", 2, "--sidecar is for a motion"),
         ("-o a.wav", 1, "nobody speaks"),
         ("-o walk.bvh", 1, "walk.bvh"),
     ],

@@ -7,7 +7,7 @@ import pytest
 
 from motiondb.database import store
 from motiondb.formats import bodies
-from motiondb_cli import reading, remembering
+from motiondb_cli import reading, remembering, writing
 
 
 @pytest.fixture
@@ -18,7 +18,9 @@ def opened(monkeypatch):
     def counting(read):
         return lambda path: counts.update([Path(path).name]) or read(path)
 
-    monkeypatch.setattr(reading, "_MEMORY", remembering.Memory())
+    memory = remembering.Memory()
+    for module in (reading, writing):
+        monkeypatch.setattr(module, "MEMORY", memory)
     for module, name in ((reading, "read_bytes"), (bodies, "read_bytes"), (store, "open_database")):
         monkeypatch.setattr(module, name, counting(getattr(module, name)))
     return counts

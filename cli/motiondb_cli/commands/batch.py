@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer import Argument, Option
 
 from motiondb_cli import console, options
 
@@ -22,36 +23,39 @@ if TYPE_CHECKING:
 def batch(
     context: typer.Context,
     file: Annotated[
-        Path, typer.Argument(metavar="JOBS.toml", help="A [[job]] table for each command or sweep.")
+        Path, Argument(metavar="JOBS.toml", help="A [[job]] table for each command or sweep.")
     ],
     jobs: options.Jobs = None,
     resume: Annotated[
         bool,
-        typer.Option("--resume", help="Skip finished jobs whose inputs and outputs are unchanged."),
+        Option("--resume", help="Skip finished jobs whose inputs and outputs are unchanged."),
     ] = False,
     shard: Annotated[
         str | None,
-        typer.Option(metavar="I/N", help="Run only part I of N, where I is from 1 to N."),
+        Option(metavar="I/N", help="Run only part I of N, where I is from 1 to N."),
     ] = None,
     manifest: Annotated[
         Path | None,
-        typer.Option(
+        Option(
             metavar="FILE",
             help="Each job's status and figures, as JSON lines or .csv. "
             "[default: JOBS.manifest.jsonl]",
         ),
     ] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="List the commands that would be run, and run none.")
+        bool, Option("--dry-run", help="List the commands that would be run, and run none.")
     ] = False,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Run many commands in parallel. A failed job does not stop the others.
+    """Run many commands in parallel.
 
-    A job with sweep = { seed = "0:100", path = "paths/*.csv" } is run for every combination, and
-    its output is a pattern like "out/{path}_{seed:03}.npz".
+    A failed job does not stop the others. A job with
+    sweep = { seed = "0:100", path = "paths/*.csv" } is run for every combination, and its output is
+    a pattern like "out/{path}_{seed:03}.npz".
 
-    Example: motiondb batch jobs.toml --jobs 4
+    Examples:
+      motiondb batch jobs.toml --jobs 4
+      motiondb batch jobs.toml --shard 1/8 --resume
     """
     from motiondb_cli.jobs import read_jobs
     from motiondb_cli.manifest import Manifest, manifest_path
@@ -99,8 +103,8 @@ def _pool(scheduler: str | None, jobs: int | None, count: int, folder: Path) -> 
 
 
 def _run(share: Share, pool: Pool, record: Record, manifest: Manifest, tally: Tally) -> None:
+    from motiondb_cli.process import interrupts_held, terminating_as_ctrl_c
     from motiondb_cli.scheduling import run_jobs
-    from motiondb_cli.workers import interrupts_held, terminating_as_ctrl_c
 
     borrowed, size = {job.number for job in share.borrowed}, len(share.own)
     try:

@@ -3,32 +3,29 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Option
 
-from motiondb_cli import options, window
+from motiondb_cli import options, usage, window
 
 
 def blend(
-    database: Annotated[Path, typer.Argument(metavar="DB.h5", help="A database from build.")],
+    database: options.DatabaseFile,
     output: options.LiveOutput = None,
     controls: Annotated[
         Path | None,
         Option(metavar="FILE.csv", help="time,speed,turn_rate, and any other parameter."),
     ] = None,
-    path: Annotated[
-        Path | None, Option(metavar="FILE.csv", help="A path to walk: x,z in metres.")
-    ] = None,
-    speed: Annotated[
-        float | None,
-        Option(metavar="M/S", help="The mean along the path. [default: the capture's usual pace]"),
-    ] = None,
+    path: options.PathFile = None,
+    speed: options.Speed = None,
     live: options.Live = False,
     character: options.LiveCharacter = None,
     parameters: options.Parameters = None,
     tags: options.CycleTags = None,
     half_life: Annotated[
-        float, Option(metavar="S", help="In which a parameter comes half way to a new value.")
+        float,
+        Option(
+            metavar="SECONDS", help="The time in which a parameter comes half way to a new value."
+        ),
     ] = 0.3,
     no_foot_planting: options.NoFootPlanting = False,
     tolerance: options.Tolerance = None,
@@ -38,11 +35,13 @@ def blend(
     sidecar: options.Sidecar = False,
     report: options.Report = None,
     as_json: options.Json = False,
-    rig: options.RigFile = None,
+    rig: options.SkeletonRig = None,
 ) -> None:
-    """Walk and run at any speed and turn rate, by blending the capture's gait cycles.
+    """Walk and run at any speed and turn, by blending gait cycles.
 
-    Example: motiondb blend db.h5 --controls controls.csv -o run.bvh
+    Examples:
+      motiondb blend db.h5 --controls controls.csv -o run.bvh
+      motiondb blend db.h5 --path route.csv --speed 1.4 -o walk.bvh
     """
     offline = {
         "--controls": controls,
@@ -52,10 +51,9 @@ def blend(
         "--json": as_json,
     }
     output = window.output_for(live, output, offline, {"--character": character})
+    usage.only_for("--path", path, {"--speed": speed}, "Controls have a speed column.")
     if controls is None and path is None and not live:
-        raise typer.BadParameter("give --controls, --path or both, or --live")
-    if speed is not None and path is None:
-        raise typer.BadParameter("--speed is for --path. Controls have a speed column")
+        raise usage.UsageError("nothing is asked for. Give --controls, --path or both, or --live.")
     from motiondb.control.blend.blending import blend_explained
     from motiondb.control.blend.controls import Controls
     from motiondb.control.blend.space import BlendSpace
@@ -63,7 +61,7 @@ def blend(
     from motiondb.decode.tolerance import Tolerance
     from motiondb_cli import console, quality, reading, writing
 
-    export = reading.Export(skeleton, rig, fps, root_motion, sidecar)
+    export = writing.Export(skeleton, rig, fps, root_motion, sidecar)
     inputs = reading.files_of(database, controls, path, parameters)
     writer = writing.Writer(output, export, inputs, report)
     limits = None if tolerance is None else Tolerance.parse(tolerance)
@@ -92,4 +90,4 @@ def blend(
     sources = console.counted(len({example.source for example in space.examples}), "clip")
     lines.append(f"{console.counted(len(space.examples), 'cycle')} from {sources}")
     ranges = space.ranges | {"speed": [scale * end for end in space.ranges["speed"]]}
-    writing.report(writer.write(result.motion) | figures | {"ranges": ranges}, as_json, lines)
+    writing.summarise(writer.write(result.motion) | figures | {"ranges": ranges}, as_json, lines)

@@ -3,37 +3,36 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from motiondb_cli import options
 
 
 def build(
-    sources: Annotated[
-        list[Path], typer.Argument(metavar="SOURCE...", help="Motion files or folders.")
-    ],
-    output: options.Output,
-    mirror: Annotated[bool, typer.Option("--mirror", help="Add each clip's mirror image.")] = False,
+    sources: Annotated[list[Path], Argument(metavar="SOURCE...", help="Motion files or folders.")],
+    output: Annotated[Path, options.output("DB.h5", "The database to write.")],
+    mirror: Annotated[bool, Option("--mirror", help="Add each clip's mirror image.")] = False,
     fps: Annotated[
         float | None,
-        typer.Option(metavar="RATE", help="[default: the sources' most common rate, at most 60]"),
+        Option(
+            metavar="RATE",
+            help="The frame rate. [default: the sources' most common one, at most 60]",
+        ),
     ] = None,
     skeleton: Annotated[
         Path | None,
-        typer.Option(
+        Option(
             metavar="FILE",
             help="Put all clips on this file's skeleton. [default: the one with most frames]",
         ),
     ] = None,
     labels: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE.csv", help="Tags and more. [default: labels.csv beside the sources]"
-        ),
+        Option(metavar="FILE.csv", help="Tags and more. [default: labels.csv beside the sources]"),
     ] = None,
     joints: Annotated[
         str,
-        typer.Option(
+        Option(
             metavar="NAME,...",
             show_default=False,
             help="Roles or names of the joints that motion matching compares. [default: the feet]",
@@ -41,11 +40,11 @@ def build(
     ] = "",
     times: Annotated[
         str | None,
-        typer.Option(metavar="S,...", help="When ahead it compares the path. [default: 1/3,2/3,1]"),
+        Option(metavar="SECONDS,...", help="When ahead it compares the path. [default: 1/3,2/3,1]"),
     ] = None,
     weights: Annotated[
         str,
-        typer.Option(
+        Option(
             metavar="GROUP=W,...",
             show_default=False,
             help="How much it heeds positions, velocities, pelvis, path and facing.",
@@ -53,10 +52,10 @@ def build(
     ] = "",
     update: Annotated[
         bool,
-        typer.Option("--update", help="Redo only what has changed since the output was built."),
+        Option("--update", help="Redo only what has changed since the output was built."),
     ] = False,
     strict: Annotated[
-        bool, typer.Option("--strict", help="Fail on a bad file instead of skipping it.")
+        bool, Option("--strict", help="Fail on a bad file instead of skipping it.")
     ] = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -67,7 +66,9 @@ def build(
 ) -> None:
     """Make a database from motion capture.
 
-    Example: motiondb build mocap/ --mirror -o db.h5
+    Examples:
+      motiondb build mocap/ --mirror -o db.h5
+      motiondb build mocap/ new_takes/ --mirror --update -o db.h5
     """
     import motiondb_preprocessing
     from motiondb.database.feature_set import Features, parse_times, parse_weights
@@ -75,12 +76,15 @@ def build(
     from motiondb.errors import warn
     from motiondb.files import check_output
     from motiondb_cli import console
-    from motiondb_cli.commands.info import database_facts, database_lines
-    from motiondb_cli.workers import terminating_as_ctrl_c
+    from motiondb_cli.describing import database_facts, database_lines
+    from motiondb_cli.process import terminating_as_ctrl_c
+    from motiondb_cli.reading import Reader
+    from motiondb_cli.settings import names_of
 
     check_output(output, SUFFIXES, sources)
+    Reader(units, up, rig, source_fps)  # refuses a bad flag as every command does
     features = Features(
-        [name.strip() for name in joints.split(",") if name.strip()],
+        names_of(joints),
         Features().times if times is None else parse_times(times),
         parse_weights(weights),
     )
@@ -111,7 +115,7 @@ def build(
         old = earlier and {(clip.source, clip.recipe) for clip in earlier.clips}
         del earlier  # some systems cannot replace a file that is mapped
         save_database(db, output)
-    console.keep_figures(facts := database_facts(db))
+    console.give_figures(facts := database_facts(db), as_json=False)
     lines = database_lines(facts)
     if old:
         own = {(clip.source, clip.recipe) for clip in db.clips}

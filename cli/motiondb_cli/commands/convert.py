@@ -1,31 +1,31 @@
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import Annotated, Literal
 
-import typer
+from typer import Argument, Option
 
-from motiondb_cli import options
+from motiondb_cli import options, usage
 
 
 def convert(
     source: Annotated[
         str,
-        typer.Argument(
-            metavar="IN", help="A motion file, FILE#CLIP, FILE@START:STOP, a folder or a database."
+        Argument(
+            metavar="SOURCE",
+            help="A motion file, FILE#CLIP, FILE@START:STOP, a folder or a database.",
         ),
     ],
     output: Annotated[
         str,
-        typer.Option(
-            "--output", "-o", metavar="OUT", help="A file, or a folder for all the clips."
+        options.output(
+            "FILE|DIR", "A .bvh, .glb, .npz, .fbx or .x3d, or a folder for all the clips."
         ),
     ],
-    mirror: Annotated[bool, typer.Option("--mirror", help="Exchange left and right.")] = False,
+    mirror: Annotated[bool, Option("--mirror", help="Exchange left and right.")] = False,
     kind: Annotated[
         Literal["bvh", "glb", "npz", "fbx", "x3d"] | None,
-        typer.Option("--format", help="Of the files in a folder. [default: bvh]"),
+        Option("--format", help="The format of the files in a folder. [default: bvh]"),
     ] = None,
     fps: options.Fps = None,
     skeleton: options.SkeletonFile = None,
@@ -38,37 +38,30 @@ def convert(
     rig: options.RigFile = None,
     source_fps: options.SourceFps = None,
 ) -> None:
-    """Write every frame of a file, folder or database again, as .bvh, .glb, .npz, .fbx or .x3d.
+    """Write a file, folder or database in another format or rig.
 
-    Example: motiondb convert walk.bvh --skeleton hero.glb --root-motion bake -o walk.glb
+    Every frame is kept, and is unchanged unless you ask.
+
+    Examples:
+      motiondb convert walk.bvh --skeleton hero.glb --root-motion bake -o walk.glb
+      motiondb convert db.h5 --format npz -o clips/
     """
     from motiondb.files import SCENE_SUFFIXES, clip_file, piece_file
-    from motiondb.formats.export import SUFFIXES
     from motiondb_cli import converting, reading, writing
+    from motiondb_cli.folders import names_folder
 
     reader, target = reading.Reader(units, up, rig, source_fps), Path(output)
     file, named = clip_file(piece_file(source)[0])[0], target.suffix.lower()
-    to_folder = (
-        output.endswith(("/", os.sep))
-        or target.is_dir()
-        or not named
-        or (kind is not None and named not in SUFFIXES)
-    )
+    to_folder = names_folder(output, kind)
     suffix = f".{kind or 'bvh'}" if to_folder else named
-    if kind and suffix != f".{kind}":
-        raise typer.BadParameter(
-            f"the output is a {named} file. Name a folder", param_hint="--format"
-        )
-    if report and to_folder:
-        raise typer.BadParameter(
-            "it is for one file. For a database, use info", param_hint="--report"
-        )
+    usage.not_with(f"a {named} output", suffix != f".{kind}", {"--format": kind}, "Name a folder.")
+    usage.only_for("one file", not to_folder, {"--report": report}, "For a database, use info.")
     files = converting.files_in(Path(source), target) if Path(source).is_dir() else {}
     inputs = [*files.values()] or [file]
     db = reading.database(file) if reading.is_database(file) else None
     own_body = suffix in SCENE_SUFFIXES and file.suffix.lower() in SCENE_SUFFIXES and not skeleton
     body, read_as = (file, reader.given) if own_body else (skeleton, None)
-    export = reading.Export(body, rig, fps, root_motion, sidecar, read_as)
+    export = writing.Export(body, rig, fps, root_motion, sidecar, read_as)
     writer = None if to_folder else writing.Writer(target, export, inputs, report)
     # A plain copy is the same whatever the units and axes, so doubts about them are moot.
     plain = suffix == ".bvh" and not (mirror or skeleton or sidecar or root_motion != "keep")
@@ -90,4 +83,4 @@ def convert(
         if files and several and not skeleton:
             converting.require_one_skeleton(motions, Path(source))
         figures = writer.write(motions if len(motions) > 1 else next(iter(motions.values())))
-    writing.report(figures, as_json)
+    writing.summarise(figures, as_json)

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import json
 import shlex
 import textwrap
 from dataclasses import asdict
@@ -11,32 +10,43 @@ import typer
 from typer import Argument, Option
 
 from motiondb.errors import MotiondbError, first_few
-from motiondb_cli import console, options
+from motiondb_cli import console, options, usage
+from motiondb_cli.helping import Command, Group
 
 if TYPE_CHECKING:
     from motiondb_datasets import Dataset, Fetched
 
 FEW_SUBJECTS = 4
 
-datasets = typer.Typer(name="datasets", help="List and download public capture.")
+datasets = typer.Typer(name="datasets", cls=Group)
 
 
-@datasets.command("list")
+@datasets.callback()
+def _group() -> None:
+    """List and download public capture.
+
+    Examples:
+      motiondb datasets list
+      motiondb datasets fetch cmu --subjects 16,14
+    """
+
+
+@datasets.command("list", cls=Command)
 def list_(
-    name: Annotated[
-        str | None, Argument(metavar="[NAME]", help="Show more about this set.")
-    ] = None,
+    name: Annotated[str | None, Argument(metavar="NAME", help="Show more about this set.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Show the public sets, with terms and credit.
 
-    Example: motiondb datasets list cmu
+    Examples:
+      motiondb datasets list
+      motiondb datasets list cmu
     """
     from motiondb_datasets import list_datasets
 
     found = list_datasets(name)
     if as_json:
-        print(json.dumps({"datasets": [asdict(dataset) for dataset in found]}, indent=2))
+        console.give_figures({"datasets": [asdict(dataset) for dataset in found]}, as_json)
         return
     for dataset in found:
         print(f"{dataset.name}: {dataset.title}", *_credit_lines(dataset), sep="\n")
@@ -53,18 +63,18 @@ def list_(
             print(f"  More:   motiondb datasets list {dataset.name}")
 
 
-@datasets.command()
+@datasets.command(cls=Command)
 def fetch(
     name: Annotated[str, Argument(metavar="NAME", help="The set: cmu.")],
     subjects: Annotated[
-        list[str] | None, Option(metavar="LIST", help="Whole subjects, like 16,14 or 5-9.")
+        list[str] | None, Option(metavar="N,...", help="Whole subjects, like 16,14 or 5-9.")
     ] = None,
     trials: Annotated[
-        list[str] | None, Option(metavar="LIST", help="Single trials, like 16_11 or 14_01-03.")
+        list[str] | None, Option(metavar="NAME,...", help="Single trials, like 16_11 or 14_01-03.")
     ] = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="DIR", help="The folder to fill. [default: NAME]"),
+        options.output("DIR", "The folder to fill. [default: NAME]"),
     ] = None,
     url: Annotated[
         str | None,
@@ -74,11 +84,18 @@ def fetch(
     ] = None,
     cache: Annotated[
         Path | None,
-        Option(metavar="DIR", help="[default: $MOTIONDB_CACHE, or your cache folder]"),
+        Option(
+            metavar="DIR",
+            help="Where downloads are kept. [default: $MOTIONDB_CACHE, or your cache folder]",
+        ),
     ] = None,
-    jobs: Annotated[int, Option(min=1, max=16, metavar="N", help="Downloads at a time.")] = 4,
-    timeout: Annotated[float, Option(metavar="S", help="The silence that ends a try.")] = 15,
-    retries: Annotated[int, Option(min=0, max=20, metavar="N", help="Further tries.")] = 3,
+    jobs: Annotated[
+        int, Option(callback=usage.between(1, 16), metavar="N", help="Downloads at a time.")
+    ] = 4,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="The silence that ends a try.")] = 15,
+    retries: Annotated[
+        int, Option(callback=usage.between(0, 20), metavar="N", help="Further tries.")
+    ] = 3,
     refresh: Annotated[bool, Option("--refresh", help="Ask again for what is cached.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace edited BVH files.")] = False,
     lenient: Annotated[
@@ -88,7 +105,9 @@ def fetch(
 ) -> None:
     """Download and verify BVH files.
 
-    Example: motiondb datasets fetch cmu --subjects 16,14
+    Examples:
+      motiondb datasets fetch cmu --subjects 16,14
+      motiondb datasets fetch cmu --trials 16_11,05_02-04 -o mocap
     """
     import motiondb_datasets
 
@@ -108,9 +127,8 @@ def fetch(
             lenient=lenient,
             progress=progress,
         )
-    if as_json:
-        print(json.dumps(_figures(result), indent=2, default=str))
-    elif result.files:
+    console.give_figures(_figures(result), as_json)
+    if result.files and not as_json:
         print(*_summary_lines(result), sep="\n", flush=True)
     if result.failed:
         raise MotiondbError(_failure(result))

@@ -5,6 +5,9 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Option
+
+from motiondb_cli import options
 
 JOBS = """\
 [defaults]
@@ -55,16 +58,16 @@ MARK = ".motiondb-demo"
 
 
 def demo(
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to fill.")
-    ] = Path("demo"),
+    output: Annotated[Path, options.output("DIR", "The folder to fill.")] = Path("demo"),
     show: Annotated[
-        bool, typer.Option("--show", help="Film a scripted scene of two characters instead.")
+        bool, Option("--show", help="Film a scripted scene of two characters instead.")
     ] = False,
 ) -> None:
     """Run the main job on generated clips.
 
-    Example: motiondb demo -o demo
+    Examples:
+      motiondb demo
+      motiondb demo --show -o show
     """
     from motiondb.errors import MotiondbError
     from motiondb.files import write_text

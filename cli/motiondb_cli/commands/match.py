@@ -3,14 +3,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
 from typer import Option
 
-from motiondb_cli import options, window
+from motiondb_cli import options, usage, window
 
 
 def match(
-    database: Annotated[Path, typer.Argument(metavar="DB.h5", help="A database from build.")],
+    database: options.DatabaseFile,
     stick: Annotated[
         Path | None,
         Option(metavar="FILE.csv", help="time,vx,vz in m/s, and perhaps facing,tags,action."),
@@ -23,20 +22,29 @@ def match(
     character: options.LiveCharacter = None,
     tags: Annotated[
         str | None,
-        Option(metavar="WORDS", help="For the rows that have none. [default: everyday motion]"),
+        Option(
+            metavar="WORDS", help="The tags of the rows that have none. [default: everyday motion]"
+        ),
     ] = None,
     half_life: Annotated[
         float | None,
-        Option(metavar="S", help="In which the body comes half way to the stick. [default: 0.2]"),
+        Option(
+            metavar="SECONDS",
+            help="The time in which the body comes half way to the stick. [default: 0.2]",
+        ),
     ] = None,
     tempo: options.Tempo = None,
     weights: Annotated[
         str | None,
-        Option(metavar="GROUP=W,...", help="In place of the database's, like path=2,facing=1."),
+        Option(
+            metavar="GROUP=W,...", help="Weights in place of the database's, like path=2,facing=1."
+        ),
     ] = None,
     bias: Annotated[
         str | None,
-        Option(metavar="CLIP=COST,...", help="Added to these clips, like limp=2,stroll=-0.5."),
+        Option(
+            metavar="CLIP=COST,...", help="A cost added to these clips, like limp=2,stroll=-0.5."
+        ),
     ] = None,
     no_foot_planting: options.NoFootPlanting = False,
     tolerance: options.Tolerance = None,
@@ -46,17 +54,21 @@ def match(
     sidecar: options.Sidecar = False,
     report: options.Report = None,
     as_json: options.Json = False,
-    rig: options.RigFile = None,
+    rig: options.SkeletonRig = None,
 ) -> None:
-    """Steer a character by motion matching, as a game would. Its plan is saved beside it.
+    """Steer a character by motion matching, as a game would.
 
-    Example: motiondb match db.h5 --stick stick.csv -o run.bvh
+    Its plan is saved beside it.
+
+    Examples:
+      motiondb match db.h5 --stick stick.csv -o run.bvh
+      motiondb match db.h5 --live
     """
     offline = {"--stick": stick, "--tolerance": tolerance, "--report": report, "--json": as_json}
     own = {"--actions": actions, "--character": character}
     output = window.output_for(live, output, offline, own)
     if stick is None and not live:
-        raise typer.BadParameter("give --stick, or --live")
+        raise usage.UsageError("nothing is asked for. Give --stick or --live.")
     from motiondb.control.handling import Handling
     from motiondb.control.matcher import Matcher
     from motiondb.control.matching import match_explained
@@ -64,16 +76,16 @@ def match(
     from motiondb.decode.tolerance import Tolerance
     from motiondb.files import check_output, plan_beside
     from motiondb.plan.stick import Stick
-    from motiondb_cli import console, quality, reading, writing
-    from motiondb_cli.asking import costs_of, ends_of
+    from motiondb_cli import console, planned, reading, writing
+    from motiondb_cli.settings import costs_of, names_of, tempo_of
 
-    export = reading.Export(skeleton, rig, fps, root_motion, sidecar)
+    export = writing.Export(skeleton, rig, fps, root_motion, sidecar)
     writer = writing.Writer(output, export, reading.files_of(database, stick), report)
     check_output(plan_beside(output), (".json",))
     limits = None if tolerance is None else Tolerance.parse(tolerance)
     given: dict[str, Any] = {
         "half_life_seconds": half_life,
-        "tempo": tempo and ends_of("--tempo", tempo, (1, 1), "0.5:1.5"),
+        "tempo": tempo and tempo_of(tempo),
         "weights": weights and parse_weights(weights),
         "bias": bias and costs_of("--bias", bias),
         "foot_locking": not no_foot_planting,
@@ -82,7 +94,7 @@ def match(
     asked = None if stick is None else Stick.read(stick)
     writer.made_from(db := reading.database(database))
     if asked is None:
-        named = [name.strip() for name in (actions or "").split(",") if name.strip()]
+        named = names_of(actions)
         window.run(Matcher(db, tags=tags, handling=handling), writer, character, tags, named)
         return
     # Retargeting scales the travel with the body, so the stick is first scaled the other way.
@@ -96,4 +108,4 @@ def match(
             explain=bool(report),
             progress=progress,
         )
-    quality.write_queried([result], [writer], limits, as_json, scale, as_takes=False)
+    planned.write_planned([result], [writer], limits, as_json, scale, as_takes=False)

@@ -3,19 +3,18 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Option
+from typer import Argument, Option
 
-from motiondb_cli import options
+from motiondb_cli import options, usage
 
 
 def play(
     script: Annotated[
-        Path | None, typer.Argument(metavar="SCRIPT.xml", help="Who does and says what.")
+        Path | None, Argument(metavar="SCRIPT.xml", help="Who does and says what.")
     ] = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="FILE", help="A film, a .glb, a .wav, or the motions."),
+        options.output("FILE", "A film, a .glb of the scene, a .wav, or motion to write."),
     ] = None,
     check: Annotated[bool, Option("--check", help="Print the timeline, and any fault.")] = False,
     live: Annotated[
@@ -28,19 +27,22 @@ def play(
     size: options.Size = None,
     fps: Annotated[
         float | None,
-        Option(metavar="RATE", help="The output's. [default: 30 for an .mp4, else 60]"),
+        Option(metavar="RATE", help="The frame rate. [default: 60; 30 for an .mp4; 25 for a .gif]"),
     ] = None,
     frames: options.SheetFrames = None,
     at: options.StillTime = None,
     fine: options.Fine = False,
     skeleton: options.SkeletonFile = None,
     root_motion: options.RootMotion = "keep",
+    sidecar: options.Sidecar = False,
     report: options.Report = None,
     as_json: options.Json = False,
 ) -> None:
-    """Carry out a script of walks, gestures, speech, feelings and shots.
+    """Carry out a script of walks, gestures, speech and shots.
 
-    Example: motiondb play scene.xml -o scene.mp4
+    Examples:
+      motiondb play scene.xml --check
+      motiondb play scene.xml -o scene.mp4
     """
     if schema:
         from motiondb.stage.script.schema import script_schema
@@ -48,17 +50,17 @@ def play(
         print(script_schema(), end="")
         return
     if script is None or not (output or check or live):
-        raise typer.BadParameter("give a script, and -o, --check or --live")
-    if (stepped and not live) or (live and (check or as_json)):
-        raise typer.BadParameter("--stepped is for --live, which takes no --check or --json")
+        raise usage.UsageError("nothing is asked for. Give a script, and -o, --check or --live.")
+    usage.only_for("--live", live, {"--stepped": stepped})
+    usage.not_with("--live", live, {"--check": check, "--json": as_json})
     from motiondb.files import files_read
     from motiondb.stage.acting import stage
     from motiondb.stage.script.script import read_script
-    from motiondb_cli import performing, reading, settings, writing
+    from motiondb_cli import console, performing, settings, writing
 
     read = read_script(script)
     pixels = None if size is None else settings.size_of(size)
-    export = reading.Export(skeleton, None, fps, root_motion, False)
+    export = writing.Export(skeleton, None, fps, root_motion, sidecar)
     target = output and performing.Target(output, export, report, pixels, frames, at, fine)
     if target:
         target.check([script, *read.files()])
@@ -75,8 +77,7 @@ def play(
     if not target:
         performing.require_filmable(performance)
     written = target.write(performance, opened) if target else []
-    if as_json:
-        writing.report(performing.figures_of(performance, written), as_json=True)
-    elif not live:
+    console.give_figures(performing.figures_of(performance, written), as_json)
+    if not (as_json or live):
         lines = performing.timeline(performance) if check else []
         print(*lines, *(f"Wrote {path}: {performance.seconds:.2f} s" for path in written), sep="\n")

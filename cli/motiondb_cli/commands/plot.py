@@ -3,21 +3,21 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from motiondb_cli import options
+from motiondb_cli import options, usage
 
 
 def plot(
     sources: Annotated[
         list[str],
-        typer.Argument(
-            metavar="DB.h5|PLAN|MOTION...", help="Several pieces are joined as by stitch."
+        Argument(
+            metavar="DB.h5|PIECE...", help="A database, or pieces, which are joined as by stitch."
         ),
     ],
-    output: options.Output,
+    output: Annotated[Path, options.output("FILE", "A .png or .svg to write.")],
     blend: Annotated[
-        bool, typer.Option("--blend", help="Plot the database's gait cycles and their weights.")
+        bool, Option("--blend", help="Plot the database's gait cycles and their weights.")
     ] = False,
     parameters: options.Parameters = None,
     tags: options.CycleTags = None,
@@ -30,9 +30,11 @@ def plot(
     rig: options.RigFile = None,
     source_fps: options.SourceFps = None,
 ) -> None:
-    """Plot a database's graph or blend space, or a result's seams, as .png or .svg.
+    """Plot a database's graph or blend space, or a result's seams.
 
-    Example: motiondb plot walk.plan.json -o walk.png
+    Examples:
+      motiondb plot db.h5 -o db.png
+      motiondb plot walk.plan.json -o walk.svg
     """
     from motiondb.diagnostics import plotting
     from motiondb.files import check_output
@@ -42,11 +44,11 @@ def plot(
     check_output(output, plotting.PLOT_SUFFIXES)
     reader = reading.Reader(units, up, rig, source_fps)
     whole = len(sources) == 1 and reading.is_database(sources[0])
+    blending = {"--blend": blend, "--parameters": parameters, "--tags": tags}
+    usage.only_for("one database", whole, blending, "Leave it out.")
     if blend or parameters or tags:
         from motiondb.control.blend.space import BlendSpace
 
-        if not whole:
-            raise typer.BadParameter("--blend, --parameters and --tags are for one database")
         db = reading.database(Path(sources[0]))
         plotting.plot(BlendSpace(db, tags=tags, parameters=parameters), output)
     elif whole:

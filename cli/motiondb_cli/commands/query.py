@@ -3,22 +3,16 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated, Literal
 
-import typer
 from typer import Option
 
-from motiondb_cli import options
+from motiondb_cli import options, usage
 
 
 def query(
-    database: Annotated[Path, typer.Argument(metavar="DB.h5", help="A database from build.")],
-    output: options.Output,
-    path: Annotated[
-        Path | None, Option(metavar="FILE.csv", help="A path to walk: x,z in metres.")
-    ] = None,
-    speed: Annotated[
-        float | None,
-        Option(metavar="M/S", help="The mean along the path. [default: the capture's usual pace]"),
-    ] = None,
+    database: options.DatabaseFile,
+    output: options.MotionOutput,
+    path: options.PathFile = None,
+    speed: options.Speed = None,
     standing: Annotated[
         Literal["start", "end", "both"] | None, Option(help="Where on the path the body stands.")
     ] = None,
@@ -34,12 +28,12 @@ def query(
     ] = None,
     like: Annotated[
         str | None,
-        Option(metavar="MOTION", help="A motion of any rig, to rebuild from the capture."),
+        Option(metavar="PIECE", help="A motion of any rig, to rebuild from the capture."),
     ] = None,
     joints: Annotated[
         str | None,
         Option(
-            metavar="NAMES", help="The parts that --like is for, like arms,head. [default: all]"
+            metavar="NAME,...", help="The parts that --like is for, like arms,head. [default: all]"
         ),
     ] = None,
     tags: Annotated[
@@ -48,7 +42,7 @@ def query(
     ] = None,
     seconds: Annotated[
         float | None,
-        Option(metavar="S", help="The result's length. Alone: the most probable motion."),
+        Option(metavar="SECONDS", help="The result's length. Alone: the most probable motion."),
     ] = None,
     tempo: options.Tempo = None,
     fit: Annotated[
@@ -60,11 +54,15 @@ def query(
     ] = False,
     seed: Annotated[
         int | None,
-        Option(min=0, metavar="N", help="Draw one of many good results. [default: the best]"),
+        Option(metavar="N", help="Draw one of many good results. [default: the best]"),
     ] = None,
     takes: Annotated[
         int | None,
-        Option(min=1, max=100, metavar="N", help="Write N different results, as OUT_1 and so on."),
+        Option(
+            callback=usage.between(1, options.MOST_TAKES),
+            metavar="N",
+            help="Write N different results, as OUT_1 and so on.",
+        ),
     ] = None,
     earlier: Annotated[
         Path | None, Option("--from", metavar="PLAN", help="The plan that --redo is for.")
@@ -84,36 +82,31 @@ def query(
     rig: options.RigFile = None,
     source_fps: options.SourceFps = None,
 ) -> None:
-    """Make motion that follows a path, curves, a video, keys or a motion, with its plan.
+    """Make motion that follows a path, curves, keys or a video.
 
-    Example: motiondb query db.h5 --path route.csv --speed 1.2 -o walk.bvh
+    Its plan is saved beside it.
+
+    Examples:
+      motiondb query db.h5 --path route.csv --speed 1.2 -o walk.bvh
+      motiondb query db.h5 --seconds 10 --tags "walk and not stop" -o any.bvh
     """
-    for flag, given, needed, there in (
-        ("--speed", speed, "a --path. For speed alone, give curves with a speed column", path),
-        ("--standing", standing, "a --path. In keys, give a speed of 0", path),
-        ("--keypoints-fps", keypoints_fps, "--keypoints", keypoints),
-        ("--joints", joints, "--like", like),
-        (
-            "--fit",
-            fit or None,
-            "--curves or --like, or --keypoints. Keys are always hit",
-            curves or keypoints or like or earlier,
-        ),
-        ("--from", earlier, "--redo, like 4:6", redo),
-        ("--redo", redo, "--from and a plan", earlier),
-        (
-            "--seconds",
-            seconds if earlier else None,
-            "to be left out, as --redo keeps the length",
-            None,
-        ),
-    ):
-        if given is not None and there is None:
-            raise typer.BadParameter(f"it needs {needed}", param_hint=flag)
+    usage.only_for(
+        "--path", path, {"--speed": speed}, "For speed alone, give curves a speed column."
+    )
+    usage.only_for("--path", path, {"--standing": standing}, "In keys, give a speed of 0.")
+    usage.only_for("--keypoints", keypoints, {"--keypoints-fps": keypoints_fps})
+    usage.only_for("--like", like, {"--joints": joints})
+    fitted = curves or keypoints or like or earlier
+    usage.only_for(
+        "--curves, --keypoints or --like", fitted, {"--fit": fit}, "Keys are always hit."
+    )
+    usage.only_for("--redo", redo, {"--from": earlier}, "Give its seconds, like --redo 4:6.")
+    usage.only_for("--from", earlier, {"--redo": redo}, "Give that the plan.")
+    usage.not_with("--redo", earlier, {"--seconds": seconds}, "The length is kept.")
     if not (path or curves or keypoints or keys or like or earlier) and seconds is None:
-        raise typer.TyperException(
-            "Nothing is asked for. Give --path, --curves or --seconds, "
-            "or --keys, --keypoints or --like"
+        raise usage.UsageError(
+            "nothing is asked for. Give --path, --curves or --seconds, "
+            "or --keys, --keypoints or --like."
         )
 
     from motiondb.decode.querying import Request
@@ -124,16 +117,15 @@ def query(
     from motiondb.errors import MotiondbError
     from motiondb.files import check_output, numbered, plan_beside
     from motiondb.plan.plan_file import load_plan
-    from motiondb_cli import quality, reading, writing
-    from motiondb_cli.asking import Asked, ends_of
+    from motiondb_cli import planned, reading, writing
+    from motiondb_cli.asking import Asked
+    from motiondb_cli.settings import ends_of
 
     asked = Asked(
         path, speed, standing, curves, keys, like, joints, tags, tempo, keypoints, keypoints_fps
     )
-    export, inputs = (
-        reading.Export(skeleton, rig, fps, root_motion, sidecar),
-        [database, *asked.files()],
-    )
+    export = writing.Export(skeleton, rig, fps, root_motion, sidecar)
+    inputs = [database, *asked.files()]
     writers = [
         writing.Writer(
             numbered(output, number), export, inputs, report and numbered(report, number)
@@ -151,11 +143,9 @@ def query(
     scale = writers[0].scale(db.take(0, 1).poses)
     constraints = [one.scaled(1 / scale) for one in constraints]
     if earlier and redo:
-        plan, seconds_again = (
-            load_plan(earlier, database=db),
-            ends_of("--redo", redo, (0, 1e9), "4:6"),
-        )
-        if abs(plan.scale / scale - 1) > 0.005:
+        plan = load_plan(earlier, database=db)
+        seconds_again = ends_of("--redo", redo, (0, 1e9), "4:6")
+        if abs(plan.scale / scale - 1) > writing.SAME_SIZE:
             cause = f"it was made for a body {plan.scale / scale:.2f} times this one's size."
             raise MotiondbError(f"{cause} Give the same --skeleton as then.", earlier)
         request = redo_request(plan, *seconds_again, constraints, fit=fit)
@@ -167,6 +157,6 @@ def query(
         if takes
         else [request.assessed(request.solved(manner)[0])]
     )
-    quality.write_queried(
+    planned.write_planned(
         [result for _, result in results], writers, limits, as_json, scale, as_takes=bool(takes)
     )

@@ -3,17 +3,16 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated, Literal
 
-import typer
-from typer import BadParameter, Option
+from typer import Argument, Option
 
-from motiondb_cli import options
+from motiondb_cli import options, usage
 
 
 def render(
     sources: Annotated[
-        list[str], typer.Argument(metavar="MOTION...", help="FILE, FILE@START:STOP or a plan.")
+        list[str], Argument(metavar="PIECE...", help="FILE, FILE@START:STOP in frames, or a plan.")
     ],
-    output: options.Output,
+    output: Annotated[Path, options.output("FILE", "An .mp4, .gif or .png to write.")],
     character: Annotated[
         list[str] | None,
         Option(metavar="FILE", help="A .glb, .fbx, .x3d or person, for all motions or for each."),
@@ -39,7 +38,10 @@ def render(
     ] = None,
     overlay: Annotated[
         str | None,
-        Option(metavar="NAMES", help="path, footprints, trajectories, seams, frame, clip, or all."),
+        Option(
+            metavar="NAME,...",
+            help="path, footprints, trajectories, seams, frame, clip, grid, or all.",
+        ),
     ] = None,
     background: Annotated[
         Path | None, Option(metavar="FILE", help="A photograph or video to put the motion into.")
@@ -57,11 +59,12 @@ def render(
         Path | None, Option(metavar="FILE.hdr", help="A panorama to take the light from.")
     ] = None,
     probe_turn: Annotated[
-        float | None, Option(metavar="DEGREES", help="From the camera's heading to its middle.")
+        float | None, Option(metavar=usage.SIGNED, help="From the camera's heading to its middle.")
     ] = None,
     size: options.Size = None,
     fps: Annotated[
-        float | None, Option(metavar="RATE", help="A movie's. [default: 30; 25 for a .gif]")
+        float | None,
+        Option(metavar="RATE", help="A movie's frame rate. [default: 30; 25 for a .gif]"),
     ] = None,
     frames: options.SheetFrames = None,
     at: options.StillTime = None,
@@ -76,12 +79,13 @@ def render(
 ) -> None:
     """Film motion, as an .mp4, a .gif, a contact sheet or a still.
 
-    Example: motiondb render walk.bvh --character hero.glb --overlay path,footprints -o walk.mp4
+    Examples:
+      motiondb render walk.bvh --overlay path,footprints -o walk.gif
+      motiondb render walk.bvh --character hero.glb --shot orbit -o walk.mp4
     """
-    if camera is not None and background is None:
-        raise typer.BadParameter("--camera is for --background. Frame a shot with --shot")
-    if probe_turn is not None and probe is None:
-        raise typer.BadParameter("--probe-turn is for --probe")
+    usage.only_for("--background", background, {"--camera": camera}, "Frame a shot with --shot.")
+    usage.only_for("--probe", probe, {"--probe-turn": probe_turn})
+    usage.not_with("--stick-figure", stick_figure, {"--over": over, "--background": background})
     from motiondb.render.filming import film
     from motiondb.render.outputs import Output
     from motiondb.stage.lens import Lens
@@ -96,8 +100,6 @@ def render(
     target = Output(output, pixels, fps, frames, at, inputs)
     overlays = overlays_named(overlay or "")
     if stick_figure:
-        if over or background:
-            raise BadParameter("--stick-figure cannot be drawn on footage. Leave out one")
         target.write_stick_figure(reader.motion(sources[0]))
     else:
         explained = bool(overlays & {"path", "seams", "clip"})

@@ -4,26 +4,26 @@ import math
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from motiondb_cli import options
 
 
 def stitch(
-    pieces: options.Pieces,
-    output: options.Output,
+    pieces: Annotated[
+        list[str], Argument(metavar="PIECE...", help="FILE, FILE@START:STOP in frames, or a plan.")
+    ],
+    output: options.MotionOutput,
     method: options.Method = None,
     window: options.Window = None,
     trim: options.Trim = 0.5,
     no_foot_planting: options.NoFootPlanting = False,
     loop: Annotated[
-        bool, typer.Option("--loop", help="Find the best cycle, and end on its first pose.")
+        bool, Option("--loop", help="Find the best cycle, and end on its first pose.")
     ] = False,
     via: Annotated[
         Path | None,
-        typer.Option(
-            metavar="DB.h5", help="Put captured motion between pieces that are far apart."
-        ),
+        Option(metavar="DB.h5", help="Put captured motion between pieces that are far apart."),
     ] = None,
     tolerance: options.Tolerance = None,
     fps: options.Fps = None,
@@ -39,7 +39,9 @@ def stitch(
 ) -> None:
     """Join pieces of motion smoothly, or play a plan again.
 
-    Example: motiondb stitch walk.bvh@20:240 run.bvh@60: -o walk_to_run.bvh
+    Examples:
+      motiondb stitch mocap/walk.bvh@20:240 mocap/run.bvh@60: -o walk_to_run.bvh
+      motiondb stitch mocap/walk.bvh --loop -o walk_loop.glb
     """
     from motiondb.decode.assessing import assess_again
     from motiondb.decode.bridging import Bridge, bridge
@@ -49,7 +51,7 @@ def stitch(
     from motiondb.joins.loops import Looped
     from motiondb_cli import quality, reading, writing
 
-    export = reading.Export(skeleton, rig, fps, root_motion, sidecar)
+    export = writing.Export(skeleton, rig, fps, root_motion, sidecar)
     writer = writing.Writer(output, export, reading.files_of(*pieces, via), report)
     limits = None if tolerance is None else Tolerance.parse(tolerance)
     opened = list(map(reading.Reader(units, up, rig, source_fps).piece, pieces))
@@ -76,4 +78,4 @@ def stitch(
     if isinstance(result, Looped):
         lines.insert(-1, result.summary_at(scale))
         measured["lap"] = {"metres": scale * result.travel, "degrees": math.degrees(result.turn)}
-    writing.report(writer.write(result.motion, result, fits) | measured, as_json, lines)
+    writing.summarise(writer.write(result.motion, result, fits) | measured, as_json, lines)
