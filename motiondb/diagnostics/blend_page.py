@@ -12,14 +12,12 @@ from matplotlib.figure import Figure
 from motiondb.control.blend.choosing import DIRECTION, SPEED, TURN
 from motiondb.control.blend.examples import UNITS, Examples
 from motiondb.control.blend.space import BlendSpace
-from motiondb.diagnostics.page import (
-    SMALL,
-    SOURCE,
-    Page,
+from motiondb.diagnostics.page import SMALL, SOURCE, Page, verbatim
+from motiondb.diagnostics.wording import (
+    MIRRORED,
     clip_names,
     counted,
     printable,
-    verbatim,
 )
 from motiondb.files import clip_stem
 from motiondb.kernels import Floats
@@ -57,7 +55,7 @@ def blend_page(space: BlendSpace) -> Figure:
         )
         for axes, column in zip(panels, own, strict=True):
             _sweep(axes, examples, column, colours)
-    names = clip_names([clip_stem(one.source) + " (mirrored)" * one.mirrored for one in listed])
+    names = clip_names([clip_stem(one.source) + MIRRORED * one.mirrored for one in listed])
     parts = (
         f"{n}: {name} at {one.start:.1f} s"
         for n, (name, one) in enumerate(zip(names, listed, strict=True), 1)

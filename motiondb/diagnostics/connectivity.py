@@ -9,6 +9,7 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.database.graphml import source_range
+from motiondb.kernels import Bools
 from motiondb.motion import signals
 
 
@@ -21,6 +22,11 @@ class Trouble:
     frames: tuple[int, int]
     seconds: float
     cause: str
+
+
+def plausible_jumps(db: Database) -> Bools:
+    """For each transition, whether it is plausible and does not just play on."""
+    return db.graph.plausible & (db.graph.sources != db.graph.targets)
 
 
 def isolated_clips(db: Database) -> list[Trouble]:

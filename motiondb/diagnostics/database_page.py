@@ -13,19 +13,15 @@ from matplotlib.patches import Patch
 from motiondb.database import features
 from motiondb.database.database import Database
 from motiondb.database.graph import PLAUSIBLE_SIGMAS
-from motiondb.diagnostics.page import (
-    MISS,
-    RESULT,
-    SOURCE,
-    Page,
+from motiondb.diagnostics.connectivity import plausible_jumps
+from motiondb.diagnostics.page import MISS, RESULT, SOURCE, Page, legend, say, verbatim
+from motiondb.diagnostics.wording import (
     clip_names,
+    clips_held,
     counted,
-    legend,
-    say,
     shortened,
-    verbatim,
 )
-from motiondb.kernels import Bools, Floats, Ints
+from motiondb.kernels import Floats, Ints
 from motiondb.render.palette import INK, PAPER
 
 # What a frame is to the graph, in the order of `frame_kinds`.
@@ -38,6 +34,7 @@ KINDS = {
     "dead end": MISS,
     "glitch": "#11151a",
 }
+_ONE_WAY, _DEAD_END, _GLITCH = 4, 5, 6
 _COLOURS = to_rgba_array(list(KINDS.values()))
 # More of any of these only costs time, as the page cannot show them apart.
 MOST_CELLS, MOST_STEPS, MOST_JUMPS = 400, 12_000, 400
@@ -46,14 +43,13 @@ MOST_NAMES, MOST_STRIP_NAMES, MOST_NUMBERED = 26, 45, 10
 
 def database_page(db: Database) -> Figure:
     kinds, names = frame_kinds(db), clip_names([clip.label for clip in db.clips])
-    mirrored = sum(clip.mirrored for clip in db.clips)
     page = Page(
         f"Database {shortened(db.path.name, 60)}" if db.path else "Database",
-        f"{counted(len(db.clips), 'clip')}{f' ({mirrored} mirrored, marked m)' * bool(mirrored)}"
+        f"{clips_held(db)}{', marked m' * any(clip.mirrored for clip in db.clips)}"
         f"  ·  {len(db) / db.fps:,.1f} s at {db.fps:g} frames/s"
-        f"  ·  {counted(int(_jumps(db).sum()), 'plausible jump')}"
+        f"  ·  {counted(int(plausible_jumps(db).sum()), 'plausible jump')}"
         f"  ·  {np.mean(kinds == 0):.1%} of frames in the largest component"
-        f"  ·  {_percent(float(np.mean(kinds == 5)))} dead ends",
+        f"  ·  {_percent(float(np.mean(kinds == _DEAD_END)))} dead ends",
     )
     matrix, layout = page.row(
         4.7,
@@ -88,17 +84,13 @@ def frame_kinds(db: Database) -> Ints:
     """(frames,) into KINDS."""
     graph = db.graph
     tests = [~db.sound, graph.dead_ends, graph.components < 0]
-    return np.select(tests, [6, 5, 4], np.minimum(graph.components, 3))
-
-
-def _jumps(db: Database) -> Bools:
-    return db.graph.plausible & (db.graph.sources != db.graph.targets)
+    return np.select(tests, [_GLITCH, _DEAD_END, _ONE_WAY], np.minimum(graph.components, 3))
 
 
 def _matrix(page: Page, axes: Axes, db: Database, names: list[str]) -> None:
     # With mirror images in a block of their own, the matrix is not a chequerboard.
     order = np.argsort([clip.mirrored for clip in db.clips], kind="stable")
-    graph, jumps, count = db.graph, _jumps(db), len(order)
+    graph, jumps, count = db.graph, plausible_jumps(db), len(order)
     side = min(count, MOST_CELLS)
     cells = (np.argsort(order) * side // count)[db.clip_numbers]
     pairs = cells[graph.sources[jumps]] * side + cells[graph.targets[jumps]]
@@ -147,8 +139,10 @@ def _layout(axes: Axes, db: Database, kinds: Ints) -> None:
     # A large library is thinned by whole seconds, so that what is left still reads as curves.
     seconds = (starts / db.fps).astype(int)
     starts = starts[random.random(seconds[-1] + 1)[seconds] < MOST_STEPS / len(starts)]
-    starts = starts[np.argsort(np.where(kinds[starts] == 4, -1, kinds[starts]), kind="stable")]
-    jumps = np.flatnonzero(_jumps(db))
+    starts = starts[
+        np.argsort(np.where(kinds[starts] == _ONE_WAY, -1, kinds[starts]), kind="stable")
+    ]
+    jumps = np.flatnonzero(plausible_jumps(db))
     jumps = random.choice(jumps, min(len(jumps), MOST_JUMPS), replace=False)
     pairs = np.vstack(
         [
@@ -160,7 +154,7 @@ def _layout(axes: Axes, db: Database, kinds: Ints) -> None:
     colours = _COLOURS[kinds[starts]].tolist()
     axes.add_collection(LineCollection(list(played), colors=colours, lw=0.5, rasterized=True))
     axes.add_collection(LineCollection(list(jumped), colors=INK, lw=0.6, alpha=0.7))
-    dead = played[kinds[starts] == 5, 0]
+    dead = played[kinds[starts] == _DEAD_END, 0]
     axes.plot(dead[:, 0], dead[:, 1], ".", color=MISS, ms=3, rasterized=True)
     axes.margins(0.04, 0.1)
     axes.autoscale_view()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from motiondb.decode.follow_path import course_walked
+from motiondb.diagnostics.ground_marks import course_on_source
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import ground
@@ -49,7 +49,7 @@ def landmarks_of(result: Stitched) -> Landmarks:
     if (plan := result.plan) is None:
         return Landmarks()
     motion = result.motion
-    course = course_walked(motion) @ motion.skeleton.space.ground_matrix.T
+    course = course_on_source(motion)
 
     def spot(name: str, time: float, place: object = None, facing: float | None = None) -> Spot:
         there = course[min(round(time * motion.fps), len(course) - 1)] if place is None else place

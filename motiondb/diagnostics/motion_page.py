@@ -9,7 +9,12 @@ from motiondb.diagnostics import request_panels, seam_panels, timelines
 from motiondb.diagnostics.band_energy import band_levels
 from motiondb.diagnostics.landmarks import landmarks_of
 from motiondb.diagnostics.measures import seam_quality
-from motiondb.diagnostics.page import MISS, RESULT, Page, counted
+from motiondb.diagnostics.page import MISS, RESULT, Page
+from motiondb.diagnostics.wording import (
+    counted,
+    length_facts,
+    pieces_played,
+)
 from motiondb.joins.stitched import Stitched
 from motiondb.motion.motion import Motion
 from motiondb.motion.take import Take
@@ -20,7 +25,9 @@ _DOT = "  ·  "
 
 
 def motion_page(motion: Motion) -> Figure:
-    page = Page("Motion", _DOT.join([_length(motion), counted(len(motion.skeleton), "joint")]))
+    page = Page(
+        "Motion", _DOT.join([*length_facts(motion), counted(len(motion.skeleton), "joint")])
+    )
     take = Take.of(motion)
     if len(motion) < FEWEST_FRAMES:
         return _still(page, motion, take)
@@ -33,11 +40,7 @@ def motion_page(motion: Motion) -> Figure:
 
 def result_page(result: Stitched) -> Figure:
     motion, plan, seams, qualities = result.motion, result.plan, result.seams, seam_quality(result)
-    facts = [
-        _length(motion),
-        f"{counted(len(result.played), 'piece')} of "
-        f"{counted(len({piece.source for piece in result.played}), 'clip')}",
-    ]
+    facts = [*length_facts(motion), pieces_played(result)]
     if qualities:
         joined = np.median([quality.peak_acceleration for quality in qualities])
         cut = np.median([quality.cut_peak_acceleration for quality in qualities])
@@ -74,10 +77,6 @@ def result_page(result: Stitched) -> Figure:
     if len(seams) > 1:
         seam_panels.worst(page, result, qualities)
     return page.finished()
-
-
-def _length(motion: Motion) -> str:
-    return f"{motion.seconds:.2f} s{_DOT}{counted(len(motion), 'frame')} at {motion.fps:g}/s"
 
 
 def _still(page: Page, motion: Motion, take: Take) -> Figure:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Sequence
 from functools import cache
-from itertools import takewhile
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -21,6 +20,7 @@ from matplotlib.transforms import (
     TransformedBbox,
 )
 
+from motiondb.diagnostics.wording import printable
 from motiondb.render.palette import FAINT, INK, MUTED, PAPER
 
 RESULT, CUT, SOURCE, MISS = "#0f8b7e", "#b07aa8", "#8d99a8", "#d6334a"
@@ -28,7 +28,6 @@ RESULT, CUT, SOURCE, MISS = "#0f8b7e", "#b07aa8", "#8d99a8", "#d6334a"
 WIDTH, DPI = 14.0, 110
 MARGIN, RIGHT_MARGIN, GAP = 1.75, 0.45, 0.9  # the left margin has room for clips' names
 SMALL = 8.5  # points
-NAME_LETTERS = 22
 _TITLE = 11
 _LINE = 0.17
 _LETTERS_PER_INCH = 14.5
@@ -121,34 +120,6 @@ def heading_inches(figure: Figure) -> float:
 def verbatim() -> dict[str, Any]:
     """The options for any text that holds a user's names."""
     return {"parse_math": False, "usetex": False, "family": _families()}
-
-
-def printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
-
-
-def shortened(name: str, most: int = NAME_LETTERS) -> str:
-    """Without its middle, and with more of its end, which is where takes of one kind differ."""
-    name, head = printable(name), most // 5
-    return name if len(name) <= most else f"{name[:head]}…{name[head + 1 - most :]}"
-
-
-def clip_names(labels: Sequence[str]) -> list[str]:
-    """Short enough for a margin. Long names first lose the beginning that they all share."""
-    stems = [label.removesuffix(" (mirrored)") for label in labels]
-    for separators in ("/\\", "_- "):
-        if max(map(len, stems)) > NAME_LETTERS:
-            columns = zip(*(stem[:-1] for stem in stems), strict=False)
-            shared = "".join(each[0] for each in takewhile(lambda c: len(set(c)) == 1, columns))
-            stems = [stem[max(map(shared.rfind, separators)) + 1 :] for stem in stems]
-        if len(set(stems)) == 1:
-            break
-    marks = (" (m)" * label.endswith(" (mirrored)") for label in labels)
-    return [shortened(stem) + mark for stem, mark in zip(stems, marks, strict=True)]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def legend(

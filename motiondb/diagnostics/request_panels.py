@@ -11,10 +11,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from motiondb.decode.follow_curves import judged, measure_curves
-from motiondb.decode.follow_path import GAP_METRES, course_walked, path_gaps
+from motiondb.decode.follow_path import GAP_METRES, path_gaps
+from motiondb.diagnostics.ground_marks import course_on_source, footprints
 from motiondb.diagnostics.landmarks import landmarks_of
-from motiondb.diagnostics.page import MISS, RESULT, SOURCE, Page, legend, shortened, verbatim
+from motiondb.diagnostics.page import MISS, RESULT, SOURCE, Page, legend, verbatim
 from motiondb.diagnostics.timelines import over_time
+from motiondb.diagnostics.wording import shortened
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import channels, ground, signals
@@ -33,17 +35,15 @@ def top_view(axes: Axes, motion: Motion, contacts: Floats, seams: Sequence[int])
     """The course, footprints and seams, on the source's own ground axes."""
     space = motion.skeleton.space
     to_source = space.ground_matrix.T
-    course = course_walked(motion) @ to_source
+    course = course_on_source(motion)
     axes.plot(*course.T, color=RESULT, lw=1.6, label="travelled", zorder=3)
     axes.plot(*course[0], "o", color=RESULT, ms=8, mec=PAPER, label="start", zorder=6)
-    if feet := foot_joints(motion.skeleton):
-        soles = (motion.world_positions[:, feet, ::2] @ to_source).reshape(-1, 2, 2, 2)
+    if foot_joints(motion.skeleton):
+        steps = list(footprints(motion, contacts))
         width = float(np.clip(55 / max(np.ptp(course, axis=0).max(), 1), 1.5, 5))
         for side, colour in enumerate((LEFT, RIGHT)):
-            weights = contacts[:, 2 * side : 2 * side + 2].max(axis=1)
-            # Three moments of each step are enough for a slide to smear it.
-            steps = [np.linspace(a, b - 1, 5)[1:4] for a, b in signals.runs(weights > 0.5)]
-            prints = soles[np.array(steps, int).ravel(), side] + np.array([[0, 0], [0, 1e-4]])
+            soles = np.reshape([own for foot, _, own in steps if foot == side], (-1, 2, 2))
+            prints = soles @ to_source + np.array([[0, 0], [0, 1e-4]])
             marks = LineCollection(list(prints), colors=colour, lw=width, alpha=0.6, zorder=3.5)
             marks.set(capstyle="round", label=f"{SIDES[side]} foot")
             axes.add_collection(marks)
@@ -102,7 +102,7 @@ def path(page: Page, result: Stitched, target: PathTarget) -> None:
         float(np.clip(11.8 * along / across, 2.2, 4.4)), ("Path: asked and achieved", hint)
     )
     axes.plot(*points.T, color=INK, lw=1, ls="--", label="asked", zorder=4)
-    course = course_walked(motion) @ motion.skeleton.space.ground_matrix.T
+    course = course_on_source(motion)
     missed = course[gaps > GAP_METRES]
     if rot.length(course[-1] - points[-1]) > GAP_METRES:
         missed = np.vstack([missed, points[-1]])

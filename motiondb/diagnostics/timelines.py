@@ -12,17 +12,12 @@ from matplotlib.collections import PolyCollection
 from motiondb.database.coverage import STANDING
 from motiondb.database.graph import PLAUSIBLE_SIGMAS
 from motiondb.diagnostics.measures import acceleration, foot_slide
-from motiondb.diagnostics.page import (
-    CUT,
-    MISS,
-    RESULT,
-    SOURCE,
-    Page,
+from motiondb.diagnostics.page import CUT, MISS, RESULT, SOURCE, Page, legend, plain_log, verbatim
+from motiondb.diagnostics.wording import (
+    clip_count,
     clip_names,
-    legend,
-    plain_log,
+    counted,
     shortened,
-    verbatim,
 )
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
@@ -57,7 +52,8 @@ def sources(page: Page, result: Stitched) -> None:
     kept = dict(lengths.most_common(MOST_SOURCES - (len(lengths) > MOST_SOURCES)))
     rows = [source for source in lengths if source in kept]
     names = clip_names(rows)
-    names += [f"{len(lengths) - len(rows)} other clips"] * (len(lengths) > len(rows))
+    others = clip_count(lengths.keys() - kept.keys())
+    names += [counted(others, "other clip")] * bool(others)
     hint = (
         "Bars give the seconds of the source, and (m) marks a mirror image. "
         "A run of short ones may look restless."

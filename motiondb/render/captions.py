@@ -15,6 +15,7 @@ import numpy as np
 
 from motiondb.errors import MotiondbError, suggestion
 from motiondb.kernels import Bytes
+from motiondb.render.sizes import Size
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -134,7 +135,7 @@ def _label(lines: tuple[str, ...], pixels: int, most_width: int, most_height: in
 
 
 @lru_cache(16)
-def _plate(size: tuple[int, int], radius: int) -> Image:
+def _plate(size: Size, radius: int) -> Image:
     from PIL import Image, ImageDraw
 
     fine = Image.new("L", (4 * size[0], 4 * size[1]))

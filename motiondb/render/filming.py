@@ -12,12 +12,12 @@ from motiondb.errors import MotiondbError, require_number, require_type, warn
 from motiondb.files import PathLike, files_read
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
-from motiondb.render import probes
 from motiondb.render.footage import Footage
 from motiondb.render.gl.device import NoOpenGL
 from motiondb.render.gl.renderer import Renderer
 from motiondb.render.outputs import Output
 from motiondb.render.pictures import Pictures
+from motiondb.render.probes import read_probe
 from motiondb.render.setting import Setting, studio_lighting
 from motiondb.render.surroundings import Probe, in_plate, in_studio, in_video
 from motiondb.stage.acting.performance import Performance
@@ -114,7 +114,7 @@ def film(
             warn(f"{lack} Meanwhile the first motion is drawn as a stick figure.")
             output.write_stick_figure(motion)
             return
-        light = None if probe is None else Probe(probes.read_probe(probe), probe_turn)
+        light = None if probe is None else Probe(read_probe(probe), probe_turn)
         grid = plate is None or "grid" in named
         base = Setting(studio_lighting(0), lens, staging.cast[0].part.size, grid)
         if over is not None and footage is not None:

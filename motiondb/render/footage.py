@@ -10,7 +10,8 @@ import numpy as np
 from motiondb.errors import MotiondbError, require_between
 from motiondb.files import PathLike
 from motiondb.kernels import Bytes
-from motiondb.render.photos import MOST_PIXELS, open_file, read_photo
+from motiondb.render.photos import open_file, read_photo
+from motiondb.render.sizes import MOST_PIXELS, Size, require_size
 from motiondb.render.video_reader import VideoReader
 
 
@@ -49,7 +50,7 @@ class Footage:
             self._source.close()
         self._file.close()
 
-    def at(self, time: float, size: tuple[int, int]) -> Bytes:
+    def at(self, time: float, size: Size) -> Bytes:
         """(height, width, 4), read-only: what shows `time` seconds in, covering `size`.
 
         The first and last frames are held beyond the ends. While the frame and the size stay
@@ -58,8 +59,7 @@ class Footage:
         if self._file.closed:
             raise MotiondbError("the footage is closed. Use it within its `with` block.")
         require_between("the time", time, -math.inf, math.inf)
-        for name, side in zip(("the width", "the height"), size, strict=True):
-            require_between(name, side, 1, MOST_PIXELS, "pixels")
+        require_size(size)
         source = self._source
         key = (source.go_to(time) if isinstance(source, VideoReader) else 0.0, *size)
         if self._last is None or self._last[0] != key:
@@ -69,7 +69,7 @@ class Footage:
             self._last = key, frame
         return self._last[1]
 
-    def _filmed(self, video: VideoReader, size: tuple[int, int]) -> Bytes:
+    def _filmed(self, video: VideoReader, size: Size) -> Bytes:
         """FFmpeg scales while it converts, which is several times quicker than Pillow after it."""
         scale = min(max(np.divide(size, self.size)), 2 * MOST_PIXELS / max(self.size))
         # An even excess is cropped equally from both sides.
@@ -80,7 +80,7 @@ class Footage:
         return video.picture((width, height))
 
 
-def _covering(frame: Bytes, size: tuple[int, int]) -> Bytes:
+def _covering(frame: Bytes, size: Size) -> Bytes:
     from PIL import Image, ImageOps
 
     left, top = (frame.shape[1] - size[0]) / 2, (frame.shape[0] - size[1]) / 2

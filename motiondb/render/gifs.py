@@ -12,6 +12,7 @@ import numpy as np
 
 from motiondb.kernels import Bytes
 from motiondb.render.gif_palette import CLEAR, GifPalette, packed
+from motiondb.render.sizes import Size
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -23,7 +24,7 @@ DRIFT = 1
 _LOOP_FOREVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
 
 
-def write_gif(frames: Iterable[Bytes], path: Path, fps: float, size: tuple[int, int]) -> None:
+def write_gif(frames: Iterable[Bytes], path: Path, fps: float, size: Size) -> None:
     """`frames` are at least one, and contiguous."""
     stride = math.ceil(fps * LEAST_HUNDREDTHS / 100)
     canvas = _Canvas(size)
@@ -58,7 +59,7 @@ def _write_patch(
 class _Canvas:
     """What a viewer shows so far, so that only changes are written."""
 
-    def __init__(self, size: tuple[int, int]) -> None:
+    def __init__(self, size: Size) -> None:
         self.width, self.height = size
         self.meant = np.zeros((self.height, self.width, 4), np.uint8)  # when each was last drawn
         self.shown = np.full(self.height * self.width, CLEAR, np.uint8)

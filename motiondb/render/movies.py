@@ -18,7 +18,7 @@ from motiondb.formats.sound import MIX_RATE, Sound
 from motiondb.kernels import Bytes
 from motiondb.render.ffmpeg import import_av
 from motiondb.render.gifs import write_gif
-from motiondb.render.photos import MOST_PIXELS
+from motiondb.render.sizes import Size, require_size
 
 MOVIE_SUFFIXES = (".mp4", ".gif")
 
@@ -34,7 +34,7 @@ def write_movie(
     frames: Iterable[Bytes],
     path: PathLike,
     fps: float,
-    size: tuple[int, int],
+    size: Size,
     sound: Sound | None = None,
 ) -> None:
     """Write sRGB `frames` (height, width, 4) of `size` (width, height) as .mp4 or .gif.
@@ -45,8 +45,7 @@ def write_movie(
     """
     suffix = check_output(path, MOVIE_SUFFIXES)
     require_between("fps", fps, 0.01, 1000)
-    for name, side in zip(("the width", "the height"), size, strict=True):
-        require_between(name, side, 1, MOST_PIXELS, "pixels")
+    require_size(size)
     if suffix == ".mp4":
         import_av("writing MP4", path)
     with replacing(path) as draft:
@@ -56,7 +55,7 @@ def write_movie(
             write_gif(_checked(frames, size, path), draft, fps, size)
 
 
-def _checked(frames: Iterable[Bytes], size: tuple[int, int], path: PathLike) -> Iterator[Bytes]:
+def _checked(frames: Iterable[Bytes], size: Size, path: PathLike) -> Iterator[Bytes]:
     shape, frame = (size[1], size[0], 4), None
     for frame in frames:
         if frame.shape != shape or frame.dtype != np.uint8:
@@ -76,7 +75,7 @@ def _rate(fps: float) -> Fraction:
 
 
 def _write_mp4(
-    frames: Iterable[Bytes], draft: Path, fps: float, size: tuple[int, int], sound: Sound | None
+    frames: Iterable[Bytes], draft: Path, fps: float, size: Size, sound: Sound | None
 ) -> None:
     import av
 
@@ -121,7 +120,7 @@ class _SoundTrack:
         return self._stream.encode(frame)
 
 
-def _add_video(movie: Any, rate: Fraction, size: tuple[int, int]) -> Any:
+def _add_video(movie: Any, rate: Fraction, size: Size) -> Any:
     video = movie.add_stream("libx264", rate, options=dict(X264_OPTIONS))
     codec = video.codec_context
     codec.width, codec.height = (side + side % 2 for side in size)
@@ -133,7 +132,7 @@ def _add_video(movie: Any, rate: Fraction, size: tuple[int, int]) -> Any:
     return video
 
 
-def _pictures(frames: Iterable[Bytes], size: tuple[int, int]) -> Iterator[Any]:
+def _pictures(frames: Iterable[Bytes], size: Size) -> Iterator[Any]:
     import av
 
     converter = av.video.reformatter.VideoReformatter()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 
@@ -18,13 +17,13 @@ from motiondb.progress import tell
 from motiondb.render import stick_figure
 from motiondb.render.ffmpeg import import_av
 from motiondb.render.footage import Footage
-from motiondb.render.gl.device import Size
 from motiondb.render.movies import write_movie
 from motiondb.render.sheets import TILE_SHAPE, sheet_tile, write_sheet, write_still
+from motiondb.render.sizes import USUAL_TILES, Size, is_whole, require_tiles
 from motiondb.stage.checks import LATEST_SECONDS
 
 FILM_SUFFIXES = (".mp4", ".gif", ".png")
-SIDES = (16, 4096)  # pixels, at least and at most
+SIDE_PIXELS = (16, 4096)  # at least and at most
 USUAL_SIZES = {".mp4": (1280, 720), ".gif": (640, 360), ".png": (1280, 720)}
 USUAL_RATES = {".mp4": 30.0, ".gif": 25.0, ".png": 30.0}
 WIDE_TILE_PIXELS = 480
@@ -50,13 +49,15 @@ class Output:
             import_av("an .mp4 (unlike a .gif)", self.path)
         if self.size is not None:
             sides = self.size if isinstance(self.size, tuple | list) else ()
-            if len(sides) != 2 or not all(_whole(side, *SIDES) for side in sides):
-                remedy = f"Give a width and a height, each from {SIDES[0]} to {SIDES[1]} pixels."
+            if len(sides) != 2 or not all(is_whole(side, *SIDE_PIXELS) for side in sides):
+                remedy = "Give a width and a height, each from {} to {} pixels.".format(
+                    *SIDE_PIXELS
+                )
                 raise MotiondbError(f"the size is {self.size!r:.40}. {remedy}")
         if self.fps is not None:
             require_number("fps", self.fps, 1, 240)
         if self.frames is not None:
-            stick_figure.require_poses(self.frames)
+            require_tiles(self.frames)
         if self.at is not None:
             require_number("the time of the still", self.at, 0, LATEST_SECONDS)
             if suffix != ".png" or self.frames is not None:
@@ -72,7 +73,7 @@ class Output:
 
     @property
     def _tiles(self) -> int:
-        return 0 if self.is_movie or self.at is not None else self.frames or 12
+        return 0 if self.is_movie or self.at is not None else self.frames or USUAL_TILES
 
     @property
     def _shape(self) -> float:
@@ -89,7 +90,7 @@ class Output:
         if self.size:
             return int(self.size[0]), int(self.size[1])
         width, height = footage.size if footage else USUAL_SIZES[self.suffix]
-        most = USUAL_SIZES[".gif"][0] if self.suffix == ".gif" else SIDES[1]
+        most = USUAL_SIZES[".gif"][0] if self.suffix == ".gif" else SIDE_PIXELS[1]
         most = max(WIDE_TILE_PIXELS, USUAL_SIZES[".png"][0] // self._tiles) if self._tiles else most
         factor = min(1, most / max(width, height))
         return max(round(width * factor), 1), max(round(height * factor), 1)
@@ -145,8 +146,4 @@ class Output:
             pictures = stick_figure.pictures(motion, np.array(times), size)
             self.write(lambda _: next(pictures), times, size, rate)
         else:
-            stick_figure.draw(motion, self.path, frames=self.frames or 12)
-
-
-def _whole(value: object, least: int, most: int) -> bool:
-    return isinstance(value, Integral) and least <= int(value) <= most
+            stick_figure.draw(motion, self.path, frames=self.frames or USUAL_TILES)

@@ -16,14 +16,13 @@ from motiondb.errors import MotiondbError, warn
 from motiondb.files import PathLike, unreadable
 from motiondb.formats import colours
 from motiondb.kernels import Bytes, Floats
-from motiondb.stage.camera import SENSOR_MM
+from motiondb.render.sizes import MOST_PIXELS, check_size
+from motiondb.stage.camera import DIAGONAL_MM, focal_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-MOST_PIXELS = 8192  # a side
 _FORMATS = ("PNG", "JPEG", "WEBP", "TIFF")
-_FILM_DIAGONAL_MM = math.hypot(36, 24)
 _LENSES_MM = (4, 3000)  # equivalents outside these are mistakes
 _UNITS_MM = {2: 25.4, 3: 10.0, 4: 1.0}  # of EXIF's FocalPlaneResolutionUnit
 _LINEAR = colours.linear(np.arange(256, dtype=np.float32) / 255)
@@ -37,7 +36,7 @@ class Photo:
     focal_mm: float | None
 
 
-def linear(frame: Bytes) -> Floats:
+def light_of(frame: Bytes) -> Floats:
     """(..., 3): the light that sRGB pixels stand for, with white as 1."""
     return _LINEAR[frame[..., :3]]
 
@@ -54,12 +53,6 @@ def open_file(path: PathLike) -> BinaryIO:
     return file
 
 
-def check_size(width: int, height: int, path: PathLike) -> None:
-    if max(width, height) > MOST_PIXELS:
-        cause = f"it is {width}x{height}, over the limit of {MOST_PIXELS} pixels a side."
-        raise MotiondbError(f"{cause} Scale it down.", path)
-
-
 def read_photo(file: BinaryIO, path: PathLike) -> Photo | None:
     """None if it is no PNG, JPEG, WebP or TIFF."""
     from PIL import Image, ImageOps, UnidentifiedImageError
@@ -69,7 +62,7 @@ def read_photo(file: BinaryIO, path: PathLike) -> Photo | None:
             image: Image.Image = Image.open(file, formats=_FORMATS)
             check_size(*image.size, path)
             image.load()
-            diagonal_mm = _equivalent_mm(image)
+            equivalent_mm = _equivalent_mm(image)
             with suppress(Exception):
                 image = ImageOps.exif_transpose(image)
             frame = np.array(_in_srgb(image, path).convert("RGBA"))
@@ -83,8 +76,7 @@ def read_photo(file: BinaryIO, path: PathLike) -> Photo | None:
     except Exception:  # Pillow's decoders raise many kinds
         raise MotiondbError("the picture is damaged or cut short. Save it again.", path) from None
     frame[..., 3] = 255
-    height_mm = _FILM_DIAGONAL_MM * image.height / math.hypot(*image.size)
-    return Photo(frame, diagonal_mm and diagonal_mm * SENSOR_MM / height_mm)
+    return Photo(frame, equivalent_mm and focal_of(equivalent_mm, image.size))
 
 
 def _equivalent_mm(image: Image) -> float | None:
@@ -98,7 +90,7 @@ def _equivalent_mm(image: Image) -> float | None:
             taken = math.hypot(tags[Base.ExifImageWidth], tags[Base.ExifImageHeight])
             unit = _UNITS_MM[tags.get(Base.FocalPlaneResolutionUnit, 2)]
             sensor = taken * unit / float(tags[Base.FocalPlaneXResolution])
-            focal = float(tags[Base.FocalLength]) * _FILM_DIAGONAL_MM / sensor
+            focal = float(tags[Base.FocalLength]) * DIAGONAL_MM / sensor
         if _LENSES_MM[0] <= focal <= _LENSES_MM[1]:
             return focal
     return None

@@ -10,7 +10,7 @@ import numpy as np
 from motiondb.kernels import Bools, Bytes, Floats
 from motiondb.render.lighting import LUMINANCE, Light, Lighting, harmonics
 from motiondb.render.panorama import directions, solid_angles
-from motiondb.render.photos import linear
+from motiondb.render.photos import light_of
 from motiondb.stage.camera import Camera
 from motiondb.stage.ways import heading_of, way_of
 
@@ -86,7 +86,7 @@ def lighting_from_plate(frame: Bytes, camera: Camera) -> Lighting:
 def _sampled(frame: Bytes) -> Floats:
     step = -(-max(frame.shape[:2]) // _SAMPLES)
     top, left = ((side - 1) % step // 2 for side in frame.shape[:2])
-    return linear(frame[top::step, left::step]).astype(float)
+    return light_of(frame[top::step, left::step]).astype(float)
 
 
 def _rays(camera: Camera, shape: tuple[int, ...], aspect: float) -> tuple[Floats, Floats]:

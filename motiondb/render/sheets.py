@@ -12,11 +12,11 @@ from motiondb.files import PathLike, check_output, replacing
 from motiondb.kernels import Bytes
 from motiondb.render import palette
 from motiondb.render.captions import lettering
+from motiondb.render.sizes import MOST_TILES, Size
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-MOST_TILES = 120
 GAP = 8  # pixels between tiles and around them
 CAPTION = 24  # pixels below each tile
 TEXT_PIXELS = 14
@@ -32,9 +32,7 @@ def write_still(frame: Bytes, path: PathLike) -> None:
     _save(_picture(frame), path)
 
 
-def sheet_tile(
-    count: int, size: tuple[int, int] | None = None, shape: float = TILE_SHAPE
-) -> tuple[int, int]:
+def sheet_tile(count: int, size: Size | None = None, shape: float = TILE_SHAPE) -> tuple[int, int]:
     """Width and height of each of `count` tiles on a sheet of `size`, or else on a usual one.
 
     The sheet falls short of `size` by what does not divide: under a pixel a column or row.
@@ -56,7 +54,7 @@ def write_sheet(
     frames: Iterable[Bytes],
     captions: Sequence[str],
     path: PathLike,
-    size: tuple[int, int] | None = None,
+    size: Size | None = None,
     shape: float = TILE_SHAPE,
 ) -> None:
     """A PNG of equal `frames` in rows, each over its caption. Their array may be reused.
@@ -82,7 +80,7 @@ def write_sheet(
     _save(sheet, path)
 
 
-def _grid(count: int, size: tuple[int, int] | None, shape: float) -> tuple[int, int]:
+def _grid(count: int, size: Size | None, shape: float) -> tuple[int, int]:
     """Columns and rows, with tiles near `shape` (width over height) and few cells empty."""
     require_between("the number of pictures", count, 1, MOST_TILES)
     if count * shape <= 6 * TILE_SHAPE and size is None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +18,7 @@ from motiondb.motion.motion import Motion
 from motiondb.progress import tell
 from motiondb.render import palette
 from motiondb.render.movies import write_movie
+from motiondb.render.sizes import USUAL_TILES, Size, require_tiles
 from motiondb.stage.checks import require_finite
 
 if TYPE_CHECKING:
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 RENDER_SUFFIXES = (".gif", ".png")
 
 MAX_GIF_SECONDS = 60  # a longer one is too large to be of use
-MAX_POSES = 120
 GIF_PIXELS = (560, 420)
 GIF_HUNDREDTHS = 4  # of a second for each frame, which is the unit that GIF counts in
 FOLLOW_SECONDS = 0.5  # more makes the camera calmer, and lets the body stray farther
@@ -39,17 +38,16 @@ _POSES_IN_ROW = 12
 _DPI = 100
 
 
-def draw(motion: Motion, path: PathLike, *, frames: int = 12) -> None:
-    """Write a .gif that plays in real time, or a .png of `frames` evenly spaced poses.
+def draw(motion: Motion, path: PathLike, *, frames: int = USUAL_TILES) -> None:
+    """Write a stick figure as a .gif that plays in real time, or a .png of `frames` poses.
 
-    The left limbs are blue and the right ones orange. A GIF stops after MAX_GIF_SECONDS, with a
-    warning.
+    The left limbs are blue and the right ones orange. A GIF stops after 60 s, with a warning.
     """
     if not isinstance(motion, Motion):
         raise MotiondbError(
             f"cannot render a {type(motion).__name__}. Give a Motion, from load or stitch."
         )
-    require_poses(frames)
+    require_tiles(frames)
     suffix = check_output(path, RENDER_SUFFIXES)
     require_finite(motion)
     if suffix == ".gif" and round(motion.seconds) > MAX_GIF_SECONDS:
@@ -61,11 +59,6 @@ def draw(motion: Motion, path: PathLike, *, frames: int = 12) -> None:
     else:
         with replacing(path) as draft:
             pose_strip(motion, frames).savefig(draft, format="png", dpi=1.5 * _DPI)
-
-
-def require_poses(frames: object) -> None:
-    if not isinstance(frames, Integral) or not 1 <= int(frames) <= MAX_POSES:
-        raise MotiondbError(f"frames is {frames!r}. Give a whole number from 1 to {MAX_POSES}.")
 
 
 def pose_strip(motion: Motion, count: int) -> Figure:
@@ -109,7 +102,7 @@ def _write_gif(motion: Motion, path: PathLike) -> None:
     write_movie(told(), path, 100 / hundredths, GIF_PIXELS)
 
 
-def pictures(motion: Motion, times: Floats, size: tuple[int, int]) -> Iterator[Bytes]:
+def pictures(motion: Motion, times: Floats, size: Size) -> Iterator[Bytes]:
     """Frames (height, width, 4) at even `times`, following the body. They share one array."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure

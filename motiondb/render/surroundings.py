@@ -12,15 +12,16 @@ import numpy as np
 
 from motiondb.errors import warn
 from motiondb.kernels import Floats
-from motiondb.render import probes
 from motiondb.render.footage import Footage
-from motiondb.render.gl.device import Size
 from motiondb.render.lighting import Lighting
+from motiondb.render.plate_light import exposed, exposure, lighting_from_plate
+from motiondb.render.probe_light import lighting_of
 from motiondb.render.setting import Setting, studio_lighting, with_lamps
-from motiondb.stage.camera import SENSOR_MM, Camera
+from motiondb.render.sizes import Size
+from motiondb.stage.camera import Camera, focal_of
 from motiondb.stage.filming import solve_shots
 from motiondb.stage.lamps import Lamp
-from motiondb.stage.plates import DIAGONAL_MM, USUAL_FOCAL_MM, Plate, plate_camera
+from motiondb.stage.plates import USUAL_FOCAL_MM, Plate, plate_camera
 from motiondb.stage.shots import Shot
 from motiondb.stage.staging import Staging
 from motiondb.stage.tracing import Tracing
@@ -50,7 +51,7 @@ class Probe:
 
     def flattering_turn(self, camera: Camera) -> float:
         """Unless it has a turn, its main light comes from where the studio's key light does."""
-        if self.turn is not None or not (lights := probes.lighting_of(self.radiance, 0).lights):
+        if self.turn is not None or not (lights := lighting_of(self.radiance, 0).lights):
             return self.turn_for(camera)
         key, own = (one[0].direction for one in (studio_lighting(_yaw(camera)).lights, lights))
         return heading_of(key) - heading_of(own)
@@ -84,19 +85,18 @@ def _lit_for(camera: Callable[[float], Camera], start: float, stop: float) -> Li
 
 
 def _under(probe: Probe, turn: float, base: Setting) -> Setting:
-    lighting = probes.lighting_of(probe.radiance, turn)
+    lighting = lighting_of(probe.radiance, turn)
     step = -(-probe.radiance.shape[1] // SKY_PIXELS)
-    sky = probe.radiance[::step, ::step] * probes.exposure(lighting, None)
+    sky = probe.radiance[::step, ::step] * exposure(lighting)
     sky = np.roll(sky, -round(turn / (2 * math.pi) * sky.shape[1]), axis=1)
-    return replace(base, lighting=probes.exposed(lighting, None), sky=sky)
+    return replace(base, lighting=exposed(lighting), sky=sky)
 
 
 def in_plate(
     staging: Staging, plate: Plate, footage: Footage, size: Size, base: Setting, probe: Probe | None
 ) -> Surroundings:
     width, height = footage.size
-    usual = USUAL_FOCAL_MM * SENSOR_MM / DIAGONAL_MM * math.hypot(width, height) / height
-    focal = plate.focal_mm or footage.focal_mm or usual
+    focal = plate.focal_mm or footage.focal_mm or focal_of(USUAL_FOCAL_MM, footage.size)
     camera = plate_camera(plate, focal, width / height, size[0] / size[1], staging)
     first = footage.at(plate.start, size)
     if footage.seconds and (short := plate.start + staging.seconds - footage.seconds) > 0.25:
@@ -104,9 +104,9 @@ def in_plate(
             f"it ends {short:.1f} s before the motion does, so its last frame is held.", plate.file
         )
     if probe is None:
-        lighting = probes.lighting_from_plate(first, camera)
+        lighting = lighting_from_plate(first, camera)
     else:
-        lighting = probes.exposed(probes.lighting_of(probe.radiance, probe.turn_for(camera)), first)
+        lighting = exposed(lighting_of(probe.radiance, probe.turn_for(camera)), first)
     lit = replace(base, lighting=lighting)
     return Surroundings(
         lambda _: camera, lambda time: replace(lit, plate=footage.at(plate.start + time, size))

@@ -15,7 +15,7 @@ from motiondb.errors import MotiondbError, warn
 from motiondb.files import PathLike
 from motiondb.kernels import Bytes
 from motiondb.render.ffmpeg import import_av, open_video
-from motiondb.render.photos import MOST_PIXELS, check_size
+from motiondb.render.sizes import MOST_PIXELS, Size, check_size
 
 SLACK_SECONDS = 6e-4  # Matroska rounds times to milliseconds
 SEEK_SECONDS = 1.0  # a key frame this far ahead is jumped to, rather than decoded up to
@@ -58,7 +58,7 @@ class VideoReader:
             (self._stamp, self._frame), self._next = self._next, next(self._frames, None)
         return self._stamp - self._origin
 
-    def picture(self, size: tuple[int, int]) -> Bytes:
+    def picture(self, size: Size) -> Bytes:
         """(height, width, 4): the current frame, upright and stretched to `size`."""
         frame, flags = self._frame, self._av.video.reformatter.Interpolation
         width, height = size[::-1] if self._sideways else size

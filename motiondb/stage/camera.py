@@ -11,11 +11,17 @@ from numpy.typing import ArrayLike
 from motiondb.kernels import Floats
 
 SENSOR_MM = 24.0  # the height of the frame that focal lengths refer to, as on 35 mm stills
+DIAGONAL_MM = math.hypot(36, SENSOR_MM)
 
 
 def fov_of(focal_mm: float) -> float:
     """Radians from the bottom of the picture to its top."""
     return 2 * math.atan(SENSOR_MM / 2 / focal_mm)
+
+
+def focal_of(equivalent_mm: float, size: tuple[int, int]) -> float:
+    """For a picture of this width and height, from the 35 mm lens that spans the same diagonal."""
+    return equivalent_mm * SENSOR_MM / DIAGONAL_MM * math.hypot(*size) / size[1]
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from motiondb.stage.layouts import start_of
 from motiondb.stage.staging import Staging
 from motiondb.stage.ways import floor_point, on_floor, way_of
 
-DIAGONAL_MM, USUAL_FOCAL_MM = 43.3, 30.0  # a 35 mm frame, and a phone's main lens on it
+USUAL_FOCAL_MM = 30.0  # a phone's main lens, as it would be on a 35 mm frame
 USUAL_ANGLE = -40.0
 _LIMITS = {
     "height": (0.01, 1000),

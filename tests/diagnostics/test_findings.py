@@ -13,7 +13,8 @@ from motiondb.diagnostics.landmarks import landmarks_of, moments_of
 from motiondb.diagnostics.plotting import figure_of
 from motiondb.diagnostics.reporting import report
 from motiondb.diagnostics.web import preview
-from motiondb.diagnostics.web.preview import clip_titles, preview_data
+from motiondb.diagnostics.web.preview import preview_data
+from motiondb.diagnostics.wording import clip_titles
 from motiondb.joins.stitcher import stitch_explained
 from motiondb.motion.labels import Labels
 from motiondb.motion.root_motion import with_root_motion

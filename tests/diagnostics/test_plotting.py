@@ -12,8 +12,8 @@ from PIL import Image
 
 import motiondb
 from motiondb.diagnostics.measures import acceleration
-from motiondb.diagnostics.page import clip_names
 from motiondb.diagnostics.plotting import figure_of, plot
+from motiondb.diagnostics.wording import clip_names
 from motiondb.joins.stitcher import stitch_explained
 from motiondb.motion.space import Space
 from motiondb.plan.targets import CurveTarget

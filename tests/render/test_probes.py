@@ -9,15 +9,10 @@ from PIL import Image
 from motiondb import MotiondbError, MotiondbWarning
 from motiondb.motion.rotations import normalized
 from motiondb.render.lighting import COSINE_LOBE, harmonics
-from motiondb.render.panorama import solid_angles
-from motiondb.render.probes import (
-    directions,
-    exposed,
-    exposure,
-    lighting_from_plate,
-    lighting_of,
-    read_probe,
-)
+from motiondb.render.panorama import directions, solid_angles
+from motiondb.render.plate_light import exposed, exposure, lighting_from_plate
+from motiondb.render.probe_light import lighting_of
+from motiondb.render.probes import read_probe
 from motiondb.stage.camera import Camera
 
 RAYS, AREAS = directions(160, 320), solid_angles(160, 320)

@@ -8,17 +8,13 @@ import numpy as np
 
 from motiondb.database.coverage import holes
 from motiondb.database.database import Database
-from motiondb.diagnostics.connectivity import Trouble, dead_ends, isolated_clips
-from motiondb.diagnostics.page import counted
-from motiondb.diagnostics.web.markup import (
-    Html,
-    badge,
-    bullets,
-    document,
-    plots,
-    section,
-    table,
-    tag,
+from motiondb.diagnostics.connectivity import Trouble, dead_ends, isolated_clips, plausible_jumps
+from motiondb.diagnostics.web.document import document, plots
+from motiondb.diagnostics.web.markup import Html, badge, bullets, section, table, tag
+from motiondb.diagnostics.wording import (
+    clips_held,
+    counted,
+    frames_at,
 )
 from motiondb.progress import tell
 
@@ -32,13 +28,9 @@ def database_report(db: Database, title: str | None) -> str:
     tell("Reporting", 1, 3)
     lacks = holes(db)
     tell("Reporting", 2, 3)
-    graph, mirrored = db.graph, sum(clip.mirrored for clip in db.clips)
+    graph = db.graph
     lost = float((graph.dead_ends & db.sound).mean())
-    facts = [
-        counted(len(db.clips) - mirrored, "clip") + " and their mirrors" * bool(mirrored),
-        f"{counted(len(db), 'frame')} at {db.fps:g}/s",
-        counted(len(db.skeleton), "joint"),
-    ]
+    facts = [clips_held(db), frames_at(len(db), db.fps), counted(len(db.skeleton), "joint")]
     verdicts = [
         badge(
             counted(len({each.source for each in isolated}), "isolated clip"), 2 * bool(isolated)
@@ -46,11 +38,10 @@ def database_report(db: Database, title: str | None) -> str:
         badge(counted(len(dead), "dead end"), bool(dead) + (lost > LARGE_SHARE)),
         badge(f"{counted(len(lacks), 'hole')} in coverage", bool(lacks)),
     ]
-    jumps = int((graph.plausible & (graph.sources != graph.targets)).sum())
     figures = {
         "of capture": _duration(len(db) / db.fps),
         "usual pace": f"{db.usual_speed:.2f} m/s" if db.usual_speed else "none",
-        "plausible jumps": f"{jumps:,}",
+        "plausible jumps": f"{plausible_jumps(db).sum():,}",
         "well connected": f"{np.mean(graph.components == 0):.0%}",
         "in dead ends": f"{lost:.1%}",
         "in glitches": f"{np.mean(~db.sound):.1%}",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,21 +12,17 @@ from motiondb.decode.follow_path import course_walked
 from motiondb.diagnostics.join_review import VERDICTS, Join, joins_worst_first
 from motiondb.diagnostics.landmarks import moments_of
 from motiondb.diagnostics.measures import foot_slide
-from motiondb.diagnostics.page import counted
 from motiondb.diagnostics.summary import describe
-from motiondb.diagnostics.web.markup import (
-    Child,
-    Html,
-    badge,
-    bullets,
-    document,
-    plots,
-    section,
-    table,
-    tag,
-)
-from motiondb.diagnostics.web.preview import clip_titles, player, preview_data
+from motiondb.diagnostics.web.document import document, plots
+from motiondb.diagnostics.web.markup import Child, Html, badge, bullets, section, table, tag
+from motiondb.diagnostics.web.preview import player, preview_data
 from motiondb.diagnostics.web.searches import searches_data, searches_section
+from motiondb.diagnostics.wording import (
+    clip_titles,
+    counted,
+    length_facts,
+    pieces_played,
+)
 from motiondb.joins.stitched import Stitched
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
@@ -62,9 +58,7 @@ def result_report(result: Stitched, fits: Sequence[Fit], shown: Motion, title: s
         badge(f"{counted(grades[1], 'join')} may show", 1) if grades[1] else Html(""),
         badge(f"{counted(grades[0], 'clean join')}", 0) if grades[0] else Html(""),
     ]
-    clips = counted(len({piece.source for piece in result.played}), "clip")
-    facts = [*_facts(shown), f"{counted(len(result.played), 'piece')} of {clips}"]
-    facts.append(f"foot slide {100 * foot_slide(result.motion).mean():.1f} cm/s")
+    facts = [*length_facts(shown), pieces_played(result), f"foot slide {_slide(result.motion)}"]
     misses = [when for fit in asked for miss in fit.misses for when in _times(fit, miss, result)]
     data = preview_data(shown, result) | {
         "joins": sorted([round(join.quality.seconds, 4), join.grade] for join in joins),
@@ -74,9 +68,9 @@ def result_report(result: Stitched, fits: Sequence[Fit], shown: Motion, title: s
         data |= searches_data(result, shown)
     hint = "Click a miss to see it." * bool(missed)
     requests = tag("ul", *(_fit(fit, result) for fit in asked), class_="rows")
-    clip_names = clip_titles(result.motion.labels.clips if result.motion.labels else ())
+    titles = clip_titles(result.motion.labels.clips if result.motion.labels else ())
     listed = tag(
-        "ol", *(_join(join, result.motion, clip_names) for join in joins), class_="rows scroll"
+        "ol", *(_join(join, result.motion, titles) for join in joins), class_="rows scroll"
     )
     findings = [
         searches_section() if "searches" in data else None,
@@ -85,10 +79,9 @@ def result_report(result: Stitched, fits: Sequence[Fit], shown: Motion, title: s
         if joins
         else section("joins", "Joins", "There are none: this is one piece."),
     ]
-    tell("Reporting", 1, 2)
-    body = [tag("div", player(data), tag("div", *findings), class_="columns"), plots(result)]
-    tell("Reporting", 2, 2)
-    return document(title or "Stitched motion", facts, verdicts, body, data)
+    return document(
+        title or "Stitched motion", facts, verdicts, _body(result, data, findings), data
+    )
 
 
 def motion_report(
@@ -105,7 +98,7 @@ def motion_report(
         ("unit", f"{found['units']}, for {found['body_size']:.0%} of adult size"),
         ("up", found["up"]),
         ("floor", f"{found['floor']:z.2f} m"),
-        ("foot slide", f"{100 * foot_slide(motion).mean():.1f} cm/s"),
+        ("foot slide", _slide(motion)),
         *found["roles"].items(),
     ]
     findings = [
@@ -124,17 +117,23 @@ def motion_report(
         "joins": [],
         "misses": [[a / fps, b / fps] for a, b, _ in faults],
     }
-    tell("Reporting", 1, 2)
-    body = [tag("div", player(data), tag("div", *findings), class_="columns"), plots(motion)]
-    tell("Reporting", 2, 2)
-    facts = [*_facts(motion), counted(len(motion.skeleton), "joint")]
+    facts = [*length_facts(motion), counted(len(motion.skeleton), "joint")]
     glitches = len(found["glitches"])
     verdict = badge(f"{glitches or 'no'} glitch{'es' * (glitches != 1)}", 2 * bool(glitches))
-    return document(title or "Motion", facts, [verdict], body, data)
+    return document(title or "Motion", facts, [verdict], _body(motion, data, findings), data)
 
 
-def _facts(motion: Motion) -> list[str]:
-    return [f"{motion.seconds:.2f} s", f"{counted(len(motion), 'frame')} at {motion.fps:g}/s"]
+def _body(
+    subject: Stitched | Motion, data: Mapping[str, object], findings: Sequence[Child]
+) -> list[Html]:
+    tell("Reporting", 1, 2)
+    body = [tag("div", player(data), tag("div", *findings), class_="columns"), plots(subject)]
+    tell("Reporting", 2, 2)
+    return body
+
+
+def _slide(motion: Motion) -> str:
+    return f"{100 * foot_slide(motion).mean():.1f} cm/s"
 
 
 def _seeking(seconds: float, *children: Child, kind: str) -> Html:

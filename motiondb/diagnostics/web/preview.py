@@ -5,20 +5,22 @@ from __future__ import annotations
 import hashlib
 import zlib
 from base64 import b64encode
-from collections.abc import Callable, Mapping, Sequence
-from itertools import takewhile
-from pathlib import PurePath
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from motiondb.decode.follow_path import course_walked
+from motiondb.diagnostics.ground_marks import footprints
 from motiondb.diagnostics.landmarks import landmarks_of, moments_of
-from motiondb.diagnostics.page import printable
 from motiondb.diagnostics.web.markup import Html, tag
+from motiondb.diagnostics.wording import (
+    clip_titles,
+    printable,
+)
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats, Ints
-from motiondb.motion import ground, signals
+from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import find_contacts, find_floor, foot_joints
 from motiondb.motion.labels import Labels
@@ -112,14 +114,6 @@ def preview_data(shown: Motion, result: Stitched | None = None) -> dict[str, Any
     }
 
 
-def clip_titles(clips: Sequence[str]) -> list[str]:
-    """Without the folders that whole paths share, as the page may be sent to someone else."""
-    whole = {name: PurePath(name).parts for name in clips if PurePath(name).is_absolute()}
-    folders = zip(*(parts[:-1] for parts in whole.values()), strict=False)
-    shared = len(list(takewhile(lambda level: len(set(level)) == 1, folders)))
-    return [printable("/".join(whole[name][shared:]) if name in whole else name) for name in clips]
-
-
 def _placing(shown: Motion, result: Stitched, floor: float) -> _Placing | None:
     """From the result's world to that of its written form, or None if that no longer travels."""
     motion = result.motion
@@ -186,18 +180,14 @@ def _sources(labels: Labels | None, result: Stitched | None, shown: Motion) -> d
 
 
 def _footprints(motion: Motion, contacts: Floats | None, origin: Floats) -> list[list[float]]:
-    """Each step's side, its time, and its heel and toe early and late in it: a slide smears it."""
-    feet, prints = foot_joints(motion.skeleton), list[list[float]]()
-    if not feet:
-        return prints
-    contacts = find_contacts(motion) if contacts is None else contacts
-    for foot in range(len(feet) // 2):
-        own = slice(2 * foot, 2 * foot + 2)
-        soles = (motion.world_positions[:, feet[own]] - origin)[..., ::2]
-        for start, stop in signals.runs(contacts[:, own].max(axis=1) > 0.5):
-            frames = np.linspace(start, stop - 1, 5)[[1, 3]].astype(int)
-            prints.append([foot % 2, *_listed(np.append(start / motion.fps, soles[frames]))])
-    return prints
+    """Each step's side, its time, and its heel and toe early and late in it."""
+    if not foot_joints(motion.skeleton):
+        return []
+    steps = footprints(motion, find_contacts(motion) if contacts is None else contacts)
+    return [
+        [side, *_listed(np.append(start / motion.fps, soles[::2] - origin[::2]))]
+        for side, start, soles in steps
+    ]
 
 
 def _packed(values: Ints) -> str:

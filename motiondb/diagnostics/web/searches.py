@@ -12,7 +12,7 @@ from motiondb.control.matching import Matched
 from motiondb.database.feature_set import GROUPS
 from motiondb.database.nearest import Match
 from motiondb.diagnostics.web.markup import Html, section, tag
-from motiondb.diagnostics.web.preview import clip_titles
+from motiondb.diagnostics.wording import clip_titles
 from motiondb.motion import ground
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size

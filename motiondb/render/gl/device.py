@@ -9,13 +9,14 @@ from typing import Any
 
 from motiondb.errors import MotiondbError
 from motiondb.extras import how_to_install
+from motiondb.kernels import Floats
+from motiondb.render.sizes import Size
 
 VERSION = 330
 TABLE_WIDTH = 2048  # texels in a row of a texture that holds numbers
 SRGB, DEPTH_CLAMP = 0x8C43, 0x864F
 DRIVERS = "install a driver (Debian: apt install libegl1 libgl1 libgl1-mesa-dri)"
 
-Size = tuple[int, int]
 Rect = tuple[int, int, int, int]  # left, top, right and bottom
 
 
@@ -113,6 +114,11 @@ class Device:
         corners = self.once(program, lambda: self.own(context.vertex_array(program, content)))
         corners.render(context.TRIANGLE_STRIP, 4, instances=len(rows))
 
+    def cells(self, program: Any, quads: Floats, **values: Any) -> None:
+        """Run a program of `cells.vert` over rectangles (count, 4) of the picture."""
+        self.set(program, **values)
+        self.strips(program, "4f", ["edges"], quads)
+
     def target(self, name: str, size: Size, dtype: str = "f1", *, depth: bool = False) -> Any:
         """A framebuffer whose one texture is filtered and does not repeat."""
 
@@ -131,6 +137,11 @@ def source(name: str, defines: dict[str, int]) -> str:
     lines = [f"#define {key.upper()} {int(n)}" for key, n in given.items() if n or key == "lights"]
     texts = ((folder / own).read_text(encoding="utf-8") for own in ("common.glsl", name))
     return "\n".join([f"#version {VERSION}", *lines, *texts])
+
+
+def matrix_bytes(matrix: Floats) -> bytes:
+    """As OpenGL takes it: a column at a time."""
+    return matrix.T.astype("f4").tobytes()
 
 
 def scissor(rect: Rect) -> Rect:

@@ -12,7 +12,7 @@ import numpy as np
 
 from motiondb.formats.model import CORNERS
 from motiondb.kernels import Bytes, Floats
-from motiondb.render.gl.device import Device
+from motiondb.render.gl.device import Device, matrix_bytes
 from motiondb.render.gl.views import View
 from motiondb.stage.hair import fibres
 from motiondb.stage.hair.grooming import DRAWN, Groom
@@ -156,7 +156,7 @@ class Hairs:
             content = [(mesh.moving, *_MOVING), (mesh.still, layout, *used)]
             return device.own(device.context.vertex_array(program, content, mesh.indices))
 
-        device.set(program, head=batch.strands.head.T.astype("f4").tobytes(), **uniforms)
+        device.set(program, head=matrix_bytes(batch.strands.head), **uniforms)
         drawn = mesh.triangles[int((1 - share) * len(mesh.triangles)) :].size
         device.once((mesh, program), make).render(vertices=drawn, first=mesh.triangles.size - drawn)
 

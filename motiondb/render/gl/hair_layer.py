@@ -11,7 +11,7 @@ from typing import Any
 
 from motiondb.kernels import Bools
 from motiondb.render.gl.device import Device, scissor
-from motiondb.render.gl.regions import quads_of, rect_of
+from motiondb.render.gl.regions import quads_over, rect_of
 
 SLOPE_PIXELS = 5.0  # the depth, in pixels, that a body's samples may differ by within one
 
@@ -28,15 +28,14 @@ def hair_layer(
         depths.compare_func = ""
         return device.own(context.framebuffer(device.own(colours), device.own(depths)))
 
-    layer, quads = device.once(("hair layer", size), make), dict(quads_of(cells.astype(int)))[1]
+    layer, quads = device.once(("hair layer", size), make), quads_over(cells)
     context.clear_samplers()
     layer.scissor = scissor(rect_of(cells, size))
     layer.use()
     context.enable_only(context.DEPTH_TEST)
     context.depth_func = "1"
     inward = device.program("cells", "hair_layer", samples=device.samples)
-    device.set(inward, body_depths=bodies.depth_attachment)
-    device.strips(inward, "4f", ["edges"], quads)
+    device.cells(inward, quads, body_depths=bodies.depth_attachment)
     context.depth_func = "<="
     context.enable(context.BLEND)
     yield
@@ -44,5 +43,4 @@ def hair_layer(
     bodies.use()
     back = device.program("cells", "hair_layer", back=True)
     own = {"colours": layer.color_attachments[0], "depths": layer.depth_attachment}
-    device.set(back, **own, nearer=SLOPE_PIXELS / pixels_at_a_metre)
-    device.strips(back, "4f", ["edges"], quads)
+    device.cells(back, quads, **own, nearer=SLOPE_PIXELS / pixels_at_a_metre)

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.render.gl.device import Device, Size
+from motiondb.render.gl.device import Device
 from motiondb.render.lighting import LUMINANCE
+from motiondb.render.sizes import Size
 from motiondb.stage.lens import Lens
 
 _WARM = np.array([0.3, 0.0, -0.4])  # stops in each colour, at a warmth of 1

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from motiondb.kernels import Bools, Floats
-from motiondb.render.gl.device import Rect, Size
+from motiondb.render.gl.device import Rect
+from motiondb.render.sizes import Size
 
 CELL = 16  # pixels; smaller ones fit more closely, and are more to draw
 NOWHERE = (0, 0, 0, 0)
@@ -34,6 +35,11 @@ def rect_of(cells: Bools, size: Size) -> Rect:
         return NOWHERE
     ends = min(int(columns[-1]) + CELL, size[0]), min(int(rows[-1]) + CELL, size[1])
     return int(columns[0]), int(rows[0]), *ends
+
+
+def quads_over(cells: Bools) -> Floats:
+    """Rectangles (count, 4) in pixels that cover those that are true, of which there are some."""
+    return dict(quads_of(cells.astype(int)))[1]
 
 
 def quads_of(kinds: np.ndarray) -> Iterator[tuple[int, Floats]]:

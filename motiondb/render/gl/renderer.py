@@ -14,13 +14,7 @@ import numpy as np
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Bytes, Floats
 from motiondb.render.gl import lenses
-from motiondb.render.gl.device import (
-    Device,
-    Rect,
-    Size,
-    headless_context,
-    scissor,
-)
+from motiondb.render.gl.device import Device, Rect, headless_context, matrix_bytes, scissor
 from motiondb.render.gl.hair import HairBatch, Hairs
 from motiondb.render.gl.hair_layer import hair_layer
 from motiondb.render.gl.meshes import Batch, Meshes
@@ -30,6 +24,7 @@ from motiondb.render.gl.sorting import Sorted, sort_figures
 from motiondb.render.gl.uniforms import FRAME_BYTES, frame_uniforms, tile_metres
 from motiondb.render.gl.views import ShadowView, View
 from motiondb.render.setting import Setting
+from motiondb.render.sizes import Size
 from motiondb.stage.camera import Camera
 from motiondb.stage.figures import Figure, Marks
 
@@ -117,7 +112,7 @@ class Renderer:
         texels = texels_for(shadows, density) if shadows else 0
         self._uniforms.orphan()
         self._uniforms.write(frame_uniforms(view, setting, shadows, texels, body_rect))
-        seen_by, shade = view.to_clip.T.astype("f4").tobytes(), None
+        seen_by, shade = matrix_bytes(view.to_clip), None
         ruled = view.sees_lines(tile_metres(setting.size)) & setting.grid
         quads = dict(quads_of(BODY * bodies + SHADE * shades + RULED * ruled))
         self._hairs.begin()
@@ -141,7 +136,7 @@ class Renderer:
     def _bodies(
         self, seen: Sorted, hair: list[HairBatch], rect: Rect, setting: Setting, view: View
     ) -> None:
-        lights, seen_by = len(setting.lighting.lights), view.to_clip.T.astype("f4").tobytes()
+        lights, seen_by = len(setting.lighting.lights), matrix_bytes(view.to_clip)
         context, layer, meshes = self.device.context, self._layer, self.meshes
         taps = 12 if self.fine else 4 if seen.pixels_a_metre > SOFT_FROM else 1
         defines = {"lights": lights, "taps": taps}
@@ -212,8 +207,7 @@ class Renderer:
             program = device.program(
                 "cells", "compose", linear=weight is not None, **defines, **holds
             )
-            device.set(program, **uniforms, **setting.colours)
-            device.strips(program, "4f", ["edges"], own)
+            device.cells(program, own, **uniforms, **setting.colours)
 
     def _backdrop(self, setting: Setting) -> Any:
         """A plate or a sky, which is sent again only when it changes."""

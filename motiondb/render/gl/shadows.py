@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from motiondb.kernels import Bools, Floats
-from motiondb.render.gl.device import DEPTH_CLAMP, Device, Size
+from motiondb.render.gl.device import DEPTH_CLAMP, Device, matrix_bytes
 from motiondb.render.gl.meshes import Batch, Meshes
-from motiondb.render.gl.regions import quads_of
+from motiondb.render.gl.regions import quads_over
 from motiondb.render.gl.views import ShadowView
+from motiondb.render.sizes import Size
 
 MOST_TEXELS = 2048
 _TEXEL_STEP = 128
@@ -69,7 +70,7 @@ class Shadows:
         context.enable_only(context.DEPTH_TEST)
         context.enable_direct(DEPTH_CLAMP)
         for column, matrix in enumerate(matrices):
-            seen_by = (_CUBE_TO_CLIP @ matrix).T.astype("f4").tobytes()
+            seen_by = matrix_bytes(_CUBE_TO_CLIP @ matrix)
             for row, batches in enumerate(rows):
                 target.viewport = column * texels, row * texels, texels, texels
                 for batch in batches:
@@ -98,13 +99,12 @@ class Shadows:
         smooth = device.target("shade", self._size)
         self._plain.texture = self.maps
         defines = {"lights": lights, "taps": 24 if self._fine else 8, "stand_ins": bool(stand_ins)}
-        quads = dict(quads_of(cells.astype(int)))[1]
         rough.use()
         context.enable_only(0)
         rough.clear(1, 1, 1, 1)
         if lights and cast.any():
-            device.set(program := device.program("cells", "shade", **defines), depths=self._plain)
-            device.strips(program, "4f", ["edges"], dict(quads_of(cast.astype(int)))[1])
+            program = device.program("cells", "shade", **defines)
+            device.cells(program, quads_over(cast), depths=self._plain)
         if len(balls):
             context.enable_only(context.BLEND)
             context.blend_func = context.ZERO, context.SRC_COLOR
@@ -118,10 +118,8 @@ class Shadows:
                 self._meshes.draw(batch, surface, program, both_sides=True, **own)
         context.enable_only(0)
         smooth.use()
-        device.set(
-            averaging := device.program("cells", "average"), source=rough.color_attachments[0]
-        )
-        device.strips(averaging, "4f", ["edges"], quads + 2 * self.step * _OUTWARD)
+        quads = quads_over(cells) + 2 * self.step * _OUTWARD
+        device.cells(device.program("cells", "average"), quads, source=rough.color_attachments[0])
         return smooth.color_attachments[0]
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 
 from motiondb.formats.model import Model, Surface, composed
 from motiondb.kernels import Floats
-from motiondb.render.gl.device import Device
+from motiondb.render.gl.device import Device, matrix_bytes
 from motiondb.stage.figures import Figure
 from motiondb.stage.skin.regions import region_weights
 
@@ -90,4 +90,4 @@ def _head(figure: Figure, face: Surface) -> bytes:
     """From head space to the world, which is how the crown is carried."""
     model, slot = figure.model, face.slots[face.places[:, 1].argmax(), 0]
     head = composed(figure.joints[0, model.joints[slot]], model.matrices[slot])
-    return head.T.astype("f4").tobytes()
+    return matrix_bytes(head)

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from motiondb.kernels import Bools, Floats
-from motiondb.render.gl.device import Size
 from motiondb.render.gl.regions import CELL
 from motiondb.render.lighting import Light
+from motiondb.render.sizes import Size
 from motiondb.stage.camera import Camera
 
 LOWEST_LIGHT = 0.03  # the sine of its height; a lower one is taken to cast its shadows from here

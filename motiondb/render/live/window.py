@@ -9,7 +9,8 @@ from typing import Any, Self
 from motiondb.errors import MotiondbError
 from motiondb.extras import how_to_install
 from motiondb.kernels import Bytes
-from motiondb.render.gl.device import DRIVERS, Device, Size
+from motiondb.render.gl.device import DRIVERS, Device
+from motiondb.render.sizes import Size
 
 PAD_BUTTONS = ("a", "b", "x", "y", "left_bumper", "right_bumper", "back", "start")
 _NAMED_KEYS = ("up", "down", "left", "right", "left_shift", "right_shift", "escape", "space")
