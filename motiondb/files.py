@@ -291,4 +291,5 @@ def remove_drafts(paths: Iterable[PathLike]) -> None:
 
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", newline="")
+        # A file's name may hold bytes that are no UTF-8. JSON reads this escape of them back.
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")

@@ -9,7 +9,7 @@ from typing import Any, Generic, Self, TypeVar, overload
 
 import numpy as np
 
-from motiondb.errors import MotiondbError
+from motiondb.errors import MotiondbError, suggestion
 from motiondb.threads import in_shares
 
 CHUNK_ROWS = 2**13  # worked on at a time, which keeps temporaries in the cache
@@ -91,7 +91,11 @@ class Holder:
 
     def held(self, name: str) -> Any:
         """The field `name` as it was given, which may still be packed or in its file."""
-        return self.__dict__[name]
+        try:
+            return self.__dict__[name]
+        except KeyError:
+            remedy = suggestion(name, self.__getstate__())
+            raise MotiondbError(f"there is no array '{name}'. {remedy}") from None
 
     def changed(self, **changes: Any) -> Self:
         """A copy with these fields replaced. The others stay packed."""

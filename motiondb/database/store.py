@@ -23,7 +23,7 @@ from motiondb.database.mapped import (
     damaged,
     rows_in_a_block,
 )
-from motiondb.errors import MotiondbError
+from motiondb.errors import MotiondbError, require_type
 from motiondb.files import PathLike, check_output, replacing, unreadable
 
 __all__ = ["SUFFIXES", "DamagedDatabaseError", "open_database", "save_database"]
@@ -36,6 +36,7 @@ WRITTEN_BYTES = 2**25  # at a time, between which progress is told and Ctrl-C he
 
 def save_database(db: Database, path: PathLike) -> Database:
     """Write `db`, and give it back knowing its path, so that its plans can name it."""
+    require_type(db, Database, "Make one with build.")
     check_output(path, SUFFIXES)
     arrays = contents_of(db)
     size, done = sum(values.nbytes for values in arrays.values()), 0

@@ -9,12 +9,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from motiondb.errors import MotiondbError, require_between, require_type, warn
+from motiondb.errors import MotiondbError, require_between, warn
 from motiondb.files import SCENE_SUFFIXES, PathLike, check_output, replacing, sidecar_beside
 from motiondb.formats.bodies import Body, load_body
 from motiondb.formats.bvh_writer import write_bvh
 from motiondb.motion.laps import resample_loop, retarget_loop
-from motiondb.motion.motion import Motion
+from motiondb.motion.motion import Motion, require_motion
 from motiondb.motion.resample import FPS_LIMITS, resample_performance
 from motiondb.motion.rig import Rig
 from motiondb.motion.root_motion import require_mode, with_root_motion
@@ -43,7 +43,7 @@ def save(
     that file's character if there is one, and otherwise a mannequin. `root_motion` is keep, bake
     (into a root bone) or remove. `sidecar` writes the labels beside it, as JSON.
     """
-    require_type(motion, Motion, "A plan becomes one with stitch.")
+    require_motion(motion)
     export = Export(skeleton, rig, fps, root_motion, sidecar)
     export.check(Path(path))
     export.write({Path(path).stem: export.prepared(motion)}, Path(path))

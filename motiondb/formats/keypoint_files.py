@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from motiondb.errors import in_file, require_between
+from motiondb.errors import in_file, require_between, require_type
 from motiondb.files import PathLike, check_output, is_folder
 from motiondb.formats.estimators import VIDEO_FPS, read_estimated
 from motiondb.formats.tables import Table, escaped, read_table, unescaped, write_table
@@ -33,6 +33,7 @@ def read_keypoints(path: PathLike, *, fps: float | None = None) -> Keypoints:
 
 def save_keypoints(keypoints: Keypoints, path: PathLike) -> None:
     """Write keypoints as the CSV that `read_keypoints` and `--keypoints` take."""
+    require_type(keypoints, Keypoints, "Make one with read_keypoints.")
     check_output(path, (".csv",))
     names = [escaped(name) for name in keypoints.joints]
     rows = [

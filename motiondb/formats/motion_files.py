@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from motiondb.errors import MotiondbError, first_few, suggestion, warn
+from motiondb.errors import MotiondbError, first_few, in_file, require_between, suggestion, warn
 from motiondb.files import (
     MOTION_SUFFIXES,
     SCENE_SUFFIXES,
@@ -21,7 +21,7 @@ from motiondb.files import (
 from motiondb.formats.bvh_reader import read_bvh
 from motiondb.formats.rig_file import given_rig
 from motiondb.motion.labels import Labels
-from motiondb.motion.motion import Motion
+from motiondb.motion.motion import FPS_RANGE, Motion
 from motiondb.motion.rig import Detection, Rig
 
 if TYPE_CHECKING:
@@ -111,6 +111,9 @@ def chosen_clip(names: list[str], wanted: str | None, path: Path) -> str:
 
 
 def _labelled(read: Read, name: str, rig: Rig, fps: float | None) -> tuple[Motion, Detection]:
+    if fps is not None:
+        with in_file(name):
+            require_between("the frame rate", fps, *FPS_RANGE, "frames/s")
     motion, found = read(rig, fps)
     labels = motion.labels or Labels.of_clip(name, np.arange(float(len(motion))))
     return motion.with_labels(labels), found

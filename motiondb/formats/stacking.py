@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.errors import MotiondbError, require_type
+from motiondb.errors import MotiondbError
 from motiondb.formats.label_arrays import label_arrays
 from motiondb.motion import rotations as rot
 from motiondb.motion.labelling import labelled
-from motiondb.motion.motion import Motion
+from motiondb.motion.motion import Motion, require_motion
 from motiondb.motion.skeleton import joint_roles
 from motiondb.motion.space import Space
 
@@ -72,7 +72,7 @@ def stack(motions: Iterable[Motion]) -> dict[str, Any]:
 
 def _require_alike(motions: Sequence[Motion]) -> None:
     for at, motion in enumerate(motions):
-        require_type(motion, Motion, "A plan becomes one with stitch, and a file with load.")
+        require_motion(motion)
         if not motion.skeleton.same_joints(motions[0].skeleton):
             raise MotiondbError(f"motion {at} has other joints than motion 0. Retarget it first.")
         if not math.isclose(motion.fps, motions[0].fps):

@@ -11,7 +11,7 @@ from motiondb.kernels import Floats, Ints
 from motiondb.motion import ground, posture, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.joint_names import words
-from motiondb.motion.motion import Motion
+from motiondb.motion.motion import Motion, require_motion
 from motiondb.motion.skeleton import OTHER_SIDE, Skeleton, lineage
 from motiondb.motion.tagging import mirrored_tag
 
@@ -23,16 +23,16 @@ _SNAP = np.radians(25)  # riggers mirror whole axes, and an estimate this near t
 
 def mirror(motion: Motion) -> Motion:
     """The motion with left and right exchanged, and the world reflected in its X axis."""
+    require_motion(motion)
     symmetry, labels, names = Symmetry.of(motion), motion.labels, motion.skeleton.names
     if labels is not None:
         partners = dict(zip(names, (names[joint] for joint in symmetry.partners), strict=True))
+        swapped = {partners.get(joint, joint): own for joint, own in labels.contacts.items()}
         labels = replace(
             labels,
             mirrored=~labels.mirrored,
             tags={mirrored_tag(tag): frames for tag, frames in labels.tags.items()},
-            contacts={
-                j: labels.contacts.get(partners[j], 0 * own) for j, own in labels.contacts.items()
-            },
+            contacts={joint: 0 * own for joint, own in labels.contacts.items()} | swapped,
             trajectory=None if labels.trajectory is None else labels.trajectory * [-1, 1, -1],
         )
     return symmetry.apply(motion).with_labels(labels)

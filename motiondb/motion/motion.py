@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.errors import MotiondbError, require_between
+from motiondb.errors import MotiondbError, require_between, require_type
 from motiondb.kernels import Floats, Ints, dense
 from motiondb.motion import kinematics
 from motiondb.motion import rotations as rot
@@ -63,10 +64,12 @@ class Motion:
         return len(self.rotations)
 
     def __getitem__(self, frames: slice) -> Motion:
+        require_type(frames, slice, "Write motion[3:4] for one frame, or use `at` for several.")
         part = self.at(frames)
         if abs(frames.step or 1) == 1:
             return part
-        return replace(part, fps=self.fps / abs(frames.step)).with_labels(part.labels)
+        fps = max(self.fps / abs(frames.step), FPS_RANGE[0])  # a long take's samples are far apart
+        return replace(part, fps=fps).with_labels(part.labels)
 
     def __repr__(self) -> str:
         return f"<Motion: {len(self)} frames at {self.fps:g}/s, {len(self.skeleton)} joints>"
@@ -91,6 +94,7 @@ class Motion:
 
     def sampled(self, most: int) -> Motion:
         """At most this many frames, evenly spread, for statistics."""
+        require_between("the number of frames to sample", most, 1, math.inf)
         return self[:: -(-len(self) // most)]
 
     @property
@@ -121,6 +125,10 @@ class Motion:
     def transforms_of(self, joints: Sequence[int]) -> tuple[Floats, Floats]:
         """These joints' world rotations (frames, n, 4) and positions (frames, n, 3), in metres."""
         return kinematics.forward(self.skeleton.parents, self.rotations, self.translations, joints)
+
+
+def require_motion(motion: object) -> None:
+    require_type(motion, Motion, "A plan becomes one with stitch, and a file with load.")
 
 
 def turned(motion: Motion, turn: Floats) -> Motion:

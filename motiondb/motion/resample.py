@@ -11,7 +11,7 @@ from motiondb.errors import MotiondbError, require_between
 from motiondb.kernels import Floats
 from motiondb.motion import faults, signals
 from motiondb.motion import rotations as rot
-from motiondb.motion.motion import MAX_POSES, Motion
+from motiondb.motion.motion import MAX_POSES, Motion, require_motion
 
 FPS_LIMITS = (1, 10_000)  # that may be asked for. A file may have any rate in FPS_RANGE.
 
@@ -26,6 +26,7 @@ def require_room(frames: float, joints: int) -> None:
 
 def resample(motion: Motion, fps: float) -> Motion:
     """The motion at `fps` frames a second, from the same instant. Going down, it is low-passed."""
+    require_motion(motion)
     require_between("the frame rate", fps, *FPS_LIMITS, "frames/s")
     if math.isclose(fps, motion.fps, rel_tol=1e-9):
         return motion

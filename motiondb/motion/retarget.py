@@ -13,7 +13,7 @@ from motiondb.motion import ground, posture
 from motiondb.motion import rotations as rot
 from motiondb.motion.drivers import find_blends, find_drivers
 from motiondb.motion.grounding import following
-from motiondb.motion.motion import Motion
+from motiondb.motion.motion import Motion, require_motion
 from motiondb.motion.skeleton import Skeleton, lineage
 from motiondb.motion.take import Take
 
@@ -28,6 +28,8 @@ def retarget(motion: Motion, onto: Motion) -> Motion:
     `onto` is any motion of that skeleton: how its joints bend shows how its rig is laid out.
     Joints that nothing drives are warned of.
     """
+    require_motion(motion)
+    require_motion(onto)
     moved, undriven = retargeted(motion, onto)
     if undriven:
         warn(f"the retargeted motion {undriven}.")

@@ -15,7 +15,7 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.database.store import open_database
-from motiondb.errors import MotiondbError
+from motiondb.errors import MotiondbError, require_type
 from motiondb.files import PathLike, check_output, read_text, write_text
 from motiondb.plan.hits import Mark, Obstacle, Pose, Reach, Rule
 from motiondb.plan.inserts import Insert
@@ -70,6 +70,7 @@ _USUAL |= {"reason": None, "push": (), "notes": ()}
 
 def save_plan(plan: Plan, path: PathLike) -> None:
     """Write `plan` as JSON. It names its database relative to itself, if that has been saved."""
+    require_type(plan, Plan, "Make one with query or match.")
     check_output(path, (".json",))
     database = plan.database.path
     if database is not None and database.drive == Path(path).resolve().drive:
@@ -111,6 +112,8 @@ def _plan(document: _Document, database: Database) -> Plan:
 
 def load_plan(path: PathLike, *, database: Database | None = None) -> Plan:
     """Read a plan, and open the database that it names unless one is given."""
+    if database is not None:
+        require_type(database, Database, "Open its file with open_database.")
     return read_plan(Path(path), (lambda _: database) if database else open_database)
 
 

@@ -192,3 +192,15 @@ def test_damaged_bytes_give_a_result_or_an_error(walk, path, method):
         if not inner:
             path.write_bytes(damaged(path.read_bytes(), path.stat().st_size))
         use(path)
+
+
+def test_an_hour_long_take_is_read_back(walk, path):
+    motiondb.save(replace(walk.at(np.arange(60) % 30), fps=1 / 60), path)
+    assert motiondb.load(path).seconds == pytest.approx(3600)
+
+
+@pytest.mark.parametrize("suffix", [".npz", ".bvh", ".glb"])
+def test_a_source_rate_of_zero_is_refused_in_any_format(walk, path, suffix):
+    motiondb.save(walk, path := path.with_suffix(suffix))
+    with pytest.raises(motiondb.MotiondbError, match=rf"a\{suffix}: the frame rate is 0"):
+        motiondb.load(path, source_fps=0)

@@ -6,6 +6,7 @@ import pytest
 import motiondb
 from motiondb.motion import rotations as rot
 from motiondb.motion.mirror import Symmetry, find_partners
+from motiondb.motion.skeleton import SIDES
 from motiondb_datasets import gait
 from support import (
     assert_same_places,
@@ -56,3 +57,11 @@ def test_the_twist_of_limbs_is_mirrored_on_any_axes():
 def test_limbs_with_no_roles_and_no_sides_in_their_names_are_paired_by_shape():
     skeleton = replace(RIGS["numbered"].skeleton, roles={})
     np.testing.assert_array_equal(find_partners(skeleton), find_partners(WALK.skeleton))
+
+
+def test_a_contact_on_one_side_only_goes_to_the_other():
+    left, right = (WALK.skeleton.names[WALK.skeleton.joint(f"{s}_wrist")] for s in SIDES)
+    labels = motiondb.Labels.of_clip("a", np.arange(float(len(WALK))))
+    holding = WALK.with_labels(replace(labels, contacts={left: np.ones(len(WALK))}))
+    contacts = motiondb.mirror(holding).labels.contacts
+    assert {joint: own.mean() for joint, own in contacts.items()} == {left: 0, right: 1}

@@ -92,3 +92,11 @@ def test_steering_turns_the_walk(plan):
 def test_a_mistake_in_a_plan_is_named(plan, tmp_path, edit, message):
     with pytest.raises(motiondb.MotiondbError, match=rf"a\.plan\.json: .*{message}"):
         load_plan(edited(plan, tmp_path, edit))
+
+
+def test_a_source_whose_name_is_no_utf8_is_saved_and_found_again(plan, tmp_path):
+    db = plan.database
+    odd = db.changed(clips=tuple(replace(c, source=f"\udce9{c.source}") for c in db.clips))
+    pieces = tuple(replace(one, source=f"\udce9{one.source}") for one in plan.pieces)
+    save_plan(replace(plan, database=odd, pieces=pieces), tmp_path / "a.plan.json")
+    assert load_plan(tmp_path / "a.plan.json", database=odd).pieces == pieces
