@@ -16,6 +16,18 @@ class Banded:
         self._normal = np.zeros((width, unknowns))
         self._right = np.zeros((columns, unknowns))
 
+    @classmethod
+    def gentle(cls, targets: Floats, weights: Floats, stiffness: float) -> Banded:
+        """Begun with the equations of a smooth curve near `targets` (unknowns, columns).
+
+        Each second difference is 0 by `stiffness`, and each unknown is its target by its weight.
+        """
+        system = cls(len(targets), 3, targets.shape[1])
+        system._normal[0] = weights
+        np.multiply(targets.T, weights, out=system._right)
+        _stiffen(float(stiffness), system._normal)
+        return system
+
     def add(
         self,
         rows: int,
@@ -57,6 +69,18 @@ def _add(offsets: Ints, stride: int, table: Floats, normal: Floats, right: Float
                 normal[offsets[other] - offsets[term], unknown] += weighted * table[1 + other, row]
             for column in range(len(right)):
                 right[column, unknown] += weighted * table[1 + terms + column, row]
+
+
+@lean_kernel
+def _stiffen(stiffness: float, normal: Floats) -> None:
+    """As `_add` of the factors 1, -2 and 1, without the table that takes longer to fill."""
+    for i in range(normal.shape[1] - 2):
+        normal[0, i] += stiffness
+        normal[0, i + 1] += 4 * stiffness
+        normal[0, i + 2] += stiffness
+        normal[1, i] -= 2 * stiffness
+        normal[1, i + 1] -= 2 * stiffness
+        normal[2, i] += stiffness
 
 
 @lean_kernel

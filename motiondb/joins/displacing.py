@@ -25,9 +25,7 @@ _EXACT = 1e7  # beside the stiffness
 def spread(wanted: Floats, fixed: Bools, fps: float, seconds: float = EASING_SECONDS) -> Floats:
     """`wanted` (frames, ...) on the `fixed` frames, and elsewhere as small and smooth as can be."""
     rows, stiffness = wanted.reshape(len(wanted), -1), (seconds * fps) ** 4
-    system = Banded(len(rows), 3, rows.shape[1])
-    system.add(len(rows) - 2, [(0, 1), (1, -2), (2, 1)], 0.0, stiffness)
-    system.add(len(rows), [(0, 1)], rows * fixed[:, None], 1 + _EXACT * (1 + stiffness) * fixed)
+    system = Banded.gentle(rows * fixed[:, None], 1 + _EXACT * (1 + stiffness) * fixed, stiffness)
     return np.where(fixed[:, None], rows, system.solve()).reshape(wanted.shape)
 
 

@@ -57,6 +57,8 @@ class Excerpt:
     def frames(self) -> slice:
         """The range of frames, without a calibration pose or a short glitch at an open end."""
         start, stop, _ = slice(self.start, self.stop).indices(len(self.motion))
+        if self.start is not None and self.stop is not None:
+            return slice(start, stop)
         performed = study_of(self.motion).performed
         if len(sound := np.flatnonzero(self.sound)):
             most = END_GLITCH_SECONDS * self.motion.fps

@@ -80,7 +80,8 @@ def followed(spliced: Spliced, feet: list[Foot]) -> Floats:
     if not feet or not spliced.seams:
         return spliced.steps
     fps, steps = spliced.poses.fps, spliced.steps.copy()
-    places = [spliced.poses.motion().places_of(foot.joints) for foot in feet]
+    ends = spliced.poses.motion().places_of([joint for foot in feet for joint in foot.joints])
+    places = [dense(ends[:, 2 * side : 2 * side + 2]) for side in range(len(feet))]
 
     def added(side: int) -> ground.Planar:
         moves = _moves(places[side][:-1], places[side][1:], steps[:-1]) - feet[side].moves[:-1]
@@ -96,7 +97,8 @@ def followed(spliced: Spliced, feet: list[Foot]) -> Floats:
         steps[:-1, 2] -= blurred(turn * standing(feet[0].contact * feet[1].contact, fps)[:-1])
     contacts = np.array([foot.contact[:-1] for foot in feet])
     slide = ground.points_of((contacts * [added(side) for side in range(len(feet))]).sum(axis=0))
-    steps[:-1, :2] -= blurred(slide) / (blurred(contacts.sum(axis=0))[:, None] + 0.1)
+    sums = blurred(np.column_stack([slide, contacts.sum(axis=0)]))
+    steps[:-1, :2] -= sums[:, :2] / (sums[:, 2:] + 0.1)
     return steps
 
 

@@ -63,12 +63,13 @@ def _changes(
     twist = _cancelling(added[:, None], foot.contact, pull, free, fps, TWIST_SMOOTH_SECONDS)[:, 0]
 
     places[:, 1] = places[:, 0] + rot.rotate(rot.yaw(twist), places[:, 1] - places[:, 0])
-    kept = foot.pivot(foot.moves) * (1 - strength * foot.contact**2)[:, None]
+    weight = foot.contact**2
+    kept = foot.pivot(foot.moves) * (1 - strength * weight)[:, None]
     added = foot.pivot(np.diff(places, axis=0)) - rot.rotate(rot.yaw(track[:, 2]), kept)[:-1]
     across = _cancelling(added[:, ::2], foot.contact, pull, free, fps, SMOOTH_SECONDS)
 
     heights = places[..., 1] - floor
-    wanted, weight = rot.dot(foot.heights - heights, foot.shares), foot.contact**2
+    wanted = rot.dot(foot.heights - heights, foot.shares)
     up = _holding(wanted, weight, free, fps)
     clear = signals.percentile(foot.heights, 10) + CLEARANCE_METRES
     least = np.maximum(*(np.minimum(foot.heights, clear) - heights).T)
@@ -98,23 +99,16 @@ def _pull(hold: Floats, free: Bools, fps: float, *, creeps: bool = True) -> Floa
     return np.where(free, (stance + (1 - hold) / SWING_RETURN_SECONDS**2) / fps**2, _FIXED)
 
 
-def _gentle(pull: Floats, fps: float, smooth: float, columns: int) -> Banded:
-    """Equations for an offset that is smooth and small."""
-    system = Banded(len(pull), 3, columns)
-    system.add(len(pull) - 2, [(0, 1), (1, -2), (2, 1)], 0.0, (smooth * fps) ** 2)
-    system.add(len(pull), [(0, 1)], 0.0, pull)
-    return system
-
-
 def _cancelling(
     added: Floats, hold: Floats, pull: Floats, free: Bools, fps: float, smooth: float
 ) -> Floats:
-    system = _gentle(pull, fps, smooth, added.shape[1])
+    system = Banded.gentle(np.zeros((len(pull), added.shape[1])), pull, (smooth * fps) ** 2)
     system.add(len(added), [(0, -1), (1, 1)], -added, np.minimum(hold[:-1], hold[1:]))
     return system.solve() * free[:, None]
 
 
 def _holding(wanted: Floats, weight: Floats, free: Bools, fps: float) -> Floats:
-    system = _gentle(_pull(weight, free, fps), fps, SMOOTH_SECONDS, 1)
-    system.add(len(wanted), [(0, 1)], wanted, weight / (HEIGHT_SECONDS * fps) ** 2)
+    hold = weight / (HEIGHT_SECONDS * fps) ** 2
+    total = hold + _pull(weight, free, fps)
+    system = Banded.gentle((wanted * hold / total)[:, None], total, (SMOOTH_SECONDS * fps) ** 2)
     return system.solve()[:, 0] * free

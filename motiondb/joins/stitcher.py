@@ -17,7 +17,7 @@ from motiondb.joins.playing import play
 from motiondb.joins.spans import Span
 from motiondb.joins.splice import splice
 from motiondb.joins.stitched import Stitched
-from motiondb.motion import ground
+from motiondb.motion import ground, signals
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import LIVE, METHODS, JoinSettings, Plan
 from motiondb.plan.plan_file import load_plan
@@ -94,7 +94,9 @@ def _joined(spans: Sequence[Span], joins: JoinSettings) -> Stitched:
     spliced, first = splice(spans, joins), spans[0].take
     feet = feet_to_plant(spliced, joins)
     spliced = replace(spliced, steps=followed(spliced, feet))
-    track = ground.integrate(spliced.steps[:-1], spans[0].travel()[0][0])
+    track = ground.integrate(
+        spliced.steps[:-1], signals.interpolate(first.track, spans[0].frames[:1])[0]
+    )
     return finished(spans, spliced, feet, track, first.floor, joins)
 
 

@@ -28,6 +28,8 @@ class Study:
     performed: slice
     sound: Bools
     takes: dict[object, tuple[Take, str]] = field(default_factory=dict)
+    # For each lead, the range that was last found to need no retargeting onto it.
+    unchanged: WeakKeyDictionary[Motion, tuple[int, int]] = field(default_factory=WeakKeyDictionary)
 
 
 _STUDIES: WeakKeyDictionary[Motion, Study] = WeakKeyDictionary()
@@ -42,18 +44,21 @@ def study_of(motion: Motion) -> Study:
 
 def take_of(motion: Motion, first: int, stop: int, lead: Motion) -> Take:
     """Frames `first` to `stop` of `motion`, on the body of `lead` and at its rate."""
-    study, key = study_of(motion), (first, stop, ref(lead))
+    study, ends = study_of(motion), (first, stop)
     known = study.takes
+    # What is left as it was serves every lead that leaves it so.
+    key = ends if study.unchanged.get(lead) == ends else (*ends, ref(lead))
     if (found := known.get(key)) is None:
         part = motion[first:stop].with_labels(None)
         own, undriven = retargeted(resample(part, lead.fps), lead[study_of(lead).performed])
-        # What is left as it was serves every lead on that skeleton.
-        found = known.get(shared := (first, stop, own.skeleton) if own is part else key)
+        if own is part:
+            study.unchanged[lead] = ends
+        found = known.get(key := ends if own is part else (*ends, ref(lead)))
         if found is None:
             frames = first + (np.arange(len(own)) / (lead.fps / motion.fps)).astype(int)
             found = Take.of(own, study.sound.take(frames, mode="clip")), undriven
             # A new dict, since another thread may be reading the old one.
-            study.takes = dict([*known.items(), (shared, found)][-MOST_TAKES:])
+            study.takes = dict([*known.items(), (key, found)][-MOST_TAKES:])
     if found[1]:
         warn(f"the retargeted motion {found[1]}.")
     return found[0]
