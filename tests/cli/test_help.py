@@ -52,7 +52,7 @@ def test_no_commands_summary_is_cut_short(run, monkeypatch):
 @pytest.mark.parametrize(
     ("flags", "names"),
     [
-        (READING, "build info query layer stitch convert curves plot render"),
+        (READING, "build info query layer stitch convert curves plot render play"),
         (WRITING, "query match blend layer stitch convert play"),
     ],
 )

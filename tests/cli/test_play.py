@@ -119,3 +119,20 @@ def test_the_demos_show_walks_waves_speaks_blushes_and_cries(run):
         "Ann",
         "Bo",
     }
+
+
+def test_a_gestures_file_is_read_as_the_flags_say(run):
+    write("<play who='Ann' gesture='a'/>", "<gesture name='a' clip='walk.bvh@0:61'/>")
+    usual, quick = (
+        json.loads(run(f"play scene.xml --check --json {flags}").out)["seconds"]
+        for flags in ("", "--source-fps 120")
+    )
+    assert usual - quick == pytest.approx(0.5, abs=0.04)
+    Path("rig.toml").write_text('[roles]\nhead = "Hed"\n')
+    assert "Hed" in run("play scene.xml --check --rig rig.toml").err
+
+
+def test_each_motion_can_have_its_sidecar(run):
+    write("<wait seconds='0.2'/>")
+    assert run("play scene.xml --sidecar -o out.bvh").status == 0
+    assert "contacts" in Path("out_Ann.labels.json").read_text()

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -37,6 +38,10 @@ def play(
     sidecar: options.Sidecar = False,
     report: options.Report = None,
     as_json: options.Json = False,
+    units: options.Units = None,
+    up: options.Up = None,
+    rig: options.RigFile = None,
+    source_fps: options.SourceFps = None,
 ) -> None:
     """Carry out a script of walks, gestures, speech and shots.
 
@@ -56,11 +61,12 @@ def play(
     from motiondb.files import files_read
     from motiondb.stage.acting import stage
     from motiondb.stage.script.script import read_script
-    from motiondb_cli import console, performing, settings, writing
+    from motiondb_cli import console, performing, reading, settings, writing
 
+    read_as = asdict(reading.Reader(units, up, rig, source_fps))
     read = read_script(script)
     pixels = None if size is None else settings.size_of(size)
-    export = writing.Export(skeleton, None, fps, root_motion, sidecar)
+    export = writing.Export(skeleton, rig, fps, root_motion, sidecar)
     target = output and performing.Target(output, export, report, pixels, frames, at, fine)
     if target:
         target.check([script, *read.files()])
@@ -69,11 +75,11 @@ def play(
         if live:
             from motiondb_cli.messages import converse
 
-            own = stage.Stage(read, fps=rate, record=bool(target), appearance=False)
+            own = stage.Stage(read, fps=rate, record=bool(target), appearance=False, **read_as)
             converse(own, stepped=stepped)
             if not target:
                 return
-        performance = own.performance() if live else stage.play(read, fps=rate)
+        performance = own.performance() if live else stage.play(read, fps=rate, **read_as)
     if not target:
         performing.require_filmable(performance)
     written = target.write(performance, opened) if target else []
