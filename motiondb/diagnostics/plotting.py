@@ -28,9 +28,9 @@ Subject = Database | Plan | Stitched | Motion
 def plot(subject: Subject | BlendSpace, path: PathLike) -> None:
     """Write a page of diagnostics as .png or .svg.
 
-    A Database shows its transitions and coverage. A Plan or Stitched shows its sources, its seams
-    and how well it meets what was asked. A Motion shows its pace, smoothness and feet. A
-    BlendSpace shows its examples and their weights.
+    A Database shows its transitions and coverage. A Plan shows its sources, its seams and how well
+    it meets what was asked. A Motion shows its pace, smoothness and feet. A BlendSpace shows its
+    examples and their weights.
     """
     suffix = check_output(path, PLOT_SUFFIXES)
     tell("Plotting", 0, 2)
@@ -65,7 +65,7 @@ def figure_of(subject: Subject | BlendSpace) -> Figure:
 
         if isinstance(subject, BlendSpace):
             return blend_page(subject)
-        remedy = "Give a Database, Plan, Stitched, Motion or BlendSpace."
+        remedy = "Give a Database, Plan, Motion or BlendSpace."
         raise MotiondbError(f"cannot plot a {type(subject).__name__}. {remedy}")
     if isinstance(subject, Database):
         return database_page(subject)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from motiondb.database.database import Database
 from motiondb.diagnostics.plotting import Subject
-from motiondb.errors import MotiondbError
+from motiondb.errors import MotiondbError, require_type
 from motiondb.files import PathLike, check_output, write_text
 from motiondb.joins.stitcher import stitch_explained
 from motiondb.motion.motion import Motion
@@ -23,7 +23,7 @@ REPORT_SUFFIXES = (".html", ".htm")
 def report(subject: Subject, path: PathLike, *, title: str | None = None) -> None:
     """Write one .html page that needs no network and no other file.
 
-    A Plan or Stitched gets a preview, the error of all that was asked, and its joins, worst first.
+    A Plan gets a preview, the error of all that was asked, and its joins, worst first.
     A Motion gets a preview and its faults. A Database gets its isolated clips, its dead ends and
     the holes in its coverage. Each also gets the page of `plot`.
     """
@@ -31,8 +31,9 @@ def report(subject: Subject, path: PathLike, *, title: str | None = None) -> Non
 
     check_output(path, REPORT_SUFFIXES)
     if not isinstance(subject, Subject):
-        remedy = "Give a Database, Plan, Stitched or Motion."
+        remedy = "Give a Database, Plan or Motion."
         raise MotiondbError(f"cannot report on a {type(subject).__name__}. {remedy}")
+    require_type(title or "", str, "Give the title as text.")
     if isinstance(subject, Database):
         write_text(path, database_report(subject, title))
     elif isinstance(subject, Motion):

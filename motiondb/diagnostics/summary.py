@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from motiondb.database.database import Database
+from motiondb.errors import require_type
 from motiondb.motion import cycles, faults, ground, posture, signals
 from motiondb.motion.contacts import find_floor, off_the_floor
 from motiondb.motion.motion import Motion
@@ -22,7 +23,10 @@ def describe(
 
     `missing` are the frames of a motion whose numbers the file lacked.
     """
-    return _database(subject) if isinstance(subject, Database) else _motion(subject, missing)
+    if isinstance(subject, Database):
+        return _database(subject)
+    require_type(subject, Motion, "Give a Database, or a Motion from load or stitch.")
+    return _motion(subject, missing)
 
 
 def _shared(skeleton: Skeleton, frames: int, fps: float) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from motiondb.render.setting import Setting, studio_lighting
 from motiondb.render.surroundings import Probe, in_plate, in_studio, in_video
 from motiondb.stage.acting.performance import Performance
 from motiondb.stage.actors import Actor, Prop
+from motiondb.stage.checks import FACINGS, require_file
 from motiondb.stage.lens import Lens
 from motiondb.stage.overlays import Overlays, overlays_named
 from motiondb.stage.plates import Plate
@@ -83,7 +84,9 @@ def film(
     plate = background if isinstance(background, Plate | None) else Plate(background)
     require_type(lens := lens or Lens(), Lens, "Give one like motiondb.Lens(f_stop=2).")
     if probe_turn is not None:
-        probe_turn = math.radians(require_number("probe_turn", probe_turn, -1e6, 1e6))
+        probe_turn = math.radians(require_number("probe_turn", probe_turn, *FACINGS))
+    require_file("the probe", probe, optional=True)
+    require_file("over", over, optional=True)
     named = overlays_named(overlays)
     if plate is not None and shots:
         raise MotiondbError(

@@ -16,10 +16,11 @@ from motiondb.render.video_reader import VideoReader
 
 
 class Footage:
-    """A context manager. `size` is (width, height) as shown: upright, in square pixels.
+    """A photograph or a video, as a context manager that gives its pictures.
 
-    `fps` (the mean, where it varies) and `seconds` are None for a photograph. `focal_mm` comes
-    from EXIF, or is None, and takes the height of the uncropped picture as SENSOR_MM.
+    `size` is (width, height) in pixels as shown: upright, and with square pixels. `fps` (the mean,
+    where it varies) and `seconds` are None for a photograph. `focal_mm` comes from EXIF, or is
+    None, and is for an uncropped picture that is 24 mm high.
     """
 
     def __init__(self, path: PathLike) -> None:
@@ -46,6 +47,7 @@ class Footage:
         self.close()
 
     def close(self) -> None:
+        """Close the file, as the end of a `with` block does."""
         if isinstance(self._source, VideoReader):
             self._source.close()
         self._file.close()

@@ -11,7 +11,13 @@ from motiondb.files import PathLike
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
 from motiondb.plan.targets import MAX_PATH_METRES
-from motiondb.stage.checks import LATEST_SECONDS, require_file, require_numbers, require_place
+from motiondb.stage.checks import (
+    FACINGS,
+    LATEST_SECONDS,
+    require_file,
+    require_numbers,
+    require_place,
+)
 from motiondb.stage.person.looks import Looks
 
 
@@ -42,9 +48,13 @@ class Actor:
             require_type(self.motion, Motion, "Give one from load or stitch, or a Plan.")
         require_number("opacity", self.opacity, 0, 1)
         require_number("skip_seconds", self.skip_seconds, 0, LATEST_SECONDS)
-        _require_placing(self)
+        if self.place is not None:
+            require_place(self.place)
+        if self.facing is not None:
+            require_number("facing", self.facing, *FACINGS)
         if not isinstance(self.character, Looks):
-            require_file("the character", self.character)
+            require_file("the character", self.character, optional=True)
+        require_file("the rig", self.rig, optional=True)
         require_type(self.morphs, Mapping, "Give morphs like {'Smile': 1}.")
         for weight in self.morphs.values():
             Timed(weight=weight)
@@ -74,21 +84,15 @@ class Prop:
     def __post_init__(self) -> None:
         if (self.file is None) == (self.box is None):
             raise MotiondbError("a prop is a file or a box. Give one of the two.")
-        require_file("the prop", self.file)
+        require_file("the prop", self.file, optional=True)
         if self.box is not None:
             require_numbers(
                 "the box", self.box, "width, height and depth", 1e-4, MAX_PATH_METRES, 3
             )
         require_number("height", self.height, -MAX_PATH_METRES, MAX_PATH_METRES)
         require_number("scale", self.scale, 1e-6, 1e6)
-        _require_placing(self)
+        require_place(self.place)
+        require_number("facing", self.facing, *FACINGS)
         require_type(self.stand_in, bool, "Give stand_in as true or false.")
         if self.joint is None and self.held_by != 1:
             raise MotiondbError("a prop that is held needs a joint. Give one like right_wrist.")
-
-
-def _require_placing(item: Actor | Prop) -> None:
-    if item.place is not None:
-        require_place(item.place)
-    if item.facing is not None:
-        require_number("facing", item.facing, -1e6, 1e6)

@@ -11,6 +11,7 @@ from motiondb.motion.motion import Motion
 from motiondb.plan.targets import MAX_PATH_METRES, MAX_SECONDS
 
 LATEST_SECONDS = 24 * MAX_SECONDS  # into a motion, a video or a film
+FACINGS = (-1e6, 1e6)  # degrees
 
 
 def require_place(place: object) -> None:
@@ -31,8 +32,8 @@ def require_numbers(
         require_number(name, number, least, most)
 
 
-def require_file(name: str, path: object) -> None:
-    if not isinstance(path, str | os.PathLike | None) or path == "":
+def require_file(name: str, path: object, *, optional: bool = False) -> None:
+    if not (optional and path is None) and (not isinstance(path, str | os.PathLike) or path == ""):
         raise MotiondbError(f"{name} is {path!r:.40}. Give the name of a file.")
 
 

@@ -20,7 +20,7 @@ _LIMITS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Lens:
-    """As it comes, it changes nothing.
+    """What the camera adds to a picture. With no arguments, it changes nothing.
 
     An `f_stop` blurs what is nearer or farther than the subject, as on a 35 mm camera. The shutter
     is open for `shutter_degrees` of each frame's 360, which blurs what moves. `vignette` is the
@@ -43,7 +43,7 @@ class Lens:
 
     @property
     def develops(self) -> bool:
-        """Whether it changes a single instant's picture."""
+        """Whether it changes the picture of a single instant, as all but the shutter do."""
         return self != Lens(shutter_degrees=self.shutter_degrees)
 
     def blur(self, camera: Camera) -> float:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -30,6 +30,8 @@ PATH_SPACING = 0.1
 
 
 def overlays_named(names: str | Sequence[str]) -> frozenset[str]:
+    if not isinstance(names, Iterable):
+        raise MotiondbError(f"overlays is {names!r:.40}. Give names like 'path,footprints'.")
     words = names.replace(",", " ").split() if isinstance(names, str) else list(map(str, names))
     asked = {word.lower() for word in words}
     for word in sorted(asked - {*OVERLAYS, "all"}):

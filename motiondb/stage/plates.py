@@ -12,7 +12,13 @@ from motiondb.errors import MotiondbError, require_number, warn
 from motiondb.files import PathLike
 from motiondb.kernels import Bools, Floats
 from motiondb.stage.camera import Camera, fov_of
-from motiondb.stage.checks import LATEST_SECONDS, require_file, require_numbers, require_place
+from motiondb.stage.checks import (
+    FACINGS,
+    LATEST_SECONDS,
+    require_file,
+    require_numbers,
+    require_place,
+)
 from motiondb.stage.layouts import start_of
 from motiondb.stage.staging import Staging
 from motiondb.stage.ways import floor_point, on_floor, way_of
@@ -25,7 +31,7 @@ _LIMITS = {
     "horizon": (-10, 10),
     "roll": (-180, 180),
     "focal_mm": (4, 2000),
-    "facing": (-1e6, 1e6),
+    "facing": FACINGS,
     "angle": (-360, 360),
     "start": (0, LATEST_SECONDS),
 }
@@ -35,7 +41,7 @@ _MOMENTS, _MARGIN = 40, 0.02
 
 @dataclass(frozen=True, eq=False)
 class Plate:
-    """A still camera took `file` from `height` metres above a level floor.
+    """A photograph or video `file`, from a still camera `height` metres above a level floor.
 
     It looks down by `pitch` degrees, or has the `horizon` at this share of the picture from its
     top, and leans to its right by `roll`. `focal_mm` is for a picture that is 24 mm high. It is at
@@ -58,7 +64,7 @@ class Plate:
     start: float = 0.0
 
     def __post_init__(self) -> None:
-        require_file("the background", self.file or 0)
+        require_file("the background", self.file)
         for name, (least, most) in _LIMITS.items():
             if (value := getattr(self, name)) is not None or name in ("height", "roll", "start"):
                 require_number(name, value, least, most)

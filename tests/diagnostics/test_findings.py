@@ -142,4 +142,8 @@ def test_what_cannot_be_reported_is_refused_and_nothing_is_written(clips, tmp_pa
     ):
         with pytest.raises(motiondb.MotiondbError, match=words):
             report(subject, tmp_path / name)
+    with pytest.raises(motiondb.MotiondbError, match="title as text"):
+        report(walk, tmp_path / "a.html", title=5)
+    with pytest.raises(motiondb.MotiondbError, match="a Motion is needed, not a str"):
+        motiondb.describe("walk.bvh")
     assert not list(tmp_path.iterdir())

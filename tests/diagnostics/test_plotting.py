@@ -8,11 +8,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from PIL import Image
 
 import motiondb
 from motiondb.diagnostics.measures import acceleration
 from motiondb.diagnostics.plotting import figure_of, plot
+from motiondb.diagnostics.request_panels import top_view
 from motiondb.diagnostics.wording import clip_names
 from motiondb.joins.stitcher import stitch_explained
 from motiondb.motion.space import Space
@@ -107,6 +109,25 @@ def test_many_curves_and_pieces_stay_legible(db, walked):
     assert len(timeline.collections[-1].get_paths()) == 200
     assert timeline.get_yticklabels()[-1].get_text().endswith("other clips")
     assert_legible(figure)
+
+
+def test_a_mirror_image_is_not_counted_as_another_clip(db, walked):
+    source = db.clips[0].source
+    pieces = tuple(motiondb.Piece(source, 0.2, 0.6, mirrored) for mirrored in (False, True))
+    assert "2 pieces of 1 clip " in words(figure_of(replace(walked.plan, path=None, pieces=pieces)))
+
+
+@pytest.mark.parametrize("count", [1, 3, 4])
+def test_each_foot_leaves_prints_where_it_stood_however_many_there_are(clips, count):
+    walk = clips["walk"].motion[:91]
+    feet = walk.skeleton.having("left_ankle", "right_ankle", "left_wrist", "right_wrist")[:count]
+    contacts = np.zeros((len(walk), 2 * count))
+    contacts[60, -2:] = 1
+    axes = Figure().add_subplot()
+    top_view(axes, replace(walk, skeleton=replace(walk.skeleton, feet=tuple(feet))), contacts, ())
+    prints = [np.reshape(side.get_segments(), (-1, 2)) for side in axes.collections]
+    assert not len(prints[count % 2])
+    assert np.abs(prints[1 - count % 2] - walk.world_positions[60, feet[-1], ::2]).max() < 1e-3
 
 
 def test_what_cannot_be_shown_is_said_in_words(clips):

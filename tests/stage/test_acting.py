@@ -179,6 +179,22 @@ def test_a_message_that_fails_changes_nothing_and_a_setting_can_be_given_again(d
     assert stage.performance().wind.tolist() == [1, 0, 0]
 
 
+def test_a_recording_is_filmed_with_the_wind_of_each_frame(db):
+    haired = "<character name='Ann' voice='silent'><hair strands='50'/></character>"
+    stage = Stage(script_of(db, definitions=haired), fps=10, record=True, appearance=False)
+    stage.step(0.3)
+    calm = stage.performance()
+    stage.start("<script><define><wind velocity='20 0 0'/></define></script>")
+    stage.step(0.5)
+    whole = stage.performance()
+    assert [whole.wind_at(frame)[0] for frame in range(8)] == [0] * 3 + [20] * 5
+    assert (whole.wind.tolist(), len(calm.earlier_winds)) == ([20, 0, 0], 0)
+    replay = Replay(whole)
+    before, after = (replay.figures(time)[0].hair.guides for time in (0.2, 0.7))
+    assert before == pytest.approx(Replay(calm).figures(0.2)[0].hair.guides, abs=0.005)
+    assert (after - before)[:, -1, 0].mean() > 0.05
+
+
 def test_what_is_hidden_is_not_drawn_and_a_held_prop_goes_with_the_hand(db, folder):
     cup = "<prop name='cup' box='0.1 0.1 0.1' joint='right_wrist' hidden='true'/>"
     actions = "<par><play gesture='wave'/><show what='cup' offset='0.5'/>"
@@ -242,3 +258,13 @@ def test_on_real_capture_a_walk_ends_on_its_mark_and_then_stands_still(mocap, tm
     motion = play(script_of(real, "<walk to='1 4'/><wait seconds='1'/>")).motions["Ann"]
     assert at(motion, "pelvis")[-60, ::2] == pytest.approx([1, 4], abs=0.03)
     assert np.ptp(at(motion, "left_toe")[-50:], axis=0).max() < 0.03
+
+
+def test_what_is_no_name_is_refused(db, clips):
+    for asked, message in (
+        (lambda: play(None), "the script is None"),
+        (lambda: motiondb.Actor(clips["walk"].motion, rig=5), "the rig is 5"),
+        (lambda: Stage(script_of(db), appearance=False).character(1), "no character '1'"),
+    ):
+        with pytest.raises(MotiondbError, match=message):
+            asked()

@@ -50,7 +50,7 @@ def steer(
     actions: Sequence[str] = (),
     character: PathLike | None = None,
 ) -> list[Path]:
-    """Open a window, and return the recordings that were written when it is closed.
+    """Steer a character in a window, and give the recordings written by the time it is closed.
 
     A recording never replaces a file: after `record` come `record_2` and so on. A Matcher plays
     `tags`, and the keys 1 to 9 play its `actions`. A `character` must have the database's skeleton.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -54,9 +54,12 @@ class Track:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Performance:
-    """From `play` or `Stage.performance`, for `film` and `save_performance`.
+    """All that happened on a stage, from `play` or `Stage.performance`.
 
-    `motions` and `morphs` are by character, and `shown` by character or prop.
+    `film` and `save_performance` take it. It has `fps` frames a second. `events` are in order, and
+    `sound` is all the speech, or None. `shown` has (frames,) flags for each character and prop.
+    The `lamps`, `probe` and `lens` are the last that were defined, and serve the whole film. `wind`
+    (3,) is the last one, in m/s, and `earlier_winds` has a row for each frame before that began.
     """
 
     fps: float
@@ -70,23 +73,31 @@ class Performance:
     probe: tuple[Path, float | None] | None
     lens: Lens
     wind: Floats
+    earlier_winds: Floats = field(default_factory=lambda: np.zeros((0, 3)))
 
     def __repr__(self) -> str:
         return f"<Performance of {', '.join(self.tracks)}, {self.seconds:.2f} s>"
 
     @property
     def frames(self) -> int:
+        """How many frames it has."""
         return len(next(iter(self.tracks.values())))
 
     @property
     def seconds(self) -> float:
+        """Its length in seconds."""
         return self.frames / self.fps
 
     @property
     def motions(self) -> dict[str, Motion]:
-        """On their databases' skeletons."""
+        """Each character's motion by name, on its database's skeleton and over a floor at 0."""
         return {name: track.motion for name, track in self.tracks.items()}
 
     @property
     def morphs(self) -> dict[str, dict[str, Floats]]:
+        """By character, the weights (frames,) of each of its morph targets that moves."""
         return {name: track.morphs for name, track in self.tracks.items()}
+
+    def wind_at(self, frame: int) -> Floats:
+        """The air's velocity (3,) in m/s during a frame, with Y up."""
+        return self.earlier_winds[frame] if frame < len(self.earlier_winds) else self.wind

@@ -29,9 +29,11 @@ class Recording:
         self.frames, self._fps = 0, fps
         self._own: dict[str, _Frames] = defaultdict(_Frames)
         self._shown: dict[str, list[bool]] = defaultdict(list)
+        self._winds: list[Floats] = []
 
     def add(self, scene: Scene) -> None:
         self.frames += 1
+        self._winds.append(scene.wind)
         for name, one in scene.characters.items():
             own, pose = self._own[name], one.body.pose
             own.poses.append(np.hstack([pose.rotations, pose.translations]))
@@ -47,6 +49,11 @@ class Recording:
             name: np.pad(np.array(own, bool), (self.frames - len(own), 0))
             for name, own in self._shown.items()
         }
+
+    def winds_before(self, latest: Floats) -> Floats:
+        """(frames, 3): the wind of each frame, up to the last in which it was not the `latest`."""
+        winds = np.reshape(self._winds, (-1, 3))
+        return winds[: np.flatnonzero((winds != latest).any(axis=1)).max(initial=-1) + 1]
 
     def track(self, character: Character) -> Track:
         own = self._own[character.role.name]

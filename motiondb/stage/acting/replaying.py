@@ -68,7 +68,7 @@ class _Past:
         for own in range(self._next, frame + 1):
             joints = self._part.joints_at(np.array([own / fps]))[0]
             face = track.feelings[own], track.weights_at(own)
-            self._appearance.step(1 / fps, joints, *face, self._performance.wind)
+            self._appearance.step(1 / fps, joints, *face, self._performance.wind_at(own))
         self._next = max(self._next, frame + 1)
         return self._appearance
 

@@ -25,9 +25,10 @@ _CAMERA = ("place", "axes", "fov")
 
 
 def save_performance(performance: Performance, path: PathLike) -> None:
-    """A .glb has the characters with their morphs, the props and the camera. A .wav is the speech.
+    """Write a performance's whole scene as a .glb, or its speech as a .wav.
 
-    The built-in person's hair is at rest in it, and its flushes and droplets are left out.
+    The scene has the characters with their morphs, the props and the camera. The built-in person's
+    hair is at rest in it, and its flushes and droplets are left out.
     """
     require_type(performance, Performance, "Give one from play.")
     if check_output(path, SUFFIXES) == ".wav":

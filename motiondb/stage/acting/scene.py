@@ -220,7 +220,7 @@ def looked_up(kind: str, name: str | None, known: Mapping[str, _Item]) -> _Item:
     if name is None and len(known) > 1:
         raise MotiondbError(f"it does not say which {kind}. {suggestion('', known)}")
     if name is not None and name not in known:
-        raise MotiondbError(f"there is no {kind} '{name}'. {suggestion(name, known)}")
+        raise MotiondbError(f"there is no {kind} '{name}'. {suggestion(str(name), known)}")
     return known[name or next(iter(known))]
 
 

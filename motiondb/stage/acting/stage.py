@@ -26,10 +26,11 @@ RATES, USUAL_FPS = (10, 240), 60.0
 
 
 class Stage:
-    """It begins with `script`, whose folder later messages name their files from.
+    """Characters who carry out scripts as they come, at `fps` frames a second.
 
-    With `record`, it keeps every frame for `performance`. Without `appearance`, it leaves out the
-    hair and the droplets, which only `figures` shows: `film` works those out again. The files of
+    It begins with `script`, whose folder later messages name their files from. With `record`, it
+    keeps every frame for `performance`. Without `appearance`, it leaves out the hair and the
+    droplets, which only `figures` shows: `film` works those out again. The files of
     gestures and idles are read with `units`, `up`, `rig` and `source_fps`, as by `load`.
     """
 
@@ -58,7 +59,7 @@ class Stage:
 
     @property
     def time(self) -> float:
-        """Of the latest frame. The first is at 0."""
+        """The time of the latest frame, in seconds. The first is at 0."""
         return max(self._frames - 1, 0) / self.fps
 
     @property
@@ -70,11 +71,11 @@ class Stage:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Of its characters."""
+        """The names of its characters, in the order of their definition."""
         return tuple(self._scene.characters)
 
     def start(self, script: Script | str, *, name: str | None = None, alone: bool = False) -> str:
-        """Play it now, beside any others or `alone` in their place. Gives the name of its events.
+        """Play a script now, beside any others or `alone`. Gives the name of its events.
 
         Text is XML: a whole <script>, or one action. A script that is bad fails in an event, and
         changes nothing.
@@ -102,9 +103,9 @@ class Stage:
             character.rehearse()
 
     def step(self, seconds: float | None = None) -> list[Event]:
-        """One frame on, or `seconds`, of which a part of a frame is carried over to the next step.
+        """Go on by one frame or by `seconds`, and give the events that happened.
 
-        Gives what happened.
+        A part of a frame is carried over to the next step.
         """
         frames = 1
         if seconds is not None:
@@ -126,7 +127,7 @@ class Stage:
         return events
 
     def character(self, name: str | None = None) -> CharacterState:
-        """As it is in the latest frame. With no name, the only one."""
+        """The state of a character in the latest frame. With no name, of the only one."""
         return looked_up("character", name, self._scene.characters).state(self.time)
 
     def figures(self) -> list[Figure]:
@@ -134,7 +135,7 @@ class Stage:
         return [one.figure() for one in self._scene.characters.values() if one.shown]
 
     def performance(self) -> Performance:
-        """All the frames so far."""
+        """All the frames so far, if it was made with `record`."""
         if self._recording is None:
             raise MotiondbError("this stage keeps no frames. Make it with record=True.")
         scene, recording = self._scene, self._recording
@@ -155,6 +156,7 @@ class Stage:
             probe=scene.probe,
             lens=scene.lens,
             wind=scene.wind,
+            earlier_winds=recording.winds_before(scene.wind),
         )
 
     def _submit(
@@ -193,10 +195,7 @@ def play(
     rig: PathLike | None = None,
     source_fps: float | None = None,
 ) -> Performance:
-    """Carry out a script, or its file, until its last action is over.
-
-    Gestures and idles are read with `units`, `up`, `rig` and `source_fps`, as by `load`.
-    """
+    """Carry out a script, or its file, to its end, and record it at `fps` frames a second."""
     script = script if isinstance(script, Script) else read_script(script)
     if (least := _least_seconds(script.body)) > MAX_SECONDS:
         cause = f"it lasts at least {least:,.0f} s, over the limit of {MAX_SECONDS:,}."

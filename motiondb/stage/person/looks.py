@@ -10,7 +10,10 @@ from motiondb.formats.colours import named_colour
 
 @dataclass(frozen=True, kw_only=True)
 class Looks:
-    """Colours are like '#e9b44c' or 'teal'. `build` is from 0 (slight) to 1 (broad)."""
+    """The built-in person's colours, like '#e9b44c' or 'teal', and its `build`.
+
+    That is from 0 (slight) to 1 (broad).
+    """
 
     skin: str = "#d9a584"
     eyes: str = "#5b7f6a"

@@ -24,12 +24,13 @@ _Moment = tuple[str, tuple[str, int] | None]  # an id, and one of its words or e
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    """`kind` is started, word, finished or failed. `time` is the stage's, in seconds.
+    """Something that happened on a stage, at its `time` in seconds.
 
-    It is of the whole `script` if there is no `action`, which is an element's name. A start has
-    the `seconds` that the action should last, and the end of one that was cut short is
-    `interrupted`, with the `seconds` until a walker stands. `text` is a word, why it failed, or the
-    action's line, gesture or emotion.
+    `kind` is started, word, finished or failed. It is of the whole `script` if there is no
+    `action`, which is an element's name and comes with its `id`, `who` and `line`. A start has the
+    `seconds` that the action should last, and the end of one that was cut short is `interrupted`,
+    with the `seconds` until a walker stands. `text` is a word, why it failed, or the action's
+    speech, gesture or emotion.
     """
 
     kind: str

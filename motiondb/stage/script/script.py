@@ -11,13 +11,18 @@ from pathlib import Path
 
 from motiondb.errors import MotiondbError, require_type, suggestion
 from motiondb.files import PathLike, clip_file, decoded, narrowed, piece_file, read_bytes
+from motiondb.stage.checks import require_file
 from motiondb.stage.script.elements import MOST_CHARACTERS, Element, parse
 from motiondb.stage.script.vocabulary import BLOCKS, ELEMENTS, FILE_ATTRIBUTES, ROOT
 
 
 @dataclass(frozen=True, eq=False)
 class Script:
-    """From `read_script`, or `Script.parse` for text. Its files are named from `folder`."""
+    """What characters are to do, from `read_script` or `Script.parse`.
+
+    The files that it names are sought from `folder`. `seed` chooses blinks, glances, gusts and
+    tears.
+    """
 
     definitions: tuple[Element, ...]
     body: Element  # a seq
@@ -26,7 +31,7 @@ class Script:
 
     @classmethod
     def parse(cls, text: str, *, folder: PathLike = ".", name: str = "script") -> Script:
-        """`text` is a whole <script>, or one action. `name` begins its errors."""
+        """Read XML `text`, which is a whole <script> or one action. `name` begins its errors."""
         require_type(text, str, "Give XML like '<say>Hello</say>'.")
         top = parse(text, name)
         parts = top.children if top.tag == ROOT else [top]
@@ -38,17 +43,19 @@ class Script:
         return cls(definitions, body, Path(folder), top.get("seed", 0))
 
     def files(self) -> Iterator[Path]:
-        """Those that it names."""
+        """The paths of the files that it names."""
         for one in (own for top in (*self.definitions, self.body) for own in top.every()):
             for name in filter(None, map(one.values.get, FILE_ATTRIBUTES)):
                 yield clip_file(piece_file(str(self.folder / name))[0])[0]
 
     def leaves(self) -> Iterator[Element]:
+        """Its actions in the file's order, without the blocks that hold them."""
         return (one for one in self.body.every() if one.tag not in BLOCKS)
 
 
 def read_script(path: PathLike) -> Script:
-    """A script's XML file. The files that it names are not opened yet."""
+    """Read a script's XML file. The files that it names are not opened yet."""
+    require_file("the script", path)
     text = decoded(narrowed(read_bytes(path)[: 4 * MOST_CHARACTERS + 8]))
     return Script.parse(text, folder=Path(path).parent, name=os.fspath(path))
 
