@@ -22,10 +22,11 @@ _LOCKED = 1e-7  # nearer to gimbal lock than this, only the sum of two angles me
 
 @inline
 def _polynomial(terms: tuple[float, ...], x: float) -> float:
-    total = 0.0
+    """The highest power first. Odd and even terms are two sums, so neither waits for the other."""
+    odd = even = 0.0
     for term in terms:
-        total = total * x + term
-    return total
+        odd, even = even, odd * (x * x) + term
+    return odd * x + even
 
 
 @inline

@@ -37,6 +37,8 @@ _BLOCK = 64  # bytes that are searched at once: one for each bit of a mask
 _BATCH = 12  # words taken from a block without asking if it has them, which saves a missed branch
 _I64 = ir.IntType(64)
 _EACH_BYTE = 0x0101010101010101
+_MINUS = 0x80  # a bit that no digit has
+_BITS_OF_2_TO_52 = 0x4330000000000000
 
 
 # Single instructions that numba has no words for. LLVM spells them out where a processor lacks one.
@@ -130,28 +132,46 @@ def parse_usual_row(text: Bytes, at: int, words: Ints, row: Floats) -> int:
                 slot, starts = slot + _ONE, starts & _one_less(starts)
         at += _lowest_bit(line_end)
     usual = count == len(row)
-    for column in range(len(row)):  # free of branches, so that it runs on vector units
-        row[column], plain = _decimal(words[0, column], words[1, column])
+    # These have no branches, so they run on vector units. As one loop, each step would wait for the
+    # one before it, where short loops let the processor work on several vectors at once.
+    for column in range(len(row)):
+        words[0, column], words[1, column], plain = _parted(words[0, column], words[1, column])
         usual &= plain
+    for column in range(len(row)):
+        words[1, column], plain = _fraction(words[1, column])
+        usual &= plain
+    for column in range(len(row)):
+        whole, fraction = _eight_digits(words[0, column]), _eight_digits(words[1, column])
+        value = (whole * 1e8 + fraction) / 1e8  # exact until the division, so rounded only once
+        row[column] = -value if words[0, column] & _MINUS else value
     return at if usual else -1
 
 
 @inline
-def _decimal(head: int, tail: int) -> tuple[float, bool]:
-    """The number that these sixteen bytes begin with, and whether it is a plain decimal."""
+def _parted(head: int, tail: int) -> tuple[int, int, bool]:
+    """The whole part of the number at the start of these 16 bytes, and what is past its point.
+
+    The whole part is padded to eight digits, and holds the sign. Last is whether it has a digit.
+    """
     negative = head & 255 == 45
     head += 3 * negative  # the minus sign becomes a leading zero
     before = _digit_bits(head)
-    mark = head >> before & 255
-    rest = (head >> 8 & (1 << 56) - 1) >> before | tail << (56 - before)
+    mark = _lowered(head, before) & 255
+    rest = _lowered(_lowered(head, 8), before) | tail << (56 - before)
     rest = rest if mark | 2 == 46 else 255 * (mark > 32)  # any other mark is the end, or a fault
-    after = _digit_bits(rest)
-    whole, fraction = (
-        _eight_digits(head << (56 - before) << 8),
-        _eight_digits(rest & ~(-1 << after)),
-    )
-    value = (whole * 1e8 + fraction) / 1e8  # exact until the division, so rounded only once
-    return -value if negative else value, (before > 8 * negative) & (rest >> after & 255 <= 32)
+    return head << (56 - before) << 8 | _MINUS * negative, rest, before > 8 * negative
+
+
+@inline
+def _fraction(chars: int) -> tuple[int, bool]:
+    """The digits that `chars` begins with, and whether the word ends after them."""
+    after = _digit_bits(chars)
+    return chars & ~(-1 << after), _lowered(chars, after) & 255 <= 32
+
+
+@inline
+def _lowered(bits: int, places: int) -> Any:
+    return np.int64(np.uint64(bits) >> np.uint64(places))  # AVX2 has no such shift with a sign
 
 
 @inline
@@ -163,12 +183,14 @@ def _digit_bits(chars: int) -> int:
 
 
 @inline
-def _eight_digits(chars: int) -> int:
+def _eight_digits(chars: int) -> Any:
     """Their value, by joining neighbours three times over. A zero byte is the digit 0."""
     digits = chars & 15 * _EACH_BYTE
     pairs = digits * 10 + (digits >> 8) & 0x00FF00FF00FF00FF
     fours = pairs * 100 + (pairs >> 16) & 0x0000FFFF0000FFFF
-    return (fours & 0xFFFF) * 10_000 + (fours >> 32)
+    value = (fours & 0xFFFF) * 10_000 + (fours >> 32)
+    # AVX2 cannot convert 64-bit integers, so the value is laid into the last bits of a float.
+    return np.int64(value | _BITS_OF_2_TO_52).view(np.float64) - 2.0**52
 
 
 @inline
@@ -295,9 +317,8 @@ def format_rows(values: Floats, out: Bytes) -> np.int64:
                 scale //= thousand
                 _put_eight_bytes(out, at, _TRIPLES[whole // scale % thousand])
                 at += np.uint64(3)
-            decimals = _TRIPLES[fraction // thousand] | _TRIPLES[fraction % thousand] << np.uint64(
-                24
-            )
+            first, last = _TRIPLES[fraction // thousand], _TRIPLES[fraction % thousand]
+            decimals = first | last << np.uint64(24)
             _put_eight_bytes(out, at, decimals << np.uint64(8) | _POINT_AND_SPACE)
             at += np.uint64(8)
         if at:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from motiondb.errors import MotiondbError, suggestion
+from motiondb.errors import MotiondbError, in_file, suggestion
 from motiondb.files import read_text, read_toml
 
 Values = dict[str, Any]  # of one table, by key
@@ -47,10 +47,8 @@ class TomlFile:
     def __init__(self, path: Path, spellings: Mapping[str, str]) -> None:
         self.path, self._spellings = path, spellings
         self._lines, content = read_text(path).split("\n"), read_toml(path)
-        try:
+        with in_file(path):
             self.content = self._respelt(content)
-        except MotiondbError as error:
-            raise MotiondbError(str(error), path) from None
 
     def tables(self, kind: str, first: str) -> Iterator[tuple[int, Values]]:
         """Numbered from 1. A bare value is of the `first` key, as in ban = ["jump", "fall"]."""
