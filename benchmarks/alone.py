@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import sys
 import tempfile
 import textwrap
@@ -23,3 +24,12 @@ def run_alone(figures: Callable[[Capture], Iterable[Figure]], notes: Iterable[st
     except MotiondbError as error:
         sys.exit(str(error))
     print(*(textwrap.fill(note, 100) for note in notes), sep="\n")
+
+
+def asked_seed(description: str | None) -> int:
+    parser = argparse.ArgumentParser(
+        description=description,
+        epilog="MOTIONDB_MOCAP may name a folder of real capture. Without it, clips are generated.",
+    )
+    parser.add_argument("--seed", type=int, default=0, help="which cases to draw (0)")
+    return int(parser.parse_args().seed)

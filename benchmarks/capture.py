@@ -24,8 +24,12 @@ class Capture:
         return f"{self.origin}; small: {_sized(self.small)}; large: {_sized(self.large)}"
 
 
+def real_capture() -> Path | None:
+    return Path(folder) if (folder := os.environ.get("MOTIONDB_MOCAP")) else None
+
+
 def find_capture(scratch: Path) -> Capture:
-    if folder := os.environ.get("MOTIONDB_MOCAP"):
+    if folder := real_capture():
         small, large = (_files_in(Path(folder, name)) for name in ("locomotion", "exercise"))
         more = sorted(path for name in MORE_FOLDERS for path in Path(folder, name).glob("*.bvh"))
         return Capture("real capture from MOTIONDB_MOCAP", small, large, [*small, *large, *more])

@@ -9,14 +9,13 @@ from pathlib import Path
 import numpy as np
 
 import motiondb
+from benchmarks.figures import Row
 from motiondb import Database, Excerpt, FollowCurves, FollowPath, Key, Motion
 from motiondb.decode.follow_path import path_gaps
 from motiondb.diagnostics import measures
 from motiondb.motion import faults, ground
 from motiondb.motion import rotations as rot
 from motiondb_preprocessing import build
-
-Row = tuple[str, float, float]  # a name, what was measured, and the most that is allowed
 
 MARK_CASES, GAP_CASES = 12, 12
 GAP_SECONDS = (0.5, 1.0, 1.5)

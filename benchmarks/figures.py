@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 Work = Callable[[], object]
+Row = tuple[str, float, float]  # a name, what was measured, and the most that is allowed
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import motiondb
+from benchmarks.figures import Row
 from motiondb import Database, FollowCurves, Motion
 from motiondb.decode.follow_curves import measure_curves
 from motiondb.joins.fitting import fit_curves
@@ -43,7 +44,7 @@ GENERATED = ("walk", "walk_slow", "walk_fast", "run")
 GENERATED_ERROR = 0.85
 
 
-def figures(mocap: Path | None, seed: int) -> list[tuple[str, float, float]]:
+def figures(mocap: Path | None, seed: int) -> list[Row]:
     """Each figure's name, its worst over the takes, and the most that is allowed."""
     with TemporaryDirectory() as scratch:
         trials = list(_trials(held_out(mocap, Path(scratch)), np.random.default_rng(seed)))

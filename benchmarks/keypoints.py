@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
-import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +11,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import motiondb
-from benchmarks.alone import run_alone
+from benchmarks.alone import asked_seed, run_alone
+from benchmarks.capture import real_capture
 from benchmarks.figures import Figure
 from benchmarks.fitting import BODY, SECONDS, held_out, slide_of
 from motiondb import Database, FollowKeypoints, Keypoints, Motion, View
@@ -58,7 +57,7 @@ SHOTS = (
 
 
 def figures(seed: int) -> Iterator[Figure]:
-    mocap = Path(folder) if (folder := os.environ.get("MOTIONDB_MOCAP")) else None
+    mocap = real_capture()
     rng, trials = np.random.default_rng(seed), []
     with TemporaryDirectory() as scratch:
         for file in (files := held_out(mocap, Path(scratch))):
@@ -114,16 +113,6 @@ def _poses(motion: Motion) -> Floats:
     return level.reshape(len(level), -1)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        prog="python -m benchmarks.keypoints",
-        description=__doc__,
-        epilog="MOTIONDB_MOCAP may name a folder of real capture. Without it, clips are generated.",
-    )
-    parser.add_argument("--seed", type=int, default=0, help="which cases to draw (0)")
-    seed = parser.parse_args().seed
-    run_alone(lambda _: figures(seed), NOTES)
-
-
 if __name__ == "__main__":
-    main()
+    seed = asked_seed(__doc__)
+    run_alone(lambda _: figures(seed), NOTES)

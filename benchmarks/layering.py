@@ -9,6 +9,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 import motiondb
+from benchmarks.figures import Row
 from motiondb import Aim, Excerpt, FollowPath, Layer, Motion, Projector, Trajectories
 from motiondb.control.layers.clips import recording
 from motiondb.control.layers.modules import Function
@@ -26,8 +27,6 @@ NOISE_METRES, NOISE_SECONDS = 0.05, 0.15  # on each axis, and the width of its G
 IK_ROUNDS, IK_DAMPING = 12, 0.2
 HELD_OUT = 1 / 3
 FPS = 60
-
-Row = tuple[str, float, float]
 
 
 def figures(mocap: Path, seed: int) -> Iterator[Row]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 import motiondb
+from benchmarks.figures import Row
 from motiondb.diagnostics import measures
 from motiondb.joins.excerpts import Excerpt
 from motiondb.joins.loops import POOR_METRES, looped
@@ -38,7 +39,7 @@ class Lap(NamedTuple):
     poor: bool  # the user is warned of it
 
 
-def figures(mocap: Path | None, seed: int) -> list[tuple[str, float, float]]:
+def figures(mocap: Path | None, seed: int) -> list[Row]:
     """Each figure's name, its measured value, and the most that is allowed."""
     laps, refused = [], 0
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
