@@ -6,6 +6,7 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.database.index import numbers
+from motiondb.decode.floor_places import inside
 from motiondb.errors import MotiondbError, require_between, require_type
 from motiondb.kernels import Floats
 from motiondb.motion import ground
@@ -43,4 +44,4 @@ def starts_of(db: Database, places: Floats, facings: Floats) -> tuple[ground.Pla
     """Inside places and headings, from the source's two ground axes and degrees."""
     require_between("a place", np.abs(places).max(), 0, MAX_METRES, "metres")
     require_between("a facing", np.abs(facings).max(), 0, MAX_DEGREES, "degrees")
-    return ground.planar(places @ db.skeleton.space.ground_matrix), np.radians(facings)
+    return inside(db.skeleton.space, places), np.radians(facings)

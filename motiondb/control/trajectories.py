@@ -16,7 +16,7 @@ KEY_ROLES = (
     *("left_knee", "left_ankle", "right_knee", "right_ankle"),
 )
 KEYS = len(KEY_ROLES)
-PELVIS, CHEST, HEAD, ARMS, LEGS = 0, 1, 2, 3, 7  # the limbs have four keys each, the left first
+PELVIS, CHEST, ARMS, LEGS = 0, 1, 3, 7  # the limbs have four keys each, the left first
 TIMES = dense(np.linspace(-1, 1, 13))  # seconds from now
 SAMPLES, NOW = len(TIMES), len(TIMES) // 2
 

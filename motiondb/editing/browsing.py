@@ -13,6 +13,7 @@ from motiondb.kernels import Bools
 from motiondb.motion import signals
 from motiondb.motion.labelling import contacts_by_name
 from motiondb.motion.motion import Motion
+from motiondb.motion.skeleton import joint_roles
 
 Spans = list[tuple[float, float]]
 
@@ -66,10 +67,10 @@ class ClipReview:
 
         take, skeleton = replace(db.take(clip.start, clip.stop), carried=clip.carried), db.skeleton
         tags = clip.labels(np.arange(float(clip.start), clip.stop), db.fps).tags
-        roles = {skeleton.names[joint]: role for role, joint in skeleton.roles.items()}
+        roles = dict(zip(skeleton.names, joint_roles(skeleton), strict=True))
         resting: dict[str, Bools] = {}
         for name, contact in contacts_by_name(skeleton, take.contacts).items():
-            side, _, part = roles.get(name, "").partition("_")
+            side, _, part = roles[name].partition("_")
             name = f"{side} foot" if part in ("ankle", "toe") else name
             resting[name] = (contact > 0.5) | resting.get(name, False)
         return cls(

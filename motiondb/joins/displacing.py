@@ -14,7 +14,7 @@ from motiondb.motion import rotations as rot
 from motiondb.motion.draft import Draft
 from motiondb.motion.ik import Limb
 from motiondb.motion.motion import Motion
-from motiondb.motion.skeleton import ARM, LEG, SIDES
+from motiondb.motion.skeleton import known_limbs
 
 # A displacement fades within about three times this. Longer is gentler, and changes more frames.
 EASING_SECONDS = 0.22
@@ -46,7 +46,7 @@ def pose(poses: Draft, keys: Mapping[int, Motion], kept: Bools) -> None:
 
 def reached(motion: Motion, goals: Sequence[tuple[int, int, Floats]], fixed: Bools) -> Motion:
     """With each hand or foot of `goals` (frame, joint, position) there, as far as its limb goes."""
-    for limb in (motion.skeleton.limb(side, parts) for side in SIDES for parts in (ARM, LEG)):
+    for limb in known_limbs(motion.skeleton):
         own = {frame: goal for frame, joint, goal in goals if joint in limb[2:]}
         if own:  # chasing a goal that is out of reach would fling the limb
             arm = Limb(motion, limb)
@@ -72,8 +72,8 @@ def reached(motion: Motion, goals: Sequence[tuple[int, int, Floats]], fixed: Boo
 def standing_as(motion: Motion, before: Motion, marked: Bools, fixed: Bools) -> Motion:
     """Moved as a whole, so that on the `marked` frames its pelvis and hips are as `before`."""
     (places, hips), (wanted, facings) = ground.stance(motion), ground.stance(before)
-    changes = np.column_stack([ground.points_of(wanted - places), ground.wrapped(facings - hips)])
+    changes = ground.track_of(wanted - places, ground.wrapped(facings - hips))
     changes = spread(changes * marked[:, None], marked | fixed, motion.fps)
-    turn, pelvis = rot.yaw(changes[:, 2]), np.insert(ground.points_of(places), 1, 0, axis=1)
-    shift = pelvis - rot.rotate(turn, pelvis) + np.insert(changes[:, :2], 1, 0, axis=1)
+    turn, pelvis = rot.yaw(changes[:, 2]), ground.on_floor(ground.points_of(places))
+    shift = pelvis - rot.rotate(turn, pelvis) + ground.on_floor(changes)
     return ground.moved(motion, turn, shift, [ground.body_joint(motion.skeleton)])

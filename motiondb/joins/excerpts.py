@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from motiondb.database import features
-from motiondb.errors import MotiondbError, warn
+from motiondb.errors import MotiondbError, in_file, warn
 from motiondb.files import piece_file
 from motiondb.joins.foot_phase import phase_gaps, phases_at
 from motiondb.joins.spans import Span
@@ -134,10 +134,8 @@ def _cutting(excerpt: Excerpt, lead: Motion) -> _Cutting:
     performed, sound = study_of(motion).performed, excerpt.sound
     start, stop = excerpt.frames.start, excerpt.frames.stop
     first, last = min(start, performed.start), max(stop, performed.stop)
-    try:
+    with in_file(excerpt.name):
         take = take_of(motion, first, last, lead)
-    except MotiondbError as error:
-        raise MotiondbError(str(error), excerpt.name) from None
     ratio = lead.fps / motion.fps
     ends = (start - first) * ratio, (stop - first) * ratio
     glitches = np.flatnonzero(~sound[first:last]) * ratio

@@ -9,7 +9,7 @@ import numpy as np
 from motiondb.joins.fit_freedoms import HIP, SHOULDER, channel_of, sides_of
 from motiondb.joins.fit_puppet import Displaced, Puppet, Rows, crossing, toward
 from motiondb.kernels import Floats
-from motiondb.motion import channels, signals
+from motiondb.motion import channels, ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.plan.targets import CurveTarget
 
@@ -141,7 +141,7 @@ def _ground_root(pose: Displaced, floor: float) -> tuple[Floats, Floats, Floats,
     pelvis and turns with the hips and shoulders."""
     skeleton, track = pose.puppet.motion.skeleton, pose.puppet.track[pose.frames]
     before, level = pose.puppet.motion.world_positions[pose.frames], np.array([1.0, 0.0, 1.0])
-    origin = np.insert(track[:, :2], 1, floor, axis=1)
+    origin = ground.on_floor(track, floor)
     origin += (pose.places - before)[:, skeleton.pelvis] * level
     origin_slopes = pose.slopes(skeleton.pelvis) * level[:, None]
     old, new, slopes = np.zeros(origin.shape), np.zeros(origin.shape), 0 * origin_slopes

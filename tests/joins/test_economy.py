@@ -113,6 +113,14 @@ def test_banded_equations_are_solved_as_dense_ones_are(unknowns):
     np.testing.assert_allclose(system.solve(), np.linalg.solve(same + 4 * ties.T @ ties, wanted))
 
 
+@pytest.mark.parametrize("unknowns", [1, 2, 30])
+def test_a_gentle_curve_is_the_least_squares_one(unknowns):
+    rng, bends = np.random.default_rng(0), np.diff(np.eye(unknowns), 2, axis=0)
+    targets, weights = rng.normal(size=(unknowns, 2)), rng.uniform(0.1, 1, unknowns)
+    wanted = np.linalg.solve(np.diag(weights) + 5 * bends.T @ bends, weights[:, None] * targets)
+    np.testing.assert_allclose(Banded.gentle(targets, weights, 5).solve(), wanted)
+
+
 def test_equations_that_leave_an_unknown_free_are_refused():
     with pytest.raises(np.linalg.LinAlgError):
         Banded(5, 3).solve()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from motiondb.errors import MotiondbError, require_between
+from motiondb.errors import MotiondbError, in_file, require_between
 from motiondb.files import PathLike
 from motiondb.formats.tables import Table, read_table
 from motiondb.formats.toml_tables import spelt
@@ -59,10 +59,8 @@ class Controls:
             raise table.error("two columns name the same parameter. Remove one.")
         columns = {name: [own[row] for row in order] for name, own in cells.items()}
         del columns["time"]
-        try:
+        with in_file(path):
             return cls(times.tolist(), columns, _source=(table, order))
-        except MotiondbError as error:
-            raise MotiondbError(str(error), path) from None
 
     def row(self, number: int) -> dict[str, float | str]:
         """The values that this row gives, by their parameters' names."""

@@ -11,6 +11,7 @@ from motiondb.control.blend.controls import Controls
 from motiondb.control.blend.examples import UNITS
 from motiondb.control.blend.pathing import Course
 from motiondb.control.blend.space import BlendSpace
+from motiondb.decode.fits import fit_of
 from motiondb.decode.follow_path import GAP_METRES, FollowPath, course_walked, path_gaps
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Floats
@@ -71,10 +72,7 @@ def control_fits(space: BlendSpace, controls: Controls, track: Floats, phases: F
                 f"from {times[own.argmax()]:g} s the {name} is not reached, as no example is like "
                 "those parameters together. Add capture that is."
             )
-            worst = float(own.max())
-            fits.append(
-                Fit(name, UNITS[name].strip(), float(own.mean()), worst, (miss,) * (worst > most))
-            )
+            fits.append(fit_of(name, UNITS[name].strip(), own, [miss] * bool(own.max() > most)))
     return fits
 
 
@@ -101,7 +99,7 @@ def path_fits(
         misses.append(f"the walk swings up to {scale * gaps.max():.2f} m wide of the path.")
     if target.facings and not examples.gaits.scales[DIRECTION]:
         misses.append("the path's facings are ignored: the examples only go forward.")
-    fits = [Fit("path", "cm", 100 * float(gaps.mean()), 100 * float(gaps.max()), tuple(misses))]
+    fits = [fit_of("path", "cm", 100 * gaps, misses)]
     if target.times:
         fits.append(path.timing(course_walked(motion), motion.fps, space.database))
     return fits

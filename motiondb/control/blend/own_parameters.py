@@ -9,9 +9,10 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from motiondb.database.clip import no_such_clip
 from motiondb.database.database import Clip, Database
-from motiondb.errors import MotiondbError, suggestion
-from motiondb.files import PathLike, clip_stem
+from motiondb.errors import MotiondbError
+from motiondb.files import PathLike
 from motiondb.formats.tables import read_table
 from motiondb.formats.toml_tables import spelt
 from motiondb.kernels import Floats
@@ -95,8 +96,7 @@ def _clips(db: Database, name: str) -> list[Clip]:
             raise MotiondbError(f"'{name}' could be '{sources[0]}' or '{sources[1]}'. Say which.")
         if found:
             return found
-    remedy = suggestion(name, [clip_stem(clip.source) for clip in db.clips])
-    raise MotiondbError(f"the database has no clip '{name}'. {remedy}")
+    raise no_such_clip(name, db.clips)
 
 
 def _mapped(db: Database, given: Mapping[str, Mapping[str, float | str]]) -> list[_Row]:

@@ -91,7 +91,7 @@ def recording(
     track, floor = ground.find_track(whole, TRAVEL_SECONDS), find_floor(whole)
     track[:, 2] -= turn
     places = whole.places_of(key_joints(motion.skeleton).tolist())
-    places -= np.insert(track[:, :2], 1, floor, axis=1)[:, None]
+    places -= ground.on_floor(track, floor)[:, None]
     contacts = _contacts(whole)
     facts = np.column_stack(
         [contacts.reshape(-1, 2, 2).max(axis=2), gait.phases(contacts, motion.fps)]

@@ -17,6 +17,7 @@ from motiondb.control.layers.playing import Goal, PlayingGoal
 from motiondb.control.layers.projector import Projector
 from motiondb.control.layers.stack import Layers
 from motiondb.control.trajectories import KEYS, NOW
+from motiondb.decode.fits import fit_of
 from motiondb.errors import MotiondbError, require_number, warn
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import ground, signals
@@ -122,7 +123,7 @@ def _curves_fit(off: Floats, given: Bools, fps: float) -> Fit:
         f"at {frame / fps:.2f} s a joint is {worst:.0f} cm from its curve, as nothing like that "
         "was captured. Add capture, or give more leeway and slack."
     )
-    return Fit("curves", "cm", float(off[given].mean()), worst, (miss,) * (worst > DRAWN_CM))
+    return fit_of("curves", "cm", off[given], (miss,) * (worst > DRAWN_CM))
 
 
 def _goal_fits(goals: list[PlayingGoal], motion: Motion, headings: Floats) -> list[Fit]:
@@ -163,4 +164,4 @@ def _goal_fit(name: str, one: PlayingGoal, times: Floats, motion: Motion, headin
         cause = "its target is out of reach. Move it, or choose times when the body is near"
     worst = float(errors.max())
     miss = f"{name} is off by {worst:.0f} {unit} at {times[errors.argmax()]:.2f} s, as {cause}."
-    return Fit(name, unit, float(errors.mean()), worst, (miss,) * (worst > most))
+    return fit_of(name, unit, errors, (miss,) * (worst > most))

@@ -14,7 +14,7 @@ from motiondb.kernels import Floats
 from motiondb.motion import ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
-from motiondb.motion.skeleton import ARM, LEG, SIDES, Skeleton, lineage
+from motiondb.motion.skeleton import SIDES, Skeleton, known_limbs, lineage
 
 # How far each gives under the same pull, in radians, and for the pelvis's place in metres.
 GIVE_SHIFT, GIVE_TOP, GIVE_SPINE = 0.04, 0.09, 0.13
@@ -43,8 +43,7 @@ def limits_of(poses: Motion, slack: float, size: float) -> Records:
     slots["joint"], slots["left"], slots["right"] = [top, top, *gives], rot.IDENTITY, rot.IDENTITY
     slots["high"][:2] = [[MOST_SHIFT * size], [MOST_TILT]]
     slots["low"][:2], slots["give"][:2] = -slots["high"][:2], [[GIVE_SHIFT * size], [GIVE_TOP]]
-    limbs = (skeleton.limb(side, parts) for side in SIDES for parts in (ARM, LEG))
-    hinges = {limb[1]: limb for limb in limbs if limb}
+    hinges = {limb[1]: limb for limb in known_limbs(skeleton)}
     for slot, (joint, give) in zip(slots[2:], gives.items(), strict=True):
         turns = poses.rotations[:, joint]
         middle = rot.mean(turns)

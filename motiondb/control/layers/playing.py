@@ -21,7 +21,7 @@ from motiondb.kernels import Floats
 from motiondb.motion import posture
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
-from motiondb.motion.skeleton import ARM, LEG, SIDES
+from motiondb.motion.skeleton import known_limbs
 
 LAG_SECONDS = 0.07  # by which the head and hands follow a hit
 LAGS = {"head": 1.5, "left_wrist": 0.8, "right_wrist": 0.8}  # and how far, beside the joint hit
@@ -171,7 +171,7 @@ class PlayingGoal(Playing):
             if self.joint not in (keys := anatomy.body.keys.tolist()):
                 remedy = suggestion(goal.joint, KEY_ROLES)
                 raise MotiondbError(f"'{goal.joint}' is no key joint, so it cannot aim. {remedy}")
-            limbs = (anatomy.skeleton.limb(side, parts) for side in SIDES for parts in (ARM, LEG))
+            limbs = known_limbs(anatomy.skeleton)
             self.key = keys.index(self.joint)
             self.leaning = [limb[0] for limb in limbs if self.joint in limb[2:]]
             self.time = self._landing(layers) - added if goal.time is None else goal.time
