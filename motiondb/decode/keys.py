@@ -82,7 +82,7 @@ class Key(Constraint):
             and np.shape(self.position) != (3,),
             'needs a second, a range like [3, 5] or "end" for its time': self.time != "end"
             if isinstance(self.time, str)
-            else np.shape(self.time) not in ((), (2,)),
+            else np.shape(np.array(self.time)) not in ((), (2,)),
         }
         for mistake in (mistake for mistake, made in mistakes.items() if made):
             raise MotiondbError(f"{name} {mistake}.")

@@ -100,7 +100,7 @@ def stride(
     else:
         ahead = None if near else float(np.angle(goal.place - start.place))
         headings = _turning(start, goal, places, ahead, travel if style == PIVOTING else None, fps)
-    return np.column_stack([ground.points_of(places), headings])
+    return ground.track_of(places, headings)
 
 
 def _gliding(start: End, goal: End, frames: int, fps: float) -> ground.Planar:

@@ -89,7 +89,7 @@ class Tags(Constraint):
         played = plan.frames()
         outside, name = ~self.frames(db)[played] & (played >= 0) & ~result.spliced.kept, "tags"
         if self.range is not None:
-            at = np.arange(len(played)) / db.fps
+            at: Floats = np.arange(len(played)) / db.fps
             if self.by_metres and plan.path:
                 at = metres_walked(plan, result)
             outside &= self._holds(at, leeway=3)

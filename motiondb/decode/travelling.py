@@ -70,7 +70,7 @@ def _carry_on(scene: Scene, track: Floats, stop: Stop, side: int) -> None:
         heading = track[at, 2] if np.isfinite(track[at, 2]) else end.facing or 0.0
         speed = (stop.beat.usual_speed or scene.pace) if end.speed is None else end.speed
         places = end.place + speed * (frames - at) / scene.fps * np.exp(1j * heading)
-        track[frames] = np.column_stack([ground.points_of(places), np.full(len(frames), heading)])
+        track[frames] = ground.track_of(places, np.full(len(frames), heading))
 
 
 def _through(scene: Scene, track: Floats, stops: Sequence[Stop]) -> None:

@@ -30,7 +30,8 @@ def between(at: Floats, times: Floats, values: Floats) -> Floats:
 def blurred(times: Floats, values: Floats, weights: Floats, seconds: float) -> Floats:
     """The curve nearest to `values` (times, ...) that bends little within about `seconds`.
 
-    A steady drift passes unchanged, and key frames that are far apart are each met.
+    A steady drift passes unchanged, and key frames that are far apart are each met. SciPy's
+    smoothing spline would refuse fewer than five.
     """
     from scipy.linalg import solveh_banded
 
