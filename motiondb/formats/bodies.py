@@ -15,10 +15,10 @@ from motiondb.formats.motion_files import Read, open_character, parse
 from motiondb.formats.rig_file import given_rig
 from motiondb.kernels import Floats
 from motiondb.motion import faults, kinematics
-from motiondb.motion.grounding import on_soles, shod
 from motiondb.motion.motion import Motion
 from motiondb.motion.retarget import SAME_BONE_METRES, retarget
 from motiondb.motion.rig import Rig
+from motiondb.motion.shoeing import on_soles, shod
 
 if TYPE_CHECKING:
     from motiondb.formats.gltf.character import Character
@@ -64,8 +64,8 @@ def load_body(path: PathLike, rig: Rig | PathLike | None, *, root_bone: bool = F
     if file.suffix.lower() not in SCENE_SUFFIXES:
         motion = _as_rigged(partial(parse, data, file), rig, file)
         return Body(motion[faults.performed(motion)])
+    from motiondb.formats.gltf.root_bone import with_root_bone
     from motiondb.formats.gltf.shoes import shoe_tips
-    from motiondb.formats.gltf.writer import with_root_bone
 
     character = open_character(data, file)
     if root_bone:

@@ -121,7 +121,7 @@ class Export:
                     data, space = self._scene(clips, path, like)
                     stream.write(data)
             if self.sidecar:
-                from motiondb.formats.label_arrays import sidecar_text
+                from motiondb.formats.sidecar import sidecar_text
 
                 draft = drafts.enter_context(replacing(sidecar_beside(path)))
                 draft.write_bytes(sidecar_text(clips, space, path.name).encode())
@@ -129,7 +129,7 @@ class Export:
     def _mind_sidecar(self, path: Path) -> None:
         """Outputs that differ only in their extension share a sidecar's name."""
         if (beside := sidecar_beside(path)).is_file():
-            from motiondb.formats.label_arrays import sidecar_owner
+            from motiondb.formats.sidecar import sidecar_owner
 
             if (owner := sidecar_owner(beside)) == path.name and not self.sidecar:
                 warn(f"it is of an earlier {owner}. Remove it, or give --sidecar.", beside)

@@ -6,8 +6,8 @@ import pytest
 import motiondb
 from motiondb.motion import rotations as rot
 from motiondb.motion.bind_pose import bind_pose
-from motiondb.motion.grounding import on_soles, shod
 from motiondb.motion.retarget import retargeted
+from motiondb.motion.shoeing import on_soles, shod
 from motiondb_datasets import gait
 from support import renamed, slide_cm
 
