@@ -13,7 +13,7 @@ import numpy as np
 from motiondb.database.clip_motions import sample_of
 from motiondb.database.database import Clip, Database
 from motiondb.errors import MotiondbError, in_file
-from motiondb.files import clip_file, piece_file
+from motiondb.files import clip_file, is_file, piece_file
 from motiondb.formats.motion_files import load
 from motiondb.joins.excerpts import Excerpt
 from motiondb.motion import faults
@@ -55,7 +55,7 @@ class Sources:
             source = Excerpt(source, 0, len(source))
         if not isinstance(source, Excerpt):
             name, start, stop = named_range(os.fspath(source))
-            if not clip_file(path := self.folder / name)[0].is_file():
+            if not is_file(clip_file(path := self.folder / name)[0]):
                 try:
                     clip = db.clip(name, mirrored=mirrored)
                 except MotiondbError as error:

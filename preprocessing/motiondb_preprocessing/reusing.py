@@ -28,7 +28,7 @@ def reused(db: Database, clips: Sequence[Clip], features: Features) -> Packed:
     frames, turns = slice(clips[0].start, clips[-1].stop), db.held("rotations")
     arrays = {name: db.read(name, frames) for name in PLAIN}
     arrays |= {name: db.held(name).packed[frames] for name in SCALED}
-    if replace(features, weights={}) != replace(db.features, weights={}):
+    if features != db.features and replace(features, weights=db.features.weights) != db.features:
         arrays["matching"] = np.vstack([_matching(db, clip, features) for clip in clips])
     rows = turns.rows[clips[0].start : clips[0].stop]
     arrays["own"], arrays["shared"] = turns.own[frames], np.tile(turns.layout.still, (len(rows), 1))

@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path, PurePath
 
 from motiondb.errors import MotiondbError
-from motiondb.files import MOTION_SUFFIXES, PathLike, clip_file
+from motiondb.files import MOTION_SUFFIXES, PathLike, clip_file, is_file, is_folder
 
 # In a folder. An X3D there is more likely a character or a preview than a take.
 FOUND_SUFFIXES = tuple(suffix for suffix in MOTION_SUFFIXES if suffix != ".x3d")
@@ -24,14 +24,14 @@ def find_files(sources: Iterable[PathLike]) -> dict[str, Path]:
             kind = type(given).__name__
             raise MotiondbError(f"a source is of type {kind}. Give each path as its own argument.")
         source = Path(given)
-        if source.is_dir():
+        if is_folder(source):
             if not (names := _capture_in(source)):
                 kinds = ", ".join(FOUND_SUFFIXES)
                 raise MotiondbError(
                     f"there is no motion file ({kinds}) here. Name another folder.", source
                 )
             found |= {source / name: name.as_posix() for name in names}
-        elif clip_file(source)[0].exists():
+        elif is_file(clip_file(source)[0]):
             found[source] = source.name
         else:
             raise MotiondbError("no such file or folder. Check the name.", source)

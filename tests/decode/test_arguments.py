@@ -46,6 +46,8 @@ POINTS = [(0, 0), (0, 3), (3, 3)]
         (lambda db: takes(db, count=2.5, seconds=1), "a whole number"),
         (lambda db: bridge(db), "nothing to bridge"),
         (lambda _: bridge("db.h5", "a.bvh", "b.bvh"), "open_database"),
+        (lambda db: query(db, Key(pose="x" * 5000)), "there is no file"),
+        (lambda _: build("x" * 5000), "no such file or folder"),
         (lambda _: build("mocap", update="db.h5"), "open_database"),
         (lambda db: build("mocap", skeleton=db.skeleton), "Give a path"),
         (lambda _: build("mocap", progress=True), "Give a function"),
