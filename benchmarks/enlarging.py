@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.database.database import Clip, Database
+from motiondb.database.clip import Clip
+from motiondb.database.database import Database
 from motiondb.database.features import matching_columns
 from motiondb.database.graph import Graph
 from motiondb.database.index import index_order

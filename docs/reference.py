@@ -65,7 +65,11 @@ def default_of(parameter: inspect.Parameter) -> str | None:
     if parameter.default is parameter.empty:
         return None
     text = repr(parameter.default).replace("'", '"')
-    return "..." if text.startswith("<") else re.sub(r"(\.\d{3})\d+", r"\1", text)
+    return (
+        "..."
+        if text.startswith("<")
+        else re.sub(r"\d\.\d{4,}", lambda n: f"{float(n[0]):.3f}", text)
+    )
 
 
 class _Verbatim(str):

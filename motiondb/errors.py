@@ -62,6 +62,10 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f"Use one of: {', '.join(names[:24])}{', ...' if len(names) > 24 else ''}."
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def first_few(texts: Sequence[str], most: int) -> str:
     """Like "a, b and 3 more"."""
     return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
@@ -77,11 +81,13 @@ def require_between(name: str, value: float, least: float, most: float, unit: st
 def require_number(name: str, value: object, least: float, most: float, unit: str = "") -> float:
     """As `require_between`, for a value of any type."""
     try:
-        number = math.nan if isinstance(value, str) else float(value)  # type: ignore[arg-type]
+        number = math.nan if isinstance(value, str | bool) else float(value)  # type: ignore[arg-type]
     except (TypeError, ValueError):
         number = math.nan
+    except OverflowError:
+        number = math.inf
     if math.isnan(number):
-        raise MotiondbError(f"{name} is {value!r:.40}. Give a number.")
+        raise MotiondbError(f"{name} is {value!r:.40}. Give a number{f' of {unit}' * bool(unit)}.")
     if not least <= number <= most:
         require_between(name, number, least, most, unit)
     return number

@@ -14,9 +14,10 @@ from types import SimpleNamespace
 import pytest
 
 from motiondb import files
-from motiondb_cli import main, process, record, workers
-from motiondb_cli.job import Job
-from motiondb_cli.shards import Shard
+from motiondb_cli import main, process
+from motiondb_cli.batch import record, workers
+from motiondb_cli.batch.job import Job
+from motiondb_cli.batch.shards import Shard
 from motiondb_preprocessing.labels import read_labels
 from motiondb_preprocessing.sources import told_apart
 

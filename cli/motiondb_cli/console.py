@@ -92,7 +92,3 @@ def give_figures(figures: dict[str, Any], as_json: bool) -> None:
     _FIGURES.get({}).update(figures)
     if as_json:
         print(json.dumps(figures, indent=2, default=os.fspath))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -7,7 +7,7 @@ from typing import Any
 from motiondb.database.database import Database
 from motiondb.database.feature_set import DEFAULT_WEIGHTS
 from motiondb.diagnostics.summary import describe
-from motiondb_cli.console import counted
+from motiondb.errors import counted
 
 NO_ROLES = "no roles: name them in a file given to --rig"
 

@@ -10,11 +10,12 @@ import numpy as np
 from motiondb.decode.assessing import APPROVED
 from motiondb.decode.stick_fits import response_seconds
 from motiondb.decode.tolerance import Tolerance
+from motiondb.errors import counted
 from motiondb.files import plan_beside
 from motiondb.joins.stitched import Stitched
 from motiondb.plan.plan import Plan
 from motiondb.plan.plan_file import save_plan
-from motiondb_cli.console import counted, give_figures
+from motiondb_cli.console import give_figures
 from motiondb_cli.quality import judged, scaled
 from motiondb_cli.writing import Writer, summarise
 

@@ -10,14 +10,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from motiondb.errors import MotiondbError
+from motiondb.errors import MotiondbError, counted
 from motiondb.files import SCENE_SUFFIXES, check_output, clip_file, read_bytes, sidecar_beside
 from motiondb.formats import export
 from motiondb.formats.bodies import Body, load_body
 from motiondb.formats.export import SUFFIXES
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
-from motiondb_cli.console import counted, give_figures
+from motiondb_cli.console import give_figures
 from motiondb_cli.reading import Reader
 from motiondb_cli.remembering import MEMORY, size_of_motion
 

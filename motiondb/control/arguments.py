@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from motiondb.database.database import Database
-from motiondb.database.index import numbers
-from motiondb.decode.floor_places import inside
 from motiondb.errors import MotiondbError, require_between, require_type
 from motiondb.kernels import Floats
 from motiondb.motion import ground
+from motiondb.motion.arrays import numbers
+from motiondb.motion.floor_places import inside
 from motiondb.plan.plan import MAX_METRES
 from motiondb.plan.targets import MAX_SECONDS
 

@@ -16,9 +16,9 @@ from motiondb.control.poses import Poses
 from motiondb.control.terrain import Ground
 from motiondb.control.troupe import Troupe
 from motiondb.database.database import Database
-from motiondb.database.index import numbers
 from motiondb.errors import MotiondbError, require_between
 from motiondb.kernels import Ints
+from motiondb.motion.arrays import numbers
 from motiondb.motion.ground import planar
 from motiondb.plan.stick import MAX_SPEED
 

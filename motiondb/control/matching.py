@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -60,7 +60,6 @@ def match_explained(
     *,
     tags: str | None = None,
     explain: bool = False,
-    progress: Callable[[str, int, int], None] | None = None,
 ) -> Matched:
     """`tags` are for the rows that have none."""
     require_database(db)
@@ -84,7 +83,7 @@ def match_explained(
     posed, held = Posed.room_for(1, len(db.skeleton)), None
     for frame, row in enumerate(rows):
         if not frame % TOLD_FRAMES:
-            (progress or tell)("Matching", frame, len(rows))
+            tell("Matching", frame, len(rows))
         waiting += filter(None, (stick.actions or ())[pressed : row + 1])
         pressed = row + 1
         # Each action is pressed for one step, when the one before has begun.
@@ -104,7 +103,7 @@ def match_explained(
             if explain:
                 decisions.append(matcher.explain())
 
-    (progress or tell)("Matching", len(rows), len(rows))
+    tell("Matching", len(rows), len(rows))
     ends = pairwise([*(cut[0] for cut in cuts), len(rows)])
     pieces = [_piece(db, *cut[1:], commands[a:b]) for cut, (a, b) in zip(cuts, ends, strict=True)]
     rest = Insert.of(REST_NAME, troupe.shelf.everyday.rest, Labels.of_clip(REST_NAME, np.zeros(1)))

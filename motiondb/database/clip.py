@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -57,3 +58,12 @@ class Clip:
 def no_such_clip(name: str, clips: Iterable[Clip]) -> MotiondbError:
     remedy = suggestion(clip_stem(name), [clip_stem(clip.source) for clip in clips])
     return MotiondbError(f"the database has no clip '{name}'. {remedy}")
+
+
+def source_range(clip: Clip, start: int, stop: int, fps: float) -> tuple[int, int]:
+    """The database's frames [start, stop) as the file's. Those of a cycle count past its end."""
+    first, ratio = round(clip.first_second * clip.source_fps), clip.source_fps / fps
+    low, high = math.floor((start - clip.start) * ratio), math.ceil((stop - clip.start) * ratio)
+    if clip.source_frames and not clip.cycle:
+        low, high = min(low, clip.source_frames - 1), min(high, clip.source_frames)
+    return first + low, first + high

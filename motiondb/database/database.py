@@ -33,7 +33,6 @@ if TYPE_CHECKING:
     from motiondb.database.nearest import Finder, Match
     from motiondb.database.selection import Bias, Selection, Tags
 
-__all__ = ["TRAVELLING", "TRAVEL_SECONDS", "Clip", "Database"]
 
 TRAVEL_SECONDS = 1.0  # longer than a sway or a lunge
 TRAVELLING = 0.45  # m/s; anything slower is standing about

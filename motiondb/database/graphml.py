@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.database.clip import Clip
+from motiondb.database.clip import Clip, source_range
 from motiondb.database.database import Database
 from motiondb.errors import require_between
 from motiondb.files import PathLike, check_output, replacing
@@ -48,15 +48,6 @@ def write_graphml(db: Database, path: PathLike, *, seconds: float | None = None)
     with replacing(path) as draft, draft.open("wb") as stream:
         networkx.write_graphml_xml(network, stream, named_key_ids=True)
     return network.number_of_nodes(), network.number_of_edges()
-
-
-def source_range(clip: Clip, start: int, stop: int, fps: float) -> tuple[int, int]:
-    """The database's frames [start, stop) as the file's. Those of a cycle count past its end."""
-    first, ratio = round(clip.first_second * clip.source_fps), clip.source_fps / fps
-    low, high = math.floor((start - clip.start) * ratio), math.ceil((stop - clip.start) * ratio)
-    if clip.source_frames and not clip.cycle:
-        low, high = min(low, clip.source_frames - 1), min(high, clip.source_frames)
-    return first + low, first + high
 
 
 def _node(db: Database, clip: Clip, start: int, stop: int) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from motiondb.database.feature_set import DEFAULT_WEIGHTS, GROUPS, Features, che
 from motiondb.database.tree import CHUNK, Tree, leaf_order, make_tree, tree_penalties
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Floats, Ints
+from motiondb.motion.arrays import numbers
 
 if TYPE_CHECKING:
     from motiondb.database.database import Database
@@ -99,13 +100,6 @@ class Index:
 
 def index_order(rows: Floats, features: Features) -> Ints:
     return Index(rows, features).order
-
-
-def numbers(name: str, values: Any) -> Floats:
-    try:
-        return np.asarray(values, float)
-    except (TypeError, ValueError):
-        raise MotiondbError(f"{name} is not made of numbers. Give an array of them.") from None
 
 
 def clip_bias(db: Database, biases: Mapping[str, float] | None) -> Floats:

@@ -12,12 +12,13 @@ from motiondb.database.clip_motions import sample_of
 from motiondb.database.database import Database
 from motiondb.database.feature_set import GROUPS, checked_weights
 from motiondb.database.features import matching_features
-from motiondb.database.index import Weights, numbers
+from motiondb.database.index import Weights
 from motiondb.database.selection import Bias, Selection
 from motiondb.errors import MotiondbError
 from motiondb.files import clip_stem
 from motiondb.kernels import Floats
 from motiondb.motion import faults
+from motiondb.motion.arrays import numbers
 from motiondb.motion.motion import Motion
 from motiondb.motion.pose_features import pose_features
 from motiondb.motion.retarget import retargeted

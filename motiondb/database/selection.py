@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from motiondb.database.feature_set import checked_weights
-from motiondb.database.index import Weights, clip_bias, numbers
+from motiondb.database.index import Weights, clip_bias
 from motiondb.database.tag_expressions import frames_tagged
 from motiondb.database.tree import Tree
 from motiondb.database.tree_search import search_one
 from motiondb.errors import MotiondbError, require_between
 from motiondb.kernels import Bools, Floats, Ints, dense, entry_point, lean_kernel
+from motiondb.motion.arrays import numbers
 from motiondb.threads import in_shares
 
 if TYPE_CHECKING:

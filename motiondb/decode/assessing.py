@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from motiondb.decode import floor_places
 from motiondb.decode.columns import moves
 from motiondb.decode.constraint import Constraint
 from motiondb.decode.fits import fit_of, time_ranges
@@ -16,7 +15,7 @@ from motiondb.decode.stick_fits import stick_fits
 from motiondb.decode.wayfinding import Floor
 from motiondb.errors import warn
 from motiondb.joins.stitched import Stitched
-from motiondb.motion import ground, signals
+from motiondb.motion import floor_places, ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.rig import body_size

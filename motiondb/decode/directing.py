@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from motiondb.database.database import Database
-from motiondb.decode import floor_places
 from motiondb.decode.conduct import tracked_for
 from motiondb.decode.constraint import Demands
 from motiondb.decode.legs import Leg
@@ -24,7 +23,7 @@ from motiondb.decode.timing import timed
 from motiondb.decode.travelling import travel
 from motiondb.errors import MotiondbError
 from motiondb.kernels import Floats
-from motiondb.motion import ground
+from motiondb.motion import floor_places, ground
 from motiondb.plan.hits import Mark, Pose, Reach
 from motiondb.plan.plan import Piece
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from motiondb.database.database import Database
-from motiondb.decode.arguments import cells_of, numbers, texts
+from motiondb.decode.arguments import cells_of, texts
 from motiondb.decode.columns import Column, Sheet, channels_of, thinned
 from motiondb.decode.constraint import Constraint, Demands, Tracked
 from motiondb.decode.fits import cut_short, time_ranges
@@ -23,6 +23,7 @@ from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import channels, ground, signals
 from motiondb.motion import rotations as rot
+from motiondb.motion.arrays import numbers
 from motiondb.motion.motion import Motion
 from motiondb.motion.take import Take
 from motiondb.plan.plan import Fit, Plan

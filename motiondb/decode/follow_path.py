@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from motiondb.database.database import Database
-from motiondb.decode.arguments import cells_of, numbers, rows_of, texts
+from motiondb.decode.arguments import cells_of, rows_of, texts
 from motiondb.decode.beats import Beat
 from motiondb.decode.constraint import Constraint, Demands
 from motiondb.decode.fits import fit_of, lasting_runs, time_ranges
@@ -29,6 +29,7 @@ from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals
 from motiondb.motion import rotations as rot
+from motiondb.motion.arrays import numbers
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Fit, Plan
 from motiondb.plan.targets import Guide, PathTarget
@@ -206,7 +207,11 @@ class FollowPath(Constraint):
         # The last stretch is left out, since a body that stops there is slow to cover it.
         covered = max(min(walked[-1], guide.length) - STOPPING_METRES, walked[-1] / 100)
         arrival = max(int(np.searchsorted(walked, covered)), 1)
-        reached = float(covered / guide.length * guide.nominal_length * db.fps / arrival)
+        # So is the first, if it sets off from standing.
+        skipped = min(STOPPING_METRES, covered / 2) * (self.standing in ("start", "both"))
+        arrival = max(arrival - int(np.searchsorted(walked, skipped)), 1)
+        share = (covered - skipped) / guide.length
+        reached = float(share * guide.nominal_length * db.fps / arrival)
         low, high = speed_range(db)
         cause = (
             "the pieces do not keep it up on this path" if low <= asked <= high else pace_limits(db)

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from motiondb.database.clip import Clip
 from motiondb.database.clip_motions import sample_of
-from motiondb.database.database import Clip, Database
+from motiondb.database.database import Database
 from motiondb.errors import MotiondbError, in_file
 from motiondb.files import clip_file, is_file, piece_file
 from motiondb.formats.motion_files import load

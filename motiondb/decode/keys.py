@@ -11,8 +11,6 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.database.features import states
-from motiondb.decode import floor_places
-from motiondb.decode.arguments import numbers
 from motiondb.decode.beats import Beat, Fixed, matching_costs, most_alike
 from motiondb.decode.columns import each_frame
 from motiondb.decode.constraint import Constraint, Demands
@@ -21,8 +19,9 @@ from motiondb.errors import MotiondbError, in_file, require_between, require_num
 from motiondb.joins.excerpts import Excerpt
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
-from motiondb.motion import ground
+from motiondb.motion import floor_places, ground
 from motiondb.motion import rotations as rot
+from motiondb.motion.arrays import numbers
 from motiondb.motion.motion import Motion
 from motiondb.motion.pose_features import feature_joints
 from motiondb.plan.hits import Hit, Mark, Pose, Reach

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from motiondb.decode import floor_places, remembered
+from motiondb.decode import remembered
 from motiondb.decode.assessing import APPROVED
 from motiondb.decode.beats import Beat, Fixed
 from motiondb.decode.constraint import Constraint
@@ -25,7 +25,7 @@ from motiondb.joins.playing import as_source
 from motiondb.joins.stitched import Stitched
 from motiondb.joins.stitcher import stitch_explained
 from motiondb.kernels import Bools
-from motiondb.motion import ground, signals
+from motiondb.motion import floor_places, ground, signals
 from motiondb.plan.hits import Hit, Mark, Reach
 from motiondb.plan.plan import LIVE, Piece, Plan
 

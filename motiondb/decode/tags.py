@@ -8,7 +8,6 @@ import numpy as np
 
 from motiondb.database.database import Database
 from motiondb.database.tag_expressions import frames_tagged, words_of
-from motiondb.decode.arguments import numbers
 from motiondb.decode.conduct import only
 from motiondb.decode.constraint import Constraint, Demands
 from motiondb.decode.fits import share_fit, time_ranges
@@ -17,6 +16,7 @@ from motiondb.joins.marking import metres_along
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools, Floats
 from motiondb.motion import signals
+from motiondb.motion.arrays import numbers
 from motiondb.plan.hits import Rule
 from motiondb.plan.plan import Fit, Plan
 

@@ -7,9 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from motiondb.decode import floor_places
 from motiondb.kernels import Floats
-from motiondb.motion import ground
+from motiondb.motion import floor_places, ground
 from motiondb.motion.space import Space
 from motiondb.plan.hits import Obstacle
 

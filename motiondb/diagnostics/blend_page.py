@@ -13,12 +13,8 @@ from motiondb.control.blend.choosing import DIRECTION, SPEED, TURN
 from motiondb.control.blend.examples import UNITS, Examples
 from motiondb.control.blend.space import BlendSpace
 from motiondb.diagnostics.page import SMALL, SOURCE, Page, verbatim
-from motiondb.diagnostics.wording import (
-    MIRRORED,
-    clip_names,
-    counted,
-    printable,
-)
+from motiondb.diagnostics.wording import MIRRORED, clip_names, printable
+from motiondb.errors import counted
 from motiondb.files import clip_stem
 from motiondb.kernels import Floats
 from motiondb.render.palette import INK

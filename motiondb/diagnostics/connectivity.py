@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from motiondb.database.clip import source_range
 from motiondb.database.database import Database
-from motiondb.database.graphml import source_range
 from motiondb.kernels import Bools
 from motiondb.motion import signals
 

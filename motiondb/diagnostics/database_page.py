@@ -15,12 +15,8 @@ from motiondb.database.database import Database
 from motiondb.database.graph import PLAUSIBLE_SIGMAS
 from motiondb.diagnostics.connectivity import plausible_jumps
 from motiondb.diagnostics.page import MISS, RESULT, SOURCE, Page, legend, say, verbatim
-from motiondb.diagnostics.wording import (
-    clip_names,
-    clips_held,
-    counted,
-    shortened,
-)
+from motiondb.diagnostics.wording import clip_names, clips_held, shortened
+from motiondb.errors import counted
 from motiondb.kernels import Floats, Ints
 from motiondb.render.palette import INK, PAPER
 

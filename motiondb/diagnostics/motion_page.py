@@ -10,11 +10,8 @@ from motiondb.diagnostics.band_energy import band_levels
 from motiondb.diagnostics.landmarks import landmarks_of
 from motiondb.diagnostics.measures import seam_quality
 from motiondb.diagnostics.page import MISS, RESULT, Page
-from motiondb.diagnostics.wording import (
-    counted,
-    length_facts,
-    pieces_played,
-)
+from motiondb.diagnostics.wording import length_facts, pieces_played
+from motiondb.errors import counted
 from motiondb.joins.stitched import Stitched
 from motiondb.motion.motion import Motion
 from motiondb.motion.take import Take

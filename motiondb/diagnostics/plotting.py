@@ -10,10 +10,9 @@ from motiondb.errors import MotiondbError
 from motiondb.files import PathLike, check_output, replacing
 from motiondb.joins.stitched import Stitched
 from motiondb.joins.stitcher import stitch_explained
-from motiondb.motion.motion import Motion
+from motiondb.motion.motion import Motion, require_finite
 from motiondb.plan.plan import Plan
 from motiondb.progress import tell
-from motiondb.stage.checks import require_finite
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,9 +10,8 @@ from motiondb.diagnostics.plotting import Subject
 from motiondb.errors import MotiondbError, require_type
 from motiondb.files import PathLike, check_output, write_text
 from motiondb.joins.stitcher import stitch_explained
-from motiondb.motion.motion import Motion
+from motiondb.motion.motion import Motion, require_finite
 from motiondb.plan.plan import Fit, Plan
-from motiondb.stage.checks import require_finite
 
 if TYPE_CHECKING:
     from motiondb.joins.stitched import Stitched

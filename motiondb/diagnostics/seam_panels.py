@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from motiondb.diagnostics.band_energy import seam_band_levels
 from motiondb.diagnostics.measures import SeamQuality, acceleration, joint_speed
 from motiondb.diagnostics.page import CUT, RESULT, SOURCE, Page, legend, plain_log, say
-from motiondb.diagnostics.wording import counted
+from motiondb.errors import counted
 from motiondb.joins import bands
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats

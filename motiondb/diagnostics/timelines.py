@@ -13,12 +13,8 @@ from motiondb.database.coverage import STANDING
 from motiondb.database.graph import PLAUSIBLE_SIGMAS
 from motiondb.diagnostics.measures import acceleration, foot_slide
 from motiondb.diagnostics.page import CUT, MISS, RESULT, SOURCE, Page, legend, plain_log, verbatim
-from motiondb.diagnostics.wording import (
-    clip_count,
-    clip_names,
-    counted,
-    shortened,
-)
+from motiondb.diagnostics.wording import clip_count, clip_names, shortened
+from motiondb.errors import counted
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion import ground, signals

@@ -7,6 +7,8 @@ from itertools import takewhile
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from motiondb.errors import counted
+
 if TYPE_CHECKING:  # the studio needs only `printable`
     from motiondb.database.database import Database
     from motiondb.joins.stitched import Stitched
@@ -46,10 +48,6 @@ def clip_titles(clips: Sequence[str]) -> list[str]:
     folders = zip(*(parts[:-1] for parts in whole.values()), strict=False)
     shared = len(list(takewhile(lambda level: len(set(level)) == 1, folders)))
     return [printable("/".join(whole[name][shared:]) if name in whole else name) for name in clips]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def clip_count(labels: Iterable[str]) -> int:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from motiondb.database.database import Clip, Database
+from motiondb.database.clip import Clip
+from motiondb.database.database import Database
 from motiondb.errors import require_between
 from motiondb.kernels import Bools
 from motiondb.motion import signals

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from motiondb.errors import MotiondbError, in_file, suggestion
-from motiondb.files import PathLike, check_output, read_toml, write_text
+from motiondb.files import PathLike, check_output, write_text
+from motiondb.formats.toml_text import read_toml
 from motiondb.motion.rig import Rig
 from motiondb.motion.skeleton import ROLES, Skeleton
 from motiondb.motion.space import UNITS, metres_per_unit

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from motiondb.errors import MotiondbError, in_file, suggestion
-from motiondb.files import read_text, read_toml
+from motiondb.files import read_text
+from motiondb.formats.toml_text import read_toml
 
 Values = dict[str, Any]  # of one table, by key
 
@@ -74,10 +75,15 @@ class TomlFile:
         return self._spellings.get(word := spelt(key), word)
 
     def _respelt(self, table: Values) -> Values:
-        words = [*map(self._word, table)]
-        if len(set(words)) < len(words):
-            raise MotiondbError(f"'{max(words, key=words.count)}' is given twice. Remove one.")
-        return dict(zip(words, table.values(), strict=True))
+        values: Values = {}
+        for key, value in table.items():
+            if (word := self._word(key)) in values:
+                both = [*listed(values[word]), *listed(value)]
+                if not all(isinstance(one, dict) for one in both):
+                    raise MotiondbError(f"'{word}' is given twice. Remove one.")
+                value = both  # as in [[key]] beside [[keys]]
+            values[word] = value
+        return values
 
 
 def checked(

@@ -76,6 +76,8 @@ def stitch_explained(
     opened = list(map(_opened, pieces))
     if len(opened) == 1 and isinstance(plan := opened[0], Plan):
         result, ends = play(plan, replace(plan.joins, **given)), (False, False)
+        if plan.joins.method != LIVE:
+            joins = replace(plan.joins, planting=0.0, **given)  # its own slide is out already
     else:
         excerpts = excerpts_of(opened, **given)
         ends = excerpts[0].start is None, excerpts[-1].stop is None

@@ -5,8 +5,17 @@ from __future__ import annotations
 import math
 
 from motiondb.kernels import Bools, Floats, Ints, inline, lean_kernel
-from motiondb.motion.bones import bone, cross, dot
-from motiondb.motion.quat import Quat, Vector, product, quat_at, rotated, vector_at
+from motiondb.motion.quat import (
+    Quat,
+    Vector,
+    bone,
+    cross,
+    dot,
+    product,
+    quat_at,
+    rotated,
+    vector_at,
+)
 
 
 @inline

@@ -10,8 +10,8 @@ import numpy as np
 
 from motiondb.kernels import Floats, Ints, dense, kernel
 from motiondb.motion import rotations as rot
-from motiondb.motion.bones import bone, cross, dot
 from motiondb.motion.joint_tree import JointTree, Limbs
+from motiondb.motion.quat import bone, cross, dot
 from motiondb.motion.skeleton import ARM, LEG, SIDES, lineage
 
 CLEAR_SIDES = 0.04  # of `leftness`: what knees give that are bent by 10 degrees

@@ -158,3 +158,8 @@ def in_space(motion: Motion, skeleton: Skeleton) -> Motion:
     """The inverse: from a file's numbers onto the skeleton that was detected for them."""
     translations = motion.translations * skeleton.space.metres
     return turned(Motion(skeleton, motion.rotations, translations, motion.fps), skeleton.space.turn)
+
+
+def require_finite(motion: Motion) -> None:
+    if not np.isfinite(motion.world_positions).all():
+        raise MotiondbError("the motion has values that are not finite. Mend or cut those frames.")

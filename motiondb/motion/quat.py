@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from motiondb.kernels import Floats, inline
 
 Quat = tuple[float, float, float, float]
@@ -38,3 +40,40 @@ def quat_at(rows: Floats, row: int) -> Quat:
 @inline
 def vector_at(rows: Floats, row: int) -> Vector:
     return rows[row, 0], rows[row, 1], rows[row, 2]
+
+
+@inline
+def plus(a: Vector, b: Vector) -> Vector:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
+
+
+@inline
+def plus_times(a: Vector, times: float, b: Vector) -> Vector:
+    return a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2]
+
+
+@inline
+def minus(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@inline
+def dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inline
+def size_of(vector: Vector) -> float:
+    return math.sqrt(dot(vector, vector))
+
+
+@inline
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inline
+def bone(pose: Floats, start: int, end: int) -> Vector:
+    """From one joint to another, in a pose of (joints, 3)."""
+    a, b = vector_at(pose, start), vector_at(pose, end)
+    return b[0] - a[0], b[1] - a[1], b[2] - a[2]

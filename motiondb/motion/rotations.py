@@ -14,12 +14,6 @@ from numpy.typing import ArrayLike
 
 from motiondb.kernels import Floats, dense
 from motiondb.motion import rows
-from motiondb.motion.quat import Quat as Quat
-from motiondb.motion.quat import Vector as Vector
-from motiondb.motion.quat import product as product
-from motiondb.motion.quat import quat_at as quat_at
-from motiondb.motion.quat import rotated as rotated
-from motiondb.motion.quat import vector_at as vector_at
 
 IDENTITY = dense([0.0, 0.0, 0.0, 1.0])
 _CONJUGATE = dense([-1.0, -1.0, -1.0, 1.0])

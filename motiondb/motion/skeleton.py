@@ -26,8 +26,8 @@ class Skeleton:
     """Joints with parents before children, and what is needed to write them as they came.
 
     `offsets` are (joints, 3), in metres. `channels` holds each joint's BVH labels; left empty, a
-    writer chooses them. `end_sites` are pairs of a joint and an offset from it. `roles` maps the
-    names in ROLES to joints. `feet` stand in for the two legs of a biped, and `holds` are other
+    writer chooses them. `end_sites` are pairs of a joint and an offset from it. `roles` maps each
+    role to its joint. `feet` stand in for the two legs of a biped, and `holds` are other
     joints that rest at times. `follow` pairs a joint with the one that drives it in retargeting.
     """
 

@@ -127,16 +127,13 @@ class Fit(Checked):
 class Plan:
     """Which frames of `database` play, at what tempo, steered how, and why.
 
-    The result starts at `place` (metres, on the source's ground axes) with `facing` (degrees), on
-    a floor at the height `floor`. The root is bent onto `path`. The arms may be eased by
-    `nudge_degrees` towards `curves`, and with `fit` the whole body is. `marks`, `poses` and
-    `reaches` are hit exactly. `fits` tell how well the query was met when the plan was made.
-    `obstacles` and `rules` are remembered for when a part is done again, and the plan of that has
-    this one as `earlier`. A plan from `match` has the `stick` that it followed, and for
-    each of its `legs` the hinge and the resting heights that the feet were locked with. One from a
-    video has its `keypoints`, and the `view` in which the result lies on the person.
+    The result starts at `place` (metres, on the source's ground axes) with `facing` (degrees),
+    unless it follows a path. `fits` tell how well the query was met when the plan was made. A plan
+    from a video has the `view` in which the result lies on the person. To edit one, use
+    `dataclasses.replace(plan, pieces=...)`, or change its file.
     """
 
+    # docs/formats.md tells what each field holds, under the same name.
     database: Database
     pieces: tuple[Piece, ...]
     fps: float

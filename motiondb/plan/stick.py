@@ -13,7 +13,8 @@ from motiondb.errors import MotiondbError, in_file, require_between
 from motiondb.files import PathLike
 from motiondb.formats.tables import Table, read_table
 from motiondb.kernels import Ints
-from motiondb.motion.ground import Planar, planar
+from motiondb.motion import floor_places
+from motiondb.motion.ground import Planar
 from motiondb.motion.space import Space
 from motiondb.plan.targets import MAX_SECONDS, Checked
 
@@ -104,7 +105,7 @@ class Stick(Checked):
 
     def velocities_at(self, fps: float, space: Space) -> Planar:
         """(frames,): the m/s asked for at each frame of the run, as z + ix with Y up."""
-        return planar(np.vstack([self.velocities, [0, 0]])[self.rows_at(fps)] @ space.ground_matrix)
+        return floor_places.inside(space, np.vstack([self.velocities, [0, 0]])[self.rows_at(fps)])
 
     def scaled(self, factor: float) -> Stick:
         """The same stick with every velocity `factor` times as great."""

@@ -14,12 +14,11 @@ from motiondb.kernels import Bytes, Floats
 from motiondb.motion import ground, signals
 from motiondb.motion.contacts import find_floor, foot_joints
 from motiondb.motion.mannequin import Mannequin
-from motiondb.motion.motion import Motion
+from motiondb.motion.motion import Motion, require_finite
 from motiondb.progress import tell
 from motiondb.render import palette
 from motiondb.render.movies import write_movie
 from motiondb.render.sizes import USUAL_TILES, Size, require_tiles
-from motiondb.stage.checks import require_finite
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

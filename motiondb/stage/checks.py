@@ -4,10 +4,7 @@ from __future__ import annotations
 
 import os
 
-import numpy as np
-
 from motiondb.errors import MotiondbError, require_number
-from motiondb.motion.motion import Motion
 from motiondb.plan.targets import MAX_PATH_METRES, MAX_SECONDS
 
 LATEST_SECONDS = 24 * MAX_SECONDS  # into a motion, a video or a film
@@ -35,8 +32,3 @@ def require_numbers(
 def require_file(name: str, path: object, *, optional: bool = False) -> None:
     if not (optional and path is None) and (not isinstance(path, str | os.PathLike) or path == ""):
         raise MotiondbError(f"{name} is {path!r:.40}. Give the name of a file.")
-
-
-def require_finite(motion: Motion) -> None:
-    if not np.isfinite(motion.world_positions).all():
-        raise MotiondbError("the motion has values that are not finite. Mend or cut those frames.")

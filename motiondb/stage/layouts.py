@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from motiondb.errors import MotiondbError, suggestion
-from motiondb.motion import ground
+from motiondb.motion import floor_places, ground
 from motiondb.stage.actors import Actor
 from motiondb.stage.parts import Part
 
@@ -64,9 +64,9 @@ def start_of(actor: Actor, part: Part) -> tuple[complex, float]:
 
 
 def _moved(actor: Actor, part: Part, place: complex, heading: float) -> Casting:
-    own = part.source.skeleton.space.ground_matrix @ (place.imag, place.real)
+    own = floor_places.outside(part.source.skeleton.space, place)
     facing = math.degrees(ground.wrapped(heading)) if actor.facing is None else actor.facing
-    return replace(actor, place=tuple(own), facing=facing), part
+    return replace(actor, place=own, facing=facing), part
 
 
 def _crowd(cast: Sequence[Casting], count: int) -> list[Casting]:

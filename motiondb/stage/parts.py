@@ -13,10 +13,9 @@ from motiondb.kernels import Floats
 from motiondb.motion import contacts, ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.grounding import NEAR_FLOOR_METRES
-from motiondb.motion.motion import Motion
+from motiondb.motion.motion import Motion, require_finite
 from motiondb.motion.rig import body_size
 from motiondb.plan.plan import Plan
-from motiondb.stage.checks import require_finite
 from motiondb.stage.costumes import Costume
 from motiondb.stage.figures import Figure
 from motiondb.stage.mannequin.building import mannequin_model

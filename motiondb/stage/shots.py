@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 
-from motiondb.errors import MotiondbError, require_between, suggestion
+from motiondb.errors import MotiondbError, require_number, suggestion
 from motiondb.stage.checks import LATEST_SECONDS
 
 PAIR_KINDS = ("two-shot", "over-the-shoulder")
@@ -70,9 +69,9 @@ class Shot:
         plain: dict[str, object] = {"kind": _word("kind", self.kind, KINDS)}
         for name, (least, most, unit, optional) in _NUMBERS.items():
             if (value := getattr(self, name)) is not None or not optional:
-                plain[name] = _number(name, value, least, most, unit)
+                plain[name] = require_number(name, value, least, most, unit)
         if isinstance(self.size, Real):
-            plain["size"] = _number("size", self.size, 0.01, 20, "picture heights")
+            plain["size"] = require_number("size", self.size, 0.01, 20, "picture heights")
         elif self.size is not None:
             plain["size"] = _word("size", self.size, SIZES)
         if self.screen is not None:
@@ -101,24 +100,13 @@ def _word(name: str, value: object, known: Sequence[str]) -> str:
     raise MotiondbError(f"no shot {name} {value!r}. {suggestion(value, known)}")
 
 
-def _number(name: str, value: object, least: float, most: float, unit: str) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real):
-        raise MotiondbError(f"{name} is {value!r}. Give a number of {unit}.")
-    try:
-        number = float(value)
-    except OverflowError:
-        number = math.inf
-    require_between(name, number, least, most, unit)
-    return number
-
-
 def _screen(value: object) -> tuple[float, ...]:
     if not isinstance(value, tuple | list) or len(value) != 2:
         raise MotiondbError(
             f"screen is {value!r}. Give shares from the left and from the top, like [0.33, 0.4]."
         )
     return tuple(
-        _number(f"screen {axis}", share, 0, 1, f"picture {unit}")
+        require_number(f"screen {axis}", share, 0, 1, f"picture {unit}")
         for axis, unit, share in zip("xy", ("widths", "heights"), value, strict=True)
     )
 

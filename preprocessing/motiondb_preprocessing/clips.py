@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from motiondb.database.database import Clip
+from motiondb.database.clip import Clip
 from motiondb.errors import MotiondbError, in_file
 from motiondb.kernels import Bools, Floats, Ints
 from motiondb.motion import contacts, cycles, faults, posture, signals, tagging

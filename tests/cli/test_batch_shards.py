@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from motiondb_cli.job import Job
-from motiondb_cli.shards import Shard, share_of
+from motiondb_cli.batch.job import Job
+from motiondb_cli.batch.shards import Shard, share_of
 
 JOBS = """
 [[job]]

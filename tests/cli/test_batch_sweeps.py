@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import motiondb
-from motiondb_cli.patterns import Pattern, Value, safe_word
-from motiondb_cli.sweeps import _values
+from motiondb_cli.batch.patterns import Pattern, Value, safe_word
+from motiondb_cli.batch.sweeps import _values
 
 
 def table(command, output, sweep, more=""):

@@ -14,7 +14,7 @@ import pytest
 
 from motiondb import MotiondbError, MotiondbWarning, save_database
 from motiondb_cli import main
-from motiondb_cli.remote import RemotePool
+from motiondb_cli.batch.remote import RemotePool
 from motiondb_preprocessing import build, neighbours, workers
 from motiondb_preprocessing import cluster as clusters
 from motiondb_preprocessing.cluster import connected, finished

@@ -19,7 +19,6 @@ BASE = 'base = "walk.bvh@0:30"\n'
             "[[keep_out]]\ncentre = [0, 0]\ncenter = [1, 1]",
             ":1: 'centre' is given twice",
         ),
-        (read_keys, "[[key]]\ntime = 1\n[[keys]]\ntime = 2", ": 'key' is given twice"),
         (read_keys, '# A note\nban = ["walk", 5]', ":2: the clip of ban 2 is 5"),
         (read_keys, "[[key]]\nspeed = 1\n[[avoid]]", ":3: no table 'avoid'"),
         (read_layers, BASE + "[[look]]\nfade = 1\nfade_seconds = 2", ":2: 'fade' is given twice"),
@@ -40,3 +39,8 @@ def test_a_mistake_is_refused_with_its_file_and_line(clips, tmp_path, read, text
     (path := tmp_path / "f.toml").write_text(text)
     with pytest.raises(MotiondbError, match=re.escape(f"f.toml{message}")):
         read(path)
+
+
+def test_tables_under_two_spellings_are_all_kept(tmp_path):
+    (file := tmp_path / "keys.toml").write_text("[[key]]\nspeed = 1\n[[keys]]\nspeed = 2\n")
+    assert [key.speed for key in read_keys(file)] == [1, 2]

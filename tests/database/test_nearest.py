@@ -67,7 +67,7 @@ def test_what_is_no_pose_is_refused(db, curve):
         (curve, {"frame": len(curve)}, "Give one from 0"),
         (db.matching[0], {"frame": 1}, "only a Motion"),
         (db.matching[:2], {}, "Give 27 features"),
-        ("walk.bvh", {}, "not made of numbers"),
+        ("walk.bvh", {}, "Give numbers"),
         (np.full(27, np.nan), {}, "no group"),
         (db.matching[0], {"tags": replace(db).select()}, "another database"),
     ):

@@ -181,6 +181,12 @@ def test_a_walk_starts_and_stops_from_standing(db):
     assert_natural(motion)
 
 
+def test_setting_off_from_standing_is_no_miss_of_the_speed(db):
+    plan = motiondb.query(db, FollowPath([(0, 0), (0, 4), (3, 4)], speed=1.2, standing="both"))
+    (speed,) = (fit for fit in plan.fits if fit.name == "speed")
+    assert not speed.misses and speed.error < 0.06
+
+
 def test_a_clip_pauses_a_path(db):
     plan = motiondb.query(db, FollowPath(CORNER), Key(along=2.5, clip="jumping_jacks@0:120"))
     motion, (start,) = motiondb.stitch(plan), np.flatnonzero(np.diff(plan.whole_clips() * 1) > 0)

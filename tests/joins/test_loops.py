@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import motiondb
 from motiondb import Excerpt
 from motiondb.diagnostics import measures
+from motiondb.errors import held_warnings
 from motiondb.formats.export import Export
 from motiondb.joins.foot_phase import foot_phases, phase_gaps, phases_at
 from motiondb.joins.loops import looped
@@ -252,3 +253,12 @@ def test_open_ends_between_a_walk_and_a_run_are_cut_in_phase(stop, start):
     ).spans
     ends = phases_at(first.take, first.frames[-1:]), phases_at(second.take, second.frames[:1])
     assert phase_gaps(*ends)[0] < 0.1
+
+
+def test_a_plans_loop_is_closed_with_the_plans_own_window(db):
+    plan = motiondb.query(db, motiondb.Key(clip="walk@0:200"))
+    narrow = replace(plan, joins=replace(plan.joins, window_seconds=0.1))
+    with held_warnings():
+        own = motiondb.stitch(narrow, loop=True)
+        assert_same_places(own, motiondb.stitch(plan, window_seconds=0.1, loop=True))
+        assert own.labels.seam.sum() < motiondb.stitch(plan, loop=True).labels.seam.sum()

@@ -1,20 +1,11 @@
 """What the studio asks of the library."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 import motiondb
 from motiondb import editing
 from motiondb_cli import main
-
-
-def test_every_public_name_is_in_the_manual():
-    manual = (Path(__file__).parents[2] / "docs/python.md").read_text("utf-8")
-    for name in editing.__all__:
-        assert getattr(editing, name).__doc__
-        assert f"`{name}`" in manual
 
 
 def test_key_frames_are_added_in_order_replaced_and_removed():

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from motiondb.errors import counted
 from motiondb_cli import console, options
 
 if TYPE_CHECKING:
-    from motiondb_cli.manifest import Manifest
-    from motiondb_cli.record import Record
-    from motiondb_cli.shards import Share
-    from motiondb_cli.tally import Tally
-    from motiondb_cli.workers import Pool
+    from motiondb_cli.batch.manifest import Manifest
+    from motiondb_cli.batch.record import Record
+    from motiondb_cli.batch.shards import Share
+    from motiondb_cli.batch.tally import Tally
+    from motiondb_cli.batch.workers import Pool
 
 
 def batch(
@@ -57,18 +58,18 @@ def batch(
       motiondb batch jobs.toml --jobs 4
       motiondb batch jobs.toml --shard 1/8 --resume
     """
-    from motiondb_cli.jobs import read_jobs
-    from motiondb_cli.manifest import Manifest, manifest_path
-    from motiondb_cli.record import Record
-    from motiondb_cli.shards import Shard, Share, share_of
-    from motiondb_cli.tally import Tally
+    from motiondb_cli.batch.jobs import read_jobs
+    from motiondb_cli.batch.manifest import Manifest, manifest_path
+    from motiondb_cli.batch.record import Record
+    from motiondb_cli.batch.shards import Shard, Share, share_of
+    from motiondb_cli.batch.tally import Tally
 
     began = time.perf_counter()
     part = None if shard is None else Shard.parse(shard)
     listed = read_jobs(file, getattr(context.find_root().command, "commands", {}))
     path = manifest_path(manifest, file, listed, part)
     share = share_of(listed, part) if part else Share(listed)
-    size = console.counted(len(share.own), "job")
+    size = counted(len(share.own), "job")
     if part:
         size += f" of {len(listed):,} (shard {part.number}/{part.count})"
     record, tally = Record(file.resolve(), listed, part, resume=resume), Tally()
@@ -91,11 +92,11 @@ def batch(
 def _pool(scheduler: str | None, jobs: int | None, count: int, folder: Path) -> Iterator[Pool]:
     if scheduler is None:
         from motiondb.threads import cores
-        from motiondb_cli.workers import Pool
+        from motiondb_cli.batch.workers import Pool
 
         yield Pool(max(min(jobs or cores(), count), 1), folder)
         return
-    from motiondb_cli.remote import RemotePool
+    from motiondb_cli.batch.remote import RemotePool
     from motiondb_preprocessing.cluster import connected
 
     with connected(scheduler) as client:
@@ -103,8 +104,8 @@ def _pool(scheduler: str | None, jobs: int | None, count: int, folder: Path) -> 
 
 
 def _run(share: Share, pool: Pool, record: Record, manifest: Manifest, tally: Tally) -> None:
+    from motiondb_cli.batch.scheduling import run_jobs
     from motiondb_cli.process import interrupts_held, terminating_as_ctrl_c
-    from motiondb_cli.scheduling import run_jobs
 
     borrowed, size = {job.number for job in share.borrowed}, len(share.own)
     try:
@@ -132,8 +133,8 @@ def _run(share: Share, pool: Pool, record: Record, manifest: Manifest, tally: Ta
 
 
 def _rehearse(share: Share, record: Record, tally: Tally) -> None:
-    from motiondb_cli.scheduling import run_jobs
-    from motiondb_cli.workers import Rehearsal
+    from motiondb_cli.batch.scheduling import run_jobs
+    from motiondb_cli.batch.workers import Rehearsal
 
     borrowed = {job.number for job in share.borrowed}
     for job, outcome in run_jobs(share, Rehearsal(1, Path()), record):

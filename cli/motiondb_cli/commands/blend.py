@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from motiondb.errors import counted
 from motiondb_cli import options, usage, window
 
 
@@ -59,7 +60,7 @@ def blend(
     from motiondb.control.blend.space import BlendSpace
     from motiondb.decode.follow_path import FollowPath
     from motiondb.decode.tolerance import Tolerance
-    from motiondb_cli import console, quality, reading, writing
+    from motiondb_cli import quality, reading, writing
 
     export = writing.Export(skeleton, rig, fps, root_motion, sidecar)
     inputs = reading.files_of(database, controls, path, parameters)
@@ -87,7 +88,7 @@ def blend(
     )
     fits = [quality.scaled(fit, scale) for fit in result.fits]
     figures, lines = quality.of_motion(result.motion, fits, limits, as_json)
-    sources = console.counted(len({example.source for example in space.examples}), "clip")
-    lines.append(f"{console.counted(len(space.examples), 'cycle')} from {sources}")
+    sources = counted(len({example.source for example in space.examples}), "clip")
+    lines.append(f"{counted(len(space.examples), 'cycle')} from {sources}")
     ranges = space.ranges | {"speed": [scale * end for end in space.ranges["speed"]]}
     writing.summarise(writer.write(result.motion) | figures | {"ranges": ranges}, as_json, lines)

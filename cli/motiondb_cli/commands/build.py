@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from motiondb.errors import counted
 from motiondb_cli import options
 
 
@@ -119,7 +120,5 @@ def build(
     lines = database_lines(facts)
     if old:
         own = {(clip.source, clip.recipe) for clip in db.clips}
-        lines.append(
-            f"{console.counted(len(own & old), 'clip')} unchanged, {len(own - old)} prepared"
-        )
+        lines.append(f"{counted(len(own & old), 'clip')} unchanged, {len(own - old)} prepared")
     print(f"Wrote {output}", *lines, sep="\n  ")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from motiondb.errors import MotiondbError, first_few
+from motiondb.errors import MotiondbError, counted, first_few
 from motiondb_cli import console, options, usage
 from motiondb_cli.helping import Command, Group
 
@@ -159,7 +159,7 @@ def _summary_lines(result: Fetched) -> list[str]:
     fresh, folder = len(result.downloaded), shlex.quote(str(result.folder))
     beside = " and ".join(path.name for path in (result.credit, result.labels) if path)
     return [
-        f"{console.counted(len(result.files), 'file')} in {folder}: {fresh} downloaded, "
+        f"{counted(len(result.files), 'file')} in {folder}: {fresh} downloaded, "
         f"{len(result.files) - fresh} from the cache, with {beside}",
         *_credit_lines(result.dataset),
         f"  Next:   motiondb build {folder} --mirror -o {result.dataset.name}.h5",

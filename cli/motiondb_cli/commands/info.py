@@ -5,8 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from motiondb.errors import counted
 from motiondb_cli import options, usage
-from motiondb_cli.console import counted, give_figures, say
+from motiondb_cli.console import give_figures, say
 
 
 def info(

@@ -76,7 +76,7 @@ def match(
     from motiondb.decode.tolerance import Tolerance
     from motiondb.files import check_output, plan_beside
     from motiondb.plan.stick import Stick
-    from motiondb_cli import console, planned, reading, writing
+    from motiondb_cli import planned, reading, writing
     from motiondb_cli.settings import costs_of, names_of, tempo_of
 
     export = writing.Export(skeleton, rig, fps, root_motion, sidecar)
@@ -99,13 +99,5 @@ def match(
         return
     # Retargeting scales the travel with the body, so the stick is first scaled the other way.
     scale = writer.scale(db.take(0, 1).poses)
-    with console.progress() as progress:
-        result = match_explained(
-            db,
-            asked.scaled(1 / scale),
-            handling,
-            tags=tags,
-            explain=bool(report),
-            progress=progress,
-        )
+    result = match_explained(db, asked.scaled(1 / scale), handling, tags=tags, explain=bool(report))
     planned.write_planned([result], [writer], limits, as_json, scale, as_takes=False)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from textwrap import shorten
 
 from motiondb.editing import ClipReview, transitions_from
-from motiondb_cli.console import counted
+from motiondb.errors import counted
 from motiondb_cli.studio.desk import Desk, Tab
 from motiondb_cli.studio.markup import Slot, heading, hint, row, tag
 from motiondb_cli.studio.scene import FROM_THE_SIDE

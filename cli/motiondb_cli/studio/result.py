@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from motiondb.editing import Review, Seam
-from motiondb_cli.console import counted
+from motiondb.errors import counted
 from motiondb_cli.studio.markup import tag
 from motiondb_cli.studio.timeline import Lanes, Span
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import motiondb
 from motiondb import Motion, MotiondbError, Plan
 from motiondb.editing import Review, held_warnings
-from motiondb_cli.console import counted
+from motiondb.errors import counted
 from motiondb_cli.studio import reopening
 from motiondb_cli.studio.desk import Desk, Tab
 from motiondb_cli.studio.markup import Slot, button, heading, hint, row, tag

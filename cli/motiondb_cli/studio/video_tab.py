@@ -12,7 +12,7 @@ import numpy as np
 import motiondb
 from motiondb import Keypoints, MotiondbError, editing
 from motiondb.editing import Footage, held_warnings
-from motiondb_cli.console import counted
+from motiondb.errors import counted
 from motiondb_cli.studio import marking_panel, reopening
 from motiondb_cli.studio.desk import Desk
 from motiondb_cli.studio.lifted import Lifted

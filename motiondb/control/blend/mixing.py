@@ -25,7 +25,7 @@ from motiondb.joins.live.springs import (
     wrapped,
 )
 from motiondb.kernels import Floats, lean, lean_kernel
-from motiondb.motion.rotations import product
+from motiondb.motion.quat import product
 
 ASKED, EASED, EASING, SOUGHT = range(4)  # the rows of a Mix's parameters
 ROUNDS, DAMPING = 5, 0.8  # of the weights' correction; tempo and steering make up what is left

@@ -9,8 +9,8 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from motiondb.database.clip import no_such_clip
-from motiondb.database.database import Clip, Database
+from motiondb.database.clip import Clip, no_such_clip
+from motiondb.database.database import Database
 from motiondb.errors import MotiondbError
 from motiondb.files import PathLike
 from motiondb.formats.tables import read_table

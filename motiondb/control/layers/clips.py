@@ -22,7 +22,8 @@ from motiondb.motion import rotations as rot
 from motiondb.motion.contacts import feet, find_contacts, find_floor
 from motiondb.motion.labelling import TRAVEL_SECONDS
 from motiondb.motion.laps import repeated
-from motiondb.motion.motion import Motion
+from motiondb.motion.motion import Motion, require_finite
+from motiondb.motion.quat import quat_at
 from motiondb.motion.retarget import retarget
 
 CONTACTS = ROOT + 1  # the row of a Reel's keys with each foot's contact, and then the phase
@@ -73,8 +74,7 @@ def recording(
     open_ends: tuple[bool, bool] = (False, False),
 ) -> Recording:
     """`turn` is radians to the left. The open ends of a loop go to its best lap."""
-    if not np.isfinite(motion.world_positions).all():
-        raise MotiondbError("the motion has values that are not finite. Mend or cut those frames.")
+    require_finite(motion)
     steps = None
     if sync:
         motion, steps = _whole_cycles(motion)
@@ -147,7 +147,7 @@ def play(reel: Reel, frame: float, since: float, tempo: float, times: Floats, fe
     for j in range(len(a)):
         for k in range(7):
             feed.local[j, k] = of_a * a[j, k] + of_b * b[j, k] + of_c * c[j, k] + of_d * d[j, k]
-        put(feed.local, j, unit(rot.quat_at(feed.local, j)))
+        put(feed.local, j, unit(quat_at(feed.local, j)))
     place, heading = _root(reel, frame)
     before, faced = _root(reel, frame - since)
     facts.place, facts.heading, facts.floor = place, heading, reel.floor

@@ -33,16 +33,9 @@ from motiondb.control.layers.transforms import (
     times,
 )
 from motiondb.control.trajectories import CHEST, KEYS, LEGS, NOW, PELVIS
-from motiondb.joins.live.springs import (
-    agreement,
-    clamped,
-    minus,
-    plus,
-    put,
-    undone,
-)
+from motiondb.joins.live.springs import agreement, clamped, put, undone
 from motiondb.kernels import Floats, lean, lean_kernel
-from motiondb.motion.rotations import Quat, product, quat_at, rotated, vector_at
+from motiondb.motion.quat import Quat, minus, plus, product, quat_at, rotated, vector_at
 
 SHARE = 4  # the column of a layer's `memo` after each joint's last turn
 LONG_WAY = -0.4  # a turn keeps its way round until its w is this, so that it does not flip at 180

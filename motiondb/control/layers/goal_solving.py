@@ -10,21 +10,20 @@ from motiondb.control.layers.solver import MOST_PULLS, Solver, hangs, pull, solv
 from motiondb.control.layers.transforms import flat, mixed, place_at, put_vector, times
 from motiondb.control.trajectories import ARMS, CHEST, LEGS, NOW, PELVIS, SAMPLES
 from motiondb.joins.live.cast import Records
-from motiondb.joins.live.springs import (
-    about,
+from motiondb.joins.live.springs import about, eased, length, softly, toward, wrapped, yaw
+from motiondb.kernels import Floats, lean, lean_kernel
+from motiondb.motion.quat import (
+    Quat,
+    Vector,
     dot,
-    eased,
-    length,
     minus,
     plus,
+    product,
+    quat_at,
+    rotated,
     size_of,
-    softly,
-    toward,
-    wrapped,
-    yaw,
+    vector_at,
 )
-from motiondb.kernels import Floats, lean, lean_kernel
-from motiondb.motion.rotations import Quat, Vector, product, quat_at, rotated, vector_at
 
 REACH, LOOK, AIM, LEAN, PUSH, LAG = range(6)  # a lean follows the aim that it is for
 # A goal's row. Its EXTRA is a look's forward axis, or an aim's change as the root sees it.

@@ -37,8 +37,7 @@ Source = Stitchable | BlendSpace | Matcher | Function
 class Layer(Timed):
     """A source of motion, and how it is laid over the layers before it.
 
-    The `source` is a piece as for `stitch`, a BlendSpace, a Matcher, or a function. `capture` lists
-    the databases and motions that it plays from.
+    The `source` is a piece as for `stitch`, a BlendSpace, a Matcher, or a function.
 
     The function takes an array of seconds since the layer's start, and gives some key joints by
     role, as (times, 3) from the ground root, and perhaps a "root" of x, z and radians. A live

@@ -21,17 +21,9 @@ from motiondb.control.layers.transforms import (
     put_vector,
 )
 from motiondb.control.trajectories import KEYS, NOW
-from motiondb.joins.live.springs import (
-    hung_from,
-    minus,
-    plus,
-    put,
-    seen_from,
-    toward,
-    yaw,
-)
+from motiondb.joins.live.springs import hung_from, put, seen_from, toward, yaw
 from motiondb.kernels import Floats, lean, lean_kernel
-from motiondb.motion.rotations import quat_at, vector_at
+from motiondb.motion.quat import minus, plus, quat_at, vector_at
 
 
 @lean_kernel

@@ -38,9 +38,9 @@ from motiondb.control.layers.windows import (
 )
 from motiondb.control.trajectories import ARMS, KEYS, LEGS, NOW, SAMPLES
 from motiondb.joins.live.cast import Records
-from motiondb.joins.live.springs import minus, put, size_of, softly, unit
+from motiondb.joins.live.springs import put, softly, unit
 from motiondb.kernels import Floats, Ints, lean, lean_kernel
-from motiondb.motion.rotations import product, quat_at, vector_at
+from motiondb.motion.quat import minus, product, quat_at, size_of, vector_at
 
 # For an adult, in metres and radians.
 FIRM, PLANTED, FLAT = 0.003, 0.0002, 0.002  # how far a key, a foot and its sole may miss

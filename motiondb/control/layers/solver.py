@@ -23,9 +23,21 @@ from motiondb.control.layers.transforms import (
     times,
 )
 from motiondb.joins.live.cast import Record, Records
-from motiondb.joins.live.springs import clamped, cross, dot, minus, plus, put, size_of, undone
+from motiondb.joins.live.springs import clamped, put, undone
 from motiondb.kernels import Floats, lean
-from motiondb.motion.rotations import Quat, Vector, product, quat_at, rotated, vector_at
+from motiondb.motion.quat import (
+    Quat,
+    Vector,
+    cross,
+    dot,
+    minus,
+    plus,
+    product,
+    quat_at,
+    rotated,
+    size_of,
+    vector_at,
+)
 
 MOST_PULLS = 32
 MET, CONVERGED, LONGEST_STEP = 1e-7, 1e-3, 0.35  # metres or radians

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from motiondb.joins.live.springs import hung_from, minus, plus, put, size_of, undone
+from motiondb.joins.live.springs import hung_from, put, undone
 from motiondb.kernels import Floats, inline, lean
-from motiondb.motion.rotations import Quat, Vector, product, quat_at
+from motiondb.motion.quat import Quat, Vector, minus, plus, product, quat_at, size_of
 
 
 @inline

@@ -15,17 +15,14 @@ from motiondb.joins.live.cast import Record
 from motiondb.joins.live.springs import (
     eased,
     length,
-    minus,
-    plus,
     share_in,
-    size_of,
     softly,
     sprung_on_ground,
     toward,
     undone,
 )
 from motiondb.kernels import lean, lean_kernel
-from motiondb.motion.rotations import product, quat_at, rotated, vector_at
+from motiondb.motion.quat import minus, plus, product, quat_at, rotated, size_of, vector_at
 
 # For an adult, in metres and seconds.
 RELEASE_RATE = 18.0  # per second, at which a lifted foot gives up its offset

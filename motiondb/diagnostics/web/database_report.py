@@ -11,11 +11,8 @@ from motiondb.database.database import Database
 from motiondb.diagnostics.connectivity import Trouble, dead_ends, isolated_clips, plausible_jumps
 from motiondb.diagnostics.web.document import document, plots
 from motiondb.diagnostics.web.markup import Html, badge, bullets, section, table, tag
-from motiondb.diagnostics.wording import (
-    clips_held,
-    counted,
-    frames_at,
-)
+from motiondb.diagnostics.wording import clips_held, frames_at
+from motiondb.errors import counted
 from motiondb.progress import tell
 
 MOST_ROWS, MOST_TAGS = 2000, 200

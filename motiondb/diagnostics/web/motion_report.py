@@ -17,12 +17,8 @@ from motiondb.diagnostics.web.document import document, plots
 from motiondb.diagnostics.web.markup import Child, Html, badge, bullets, section, table, tag
 from motiondb.diagnostics.web.preview import player, preview_data
 from motiondb.diagnostics.web.searches import searches_data, searches_section
-from motiondb.diagnostics.wording import (
-    clip_titles,
-    counted,
-    length_facts,
-    pieces_played,
-)
+from motiondb.diagnostics.wording import clip_titles, length_facts, pieces_played
+from motiondb.errors import counted
 from motiondb.joins.stitched import Stitched
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion

@@ -23,7 +23,7 @@ from motiondb.joins.live.cast import (
 )
 from motiondb.joins.live.springs import agreement, catmull_rom, clamped, four, length, toward
 from motiondb.kernels import Floats, inline, lean
-from motiondb.motion.rotations import Quat
+from motiondb.motion.quat import Quat
 
 # Velocities are differences over this long to each side. Less takes capture noise for motion.
 VELOCITY_SECONDS = 1 / 60

@@ -33,7 +33,7 @@ from motiondb.joins.live.springs import (
     yaw,
 )
 from motiondb.kernels import Floats, lean
-from motiondb.motion.rotations import product, quat_at
+from motiondb.motion.quat import product, quat_at
 
 # For an adult, in metres, seconds and radians.
 GRIP_SECONDS = 0.004  # longer lets a landing foot skid, and shorter stops it harder

@@ -28,7 +28,7 @@ from motiondb.joins.live.springs import (
     yaw,
 )
 from motiondb.kernels import Floats, inline, lean
-from motiondb.motion.rotations import quat_at, vector_at
+from motiondb.motion.quat import quat_at, vector_at
 
 # For an adult, in metres and seconds.
 DIP_METRES = 0.06  # the most that the pelvis gives way on level ground, for a leg that is too short

@@ -9,15 +9,10 @@ from motiondb.joins.live.springs import (
     about,
     between,
     clamped,
-    cross,
-    dot,
     eased,
     length,
-    minus,
-    plus,
     put,
     share_in,
-    size_of,
     softly,
     toward,
     undone,
@@ -25,7 +20,19 @@ from motiondb.joins.live.springs import (
 )
 from motiondb.kernels import Floats, Ints, lean
 from motiondb.motion.ik import STRAIGHTEST
-from motiondb.motion.rotations import Quat, Vector, product, quat_at, rotated, vector_at
+from motiondb.motion.quat import (
+    Quat,
+    Vector,
+    cross,
+    dot,
+    minus,
+    plus,
+    product,
+    quat_at,
+    rotated,
+    size_of,
+    vector_at,
+)
 
 # A nearly straight knee flicks for a small change of span, so that is blurred between these bends.
 BEND_SECONDS, FLICKING = 0.025, (0.8, 0.25)

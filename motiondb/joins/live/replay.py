@@ -26,7 +26,7 @@ from motiondb.joins.spans import Span
 from motiondb.joins.splice import Spliced, end_to_end, splice
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats, dense, lean_kernel
-from motiondb.motion import ground
+from motiondb.motion import floor_places
 from motiondb.motion.contacts import supports
 from motiondb.motion.labelling import contacts_by_name
 from motiondb.motion.labels import Labels
@@ -55,7 +55,7 @@ def replay(plan: Plan, spans: Sequence[Span], joins: JoinSettings) -> Stitched:
         plan.locate(piece) if piece.origin == "database" else RESTING for piece in plan.pieces
     ]
     cast, count, joints = new_cast(stock, 1), len(rates), len(db.skeleton)
-    cast.roots["place"] = ground.planar(np.array(plan.place) @ db.skeleton.space.ground_matrix)
+    cast.roots["place"] = floor_places.inside(db.skeleton.space, plan.place)
     cast.roots["heading"] = np.radians(plan.facing)
     track, frames = np.empty((len(rates), 3)), np.empty(len(rates))
     lifted = np.empty((len(rates), len(stock.legs)))

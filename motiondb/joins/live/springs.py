@@ -10,7 +10,16 @@ import math
 import numpy as np
 
 from motiondb.kernels import Floats, inline
-from motiondb.motion.rotations import Quat, Vector, product, rotated
+from motiondb.motion.quat import (
+    Quat,
+    Vector,
+    cross,
+    dot,
+    minus,
+    plus,
+    product,
+    rotated,
+)
 
 HALF_WAY = 1.678  # rate times seconds, when a critically damped spring has come half way from rest
 
@@ -115,36 +124,6 @@ def agreement(a: Quat, b: Quat) -> float:
 def unit(q: Quat) -> Quat:
     scale = 1 / math.sqrt(max(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3], 1e-30))
     return q[0] * scale, q[1] * scale, q[2] * scale, q[3] * scale
-
-
-@inline
-def plus(a: Vector, b: Vector) -> Vector:
-    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
-
-
-@inline
-def plus_times(a: Vector, times: float, b: Vector) -> Vector:
-    return a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2]
-
-
-@inline
-def minus(a: Vector, b: Vector) -> Vector:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-@inline
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@inline
-def size_of(vector: Vector) -> float:
-    return math.sqrt(dot(vector, vector))
-
-
-@inline
-def cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
 @inline

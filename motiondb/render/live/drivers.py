@@ -18,7 +18,7 @@ from motiondb.database.database import Database
 from motiondb.database.nearest import Match
 from motiondb.files import clip_stem
 from motiondb.kernels import Floats
-from motiondb.motion import ground
+from motiondb.motion import floor_places, ground
 from motiondb.stage.figures import strokes
 from motiondb.stage.overlays import PATH, SIDE_COLOURS
 from motiondb.stage.ways import on_floor
@@ -61,10 +61,10 @@ class MatchDriver:
         self._waiting += self._actions[number : number + 1]
 
     def step(self, velocity: complex, facing: float | None, dt: float) -> Pose:
-        own = self.database.skeleton.space.ground_matrix @ (velocity.imag, velocity.real)
+        own = floor_places.outside(self.database.skeleton.space, velocity)
         degrees = None if facing is None else math.degrees(facing)
         action = self._waiting.pop(0) if self._waiting else None
-        self._pose = self._matcher.step(Intent(own.tolist(), degrees, self._tags, action), dt)
+        self._pose = self._matcher.step(Intent(own, degrees, self._tags, action), dt)
         return self._pose
 
     def explain(self, size: float) -> tuple[Floats, list[str]]:

@@ -26,7 +26,7 @@ from motiondb.decode.tags import Tags
 from motiondb.errors import MotiondbError, held_warnings
 from motiondb.joins.stitcher import stitch
 from motiondb.kernels import Floats
-from motiondb.motion import ground
+from motiondb.motion import floor_places, ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.rig import body_size
@@ -151,7 +151,7 @@ class Body:
     def _for_query(self, place: complex) -> tuple[float, ...]:
         shift, turn = self._strayed()
         own = (place - shift) * cmath.rect(1, -turn)
-        return tuple(self.db.skeleton.space.ground_matrix @ (own.imag, own.real))
+        return floor_places.outside(self.db.skeleton.space, own)
 
     def play(self, layer: Layer) -> float:
         """Gives how long it lasts."""

@@ -59,8 +59,8 @@ class CharacterState:
     """One character in a stage's latest frame.
 
     `pose` is on its database's skeleton, over a floor at 0. `morphs` are its face's weights by
-    name, and `feeling` has the levels of its emotions' signs. It is hidden unless `shown`. `sound`
-    is what it is saying, which began `sound_seconds` ago, or will if that is below 0.
+    name. It is hidden unless `shown`. `sound` is what it is saying, which began `sound_seconds`
+    ago, or will if that is below 0.
     """
 
     pose: BlendedPose

@@ -58,10 +58,10 @@ class Performance:
 
     `film` and `save_performance` take it. It has `fps` frames a second. `events` are in order, and
     `sound` is all the speech, or None. `shown` has (frames,) flags for each character and prop.
-    The `lamps`, `probe` and `lens` are the last that were defined, and serve the whole film. `wind`
-    (3,) is the last one, in m/s, and `earlier_winds` has a row for each frame before that began.
     """
 
+    # The `lamps`, `probe` and `lens` are the last that were defined, and serve the whole film.
+    # `wind` (3,) is the last one, in m/s, and `earlier_winds` has a row for each frame before it.
     fps: float
     events: tuple[Event, ...]
     sound: Sound | None

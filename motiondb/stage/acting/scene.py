@@ -23,7 +23,7 @@ from motiondb.errors import MotiondbError, suggestion, warn
 from motiondb.joins.excerpts import read_excerpt
 from motiondb.joins.stitcher import stitch
 from motiondb.kernels import Floats
-from motiondb.motion import ground
+from motiondb.motion import floor_places
 from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.resample import resample
@@ -116,7 +116,7 @@ class Scene:
         return next((one.db.skeleton.space for one in self.libraries.values()), Space())
 
     def on_floor(self, place: tuple[float, ...]) -> complex:
-        return complex(ground.planar(np.array(place) @ self.space.ground_matrix))
+        return complex(floor_places.inside(self.space, place))
 
     def inside(self, point: tuple[float, ...]) -> Floats:
         return rot.rotate(self.space.turn, np.array(point, float))

@@ -29,9 +29,9 @@ class Stage:
     """Characters who carry out scripts as they come, at `fps` frames a second.
 
     It begins with `script`, whose folder later messages name their files from. With `record`, it
-    keeps every frame for `performance`. Without `appearance`, it leaves out the hair and the
-    droplets, which only `figures` shows: `film` works those out again. The files of
-    gestures and idles are read with `units`, `up`, `rig` and `source_fps`, as by `load`.
+    keeps every frame for `performance`. Without `appearance`, it saves the time of the hair and
+    the droplets, which `film` works out again anyway. The files of gestures and idles are read
+    with `units`, `up`, `rig` and `source_fps`, as by `load`.
     """
 
     def __init__(

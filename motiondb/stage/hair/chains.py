@@ -8,10 +8,8 @@ from __future__ import annotations
 
 import math
 
-from motiondb.joins.live.springs import dot, plus_times
 from motiondb.kernels import Floats, inline, lean, lean_kernel
-from motiondb.motion.quat import vector_at
-from motiondb.motion.rotations import Vector
+from motiondb.motion.quat import Vector, dot, plus_times, vector_at
 from motiondb.stage.hair.lanes import (
     BELOW,
     CELL,

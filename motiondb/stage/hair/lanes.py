@@ -11,9 +11,8 @@ import math
 
 import numpy as np
 
-from motiondb.joins.live.springs import dot, plus_times
 from motiondb.kernels import Floats, inline
-from motiondb.motion.rotations import Vector
+from motiondb.motion.quat import Vector, dot, plus_times
 
 LANES = 32
 # The channels: what changes, what does not, and what passes between the stages of a substep.

@@ -11,9 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.joins.live.springs import cross, dot, minus, plus_times, size_of
 from motiondb.kernels import Floats, Ints, inline, lean, lean_kernel
-from motiondb.motion.rotations import Vector
+from motiondb.motion.quat import Vector, cross, dot, minus, plus_times, size_of
 
 # `inflow` is the volume a second that it gains for `feeding` seconds, and it cannot run for `held`.
 # `place` and `normal` are on the morphed skin, and `rest` is the place with no morph.

@@ -5,9 +5,10 @@ from __future__ import annotations
 import sys
 from collections import Counter, defaultdict
 
+from motiondb.errors import counted
 from motiondb_cli import console
-from motiondb_cli.job import Job
-from motiondb_cli.workers import Outcome
+from motiondb_cli.batch.job import Job
+from motiondb_cli.batch.workers import Outcome
 
 STATUSES = ("to run", "done", "already done", "failed", "skipped")
 MOST_MESSAGES = 10  # errors, and as many warnings, for each sweep
@@ -42,7 +43,7 @@ class Tally:
 
     def tell_the_rest(self, where: str) -> None:
         for (table, kind), count in sorted(self._unsaid.items()):
-            console.say(f"{kind}: job {table}: {console.counted(count, f'more {kind}')}{where}.")
+            console.say(f"{kind}: job {table}: {counted(count, f'more {kind}')}{where}.")
 
     @property
     def summary(self) -> str:

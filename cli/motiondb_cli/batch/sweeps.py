@@ -14,10 +14,10 @@ from typing import Any
 
 from motiondb.errors import MotiondbError, suggestion
 from motiondb.files import MOTION_SUFFIXES
-from motiondb_cli.globs import Globs
-from motiondb_cli.job import Job
-from motiondb_cli.job_keys import READ_KEYS, WRITTEN_KEYS, Keys, file_name, listed, normal
-from motiondb_cli.patterns import INDEX, Pattern, Picks, Value, safe_word
+from motiondb_cli.batch.globs import Globs
+from motiondb_cli.batch.job import Job
+from motiondb_cli.batch.job_keys import READ_KEYS, WRITTEN_KEYS, Keys, file_name, listed, normal
+from motiondb_cli.batch.patterns import INDEX, Pattern, Picks, Value, safe_word
 
 MOST_JOBS = 500_000  # each takes about 1.5 kB while the batch runs
 _NUMBER = r"\s*([-+]?(?:\d{1,12}(?:\.\d{0,9})?|\.\d{1,9}))\s*"

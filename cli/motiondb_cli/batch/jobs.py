@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from motiondb.errors import MotiondbError, suggestion, warn
-from motiondb.files import read_text, read_toml
-from motiondb_cli.globs import Globs
-from motiondb_cli.job import Folder, Job, database_of, is_motion
-from motiondb_cli.job_keys import NOT_JOBS, Keys, flags_of, normal, tidied
-from motiondb_cli.sweeps import MOST_JOBS, Sweep, TooManyJobsError
+from motiondb.files import read_text
+from motiondb.formats.toml_text import read_toml
+from motiondb_cli.batch.globs import Globs
+from motiondb_cli.batch.job import Folder, Job, database_of, is_motion
+from motiondb_cli.batch.job_keys import NOT_JOBS, Keys, flags_of, normal, tidied
+from motiondb_cli.batch.sweeps import MOST_JOBS, Sweep, TooManyJobsError
 
 _HEADING = re.compile(r"\s*\[\[\s*job\s*\]\]", re.IGNORECASE)
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from motiondb.errors import MotiondbError, suggestion
-from motiondb_cli.job_keys import READ_KEYS, WRITTEN_KEYS, normal_key
+from motiondb_cli.batch.job_keys import READ_KEYS, WRITTEN_KEYS, normal_key
 
 INDEX = "index"
 _TOKEN = re.compile(r"(\{\{|\}\}|\{[^{}]*\}|[{}])")

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 from motiondb.compiling import announce
 from motiondb.errors import MotiondbError, first_few
 from motiondb.files import remove_drafts
-from motiondb_cli import helpers
-from motiondb_cli.job import Job, files_within
+from motiondb_cli.batch import helpers
+from motiondb_cli.batch.job import Job, files_within
+from motiondb_cli.batch.workers import DIED, Outcome, Pool
 from motiondb_cli.process import interrupts_held
-from motiondb_cli.workers import DIED, Outcome, Pool
 from motiondb_preprocessing import cluster
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from motiondb.errors import warn
-from motiondb_cli.job import Job, files_read, files_within
-from motiondb_cli.shards import Shard
-from motiondb_cli.workers import Outcome
+from motiondb_cli.batch.job import Job, files_read, files_within
+from motiondb_cli.batch.shards import Shard
+from motiondb_cli.batch.workers import Outcome
 
 _HASH_LENGTH = 32
 _LOCKED_BYTE = 2**30  # past the file's end, since on Windows nobody else can read what is locked

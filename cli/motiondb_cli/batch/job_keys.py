@@ -13,8 +13,8 @@ import typer
 
 from motiondb.errors import MotiondbError, suggestion
 from motiondb.files import clip_file, numbered, piece_file, plan_beside, sidecar_beside
+from motiondb_cli.batch.job import Folder, Job
 from motiondb_cli.folders import names_folder
-from motiondb_cli.job import Folder, Job
 from motiondb_cli.options import MOST_TAKES
 
 NOT_JOBS = ("batch", "demo", "datasets", "studio")

@@ -21,7 +21,7 @@ from typing import Any
 
 from motiondb.compiling import BEFORE_COMPILING, NOT_KEPT, announce
 from motiondb_cli import console, main
-from motiondb_cli.job import Job
+from motiondb_cli.batch.job import Job
 from motiondb_cli.process import collect_seldom, interrupts_held
 
 GRACE_SECONDS = 0.5  # for a stopped worker to remove its draft, against how long Ctrl-C takes

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from motiondb.errors import MotiondbError, warn
-from motiondb_cli.job import Job
+from motiondb_cli.batch.job import Job
 
 MOST_SHARDS = 100_000
 _EVEN = 1.1  # of an even share: a shard's size, up to which no job is worth sharing

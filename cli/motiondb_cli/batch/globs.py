@@ -10,8 +10,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from motiondb.errors import MotiondbError
-from motiondb_cli.job import Folder, Job
-from motiondb_cli.manifest import is_manifest
+from motiondb_cli.batch.job import Folder, Job
+from motiondb_cli.batch.manifest import is_manifest
 
 _WILD = re.compile(r"[*?]|\[.+\]")
 

@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from motiondb.errors import MotiondbError
-from motiondb_cli.workers import DIED, GRACE_SECONDS, Outcome, prepare_worker, run_job
+from motiondb_cli.batch.workers import DIED, GRACE_SECONDS, Outcome, prepare_worker, run_job
 
 _Helper = subprocess.Popen[bytes]
 

@@ -6,10 +6,10 @@ import time
 from collections import deque
 from collections.abc import Generator
 
-from motiondb_cli.job import Job
-from motiondb_cli.record import Record
-from motiondb_cli.shards import Share
-from motiondb_cli.workers import Outcome, Pool
+from motiondb_cli.batch.job import Job
+from motiondb_cli.batch.record import Record
+from motiondb_cli.batch.shards import Share
+from motiondb_cli.batch.workers import Outcome, Pool
 
 POLL_SECONDS = 0.2  # between looks at a job that another shard is doing
 

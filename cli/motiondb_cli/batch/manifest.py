@@ -15,9 +15,9 @@ from typing import IO, Any
 
 from motiondb.errors import MotiondbError, warn
 from motiondb.files import replacing
-from motiondb_cli.job import Job
-from motiondb_cli.shards import Shard
-from motiondb_cli.workers import Outcome
+from motiondb_cli.batch.job import Job
+from motiondb_cli.batch.shards import Shard
+from motiondb_cli.batch.workers import Outcome
 
 _COLUMNS = ("job", "index", "output", "status", "command", "inputs", "messages", "seconds")
 _BEGINNING = re.compile(
