@@ -113,7 +113,9 @@ def _described(entry: Entry) -> Iterator[str]:
     attributes, others = [], []
     for name in entry.members:
         member = getattr(value, name, None)
-        if isinstance(member, property | cached_property):
+        if "..." in entry.words:
+            attributes.append(f"`.{name}`")
+        elif isinstance(member, property | cached_property):
             others.append(f"`.{name}`: {_told(f'{entry.name}.{name}', member)}")
         elif callable(member):
             call = _call(name, signature_of(member))

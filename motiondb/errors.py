@@ -81,7 +81,7 @@ def require_between(name: str, value: float, least: float, most: float, unit: st
 def require_number(name: str, value: object, least: float, most: float, unit: str = "") -> float:
     """As `require_between`, for a value of any type."""
     try:
-        number = math.nan if isinstance(value, str | bool) else float(value)  # type: ignore[arg-type]
+        number = math.nan if isinstance(value, str) else float(value)  # type: ignore[arg-type]
     except (TypeError, ValueError):
         number = math.nan
     except OverflowError:

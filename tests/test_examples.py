@@ -91,11 +91,13 @@ class Reader:
                 self.fixture("needs")(False, str(lack))
         if words[0] == "studio":
             self.fixture("needs")(find_spec("viser"), "viser is not installed")
-            self.fixture("monkeypatch").setattr("motiondb_cli.studio.studio.Studio.run", id)
+            self.fixture("monkeypatch").setattr(
+                "motiondb_cli.studio.studio.Studio.run", lambda _: None
+            )
 
     def character(self, file):
-        motiondb.save(self.fixture("clips")["run"].motion[:30], "Run.bvh")
-        assert main(["convert", "Run.bvh", "-o", str(file)]) == 0
+        motiondb.save(self.fixture("clips")["run"].motion[:30], "Run.glb")  # names its clip
+        Path("Run.glb").rename(file)
 
     def clicks(self, file):
         motiondb.save_keypoints(filmed(self.fixture("clips")["squats"].motion, TIMES), file)

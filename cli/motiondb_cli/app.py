@@ -105,9 +105,7 @@ def run(arguments: Sequence[str], *, own_process: bool = False) -> int:
     except MotiondbError as error:
         console.complain(str(error))
     except typer.TyperException as error:
-        cause = getattr(error, "format_message", error.__str__)().replace("Value error, ", "")
-        stop = "" if cause.endswith((".", "?", ")")) else "."
-        console.complain(f"{cause}{stop} See `{_command_named(arguments)} --help`.")
+        console.complain(f"{usage.cause_of(error)} See `{_command_named(arguments)} --help`.")
         return 2
     except MemoryError:
         console.complain("there is not enough memory. Ask for less at a time.")

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from motiondb.decode.assessing import APPROVED
+from motiondb.decode.sizing import on_body
 from motiondb.decode.stick_fits import response_seconds
 from motiondb.decode.tolerance import Tolerance
 from motiondb.errors import counted
@@ -16,7 +16,7 @@ from motiondb.joins.stitched import Stitched
 from motiondb.plan.plan import Plan
 from motiondb.plan.plan_file import save_plan
 from motiondb_cli.console import give_figures
-from motiondb_cli.quality import judged, scaled
+from motiondb_cli.quality import judged
 from motiondb_cli.writing import Writer, summarise
 
 
@@ -36,19 +36,20 @@ def write_planned(
     writers: Sequence[Writer],
     tolerance: Tolerance | None,
     as_json: bool,
-    scale: float,
     *,
     as_takes: bool,
 ) -> None:
     """Each result with its plan. If one is beyond the tolerance, none is written."""
-    plans = [replace(result.plan, scale=scale) for result in results if result.plan]
-    fits = [[scaled(fit, scale) for fit in plan.fits] for plan in plans]
+    plans = [result.plan for result in results if result.plan]
+    fits = [on_body(plan.fits, plan.scale) for plan in plans]
     measured = [judged(*pair, tolerance, as_json) for pair in zip(results, fits, strict=True)]
     written = []
     for result, plan, own, writer, (figures, lines) in zip(
         results, plans, fits, writers, measured, strict=True
     ):
         beside = plan_beside(writer.output)
+        if plan.earlier:
+            lines.append("the seams and the pace of the part that was kept are not judged again")
         if keys := _key_times(plan):
             figures["keys"] = [{"name": name, "seconds": time} for time, name in keys]
             lines.append(", ".join(f"{name} at {time:.2f} s" for time, name in keys))

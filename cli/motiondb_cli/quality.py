@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from motiondb.decode.tolerance import UNITS, Tolerance
+from motiondb.decode.sizing import on_body
+from motiondb.decode.tolerance import Tolerance
 from motiondb.diagnostics import measures
 from motiondb.errors import warn
 from motiondb.joins.stitched import Stitched
@@ -66,9 +67,9 @@ def _judged(
     return figures, [*lines, f"{'foot slide':{width}}  {slide:.1f} cm/s"]
 
 
-def on_body(result: Stitched, fits: Sequence[Fit], scale: float) -> list[Fit]:
-    """The figures for a body `scale` times as large, whose travel is scaled with it."""
-    plan, fits = result.plan, [scaled(fit, scale) for fit in fits]
+def replayed(result: Stitched, fits: Sequence[Fit], scale: float) -> list[Fit]:
+    """The figures on a body `scale` times as large, which may not be the one of its plan."""
+    plan, fits = result.plan, on_body(fits, scale)
     if (
         plan is None
         or not (plan.path or plan.marks or plan.reaches)
@@ -78,13 +79,8 @@ def on_body(result: Stitched, fits: Sequence[Fit], scale: float) -> list[Fit]:
     away = 100 * abs(scale - plan.scale) * np.hypot(*result.track[:, :2].T)
     miss = (
         f"the plan was made for a body {plan.scale / scale:.2f} times this one's size, so this "
-        f"one goes up to {away.max() / 100:.1f} m from its places. Give its --skeleton to query."
+        f"one goes up to {away.max() / 100:.1f} m from its places. Give query and stitch "
+        "the same --skeleton."
     )
     warn(miss)
     return [*fits, Fit("places", "cm", float(away.mean()), float(away.max()), (miss,))]
-
-
-def scaled(fit: Fit, scale: float) -> Fit:
-    if fit.name == "seams" or UNITS.get(fit.unit, "?")[0] not in ("m", "m/s"):
-        return fit
-    return replace(fit, error=fit.error * scale, worst=fit.worst * scale)

@@ -19,7 +19,7 @@ from motiondb.joins.excerpts import Excerpt, read_excerpt
 from motiondb.motion.motion import FPS_RANGE, Motion
 from motiondb.motion.resample import resample
 from motiondb.motion.retarget import retargeted
-from motiondb.motion.rig import Detection, Rig
+from motiondb.motion.rig import Detection, Rig, body_size
 from motiondb_cli.remembering import MEMORY, MOST_BYTES, size_of_motion
 
 if TYPE_CHECKING:
@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from motiondb.plan.plan import Plan
 
 MOST_DATABASES = 8  # fill half of the memory: they are mapped, so their size says little
+# An adult's joints are on average this near to those of its plan. On another rig they are further,
+# as the character's bind pose and shoes are not known here.
+SAME_METRES, RETARGETED_METRES = 0.01, 0.025
 
 
 @dataclass(frozen=True)
@@ -130,12 +133,14 @@ def origin_of(motion: Motion, path: Path) -> Plan | None:
         return None
     try:
         plan = _plan(beside)
-        planned = resample(retargeted(_played(plan), motion)[0], motion.fps).world_positions
+        played = _played(plan)
+        planned = resample(retargeted(played, motion)[0], motion.fps).world_positions
     except MotiondbError as error:
         warn(f"{error} The motion is shown without its plan.")
         return None
-    own = motion.world_positions
-    if own.shape == planned.shape and np.abs(own - planned).mean() < 0.01:
+    own, same_rig = motion.world_positions, played.skeleton.same_joints(motion.skeleton)
+    most = (SAME_METRES if same_rig else RETARGETED_METRES) * body_size(motion.skeleton, motion)
+    if own.shape == planned.shape and np.abs(own - planned).mean() < most:
         return plan
     warn("this plan gives another motion, so the motion is shown without it.", beside)
     return None

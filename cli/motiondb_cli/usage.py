@@ -11,10 +11,21 @@ import typer
 from motiondb.errors import MotiondbError, require_between
 
 SIGNED = "DEGREES"  # the metavar of the only numbers that may be negative
+# A body to retarget onto, and one to show. Spelling alone would not suggest one for the other.
+_AKIN = {"--skeleton": "--character", "--character": "--skeleton"}
 
 
 class UsageError(typer.TyperException):
     """Exit status 2. A value or a file that is refused is a MotiondbError instead."""
+
+
+def cause_of(error: Any) -> str:
+    """A usage error, ours or typer's, as a sentence."""
+    akin = _AKIN.get(getattr(error, "option_name", ""))
+    if akin and any(akin in one.opts for one in error.ctx.command.params):
+        error.possibilities = [akin]
+    cause = getattr(error, "format_message", error.__str__)().replace("Value error, ", "")
+    return f"{cause}{'' if cause.endswith(('.', '?', ')')) else '.'}"
 
 
 def only_for(what: str, there: object, flags: Mapping[str, object], remedy: str = "") -> None:

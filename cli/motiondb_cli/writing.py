@@ -16,7 +16,6 @@ from motiondb.formats import export
 from motiondb.formats.bodies import Body, load_body
 from motiondb.formats.export import SUFFIXES
 from motiondb.motion.motion import Motion
-from motiondb.motion.rig import body_size
 from motiondb_cli.console import give_figures
 from motiondb_cli.reading import Reader
 from motiondb_cli.remembering import MEMORY, size_of_motion
@@ -79,11 +78,6 @@ class Writer:
 
             self.like = sample_of(db)
 
-    def scale(self, motion: Motion) -> float:
-        """How much larger the written body is, and so its travel, than that of `motion`."""
-        body = self.export.body.motion if self.export.body else motion
-        return body_size(body.skeleton, body) / body_size(motion.skeleton, motion)
-
     def write(
         self,
         clips: Motion | Mapping[str, Motion],
@@ -110,7 +104,7 @@ class Writer:
             "frames": sum(map(len, prepared.values())),
             "fps": next(iter(prepared.values())).fps,
             "seconds": sum(motion.seconds for motion in prepared.values()),
-            "scale": self.scale(next(iter(clips.values()))),
+            "scale": self.export.scale(next(iter(clips.values()))),
         }
 
 

@@ -28,6 +28,7 @@ HERE = Path(__file__).resolve().parent
 
 
 def run_recipes(name: str) -> None:
+    """A page's commands, but for those that need a reader's own character or photographs."""
     page = (HERE.parent / name).read_text(encoding="utf-8")
     for kind, block in re.findall(r"^```(sh|toml)\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
         if kind == "toml":
@@ -35,7 +36,7 @@ def run_recipes(name: str) -> None:
         for line in block.splitlines() if kind == "sh" else ():
             if line.startswith("printf"):
                 subprocess.run(line, shell=True, check=True)
-            elif main(shlex.split(line)[1:]):
+            elif not re.search(r"\b(hero|yard)\.", line) and main(shlex.split(line, True)[1:]):
                 raise SystemExit(line)
 
 

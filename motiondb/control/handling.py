@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from motiondb.database.feature_set import checked_weights
 from motiondb.errors import MotiondbError, require_between
+from motiondb.kernels import Numbers
 from motiondb.plan.plan import LIVE, JoinSettings
 
 PLANTING = 0.9  # of the capture's own slide; all of it would stop a runner's foot too hard
@@ -23,7 +24,7 @@ class Intent:
     clip's name. It plays once each time that it is newly asked for.
     """
 
-    velocity: Sequence[float] = (0.0, 0.0)
+    velocity: Numbers = (0.0, 0.0)
     facing: float | None = None
     tags: str | None = None
     action: str | None = None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
 from motiondb.control import snapshots
 from motiondb.control.arguments import MAX_DEGREES, checked_seconds, rows_of
@@ -15,6 +14,7 @@ from motiondb.control.terrain import Ground
 from motiondb.control.troupe import Troupe
 from motiondb.database.database import Database
 from motiondb.errors import MotiondbError, require_type
+from motiondb.kernels import Numbers
 from motiondb.motion.ground import planar
 from motiondb.plan.stick import MAX_SPEED
 
@@ -32,7 +32,7 @@ class Matcher:
         self,
         db: Database,
         *,
-        place: Sequence[float] = (0.0, 0.0),
+        place: Numbers = (0.0, 0.0),
         facing: float = 0.0,
         tags: str | None = None,
         handling: Handling | None = None,
@@ -72,7 +72,7 @@ class Matcher:
         """Break off the action that plays, and any that waits."""
         self._troupe.cancel(0)
 
-    def shift(self, metres: Sequence[float]) -> None:
+    def shift(self, metres: Numbers) -> None:
         """Move the character, feet and all, by `metres` (2,), as after a collision."""
         self._troupe.shift(rows_of("the move", metres, (1, 2)))
 

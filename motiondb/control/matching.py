@@ -18,7 +18,9 @@ from motiondb.control.mind import ACTION, REASONS, START
 from motiondb.control.troupe import Troupe
 from motiondb.database.database import Database
 from motiondb.decode.assessing import assess
+from motiondb.decode.sizing import scale_for
 from motiondb.errors import MotiondbError, require_type
+from motiondb.files import PathLike
 from motiondb.joins.live.cast import RESTING, Posed, measures_of
 from motiondb.joins.playing import play
 from motiondb.joins.stitched import Stitched
@@ -43,12 +45,21 @@ class Matched(Stitched):
     decisions: Sequence[Decision] = ()
 
 
-def match(db: Database, stick: Stick, *, handling: Handling | None = None) -> Plan:
+def match(
+    db: Database,
+    stick: Stick,
+    *,
+    handling: Handling | None = None,
+    skeleton: PathLike | None = None,
+    rig: PathLike | None = None,
+) -> Plan:
     """The plan of a Matcher that is steered by `stick` from the origin, at the database's rate.
 
-    `stitch` of the plan gives the very poses that the Matcher did.
+    `stitch` of the plan gives the very poses that the Matcher did. `skeleton` and `rig` are as in
+    `query`.
     """
-    plan = match_explained(db, stick, handling).plan
+    require_database(db)
+    plan = match_explained(db, stick, handling, scale=scale_for(db, skeleton, rig)).plan
     assert plan is not None
     return plan
 
@@ -59,11 +70,12 @@ def match_explained(
     handling: Handling | None = None,
     *,
     tags: str | None = None,
+    scale: float = 1.0,
     explain: bool = False,
 ) -> Matched:
-    """`tags` are for the rows that have none."""
-    require_database(db)
+    """`tags` are for the rows that have none, and the stick for a body `scale` times as large."""
     require_type(stick, Stick, "Read one with motiondb.Stick.read.")
+    stick = stick if scale == 1 else stick.scaled(1 / scale)
     space, rows = db.skeleton.space, stick.rows_at(db.fps).tolist()
     stick.require_axes(space.up, space.ground_axes)
     require_room(len(rows), len(db.skeleton))
@@ -116,6 +128,7 @@ def match_explained(
         facing=facing,
         joins=troupe.handling.joins,
         inserts=(rest,) * any(piece.origin == "insert" for piece in pieces),
+        scale=scale,
         stick=stick,
         legs=measures_of(troupe.stock.legs),
     )

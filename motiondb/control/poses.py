@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -17,16 +17,21 @@ from motiondb.motion import rotations as rot
 from motiondb.motion.motion import Motion
 from motiondb.motion.skeleton import Skeleton
 
+# One character's figures are numbers, and a crowd's are arrays.
+_Real = TypeVar("_Real", float, Floats)
+_Count = TypeVar("_Count", int, Ints)
+_Flag = TypeVar("_Flag", bool, Bools)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _Stepped:
+class _Stepped(Generic[_Real, _Count, _Flag]):
     _db: Database
     rotations: Floats
     translations: Floats
     world_rotations: Floats
     world_positions: Floats
-    _roots: Records
-    _minds: Records
+    _roots: Any  # a record, or an array of them
+    _minds: Any
     _feet: Records
 
     @property
@@ -50,27 +55,27 @@ class _Stepped:
         return self._on_ground(self._minds["place"])
 
     @property
-    def facing(self) -> Floats:
+    def facing(self) -> _Real:
         """The ground root's facing in degrees, within 180 of forward."""
         return np.degrees(ground.wrapped(self._roots["heading"]))
 
     @property
-    def frame(self) -> Floats:
-        """The database's frame that plays, or -1 in a rest pose that was made up."""
+    def frame(self) -> _Real:
+        """The database's frame that plays, with its fraction, or -1 in a made-up rest pose."""
         return self._roots["frame"]
 
     @property
-    def tempo(self) -> Floats:
+    def tempo(self) -> _Real:
         """How fast the capture plays, with 1 for its own speed."""
         return self._roots["tempo"]
 
     @property
-    def jumps(self) -> Ints:
+    def jumps(self) -> _Count:
         """How many jumps to another frame there have been."""
         return self._minds["jumps"]
 
     @property
-    def acting(self) -> Bools:
+    def acting(self) -> _Flag:
         """Whether an action plays, or waits to."""
         return np.maximum(self._minds["acting"], self._minds["pending"]) >= 0
 
@@ -83,7 +88,7 @@ class _Stepped:
         return ground.points_of(vectors) @ self.skeleton.space.ground_matrix.T
 
 
-class Pose(_Stepped):
+class Pose(_Stepped[float, int, bool]):
     """One character at one moment. The four arrays are as a frame of a Motion: metres, Y up."""
 
     def __repr__(self) -> str:
@@ -93,7 +98,7 @@ class Pose(_Stepped):
     def features(self) -> Floats:
         """(features,) for `db.nearest`: the joints as they are, the rest as the played frame."""
         db = self._db
-        root: Any = self._roots
+        root = self._roots
         features = db.matching[round(root["frame"])] + np.where(root["frame"] < 0, np.nan, 0.0)
         places = self.world_positions[db.features.joints_of(db.skeleton)]
         places = places - [root["place"].imag, db.floor + root["lift"], root["place"].real]
@@ -108,7 +113,7 @@ class Pose(_Stepped):
         return Motion.of_poses(poses, fps)
 
 
-class Poses(_Stepped):
+class Poses(_Stepped[Floats, Ints, Bools]):
     """A crowd at one moment: what a Pose has, with a first axis for the characters."""
 
     def __repr__(self) -> str:

@@ -7,7 +7,8 @@ from dataclasses import replace
 from motiondb.database.database import Database
 from motiondb.decode.assessing import ROUGH_METRES
 from motiondb.decode.keys import Key
-from motiondb.decode.querying import query_explained
+from motiondb.decode.querying import Request
+from motiondb.decode.search import Manner
 from motiondb.errors import (
     MotiondbError,
     first_few,
@@ -43,7 +44,7 @@ def bridge(
                 continue
             first = bridged[-1] = replace(bridged[-1], stop=bridged[-1].frames.stop)
             second = replace(second, start=second.frames.start)
-            _, result = query_explained(db, _ends(first, second), seconds=None, greedy=False)
+            _, result = Request.of(db, _ends(first, second), None, False).answered(Manner())
         if (apart := result.seam_distances.max()) > ROUGH_METRES * size:
             cause = f"after piece {number}, the database comes no nearer than {100 * apart:.0f} cm"
             warn(f"{cause} to the pose at an end, so the body drifts into it.")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -18,7 +17,7 @@ from motiondb.decode.key_sources import Found, Source, Sources
 from motiondb.errors import MotiondbError, in_file, require_between, require_number, require_type
 from motiondb.joins.excerpts import Excerpt
 from motiondb.joins.stitched import Stitched
-from motiondb.kernels import Floats
+from motiondb.kernels import Floats, Numbers
 from motiondb.motion import floor_places, ground
 from motiondb.motion import rotations as rot
 from motiondb.motion.arrays import numbers
@@ -46,12 +45,12 @@ class Key(Constraint):
     pose: Source | None = None
     clip: Source | None = None
     mirror: bool = False
-    place: Sequence[float] | Literal["own"] | None = None
+    place: Numbers | Literal["own"] | None = None
     along: float | None = None
     facing: float | None = None
     speed: float | None = None
     joint: str | None = None
-    position: Sequence[float] | None = None
+    position: Numbers | None = None
     name: str = ""
     sources: Sources = field(default_factory=Sources, repr=False)
 

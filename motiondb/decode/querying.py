@@ -16,8 +16,10 @@ from motiondb.decode.following import follow
 from motiondb.decode.keys import Key
 from motiondb.decode.pacing import paced, route_of
 from motiondb.decode.search import Manner
+from motiondb.decode.sizing import for_database, on_body, scale_for
 from motiondb.decode.tolerance import Tolerance
-from motiondb.errors import MotiondbError, require_number, require_type
+from motiondb.errors import MotiondbError, require_number
+from motiondb.files import PathLike
 from motiondb.joins.stitched import Stitched
 from motiondb.joins.stitcher import keep_ready, stitch_explained
 from motiondb.plan.plan import JoinSettings, Plan
@@ -35,6 +37,8 @@ def query(
     fit: bool = False,
     seed: int | None = None,
     tolerance: str | float | None = None,
+    skeleton: PathLike | None = None,
+    rig: PathLike | None = None,
 ) -> Plan:
     """The most probable sequence of captured motion that meets the constraints.
 
@@ -42,30 +46,19 @@ def query(
     the best next one. With `fit`, the body is then displaced onto any curves. A `seed` draws one of
     many good results. What cannot be met is warned of, and `plan.fits` has the figures. Beyond a
     `tolerance`, such as "auto" or "2cm", it is an error.
+
+    With the `skeleton` and `rig` that `save` will be given, it is that body which meets the
+    constraints. The plan and its figures stay at the database's size, and `plan.scale` is the
+    body's size beside that.
     """
     limits = None if tolerance is None else Tolerance.parse(tolerance)
-    plan, result = query_explained(
-        db, constraints, seconds=seconds, greedy=greedy, fit=fit, seed=seed
-    )
+    request = Request.of(db, constraints, seconds, fit, scale_for(db, skeleton, rig))
+    plan, result = request.answered(Manner(greedy, seed))
     if limits:
         limits.warn_of_idle(plan.fits)
-        limits.require(plan.fits)
+        limits.require(on_body(plan.fits, plan.scale))
     keep_ready(plan, result.motion)
     return plan
-
-
-def query_explained(
-    db: Database,
-    constraints: Sequence[Constraint],
-    *,
-    seconds: float | None,
-    greedy: bool,
-    fit: bool = False,
-    seed: int | None = None,
-) -> tuple[Plan, Stitched]:
-    """As `query`, with the stitched result that the fits were measured on."""
-    request = Request.of(db, constraints, seconds, fit)
-    return request.assessed(request.solved(Manner(greedy, seed))[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,29 +70,29 @@ class Request:
     demands: Demands
     seconds: float | None
     fit: bool
+    scale: float
     earlier: Plan | None  # if a part of that is being done again
 
     @classmethod
     def of(
-        cls, db: Database, constraints: Sequence[Constraint], seconds: float | None, fit: bool
+        cls,
+        db: Database,
+        constraints: Sequence[Constraint],
+        seconds: float | None,
+        fit: bool,
+        scale: float = 1.0,
     ) -> Request:
-        require_type(db, Database, "Open one with open_database.")
-        for constraint in constraints:
-            require_type(
-                constraint,
-                Constraint,
-                "Make one with FollowPath, Key or the like, and give each as its own argument.",
-            )
+        """The constraints are for a body `scale` times as large as the database's."""
+        constraints = _named(for_database(constraints, scale))
         if seconds is not None:
             require_number("the length", seconds, 1 / db.fps, MAX_SECONDS, "seconds")
-        constraints = _named(constraints)
         demands = paced(Demands.merged([constraint.demands(db) for constraint in constraints]))
         if seconds is None and not (demands.path or demands.seconds or demands.beats):
             remedy = "Give --path, --curves, --keypoints, --keys, --like or --seconds."
             raise MotiondbError(f"nothing sets the result's length. {remedy}")
         _require_playable(db, demands)
         _require_unbanned(db, demands, [one for one in constraints if isinstance(one, Ban)])
-        return cls(db, constraints, demands, seconds, fit, None)
+        return cls(db, constraints, demands, seconds, fit, scale, None)
 
     def solved(self, manner: Manner) -> tuple[Plan, float]:
         """A plan that has not been assessed, and its cost."""
@@ -115,12 +108,17 @@ class Request:
             step_seconds=step,
             obstacles=demands.obstacles,
             fit=self.fit,
+            scale=self.scale,
             earlier=self.earlier,
             **own | fields,
         )
         for constraint in self.constraints:
             plan = constraint.recorded(plan)
         return plan, cost
+
+    def answered(self, manner: Manner) -> tuple[Plan, Stitched]:
+        """A plan, and the stitched result that its fits were measured on."""
+        return self.assessed(self.solved(manner)[0])
 
     def assessed(self, plan: Plan) -> tuple[Plan, Stitched]:
         result = stitch_explained([plan])

@@ -16,6 +16,7 @@ from motiondb.decode.follow_path import FollowPath
 from motiondb.decode.keys import Key
 from motiondb.decode.querying import Request
 from motiondb.decode.search import Manner
+from motiondb.decode.sizing import for_database
 from motiondb.decode.tags import Tags
 from motiondb.decode.takes import source_frames
 from motiondb.decode.timing import LEAST_GAP_SECONDS
@@ -43,9 +44,10 @@ def redo(
 
     Its path, curves, rules and keys still hold there. Keys among `constraints` replace its own
     within those seconds, and those at other times are passed over. Tags replace its tags.
+    They are for the body that the plan was made for.
     """
     request = redo_request(plan, start, stop, constraints, fit=False)
-    return request.assessed(request.solved(Manner(seed=seed))[0])[0]
+    return request.answered(Manner(seed=seed))[0]
 
 
 def redo_request(
@@ -55,6 +57,7 @@ def redo_request(
     start, stop = (
         require_number("a second to redo", end, -np.inf, np.inf) for end in (start, stop)
     )
+    constraints = for_database(constraints, plan.scale)
     if any(isinstance(one, FollowPath) for one in constraints):
         raise MotiondbError("a part that is redone keeps its path. To change its way, give keys.")
     result = stitch_explained([plan])
@@ -84,7 +87,15 @@ def redo_request(
     )
     judged = [*([] if moved else remembered.path_of(plan)), *request.constraints]
     return _Redo(
-        plan.database, judged, demands, request.seconds, request.fit, plan, result, approved
+        plan.database,
+        judged,
+        demands,
+        request.seconds,
+        request.fit,
+        plan.scale,
+        plan,
+        result,
+        approved,
     )
 
 
@@ -113,7 +124,6 @@ class _Redo(Request):
             inserts=(*plan.inserts, *inserts),
             joins=plan.joins if old.joins.method == LIVE else old.joins,
             floor=old.floor,
-            scale=old.scale,
         )
         if old.path is None or self.demands.travel is None:
             return plan, cost

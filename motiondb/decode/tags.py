@@ -39,10 +39,10 @@ class Tags(Constraint):
         along: tuple[float, float] | None = None,
     ) -> None:
         require_type(expression, str, 'Give an expression like "walk and not turn".')
-        if times is not None and along is not None:
+        seconds, metres = _range_of(expression, times), _range_of(expression, along)
+        if seconds and metres:
             raise MotiondbError("tags are given both times and metres. Leave one of them out.")
-        self.by_metres = along is not None
-        self.range = _range_of(expression, along if self.by_metres else times)
+        self.range, self.by_metres = seconds or metres, bool(metres)
         self.expression = " ".join(expression.split())
         words_of(expression)  # refuses one that is too long
 
@@ -110,12 +110,11 @@ class Tags(Constraint):
 
 
 def _range_of(expression: str, given: object) -> tuple[float, float] | None:
-    if given is None:
-        return None
     name = f"the range of the tags '{expression}'"
-    ends = numbers(name, given).ravel().tolist()
+    if given is None or not (ends := numbers(name, given).ravel().tolist()):
+        return None
     if len(ends) != 2 or not 0 <= ends[0] < ends[1]:
-        cause = f"{name} is {' to '.join(f'{end:g}' for end in ends) or 'empty'}."
+        cause = f"{name} is {' to '.join(f'{end:g}' for end in ends)}."
         raise MotiondbError(f"{cause} Give a start of 0 or more, and a later stop.")
     return ends[0], ends[1]
 

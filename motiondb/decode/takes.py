@@ -10,12 +10,14 @@ from motiondb.database.database import Database
 from motiondb.decode.constraint import Constraint
 from motiondb.decode.querying import Request
 from motiondb.decode.search import Manner
+from motiondb.decode.sizing import scale_for
 from motiondb.errors import (
     MotiondbError,
     held_warnings,
     require_number,
     warn,
 )
+from motiondb.files import PathLike
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Bools, Ints
 from motiondb.motion import signals
@@ -35,9 +37,11 @@ def takes(
     seconds: float | None = None,
     fit: bool = False,
     seed: int = 0,
+    skeleton: PathLike | None = None,
+    rig: PathLike | None = None,
 ) -> list[Plan]:
     """`count` plans like that of `query`, each from different capture, with the best first."""
-    request = Request.of(db, constraints, seconds, fit)
+    request = Request.of(db, constraints, seconds, fit, scale_for(db, skeleton, rig))
     return [plan for plan, _ in takes_explained(request, count, Manner(seed=seed))]
 
 

@@ -16,7 +16,7 @@ from motiondb.formats.bvh_writer import write_bvh
 from motiondb.motion.laps import resample_loop, retarget_loop
 from motiondb.motion.motion import Motion, require_motion
 from motiondb.motion.resample import FPS_LIMITS, resample_performance
-from motiondb.motion.rig import Rig
+from motiondb.motion.rig import Rig, body_size
 from motiondb.motion.root_motion import require_mode, with_root_motion
 from motiondb.motion.space import Space
 
@@ -42,6 +42,9 @@ def save(
     `skeleton` is a file to retarget onto, and `rig` a rig file for it. A .glb, .fbx or .x3d has
     that file's character if there is one, and otherwise a mannequin. `root_motion` is keep, bake
     (into a root bone) or remove. `sidecar` writes the labels beside it, as JSON.
+
+    Retargeting scales the travel with the body. To keep to a path or to marks, give `query` the
+    same `skeleton`.
     """
     require_motion(motion)
     export = Export(skeleton, rig, fps, root_motion, sidecar)
@@ -81,6 +84,11 @@ class Export:
         return load_body(
             self.skeleton, self.read_as or self.rig, root_bone=self.root_motion == "bake"
         )
+
+    def scale(self, motion: Motion) -> float:
+        """How much larger the written body is, and so its travel, than that of `motion`."""
+        body = self.body.motion if self.body else motion
+        return body_size(body.skeleton, body) / body_size(motion.skeleton, motion)
 
     def prepared(self, motion: Motion) -> Motion:
         loop = motion.labels is not None and motion.labels.loop  # its two ends must stay alike

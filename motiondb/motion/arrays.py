@@ -14,6 +14,6 @@ from motiondb.kernels import Floats
 def numbers(name: str, given: Any) -> Floats:
     """An array of any shape, with NaN for None."""
     with suppress(TypeError, ValueError):
-        if (own := np.asarray(given)).dtype.kind in "biufO":
+        if (own := np.asarray(given)).dtype.kind in "biufOSU":
             return own.astype(float, copy=False)
     raise MotiondbError(f"{name} cannot be {given!r:.40}. Give numbers, as many in each row.")

@@ -146,9 +146,9 @@ def place(poses: Draft, track: Floats, floor: float, carried: Collection[int]) -
 
 
 def on_floor(track: Floats, floor: float = 0.0) -> Floats:
-    """(frames, 3): the track's places in the world, at this height."""
-    places = np.empty((len(track), 3))
-    places[:, 0], places[:, 1], places[:, 2] = track[:, 0], floor, track[:, 1]
+    """(..., 3): places in the world at this height, from a track or from x and z (..., 2)."""
+    places = np.empty((*track.shape[:-1], 3))
+    places[..., 0], places[..., 1], places[..., 2] = track[..., 0], floor, track[..., 1]
     return places
 
 

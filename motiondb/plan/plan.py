@@ -128,8 +128,9 @@ class Plan:
     """Which frames of `database` play, at what tempo, steered how, and why.
 
     The result starts at `place` (metres, on the source's ground axes) with `facing` (degrees),
-    unless it follows a path. `fits` tell how well the query was met when the plan was made. A plan
-    from a video has the `view` in which the result lies on the person. To edit one, use
+    unless it follows a path. `fits` tell how well the query was met when the plan was made. `scale`
+    is the size of the body that it is for, beside the database's. A plan from a video has the
+    `view` in which the result lies on the person. To edit one, use
     `dataclasses.replace(plan, pieces=...)`, or change its file.
     """
 
@@ -153,7 +154,7 @@ class Plan:
     obstacles: tuple[Obstacle, ...] = ()
     rules: tuple[Rule, ...] = ()
     inserts: tuple[Insert, ...] = ()
-    scale: float = 1.0  # the size of the body that it was made for, beside the database's
+    scale: float = 1.0
     earlier: Plan | None = None
     stick: Stick | None = None
     legs: tuple[tuple[float, ...], ...] = ()

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 
 from motiondb.control.layers.timed import Timed, Weight
 from motiondb.errors import MotiondbError, require_number, require_type
 from motiondb.files import PathLike
+from motiondb.kernels import Numbers
 from motiondb.motion.motion import Motion
 from motiondb.plan.plan import Plan
 from motiondb.plan.targets import MAX_PATH_METRES
@@ -37,7 +38,7 @@ class Actor:
     name: str | None = None
     colour: str | None = None
     opacity: float = 1.0
-    place: Sequence[float] | None = None
+    place: Numbers | None = None
     facing: float | None = None
     skip_seconds: float = 0.0
     morphs: Mapping[str, Weight] = field(default_factory=dict)
@@ -72,8 +73,8 @@ class Prop:
 
     file: PathLike | None = None
     _: KW_ONLY
-    box: Sequence[float] | None = None
-    place: Sequence[float] = (0.0, 0.0)
+    box: Numbers | None = None
+    place: Numbers = (0.0, 0.0)
     height: float = 0.0
     facing: float = 0.0
     scale: float = 1.0

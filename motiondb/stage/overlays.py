@@ -17,7 +17,6 @@ from motiondb.motion.skeleton import SIDES
 from motiondb.stage.figures import NO_STROKES, Marks, strokes
 from motiondb.stage.mannequin.fitting import leaves
 from motiondb.stage.staging import Cast
-from motiondb.stage.ways import on_floor
 
 OVERLAYS = ("path", "footprints", "trajectories", "seams", "frame", "clip", "grid")
 MOST_MARKED = 8  # actors, since more would be a tangle
@@ -101,7 +100,7 @@ class _Overlay:
 
     @cached_property
     def _ground(self) -> Floats:
-        return self.cast.placed(on_floor(self._part.track[:, :2]))
+        return self.cast.placed(ground.on_floor(self._part.track))
 
     @cached_property
     def _trailing(self) -> list[tuple[int, Sequence[float]]]:
@@ -118,7 +117,7 @@ class _Overlay:
         plan, size = self._part.plan, self._part.size
         if plan is not None and plan.path is not None:
             corners = np.array(plan.path.points) @ self._part.source.skeleton.space.ground_matrix
-            points = self.cast.placed(on_floor(corners))
+            points = self.cast.placed(ground.on_floor(corners))
         else:
             points = self._ground
         along = np.cumsum(rot.length(np.diff(points, axis=0, prepend=points[:1])))

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
 from motiondb.errors import MotiondbError, require_number, warn
 from motiondb.files import PathLike
-from motiondb.kernels import Bools, Floats
+from motiondb.kernels import Bools, Floats, Numbers
+from motiondb.motion import ground
 from motiondb.stage.camera import Camera, fov_of
 from motiondb.stage.checks import (
     FACINGS,
@@ -21,7 +21,7 @@ from motiondb.stage.checks import (
 )
 from motiondb.stage.layouts import start_of
 from motiondb.stage.staging import Staging
-from motiondb.stage.ways import floor_point, on_floor, way_of
+from motiondb.stage.ways import floor_point, way_of
 
 USUAL_FOCAL_MM = 30.0  # a phone's main lens, as it would be on a 35 mm frame
 USUAL_ANGLE = -40.0
@@ -57,8 +57,8 @@ class Plate:
     horizon: float | None = None
     roll: float = 0.0
     focal_mm: float | None = None
-    place: Sequence[float] | None = None
-    feet: Sequence[float] | None = None
+    place: Numbers | None = None
+    feet: Numbers | None = None
     facing: float | None = None
     angle: float | None = None
     start: float = 0.0
@@ -94,7 +94,7 @@ def plate_camera(
     camera = replace(camera, fov=fov_of(focal_mm * max(aspect / whole_aspect, 1)))
     if plate.place is not None:
         matrix = first.part.source.skeleton.space.ground_matrix
-        shift = on_floor(np.array(plate.place, float) @ matrix)
+        shift = ground.on_floor(np.array(plate.place, float) @ matrix)
     elif plate.feet is not None:
         shift = start - _floor_at(whole, plate.feet, whole_aspect)
     else:
@@ -112,7 +112,7 @@ def _points(staging: Staging) -> Floats:
     return np.vstack([hull[:: 1 + len(hull) // 16].reshape(-1, 3) for hull in hulls])
 
 
-def _floor_at(camera: Camera, shares: Sequence[float], aspect: float) -> Floats:
+def _floor_at(camera: Camera, shares: Numbers, aspect: float) -> Floats:
     reach = 2 * math.tan(camera.fov / 2)
     ray = (
         np.array([(shares[0] - 0.5) * aspect * reach, (0.5 - shares[1]) * reach, -1]) @ camera.axes

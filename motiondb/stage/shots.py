@@ -70,7 +70,7 @@ class Shot:
         for name, (least, most, unit, optional) in _NUMBERS.items():
             if (value := getattr(self, name)) is not None or not optional:
                 plain[name] = require_number(name, value, least, most, unit)
-        if isinstance(self.size, Real):
+        if isinstance(self.size, Real) and not isinstance(self.size, bool):
             plain["size"] = require_number("size", self.size, 0.01, 20, "picture heights")
         elif self.size is not None:
             plain["size"] = _word("size", self.size, SIZES)

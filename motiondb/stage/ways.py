@@ -23,11 +23,6 @@ def heading_of(way: Floats) -> float:
     return math.atan2(way[0], way[2])
 
 
-def on_floor(places: Floats) -> Floats:
-    """(..., 3) at height 0, from x and z (..., 2)."""
-    return np.insert(places, 1, 0, axis=-1)
-
-
 def floor_point(place: complex) -> Floats:
     """(3,) at height 0, from z + ix."""
     return np.array([place.imag, 0, place.real])

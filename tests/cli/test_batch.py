@@ -236,8 +236,13 @@ def convert_jobs(*tables):
         ['inputs = "walk.bvh"\noutput = "{name}.npz"\nsweep = { name = ["a", "A"] }'],
     ],
 )
-def test_outputs_that_differ_only_in_case_are_refused(run, tables):
+def test_outputs_that_differ_only_in_case_are_refused_where_disks_ignore_it(
+    run, tables, monkeypatch
+):
     convert_jobs(*tables)
+    monkeypatch.setattr("motiondb_cli.batch.jobs.IGNORES_CASE", False)
+    assert run("batch jobs.toml --dry-run").status == 0
+    monkeypatch.setattr("motiondb_cli.batch.jobs.IGNORES_CASE", True)
     done = run("batch jobs.toml --dry-run")
     assert done.status == 1
     assert "but for letter case" in done.err

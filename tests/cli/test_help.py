@@ -93,3 +93,15 @@ def test_a_missing_rig_file_is_refused_even_where_it_would_not_be_used(run):
     done = run("blend db.h5 --path path.csv --rig gone.toml -o o.bvh")
     assert done.status == 1
     assert "gone.toml: no such file" in done.err
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"),
+    [
+        ("render walk.bvh --skeleton run.bvh -o a.png", "--character"),
+        ("convert walk.bvh --character run.bvh -o a.bvh", "--skeleton"),
+    ],
+)
+def test_the_other_flag_for_a_body_is_suggested(run, line, meant):
+    done = run(line)
+    assert (done.status, meant in done.err) == (2, True)

@@ -35,6 +35,7 @@ def test_info_refuses_before_it_writes_anything(run, line, status, words):
     assert not list(Path().glob("a.*"))
 
 
-def test_info_tells_only_of_the_file_that_it_is_asked_to_write(run):
-    (line,) = run("info db.h5 --features a.npz").out.splitlines()
-    assert line.startswith("Wrote a.npz: ")
+def test_info_prints_the_same_summary_when_it_writes_a_file(run):
+    done = run("info db.h5 --features a.npz")
+    assert done.out == run("info db.h5").out
+    assert done.err.startswith("Wrote a.npz: ")

@@ -130,6 +130,8 @@ def test_a_real_character_walks_the_path_upright_on_the_floor(run, scene, name):
     np.testing.assert_allclose(hips[-1].mean(axis=0)[::2], [3, 3], atol=0.1 * size)
     assert 0 < ankles[..., 1].min() < 0.15 * size
     assert np.abs(head - hips.mean(axis=1, keepdims=True))[..., ::2].max() < 0.25 * size
+    assert run("plot o.glb -o o.svg").err == ""
+    assert "Which clip plays when" in Path("o.svg").read_text()
 
 
 @pytest.mark.parametrize("flags", ["", "--root-motion bake"])
@@ -170,7 +172,7 @@ def test_a_plan_on_a_body_of_another_size_says_that_it_leaves_its_path(run):
     motiondb.save(gait(speed=1, size=0.7).motion, "child.bvh")
     run("query db.h5 --path path.csv -o adult.bvh")
     done = run("stitch adult.plan.json --skeleton child.bvh --tolerance 5cm -o o.bvh")
-    assert (done.status, "Give its --skeleton to query" in done.err) == (1, True)
+    assert (done.status, "the same --skeleton" in done.err) == (1, True)
     run("query db.h5 --path path.csv --skeleton child.bvh -o own.bvh")
     assert run("stitch own.plan.json --skeleton child.bvh --tolerance 5cm -o o.bvh").status == 0
     assert (

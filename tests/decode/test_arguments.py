@@ -88,3 +88,9 @@ def test_a_bad_setting_is_not_blamed_on_the_file(tmp_path):
 def test_a_tolerance_that_covers_no_figure_is_warned_of(db):
     with pytest.warns(MotiondbWarning, match="nothing is measured in degrees"):
         query(db, FollowPath(POINTS[:2]), tolerance="5deg")
+
+
+def test_numbers_may_come_as_text_and_an_empty_range_is_none(db):
+    as_text = [[str(value) for value in point] for point in POINTS[:2]]
+    plain = query(db, FollowPath(POINTS[:2]), Tags("walk"))
+    assert query(db, FollowPath(as_text), Tags("walk", times=(), along=())).pieces == plain.pieces

@@ -78,6 +78,7 @@ def test_the_database_opens_whole_and_answers_a_query(expected):
     assert {"walk", "walk (mirrored)"} < {clip.label for clip in db.clips}
     assert db.tags["walk"] > 10
     assert db.nearest(db.matching[100])[0].cost == 0
+    assert db.index.groups.keys() == db.features.groups.keys()
     plan = motiondb.query(db, motiondb.FollowPath.read("route.csv", speed=1.2))
     assert plan.fits[0].error < 3
 
@@ -112,6 +113,26 @@ def test_a_matcher_goes_on_from_its_state(expected):
     matcher.restore_state(Path("matcher.state").read_bytes())
     pose = matcher.step(motiondb.Intent((0, 1.2)), 0)
     np.testing.assert_allclose(pose.world_positions, expected["matcher.state"], atol=STITCHED)
+    for _ in range(20):
+        later = matcher.step(motiondb.Intent((0, 1.2)), 0.05)
+    assert later.place - pose.place == pytest.approx([0, 1.2], abs=0.2)
+
+
+def test_a_programs_ways_in_and_its_figures_are_there(expected, capsys):
+    assert tuple(map(int, motiondb.__version__.split(".")[:2])) >= (0, 1)
+    assert (
+        main(["query", "db.h5", "--keys=keys.toml", "--seconds=8", "--json", "-o", "keys.bvh"]) == 0
+    )
+    figures = json.loads(capsys.readouterr().out)
+    assert {"output", "plan", "frames", "fps", "seconds", "scale", "met"} <= figures.keys()
+    assert figures["foot_slide_cm_per_second"] >= 0
+    for name, keys in {
+        "fits": "name unit error worst misses",
+        "seams": "frame seconds distance_cm peak_acceleration slide_cm",
+        "pieces": "source",
+        "keys": "name seconds",
+    }.items():
+        assert set(keys.split()) <= figures[name][0].keys()
 
 
 def test_the_script_plays(expected):

@@ -25,6 +25,7 @@ from motiondb_cli.studio.result import notes_of
 def test_it_imports_only_public_names():
     public = {"motiondb": {*motiondb.__all__, "editing"}, "motiondb.editing": set(editing.__all__)}
     public["motiondb.diagnostics.web.markup"] = {"Child", "Html", "tag"}  # the one HTML escaper
+    public["motiondb.errors"] = {"counted"}
     for file in (Path(motiondb_cli.__file__).parent / "studio").glob("*.py"):
         for node in ast.walk(ast.parse(file.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "motiondb":

@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from motiondb.errors import MotiondbError, suggestion
 from motiondb.files import clip_file, numbered, piece_file, plan_beside, sidecar_beside
+from motiondb.formats.toml_tables import listed
 from motiondb_cli.batch.job import Folder, Job
 from motiondb_cli.folders import names_folder
 from motiondb_cli.options import MOST_TAKES
@@ -36,10 +38,6 @@ def normal_key(key: str) -> str:
 
 def normal(table: Mapping[str, Any]) -> dict[str, Any]:
     return {normal_key(key): value for key, value in table.items()}
-
-
-def listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def flags_of(command: Any) -> dict[str, Any]:
@@ -192,7 +190,9 @@ class Keys:
 def _refusal(texts: list[str], option: Any) -> str | None:
     """Why the command line would not take these values of an option."""
     try:
-        option.process_value(None, texts if option.multiple else texts[0])
+        option.process_value(
+            typer.Context(TyperCommand("job")), texts if option.multiple else texts[0]
+        )
     except typer.BadParameter as error:
         return error.message.replace("Value error, ", "").rstrip(".")
     except MotiondbError:  # a number out of range fails only the jobs that have it

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,7 @@ from motiondb_cli.batch.job import Folder, Job, database_of, is_motion
 from motiondb_cli.batch.job_keys import NOT_JOBS, Keys, flags_of, normal, tidied
 from motiondb_cli.batch.sweeps import MOST_JOBS, Sweep, TooManyJobsError
 
+IGNORES_CASE = sys.platform in ("win32", "darwin")  # as their disks usually do
 _HEADING = re.compile(r"\s*\[\[\s*job\s*\]\]", re.IGNORECASE)
 
 
@@ -38,7 +40,7 @@ def read_jobs(path: Path, commands: Mapping[str, Any]) -> list[Job]:
             for job in added:
                 for written in job.writes:
                     writers.setdefault(written, job)
-                    file.claimed.setdefault(written.lower(), job)
+                    file.claimed.setdefault(_on_disk(written), job)
         again = False
         for own, paths in zip(globs, ignored, strict=True):
             if outputs := own.found & writers.keys():
@@ -77,7 +79,7 @@ class _JobsFile:
         lines = [n for n, text in enumerate(read_text(path).split("\n"), 1) if _HEADING.match(text)]
         self.lines = dict(enumerate(lines, 1)) if len(lines) == len(tables) else {}
         self.doubts: dict[int, list[str]] = {}
-        self.claimed: dict[str, Job] = {}  # what the tables so far write, in lower case
+        self.claimed: dict[str, Job] = {}  # what the tables so far write, as the disk names it
 
     def jobs_of(self, number: int, globs: Globs, room: int) -> list[Job]:
         table = dict(self.tables[number - 1])
@@ -150,17 +152,20 @@ class _JobsFile:
 
 
 def _refuse_shared_outputs(jobs: list[Job], above: Mapping[str, Job], sweep: Sweep | None) -> None:
-    """Some disks do not tell letter cases apart, and a jobs file must do the same on all."""
     own: dict[str, Job] = {}
     for job in jobs:
         for path in job.writes:
-            if other := above.get(folded := path.lower()):
+            if other := above.get(folded := _on_disk(path)):
                 cause = f"{other.title} writes '{Path(path).name}' too{_but_for_case(path, other)}."
                 raise MotiondbError(f"{cause} Give each job its own output.")
             if (first := own.setdefault(folded, job)) is not job and sweep:
                 name = f"'{Path(path).name}'{_but_for_case(path, first)}"
                 cause = f"more than one job would write {name}."
                 raise MotiondbError(f"{cause} {sweep.remedy(first, job)}")
+
+
+def _on_disk(path: str) -> str:
+    return path.lower() if IGNORES_CASE else path
 
 
 def _but_for_case(path: str, other: Job) -> str:

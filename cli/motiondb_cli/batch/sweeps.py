@@ -14,9 +14,10 @@ from typing import Any
 
 from motiondb.errors import MotiondbError, suggestion
 from motiondb.files import MOTION_SUFFIXES
+from motiondb.formats.toml_tables import listed
 from motiondb_cli.batch.globs import Globs
 from motiondb_cli.batch.job import Job
-from motiondb_cli.batch.job_keys import READ_KEYS, WRITTEN_KEYS, Keys, file_name, listed, normal
+from motiondb_cli.batch.job_keys import READ_KEYS, WRITTEN_KEYS, Keys, file_name, normal
 from motiondb_cli.batch.patterns import INDEX, Pattern, Picks, Value, safe_word
 
 MOST_JOBS = 500_000  # each takes about 1.5 kB while the batch runs

@@ -59,6 +59,7 @@ def blend(
     from motiondb.control.blend.controls import Controls
     from motiondb.control.blend.space import BlendSpace
     from motiondb.decode.follow_path import FollowPath
+    from motiondb.decode.sizing import on_body
     from motiondb.decode.tolerance import Tolerance
     from motiondb_cli import quality, reading, writing
 
@@ -79,14 +80,14 @@ def blend(
         window.run(space, writer, character)
         return
     # Retargeting scales the travel with the body, so the request is first scaled the other way.
-    scale = writer.scale(db.take(0, 1).poses)
+    scale = writer.export.scale(db.take(0, 1).poses)
     result = blend_explained(
         space,
         rows.scaled(1 / scale) if rows else None,
         route.scaled(1 / scale) if route else None,
         scale,
     )
-    fits = [quality.scaled(fit, scale) for fit in result.fits]
+    fits = on_body(result.fits, scale)
     figures, lines = quality.of_motion(result.motion, fits, limits, as_json)
     sources = counted(len({example.source for example in space.examples}), "clip")
     lines.append(f"{counted(len(space.examples), 'cycle')} from {sources}")

@@ -15,11 +15,11 @@ def info(
     as_json: options.Json = False,
     report: Annotated[
         Path | None,
-        Option(metavar="FILE.html", help="Write a page that shows what is wrong."),
+        Option(metavar="FILE.html", help="Also write a page that shows what is wrong."),
     ] = None,
     graph: Annotated[
         Path | None,
-        Option(metavar="FILE.graphml", help="Write a database's transition graph."),
+        Option(metavar="FILE.graphml", help="Also write a database's transition graph."),
     ] = None,
     node_seconds: Annotated[
         float | None,
@@ -33,7 +33,7 @@ def info(
         Path | None,
         Option(
             metavar="FILE",
-            help="Write a database's matching features as .json or .npz, with samples.",
+            help="Also write a database's matching features as .json or .npz, with samples.",
         ),
     ] = None,
     units: options.Units = None,
@@ -48,8 +48,6 @@ def info(
     source_fps: options.SourceFps = None,
 ) -> None:
     """Tell what is in a database or file, and what is wrong with it.
-
-    With --report, --graph or --features, it writes those instead.
 
     Examples:
       motiondb info mocap/walk.bvh
@@ -80,19 +78,16 @@ def info(
         if output:
             check_output(output, suffixes, [source])
     reader = reading.Reader(units, up, None if new else rig, source_fps)
-    wrote = []
     if reading.is_database(source):
         db = open_database(source, check=True)
         skeleton, facts = db.skeleton, describing.database_facts(db)
         lines = [*describing.database_lines(facts), *describing.clip_lines(facts)]
         if graph:
             nodes, edges = write_graphml(db, graph, seconds=node_seconds)
-            wrote.append(f"Wrote {graph}: {counted(nodes, 'node')} and {counted(edges, 'edge')}")
+            say(f"Wrote {graph}: {counted(nodes, 'node')} and {counted(edges, 'edge')}")
         if features:
             write_features(db, features)
-            wrote.append(
-                f"Wrote {features}: {db.features.columns} features of {counted(len(db), 'frame')}"
-            )
+            say(f"Wrote {features}: {db.features.columns} features of {counted(len(db), 'frame')}")
         if report:
             reporting.report(db, report, title=source.name)
     else:
@@ -113,13 +108,11 @@ def info(
                 motion, report, title=source.name, missing=found.missing, notes=found.doubts
             )
     if report:
-        wrote.append(f"Wrote {report}")
+        say(f"Wrote {report}")
     if new:
         write_rig(skeleton, facts.get("detected_from", {}), new)
         say(f"Wrote {new}. Correct it, and give it to any command with --rig.")
     give_figures(facts, as_json)
-    for line in wrote:
-        (say if as_json else print)(line)
-    if not (as_json or wrote):
+    if not as_json:
         lines += [f"  {role:15} {name}" for role, name in facts["roles"].items()]
         print(source, *lines, *(f"note: {note}" for note in facts["notes"]), sep="\n  ")

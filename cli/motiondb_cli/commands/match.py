@@ -97,7 +97,6 @@ def match(
         named = names_of(actions)
         window.run(Matcher(db, tags=tags, handling=handling), writer, character, tags, named)
         return
-    # Retargeting scales the travel with the body, so the stick is first scaled the other way.
-    scale = writer.scale(db.take(0, 1).poses)
-    result = match_explained(db, asked.scaled(1 / scale), handling, tags=tags, explain=bool(report))
-    planned.write_planned([result], [writer], limits, as_json, scale, as_takes=False)
+    scale = writer.export.scale(db.take(0, 1).poses)
+    result = match_explained(db, asked, handling, tags=tags, scale=scale, explain=bool(report))
+    planned.write_planned([result], [writer], limits, as_json, as_takes=False)

@@ -139,9 +139,7 @@ def query(
     db = reading.database(database)
     for writer in writers:
         writer.made_from(db)
-    # Retargeting scales the travel with the body, so the request is first scaled the other way.
-    scale = writers[0].scale(db.take(0, 1).poses)
-    constraints = [one.scaled(1 / scale) for one in constraints]
+    scale = export.scale(db.take(0, 1).poses)
     if earlier and redo:
         plan = load_plan(earlier, database=db)
         seconds_again = ends_of("--redo", redo, (0, 1e9), "4:6")
@@ -150,13 +148,9 @@ def query(
             raise MotiondbError(f"{cause} Give the same --skeleton as then.", earlier)
         request = redo_request(plan, *seconds_again, constraints, fit=fit)
     else:
-        request = Request.of(db, constraints, seconds, fit)
+        request = Request.of(db, constraints, seconds, fit, scale)
     manner = Manner(greedy, seed)
-    results = (
-        takes_explained(request, takes, manner)
-        if takes
-        else [request.assessed(request.solved(manner)[0])]
-    )
+    results = takes_explained(request, takes, manner) if takes else [request.answered(manner)]
     planned.write_planned(
-        [result for _, result in results], writers, limits, as_json, scale, as_takes=bool(takes)
+        [result for _, result in results], writers, limits, as_json, as_takes=bool(takes)
     )

@@ -61,8 +61,8 @@ def stitch(
         writer.made_from(db := reading.database(via))
         opened = [*bridge(db, *opened, trim_seconds=trim, loop=loop)] if len(opened) > 1 else opened
     result = reading.stitched(opened, method, window, trim, no_foot_planting, loop=loop)
-    scale = writer.scale(result.motion)
-    fits = quality.on_body(result, assess_again(result), scale)
+    scale = writer.export.scale(result.motion)
+    fits = quality.replayed(result, assess_again(result), scale)
     measured, lines = quality.judged(result, fits, limits, as_json)
     for piece, played in zip(opened, result.played, strict=False) if not result.plan else ():
         if isinstance(piece, Excerpt):

@@ -12,7 +12,7 @@ from motiondb.errors import MotiondbError, in_file, require_between
 from motiondb.files import PathLike
 from motiondb.formats.tables import Table, read_table
 from motiondb.formats.toml_tables import spelt
-from motiondb.kernels import Ints
+from motiondb.kernels import Ints, Numbers
 from motiondb.plan.targets import MAX_SECONDS
 
 Cell = float | str | None
@@ -26,7 +26,7 @@ class Controls:
     parameter's name. None leaves it as it was.
     """
 
-    times: Sequence[float]
+    times: Numbers
     columns: Mapping[str, Sequence[Cell]]
     _source: tuple[Table, Ints] | None = field(default=None, repr=False, kw_only=True)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from copy import copy
 
 import numpy as np
@@ -28,7 +28,7 @@ from motiondb.formats.toml_tables import spelt
 from motiondb.joins.live.cast import PLANE, Cast, Posed, joined_by, new_cast
 from motiondb.joins.live.inertia import LONG_AGO
 from motiondb.joins.live.springs import HALF_WAY
-from motiondb.kernels import Floats, Quick
+from motiondb.kernels import Floats, Numbers, Quick
 
 _LEVEL = np.zeros(0, PLANE)
 
@@ -49,7 +49,7 @@ class BlendSpace:
         *,
         tags: str | None = None,
         parameters: Given = None,
-        place: Sequence[float] = (0.0, 0.0),
+        place: Numbers = (0.0, 0.0),
         facing: float = 0.0,
         half_life_seconds: float = 0.3,
         foot_locking: bool = True,

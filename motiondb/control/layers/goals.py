@@ -7,15 +7,16 @@ gives one. They may be changed at any step.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 
 from motiondb.control.layers.timed import Timed, ease
 from motiondb.errors import MotiondbError, require_number
+from motiondb.kernels import Numbers
 from motiondb.plan.plan import MAX_METRES
 from motiondb.plan.targets import MAX_SECONDS
 
-Point = Sequence[float] | Callable[[float], Sequence[float]]
+Point = Numbers | Callable[[float], Numbers]
 
 HIT_PEAK = 0.16  # the share of a reaction that is over when it is at its farthest
 
@@ -91,7 +92,7 @@ class Hit:
     `joint` is thrown `metres` in `direction`, the head and hands lag, and all is over in `seconds`.
     """
 
-    direction: Sequence[float]
+    direction: Numbers
     time: float = 0.0
     _: KW_ONLY
     joint: str = "chest"

@@ -21,7 +21,6 @@ from motiondb.kernels import Floats
 from motiondb.motion import floor_places, ground
 from motiondb.stage.figures import strokes
 from motiondb.stage.overlays import PATH, SIDE_COLOURS
-from motiondb.stage.ways import on_floor
 
 MATCHED = (0.45, 0.95, 0.7)  # sRGB
 STEERING = 2.5  # of a blend's error in heading, that it turns by each second
@@ -150,4 +149,4 @@ def _resting(pose: Pose | BlendedPose, size: float) -> Floats:
 
 
 def _floor_points(places: ground.Planar) -> Floats:
-    return on_floor(ground.points_of(places))
+    return ground.on_floor(ground.points_of(places))
