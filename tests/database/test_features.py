@@ -145,8 +145,8 @@ def test_a_changed_order_fails_its_checksum(copy):
 
 @pytest.mark.parametrize("name", ["features.json", "features.npz"])
 def test_the_exported_file_alone_is_enough_to_search(small, copy, capsys, name):
-    assert "and the path 0.33, 0.67, 1 s ahead" in capsys.readouterr().out
     assert main(["info", copy, "--features", name]) == 0
+    assert "and the path 0.33, 0.67, 1 s ahead" in capsys.readouterr().out
     read = json.loads(Path(name).read_text()) if name.endswith("json") else np.load(name)
     file = {key: np.asarray(read[key]) for key in read}
     factors = np.repeat(file["weights"] / file["scales"], np.diff(file["group_columns"])[:, 0])
