@@ -24,7 +24,7 @@ ESTIMATED_STEPS = 240  # in a block of an outlook that is estimated
 OVERLAP_STEPS = 40  # how far past a block its outlook sees
 # Hypotheses at one frame that are this alike are merged: in metres along, and radians. Among many
 # near copies of a movement, only the rough rule leaves room for other movements.
-MERGING, ROUGH_MERGING = (0.15, 0.15), (np.inf, np.inf)
+MERGING, ROUGH_MERGING = (0.15, 0.15), (0.3, np.inf)
 
 
 def decode(

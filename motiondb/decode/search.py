@@ -31,6 +31,8 @@ from motiondb.plan.targets import Guide
 BEAM_WIDTH = 300
 EXACT_FRAMES = 50_000  # on a larger database the outlook is estimated
 LARGE_WIDTHS = (150, 500)  # there, the usual beam without a route and with one
+# The walk that leads into a good turn is chosen seconds before it, which the estimate tells badly.
+CORNER_BREADTH, CORNER_RATE = 2, 1.2  # times as wide, on a route that turns at these radians/s
 WALKING_EFFORT = 0.4  # of the jumps that are followed, as a plain route needs no rare ones
 # One that is larger still is first narrowed. Poses need room for the ways between movements.
 MOST_FRAMES, NARROWED_FRAMES, POSED_ROOM = 500_000, 100_000, 2.5
@@ -122,6 +124,8 @@ def search(
         foresight = tracking_of(tracked, *setting)
 
     width = math.ceil(breadth * LARGE_WIDTHS[bool(guide)]) if large else manner.width
+    if large and guide and plain and _turn_rates(guide, course).max() > CORNER_RATE:
+        width *= CORNER_BREADTH
     width = width if wide else 1
     decode = partial(beam.decode, lattice, tracking, course, width, None if greedy else foresight)
     shortest = math.ceil(SHORTEST_CYCLE_SECONDS * db.fps / graph.segment_frames)
@@ -148,6 +152,11 @@ def _priors(
     anchored = (ROUTED_ANCHORED_COST if routed else ANCHORED_COST) * db.anchored[frames]
     own = (np.broadcast_to(one, len(db))[frames] for one in costs if one is not None)
     return sum(own, MIRROR_COST * mirrored + anchored)
+
+
+def _turn_rates(guide: Guide, course: Course) -> Floats:
+    directions = guide.at(course.timetable)[1]
+    return np.abs(np.angle(directions[1:] * directions[:-1].conj())) / course.seconds
 
 
 def _likings(db: Database, random: np.random.Generator, spacing: int) -> Floats:
