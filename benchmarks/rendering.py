@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import sys
 from collections import deque
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ import motiondb
 from benchmarks.alone import run_alone
 from benchmarks.capture import Capture
 from benchmarks.figures import Figure, best_ms
+from benchmarks.watching import watched
 from motiondb.render import stick_figure
 from motiondb.render.gl.device import NoOpenGL
 from motiondb.render.gl.renderer import Renderer
@@ -32,11 +32,11 @@ NOTES = (
     "render: frames of a generated walk, from the pose to pixels in memory, with Mesa's software "
     "driver forced. Memory is the peak of a whole process that writes an .mp4.",
 )
-_PEAK = """
-import resource, sys, motiondb
+_FILM = """
+import sys, motiondb
 motiondb.film(motiondb.load(sys.argv[1]), sys.argv[2], fps=float(sys.argv[3]))
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
+LOOK_SECONDS = 0.02
 
 
 def figures(_: Capture, rounds: int = 5) -> Iterator[Figure]:
@@ -80,9 +80,11 @@ def default_scene(renderer: Renderer, walk: motiondb.Motion, crowd: int | None) 
 
 
 def _peak_mb(source: Path, fps: float) -> float:
-    line = [sys.executable, "-c", _PEAK, source, source.with_suffix(".mp4"), str(fps)]
-    peak = int(subprocess.run(line, check=True, capture_output=True).stdout)
-    return peak / (1e6 if sys.platform == "darwin" else 1e3)
+    line = [sys.executable, "-c", _FILM, source, source.with_suffix(".mp4"), str(fps)]
+    status, peak = watched(line, LOOK_SECONDS)
+    if status:
+        raise motiondb.MotiondbError("the film whose memory is measured failed.")
+    return peak / 1e6
 
 
 if __name__ == "__main__":

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import json
-import subprocess
 import sys
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import psutil  # type: ignore[import-untyped]
-
+from benchmarks.watching import watched
 from motiondb import MotiondbError, progress
 
 LOOK_SECONDS = 0.5  # between looks at the memory, each of which takes time from the build
@@ -26,13 +23,9 @@ class Timed:
 
 def timed_build(library: Path, output: Path, *flags: str) -> Timed:
     line = [sys.executable, "-m", __name__, "build", library, "--mirror", "-o", output, *flags]
-    told, peak, began = output.with_suffix(".log"), 0, time.perf_counter()
-    with told.open("w") as log, psutil.Popen(line, stdout=log, stderr=log) as process:
-        while process.poll() is None:
-            with suppress(psutil.Error, subprocess.TimeoutExpired):
-                family = process, *process.children(recursive=True)
-                peak = max(peak, sum(one.memory_info().rss for one in family))
-                process.wait(LOOK_SECONDS)
+    told, began = output.with_suffix(".log"), time.perf_counter()
+    with told.open("w") as log:
+        _, peak = watched(line, LOOK_SECONDS, log)
     seconds, last = time.perf_counter() - began, told.read_text().splitlines()[-1]
     if not last.startswith("{"):
         raise MotiondbError(f"the build failed: {last}", library)
