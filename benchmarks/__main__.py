@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import compileall
 import json
 import platform
 import re
@@ -13,6 +14,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from functools import partial
+from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,6 +26,7 @@ from motiondb import MotiondbError
 from motiondb.threads import cores
 
 LIBRARIES = ("motiondb", "pybvh", "numpy", "numba", "scipy", "faiss-cpu")
+PACKAGES = ("motiondb", "motiondb_preprocessing", "motiondb_datasets", "motiondb_cli")
 QUICK_GROUPS = ("files", "build", "query", "stitch", "batch", "start", "search", "blend")
 GROUPS = (*QUICK_GROUPS, "crowd", "render", "play", "studio", "video", "quality")
 QUICK_NOTE = (
@@ -39,6 +42,7 @@ def main() -> None:
     if lacking := [name for name in ("pybvh", "psutil") if find_spec(name) is None]:
         sys.exit(f"{lacking[0]} is not installed. Run: pip install -e '.[bench]'")
     warnings.simplefilter("ignore")  # what the capture lacks has no bearing on speed
+    _compile_packages()
     rounds = options.rounds or (2 if options.quick else 5)
     figures, notes = [], [f"Times are warm, and the best of up to {rounds} rounds."]
     notes += [QUICK_NOTE] * options.quick
@@ -122,6 +126,12 @@ def _groups(hours: Hours, scratch: Path, rounds: int) -> dict[str, Group]:
         "video": (partial(keypoints.figures, 0), keypoints.NOTES),
         "quality": (partial(quality.figures, capture, 0), ()),
     }
+
+
+def _compile_packages() -> None:
+    """As pip does. With PYTHONDONTWRITEBYTECODE every timed process would compile its imports."""
+    for name in PACKAGES:
+        compileall.compile_dir(import_module(name).__path__[0], quiet=1)
 
 
 def _processor() -> str:

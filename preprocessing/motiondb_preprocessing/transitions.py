@@ -6,6 +6,7 @@ import numpy as np
 
 from motiondb import progress
 from motiondb.database.graph import PLAUSIBLE_SIGMAS, Graph, Likelihoods, Stepped
+from motiondb.database.lazy import in_chunks
 from motiondb.kernels import Bools, Floats, Ints, dense, lean_kernel
 from motiondb.motion import rotations as rot
 from motiondb.motion import signals
@@ -102,15 +103,13 @@ def _rows(near: Lists, farthest: Ints, playable: Bools, free: Bools) -> tuple[In
     The reversed ones let a rare clip be entered.
     """
     count, back = len(farthest), Lists.empty(len(farthest), MOST_RETURNED)
-    sizes, chunks = playable.astype(np.int64), range(0, count, _ROWS)
-    for at in chunks:
+    sizes = playable.astype(np.int64)
+    for at in range(0, count, _ROWS):
         _count(at, min(at + _ROWS, count), *near, farthest, dense(free, bool), *back, sizes)
     starts = np.append(0, np.cumsum(sizes))
     out = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.uint16)
-    for at in chunks:
-        _merge(
-            at, min(at + _ROWS, count), *near, farthest, dense(playable, bool), *back, starts, *out
-        )
+    given = *near, farthest, dense(playable, bool), *back, starts, *out
+    in_chunks(lambda rows: _merge(rows.start, rows.stop, *given), count)
     return starts, *out
 
 
