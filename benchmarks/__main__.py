@@ -75,7 +75,7 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks",
         description="Measure every figure beside its peer and its target. A full run takes about "
-        "45 minutes on two cores, and 10 GB of disk.",
+        "20 minutes on two cores, and 10 GB of disk.",
         epilog="MOTIONDB_MOCAP may name a folder of real capture, with many small files in "
         "locomotion/ and a few large ones in exercise/. Without it, clips are generated.",
     )
