@@ -15,8 +15,9 @@ from motiondb.errors import warn
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion.motion import Motion
+from motiondb.motion.rig import SAME_SIZE
 from motiondb.plan.plan import Fit
-from motiondb_cli.writing import SAME_SIZE, summarise
+from motiondb_cli.writing import summarise
 
 
 def judged(

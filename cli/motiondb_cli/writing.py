@@ -16,6 +16,7 @@ from motiondb.formats import export
 from motiondb.formats.bodies import Body, load_body
 from motiondb.formats.export import SUFFIXES
 from motiondb.motion.motion import Motion
+from motiondb.motion.rig import SAME_SIZE
 from motiondb_cli.console import give_figures
 from motiondb_cli.reading import Reader
 from motiondb_cli.remembering import MEMORY, size_of_motion
@@ -24,9 +25,6 @@ if TYPE_CHECKING:
     from motiondb.database.database import Database
     from motiondb.joins.stitched import Stitched
     from motiondb.plan.plan import Fit
-
-
-SAME_SIZE = 0.005  # bodies that differ by a smaller share count as one size
 
 
 class Export(export.Export):

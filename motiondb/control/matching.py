@@ -18,7 +18,7 @@ from motiondb.control.mind import ACTION, REASONS, START
 from motiondb.control.troupe import Troupe
 from motiondb.database.database import Database
 from motiondb.decode.assessing import assess
-from motiondb.decode.sizing import scale_for
+from motiondb.decode.sizing import Sizing
 from motiondb.errors import MotiondbError, require_type
 from motiondb.files import PathLike
 from motiondb.joins.live.cast import RESTING, Posed, measures_of
@@ -59,7 +59,7 @@ def match(
     `query`.
     """
     require_database(db)
-    plan = match_explained(db, stick, handling, scale=scale_for(db, skeleton, rig)).plan
+    plan = match_explained(db, stick, handling, scale=Sizing.read(db, skeleton, rig).scale).plan
     assert plan is not None
     return plan
 
@@ -134,6 +134,7 @@ def match_explained(
     )
     result = play(plan, plan.joins)
     plan = replace(plan, fits=assess(result, []))
+    Sizing(scale).explain(plan.fits)
     parts: dict[str, Any] = {field.name: getattr(result, field.name) for field in fields(result)}
     return replace(Matched(**parts), plan=plan, decisions=decisions if explain else ())
 

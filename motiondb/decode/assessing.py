@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from motiondb.motion import floor_places, ground, signals
 from motiondb.motion import rotations as rot
 from motiondb.motion.pose_features import feature_joints
 from motiondb.motion.rig import body_size
+from motiondb.plan.hits import Reach
 from motiondb.plan.plan import Fit, Plan
 
 APPROVED = "the approved part"  # begins the name of a mark that holds it in place
@@ -28,11 +29,18 @@ MISSED_METRES, MISSED_DEGREES = 0.01, 2.0
 STILL_METRES = 0.001  # that no joint of a result which is one pose moves by
 
 
-def assess(result: Stitched, constraints: Sequence[Constraint]) -> tuple[Fit, ...]:
+def assess(
+    result: Stitched, constraints: Sequence[Constraint], missed: Mapping[Reach, float] | None = None
+) -> tuple[Fit, ...]:
+    """`missed` has the metres of any reaches that were measured on another body."""
     fits = []
     if (plan := result.plan) is not None:
         fits += [fit for one in constraints for fit in one.assess(result, plan.database)]
-        fits += [*_marks(result, plan), *_poses(result, plan), *_reaches(result, plan)]
+        fits += [
+            *_marks(result, plan),
+            *_poses(result, plan),
+            *_reaches(result, plan, missed or {}),
+        ]
         fits += [*_obstacles(result, plan), *_stillness(result, plan)]
         fits += stick_fits(result, plan)
     fits += _seams(result)
@@ -89,18 +97,20 @@ def _poses(result: Stitched, plan: Plan) -> Iterator[Fit]:
             yield fit_of(f"capture near {pose.name}", "cm", 100 * bent, [miss])
 
 
-def _reaches(result: Stitched, plan: Plan) -> Iterator[Fit]:
+def _reaches(result: Stitched, plan: Plan, missed: Mapping[Reach, float]) -> Iterator[Fit]:
     motion = result.motion
     for reach in plan.reaches:
         own = motion.world_positions[
             reach.frame(motion.fps, len(motion)), motion.skeleton.joint(reach.joint)
         ]
         error = float(rot.length(own - rot.rotate(motion.skeleton.space.turn, reach.position)))
-        yield _hit_fit(f"{reach.name} {reach.joint}", "cm", 100 * error, 100 * MISSED_METRES)
+        name, error = f"{reach.name} {reach.joint}", missed.get(reach, error)
+        yield _hit_fit(name, "cm", 100 * error, 100 * MISSED_METRES, plan.scale)
 
 
-def _hit_fit(name: str, unit: str, error: float, most: float) -> Fit:
-    miss = f"{name} is missed by {error:.1f} {unit}: the body cannot be brought there at that time."
+def _hit_fit(name: str, unit: str, error: float, most: float, scale: float = 1.0) -> Fit:
+    cause = "the body cannot be brought there at that time"
+    miss = f"{name} is missed by {scale * error:.1f} {unit}: {cause}."
     return fit_of(name, unit, error, [miss] * bool(error > most))
 
 

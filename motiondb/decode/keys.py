@@ -114,7 +114,7 @@ class Key(Constraint):
     def scaled(self, factor: float) -> Key:
         """With the place, metres along, speed and position times `factor`."""
         changed: dict[str, Any] = {
-            name: (np.array(value) * factor).tolist()
+            name: (numbers(name, value) * factor).tolist()
             for name in ("place", "along", "speed", "position")
             if (value := getattr(self, name)) is not None and not isinstance(value, str)
         }

@@ -16,12 +16,13 @@ from motiondb.decode.following import follow
 from motiondb.decode.keys import Key
 from motiondb.decode.pacing import paced, route_of
 from motiondb.decode.search import Manner
-from motiondb.decode.sizing import for_database, on_body, scale_for
+from motiondb.decode.sizing import Sizing, on_body
 from motiondb.decode.tolerance import Tolerance
 from motiondb.errors import MotiondbError, require_number
 from motiondb.files import PathLike
 from motiondb.joins.stitched import Stitched
 from motiondb.joins.stitcher import keep_ready, stitch_explained
+from motiondb.plan.hits import Reach
 from motiondb.plan.plan import JoinSettings, Plan
 from motiondb.plan.targets import MAX_SECONDS
 
@@ -47,12 +48,12 @@ def query(
     many good results. What cannot be met is warned of, and `plan.fits` has the figures. Beyond a
     `tolerance`, such as "auto" or "2cm", it is an error.
 
-    With the `skeleton` and `rig` that `save` will be given, it is that body which meets the
-    constraints. The plan and its figures stay at the database's size, and `plan.scale` is the
-    body's size beside that.
+    With the `skeleton` and `rig` that `save` will be given, paths, places, speeds and joints'
+    positions are for that body. The plan and its figures stay at the database's
+    size, and `plan.scale` is the body's size beside that.
     """
     limits = None if tolerance is None else Tolerance.parse(tolerance)
-    request = Request.of(db, constraints, seconds, fit, scale_for(db, skeleton, rig))
+    request = Request.of(db, constraints, seconds, fit, Sizing.read(db, skeleton, rig))
     plan, result = request.answered(Manner(greedy, seed))
     if limits:
         limits.warn_of_idle(plan.fits)
@@ -70,7 +71,7 @@ class Request:
     demands: Demands
     seconds: float | None
     fit: bool
-    scale: float
+    sizing: Sizing
     earlier: Plan | None  # if a part of that is being done again
 
     @classmethod
@@ -80,27 +81,30 @@ class Request:
         constraints: Sequence[Constraint],
         seconds: float | None,
         fit: bool,
-        scale: float = 1.0,
+        sizing: Sizing | None = None,
     ) -> Request:
-        """The constraints are for a body `scale` times as large as the database's."""
-        constraints = _named(for_database(constraints, scale))
+        sizing = sizing or Sizing()
+        constraints = _named(sizing.for_database(constraints))
         if seconds is not None:
             require_number("the length", seconds, 1 / db.fps, MAX_SECONDS, "seconds")
-        demands = paced(Demands.merged([constraint.demands(db) for constraint in constraints]))
+        with sizing.explaining():
+            demands = paced(Demands.merged([one.demands(db) for one in constraints]))
         if seconds is None and not (demands.path or demands.seconds or demands.beats):
             remedy = "Give --path, --curves, --keypoints, --keys, --like or --seconds."
             raise MotiondbError(f"nothing sets the result's length. {remedy}")
         _require_playable(db, demands)
         _require_unbanned(db, demands, [one for one in constraints if isinstance(one, Ban)])
-        return cls(db, constraints, demands, seconds, fit, scale, None)
+        return cls(db, constraints, demands, seconds, fit, sizing, None)
 
     def solved(self, manner: Manner) -> tuple[Plan, float]:
         """A plan that has not been assessed, and its cost."""
         db, demands, path = self.db, self.demands, self.demands.path
-        route = route_of(db, path, demands, self.seconds) if path else None
         directed = demands.beats or (path.facings if path else demands.travel is not None)
         own: dict[str, Any] = {"floor": db.floor, "joins": JoinSettings(planting=PLANTING)}
-        fields, cost = (direct if directed else follow)(db, demands, route, self.seconds, manner)
+        with self.sizing.explaining():
+            route = route_of(db, path, demands, self.seconds) if path else None
+            solve = direct if directed else follow
+            fields, cost = solve(db, demands, route, self.seconds, manner)
         step = db.graph.segment_frames / db.fps
         plan = Plan(
             db,
@@ -108,7 +112,7 @@ class Request:
             step_seconds=step,
             obstacles=demands.obstacles,
             fit=self.fit,
-            scale=self.scale,
+            scale=self.sizing.scale,
             earlier=self.earlier,
             **own | fields,
         )
@@ -121,10 +125,16 @@ class Request:
         return self.assessed(self.solved(manner)[0])
 
     def assessed(self, plan: Plan) -> tuple[Plan, Stitched]:
-        result = stitch_explained([plan])
+        result, missed = stitch_explained([plan]), dict[Reach, float]()
+        if self.sizing.body and plan.reaches:
+            from motiondb.decode.reaching import reached_by
+
+            result, missed = reached_by(self.sizing.body, result)
+            plan = result.plan or plan
         for constraint in self.constraints:
             plan = constraint.settled(plan, result)
-        plan = replace(plan, fits=assess(result, self.constraints))
+        plan = replace(plan, fits=assess(result, self.constraints, missed))
+        self.sizing.explain(plan.fits)
         return plan, replace(result, plan=plan)
 
 

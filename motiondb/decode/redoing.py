@@ -16,11 +16,12 @@ from motiondb.decode.follow_path import FollowPath
 from motiondb.decode.keys import Key
 from motiondb.decode.querying import Request
 from motiondb.decode.search import Manner
-from motiondb.decode.sizing import for_database
+from motiondb.decode.sizing import Sizing
 from motiondb.decode.tags import Tags
 from motiondb.decode.takes import source_frames
 from motiondb.decode.timing import LEAST_GAP_SECONDS
-from motiondb.errors import MotiondbError, require_number, require_type
+from motiondb.errors import MotiondbError, require_number, require_type, warn
+from motiondb.files import PathLike
 from motiondb.joins.marking import metres_along
 from motiondb.joins.playing import as_source
 from motiondb.joins.stitched import Stitched
@@ -38,26 +39,45 @@ _Hit = TypeVar("_Hit", bound=Hit)
 
 
 def redo(
-    plan: Plan, start: float, stop: float, *constraints: Constraint, seed: int | None = None
+    plan: Plan,
+    start: float,
+    stop: float,
+    *constraints: Constraint,
+    seed: int | None = None,
+    skeleton: PathLike | None = None,
+    rig: PathLike | None = None,
 ) -> Plan:
     """The plan with other motion from `start` to `stop` seconds. Every other frame is unchanged.
 
     Its path, curves, rules and keys still hold there. Keys among `constraints` replace its own
     within those seconds, and those at other times are passed over. Tags replace its tags.
-    They are for the body that the plan was made for.
+    If the plan was made for a `skeleton` and `rig`, give them again, or new keys are taken to be
+    at the database's size.
     """
-    request = redo_request(plan, start, stop, constraints, fit=False)
+    require_type(plan, Plan, "Read one with load_plan.")
+    sizing = Sizing.read(plan.database, skeleton, rig)
+    if skeleton is not None:
+        sizing.require_body_of(plan)
+    elif sizing.differs(plan.scale) and any(isinstance(one, Key) for one in constraints):
+        cause = f"the plan is for a body {plan.scale:.2f} times the size of the database's"
+        warn(f"{cause}, and these keys are not. Give its skeleton.")
+    request = redo_request(plan, start, stop, constraints, sizing, fit=False)
     return request.answered(Manner(seed=seed))[0]
 
 
 def redo_request(
-    plan: Plan, start: float, stop: float, constraints: Sequence[Constraint], *, fit: bool
+    plan: Plan,
+    start: float,
+    stop: float,
+    constraints: Sequence[Constraint],
+    sizing: Sizing,
+    *,
+    fit: bool,
 ) -> Request:
-    require_type(plan, Plan, "Read one with load_plan.")
     start, stop = (
         require_number("a second to redo", end, -np.inf, np.inf) for end in (start, stop)
     )
-    constraints = for_database(constraints, plan.scale)
+    constraints = sizing.for_database(constraints)
     if any(isinstance(one, FollowPath) for one in constraints):
         raise MotiondbError("a part that is redone keeps its path. To change its way, give keys.")
     result = stitch_explained([plan])
@@ -92,7 +112,7 @@ def redo_request(
         demands,
         request.seconds,
         request.fit,
-        plan.scale,
+        sizing,
         plan,
         result,
         approved,
@@ -124,6 +144,7 @@ class _Redo(Request):
             inserts=(*plan.inserts, *inserts),
             joins=plan.joins if old.joins.method == LIVE else old.joins,
             floor=old.floor,
+            scale=old.scale,
         )
         if old.path is None or self.demands.travel is None:
             return plan, cost

@@ -10,7 +10,7 @@ from motiondb.database.database import Database
 from motiondb.decode.constraint import Constraint
 from motiondb.decode.querying import Request
 from motiondb.decode.search import Manner
-from motiondb.decode.sizing import scale_for
+from motiondb.decode.sizing import Sizing
 from motiondb.errors import (
     MotiondbError,
     held_warnings,
@@ -41,7 +41,7 @@ def takes(
     rig: PathLike | None = None,
 ) -> list[Plan]:
     """`count` plans like that of `query`, each from different capture, with the best first."""
-    request = Request.of(db, constraints, seconds, fit, scale_for(db, skeleton, rig))
+    request = Request.of(db, constraints, seconds, fit, Sizing.read(db, skeleton, rig))
     return [plan for plan, _ in takes_explained(request, count, Manner(seed=seed))]
 
 
@@ -74,6 +74,7 @@ def takes_explained(request: Request, count: int, manner: Manner) -> list[tuple[
     for number, (*_, plan, _) in enumerate(found, 1):
         for miss in (miss for fit in plan.fits for miss in fit.misses):
             warn(f"take {number}: {miss}")
+    request.sizing.explain([fit for *_, plan, _ in found for fit in plan.fits])
     return [(plan, result) for *_, plan, result in found]
 
 

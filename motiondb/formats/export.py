@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -65,6 +66,9 @@ class Export:
 
     def __post_init__(self) -> None:
         require_mode(self.root_motion)
+        for name, path in (("skeleton", self.skeleton), ("rig", self.rig)):
+            if not isinstance(path, str | os.PathLike | Rig | None):
+                raise MotiondbError(f"{name} is of type {type(path).__name__}. Give a file's path.")
         if self.fps is not None:
             require_between("--fps", self.fps, *FPS_LIMITS, "frames/s")
 

@@ -21,6 +21,7 @@ from motiondb.motion.space import UNITS, Space
 SAMPLE_FRAMES = 15  # enough to tell the up axis
 ADULT_LEG = 0.84  # metres from hip to ankle
 PLAUSIBLE = (0.55, 1.3)  # the size of a body that a known unit may give, with an adult as 1
+SAME_SIZE = 0.005  # bodies that differ by a smaller share count as one size
 _ADULT_ARM = 0.52
 _ADULT_CHAIN = 1.1  # the longest run of bones, for skeletons with no limbs that we know
 

@@ -112,9 +112,10 @@ def query(
     from motiondb.decode.querying import Request
     from motiondb.decode.redoing import redo_request
     from motiondb.decode.search import Manner
+    from motiondb.decode.sizing import Sizing
     from motiondb.decode.takes import takes_explained
     from motiondb.decode.tolerance import Tolerance
-    from motiondb.errors import MotiondbError
+    from motiondb.errors import in_file
     from motiondb.files import check_output, numbered, plan_beside
     from motiondb.plan.plan_file import load_plan
     from motiondb_cli import planned, reading, writing
@@ -139,16 +140,15 @@ def query(
     db = reading.database(database)
     for writer in writers:
         writer.made_from(db)
-    scale = export.scale(db.take(0, 1).poses)
+    sizing = Sizing.of(db, export)
     if earlier and redo:
         plan = load_plan(earlier, database=db)
         seconds_again = ends_of("--redo", redo, (0, 1e9), "4:6")
-        if abs(plan.scale / scale - 1) > writing.SAME_SIZE:
-            cause = f"it was made for a body {plan.scale / scale:.2f} times this one's size."
-            raise MotiondbError(f"{cause} Give the same --skeleton as then.", earlier)
-        request = redo_request(plan, *seconds_again, constraints, fit=fit)
+        with in_file(earlier):
+            sizing.require_body_of(plan)
+        request = redo_request(plan, *seconds_again, constraints, sizing, fit=fit)
     else:
-        request = Request.of(db, constraints, seconds, fit, scale)
+        request = Request.of(db, constraints, seconds, fit, sizing)
     manner = Manner(greedy, seed)
     results = takes_explained(request, takes, manner) if takes else [request.answered(manner)]
     planned.write_planned(
