@@ -46,6 +46,13 @@ def files_read() -> Iterator[list[PathLike]]:
             outer += paths
 
 
+def require_paths(**named: object) -> None:
+    """Refuse an argument that is neither a path nor None."""
+    for name, path in named.items():
+        if not isinstance(path, str | os.PathLike | None):
+            raise MotiondbError(f"{name} is of type {type(path).__name__}. Give a path.")
+
+
 def read_bytes(path: PathLike) -> bytes:
     if (paths := _READ.get()) is not None:
         paths.append(path)

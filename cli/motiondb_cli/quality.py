@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from motiondb.decode.sizing import on_body
+from motiondb.decode.sizing import Sizing, on_body
 from motiondb.decode.tolerance import Tolerance
 from motiondb.diagnostics import measures
 from motiondb.errors import warn
 from motiondb.joins.stitched import Stitched
 from motiondb.kernels import Floats
 from motiondb.motion.motion import Motion
-from motiondb.motion.rig import SAME_SIZE
 from motiondb.plan.plan import Fit
 from motiondb_cli.writing import summarise
 
@@ -74,7 +73,7 @@ def replayed(result: Stitched, fits: Sequence[Fit], scale: float) -> list[Fit]:
     if (
         plan is None
         or not (plan.path or plan.marks or plan.reaches)
-        or abs(scale / plan.scale - 1) < SAME_SIZE
+        or not Sizing(plan.scale).differs(scale)
     ):
         return fits
     away = 100 * abs(scale - plan.scale) * np.hypot(*result.track[:, :2].T)

@@ -18,7 +18,7 @@ from motiondb.control.mind import ACTION, REASONS, START
 from motiondb.control.troupe import Troupe
 from motiondb.database.database import Database
 from motiondb.decode.assessing import assess
-from motiondb.decode.sizing import Sizing
+from motiondb.decode.sizing import SAME_BODY, Sizing
 from motiondb.errors import MotiondbError, require_type
 from motiondb.files import PathLike
 from motiondb.joins.live.cast import RESTING, Posed, measures_of
@@ -59,7 +59,7 @@ def match(
     `query`.
     """
     require_database(db)
-    plan = match_explained(db, stick, handling, scale=Sizing.read(db, skeleton, rig).scale).plan
+    plan = match_explained(db, stick, handling, sizing=Sizing.read(db, skeleton, rig)).plan
     assert plan is not None
     return plan
 
@@ -70,12 +70,12 @@ def match_explained(
     handling: Handling | None = None,
     *,
     tags: str | None = None,
-    scale: float = 1.0,
+    sizing: Sizing = SAME_BODY,
     explain: bool = False,
 ) -> Matched:
-    """`tags` are for the rows that have none, and the stick for a body `scale` times as large."""
+    """`tags` are for the rows that have none."""
     require_type(stick, Stick, "Read one with motiondb.Stick.read.")
-    stick = stick if scale == 1 else stick.scaled(1 / scale)
+    stick = stick if sizing.scale == 1 else stick.scaled(1 / sizing.scale)
     space, rows = db.skeleton.space, stick.rows_at(db.fps).tolist()
     stick.require_axes(space.up, space.ground_axes)
     require_room(len(rows), len(db.skeleton))
@@ -128,13 +128,13 @@ def match_explained(
         facing=facing,
         joins=troupe.handling.joins,
         inserts=(rest,) * any(piece.origin == "insert" for piece in pieces),
-        scale=scale,
+        scale=sizing.scale,
         stick=stick,
         legs=measures_of(troupe.stock.legs),
     )
     result = play(plan, plan.joins)
     plan = replace(plan, fits=assess(result, []))
-    Sizing(scale).explain(plan.fits)
+    sizing.explain(plan.fits)
     parts: dict[str, Any] = {field.name: getattr(result, field.name) for field in fields(result)}
     return replace(Matched(**parts), plan=plan, decisions=decisions if explain else ())
 

@@ -16,7 +16,7 @@ from motiondb.decode.following import follow
 from motiondb.decode.keys import Key
 from motiondb.decode.pacing import paced, route_of
 from motiondb.decode.search import Manner
-from motiondb.decode.sizing import Sizing, on_body
+from motiondb.decode.sizing import SAME_BODY, Sizing, on_body
 from motiondb.decode.tolerance import Tolerance
 from motiondb.errors import MotiondbError, require_number
 from motiondb.files import PathLike
@@ -49,8 +49,8 @@ def query(
     `tolerance`, such as "auto" or "2cm", it is an error.
 
     With the `skeleton` and `rig` that `save` will be given, paths, places, speeds and joints'
-    positions are for that body. The plan and its figures stay at the database's
-    size, and `plan.scale` is the body's size beside that.
+    positions are for that body. The plan and its figures stay at the database's size, and
+    `plan.scale` is the body's size beside that.
     """
     limits = None if tolerance is None else Tolerance.parse(tolerance)
     request = Request.of(db, constraints, seconds, fit, Sizing.read(db, skeleton, rig))
@@ -81,9 +81,8 @@ class Request:
         constraints: Sequence[Constraint],
         seconds: float | None,
         fit: bool,
-        sizing: Sizing | None = None,
+        sizing: Sizing = SAME_BODY,
     ) -> Request:
-        sizing = sizing or Sizing()
         constraints = _named(sizing.for_database(constraints))
         if seconds is not None:
             require_number("the length", seconds, 1 / db.fps, MAX_SECONDS, "seconds")

@@ -83,6 +83,9 @@ class Sizing:
         return f"metres are at the database's size. Multiply by {self.scale:.3g} for your body."
 
 
+SAME_BODY = Sizing()
+
+
 def on_body(fits: Sequence[Fit], scale: float) -> list[Fit]:
     """The figures of a body `scale` times as large as the database's."""
     return [

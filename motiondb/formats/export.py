@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -11,7 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from motiondb.errors import MotiondbError, require_between, warn
-from motiondb.files import SCENE_SUFFIXES, PathLike, check_output, replacing, sidecar_beside
+from motiondb.files import (
+    SCENE_SUFFIXES,
+    PathLike,
+    check_output,
+    replacing,
+    require_paths,
+    sidecar_beside,
+)
 from motiondb.formats.bodies import Body, load_body
 from motiondb.formats.bvh_writer import write_bvh
 from motiondb.motion.laps import resample_loop, retarget_loop
@@ -66,9 +72,7 @@ class Export:
 
     def __post_init__(self) -> None:
         require_mode(self.root_motion)
-        for name, path in (("skeleton", self.skeleton), ("rig", self.rig)):
-            if not isinstance(path, str | os.PathLike | Rig | None):
-                raise MotiondbError(f"{name} is of type {type(path).__name__}. Give a file's path.")
+        require_paths(skeleton=self.skeleton, rig=None if isinstance(self.rig, Rig) else self.rig)
         if self.fps is not None:
             require_between("--fps", self.fps, *FPS_LIMITS, "frames/s")
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import pickle
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
@@ -13,7 +12,7 @@ from motiondb.database.clip import Clip
 from motiondb.database.database import Database
 from motiondb.database.feature_set import Features
 from motiondb.errors import MotiondbError, require_number, require_type, warn
-from motiondb.files import PathLike
+from motiondb.files import PathLike, require_paths
 from motiondb.formats.bodies import load_body
 from motiondb.formats.rig_file import given_rig
 from motiondb.motion import faults, posture
@@ -73,9 +72,7 @@ def build(
     if update is not None:
         require_type(update, Database, "Open the one to update with open_database.")
     body_file = None if isinstance(skeleton, Motion) else skeleton
-    for name, path in (("skeleton", body_file), ("labels", labels), ("scratch", scratch)):
-        if not isinstance(path, str | os.PathLike | None):
-            raise MotiondbError(f"{name} is of type {type(path).__name__}. Give a path.")
+    require_paths(skeleton=body_file, labels=labels, scratch=scratch)
     if scheduler is not None:
         require_type(scheduler, str, "Give the scheduler's address, like tcp://HOST:8786.")
     if not (progress is None or callable(progress)):

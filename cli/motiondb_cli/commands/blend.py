@@ -59,7 +59,7 @@ def blend(
     from motiondb.control.blend.controls import Controls
     from motiondb.control.blend.space import BlendSpace
     from motiondb.decode.follow_path import FollowPath
-    from motiondb.decode.sizing import on_body
+    from motiondb.decode.sizing import Sizing, on_body
     from motiondb.decode.tolerance import Tolerance
     from motiondb_cli import quality, reading, writing
 
@@ -79,8 +79,7 @@ def blend(
     if live:
         window.run(space, writer, character)
         return
-    # Retargeting scales the travel with the body, so the request is first scaled the other way.
-    scale = writer.export.scale(db.take(0, 1).poses)
+    scale = Sizing.of(db, writer.export).scale
     result = blend_explained(
         space,
         rows.scaled(1 / scale) if rows else None,

@@ -73,6 +73,7 @@ def match(
     from motiondb.control.matcher import Matcher
     from motiondb.control.matching import match_explained
     from motiondb.database.feature_set import parse_weights
+    from motiondb.decode.sizing import Sizing
     from motiondb.decode.tolerance import Tolerance
     from motiondb.files import check_output, plan_beside
     from motiondb.plan.stick import Stick
@@ -97,6 +98,6 @@ def match(
         named = names_of(actions)
         window.run(Matcher(db, tags=tags, handling=handling), writer, character, tags, named)
         return
-    scale = writer.export.scale(db.take(0, 1).poses)
-    result = match_explained(db, asked, handling, tags=tags, scale=scale, explain=bool(report))
+    sizing = Sizing.of(db, writer.export)
+    result = match_explained(db, asked, handling, tags=tags, sizing=sizing, explain=bool(report))
     planned.write_planned([result], [writer], limits, as_json, as_takes=False)

@@ -27,6 +27,7 @@ from motiondb_cli.studio.timeline import Lanes, Span
 # Shares of the camera's right, up and back: aside from it, so that depth shows.
 ASIDE = (0.6, 0.2, 0.77)
 RATE_FLAG = "--keypoints-fps"  # the reader asks for it where a file has no times
+ASSUMED_FPS = 30  # and this is the default of that flag
 
 
 class VideoTab(SolvingTab):
@@ -135,13 +136,12 @@ class VideoTab(SolvingTab):
         """At the file's own times or else at the video's rate, with the reader's other warnings."""
         with held_warnings() as notes:
             keypoints = motiondb.read_keypoints(file)
-        if not any(RATE_FLAG in note for note in notes):
+        if (others := [note for note in notes if RATE_FLAG not in note]) == notes:
             return keypoints, notes
         if not (fps := self._footage.fps if self._footage else None):
             remedy = "Open its video first, which gives their rate."
             raise MotiondbError(f"it counts frames, and not seconds. {remedy}", file)
-        with held_warnings() as notes:
-            return motiondb.read_keypoints(file, fps=fps), notes
+        return replace(keypoints, times=np.rint(keypoints.times * ASSUMED_FPS) / fps), others
 
     def _here(self) -> tuple[int | None, Marks]:
         """This moment's key frame and its marks, or else none, and the last one's as a guess."""
